@@ -1,0 +1,1 @@
+"""The nouns that every module shares: event, rule, finding, policy, tree, check and ledger."""

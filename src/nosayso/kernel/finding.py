@@ -1,0 +1,64 @@
+"""The one result type of every module, and how a list of them reads."""
+
+from __future__ import annotations
+
+from nosayso.kernel.lean import Record
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+    from typing import Literal
+
+    Action = Literal["note", "warn", "stop"]
+    Outcome = Literal["passed", "failed", "unchecked"]
+
+ACTIONS = ("note", "warn", "stop")
+"""From the mildest to the strictest."""
+MARKS = {"passed": "✓", "failed": "✗", "unchecked": "?"}
+DETAILS_SHOWN = 10
+
+
+class Finding(Record):
+    rule: str
+    action: Action
+    message: str
+    brief: str = ""
+    """The same in a few words, for the receipt."""
+    details: tuple[str, ...] = ()
+    outcome: Outcome = "failed"
+    """What it means for the work. A remark that takes nothing away has "passed"."""
+    keys: tuple[str, ...] = ()
+    """What it is about, in a form that is the same when it is found again."""
+
+
+class Verdict(Record):
+    """What a module makes of one event."""
+
+    findings: tuple[Finding, ...] = ()
+    receipt: str = ""
+    """One line for the person, which the model never sees."""
+
+    @property
+    def blocks(self) -> bool:
+        return any(finding.action == "stop" for finding in self.findings)
+
+
+def outcome_of(findings: Iterable[Finding]) -> Outcome:
+    outcomes = {finding.outcome for finding in findings}
+    return "failed" if "failed" in outcomes else "unchecked" if "unchecked" in outcomes else "passed"
+
+
+def as_text(findings: Iterable[Finding]) -> str:
+    """The findings for a terminal or a model, the strictest first."""
+    lines = []
+    for finding in sorted(findings, key=lambda finding: -ACTIONS.index(finding.action)):
+        mark = "x" if finding.action == "stop" else "?" if finding.outcome == "unchecked" else "!"
+        lines.append(f"{mark} {finding.message}")
+        lines += [f"    {detail}" for detail in finding.details[:DETAILS_SHOWN]]
+        if len(finding.details) > DETAILS_SHOWN:
+            lines.append(f"    and {len(finding.details) - DETAILS_SHOWN} more")
+    return "\n".join(lines)
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -1,0 +1,66 @@
+"""TOML files, the built-in packs among them, and the cache that spares a hook from parsing them."""
+
+from __future__ import annotations
+
+import marshal
+import os
+import sys
+
+from nosayso import __version__
+from nosayso.kernel import state
+from nosayso.kernel.errors import Problem
+from nosayso.kernel.lean import Json, digest
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Sequence
+
+FOLDER = os.path.join(os.path.dirname(os.path.dirname(__file__)), "packs")
+
+
+def path(name: str) -> str:
+    return os.path.join(FOLDER, f"{name}.toml")
+
+
+def files_in(folder: str) -> list[str]:
+    """The TOML files of a folder, in order of name."""
+    try:
+        return [os.path.join(folder, name) for name in sorted(os.listdir(folder)) if name.lower().endswith(".toml")]
+    except FileNotFoundError:
+        return []
+
+
+def parse(file: str) -> Json:
+    """A TOML file's content, which is empty if there is no such file."""
+    import tomllib
+
+    try:
+        return tomllib.loads((state.read(file) or b"").decode("utf-8-sig"))
+    except UnicodeDecodeError as error:
+        line = error.object[: error.start].count(b"\n") + 1
+        raise Problem(f"{file}, line {line}: this is not UTF-8 text. Save the file as UTF-8.") from error
+    except tomllib.TOMLDecodeError as error:
+        raise Problem(f"{file}: {error}.") from error
+
+
+def load(name: str) -> Json:
+    """One built-in pack."""
+    return cached(name, [path(name)], lambda: parse(path(name)))
+
+
+def cached(name: str, sources: Sequence[str], build: Callable[[], Json]) -> Json:
+    """What `build` makes of some files, kept until their bytes change. It must be plain data."""
+    file = state.folder("cache", digest(f"{name} {FOLDER} {sys.version}")[:24])
+    stamp = [__version__, *sources, *map(state.read, sources)]
+    try:
+        kept: tuple[object, Json] = marshal.loads(state.read(file) or b"")
+        if kept[0] == stamp:
+            return kept[1]
+    except (OSError, EOFError, ValueError, TypeError):
+        pass
+    value = build()
+    try:
+        state.write(file, marshal.dumps((stamp, value)))
+    except OSError:  # An agent's sandbox may forbid it, and only speed is lost.
+        pass
+    return value

@@ -1,0 +1,121 @@
+"""The user's state folder, and the ways to write in it that survive a kill or a full disk."""
+
+from __future__ import annotations
+
+import os
+import sys
+import time
+
+from nosayso.kernel.errors import Problem
+from nosayso.kernel.lean import Json, from_json, to_json
+
+FORMAT = 1
+BINARY = getattr(os, "O_BINARY", 0)
+
+pinned = ""
+"""Set by the launcher, so that a hook finds the folder that `init` used whatever environment the agent has."""
+
+
+def folder(*parts: str) -> str:
+    """A path in the state folder."""
+    return os.path.join(pinned or os.environ.get("NOSAYSO_STATE") or _default_folder(), *parts)
+
+
+def _default_folder() -> str:
+    if sys.platform == "win32":
+        return os.path.join(os.environ.get("LOCALAPPDATA") or os.path.expanduser("~/AppData/Local"), "nosayso")
+    usual = "~/Library/Application Support" if sys.platform == "darwin" else "~/.local/state"
+    return os.path.join(os.environ.get("XDG_STATE_HOME") or os.path.expanduser(usual), "nosayso")
+
+
+def make_folder(path: str) -> None:
+    """`os.makedirs`, except that the parents too are for their owner alone."""
+    if not os.path.isdir(path):
+        make_folder(os.path.dirname(path))
+        os.makedirs(path, 0o700, exist_ok=True)
+
+
+def open_private(path: str, flags: int) -> int:
+    """Opens a file that only its owner may read, making it and its folder as needed."""
+    flags |= os.O_CREAT | BINARY
+    try:
+        return os.open(path, flags, 0o600)
+    except FileNotFoundError:
+        make_folder(os.path.dirname(path))
+        return os.open(path, flags, 0o600)
+
+
+def read(path: str) -> bytes | None:
+    """The file's bytes, or None if there is no such file."""
+    try:
+        with open(path, "rb", buffering=0) as file:
+            return file.read()
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+
+
+def write(path: str, data: bytes) -> None:
+    """Replaces a file whole, or not at all."""
+    draft = f"{path}.{os.getpid()}.tmp"
+    descriptor = open_private(draft, os.O_WRONLY | os.O_TRUNC)
+    try:
+        with open(descriptor, "wb") as file:
+            file.write(data)
+        os.replace(draft, path)
+    except BaseException:
+        os.unlink(draft)
+        raise
+
+
+def load(path: str) -> Json:
+    """A document that `save` wrote, or an empty one if there is none."""
+    data = read(path)
+    if data is None:
+        return {}
+    try:
+        document: Json = from_json(data.decode())
+        version = document.pop("format")
+    except (ValueError, KeyError, TypeError, AttributeError) as error:
+        raise Problem(f"{path} is damaged ({error}). Delete it, then run `nosayso repair`.") from error
+    if version != FORMAT:
+        raise Problem(f"{path} has format {version}, and this nosayso reads format {FORMAT}. Upgrade nosayso.")
+    return document
+
+
+def save(path: str, document: Json) -> None:
+    write(path, to_json({"format": FORMAT, **document}).encode())
+
+
+class Lock:
+    """Holds a file exclusively. The system frees it when its holder dies, so a kill leaves nothing stale."""
+
+    def __init__(self, path: str, wait: float = 10) -> None:
+        self.path, self.wait = path, wait
+
+    def __enter__(self) -> int:
+        self.descriptor = open_private(self.path, os.O_RDWR)
+        deadline = time.monotonic() + self.wait
+        while not _try_lock(self.descriptor):
+            if time.monotonic() > deadline:
+                os.close(self.descriptor)
+                raise TimeoutError(f"another process has held {self.path} for over {self.wait:.0f} s")
+            time.sleep(0.002)
+        return self.descriptor
+
+    def __exit__(self, *_: object) -> None:
+        os.close(self.descriptor)
+
+
+def _try_lock(descriptor: int) -> bool:
+    try:
+        if sys.platform == "win32":
+            import msvcrt
+
+            msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
+        else:
+            import fcntl
+
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except (BlockingIOError, PermissionError):
+        return False
+    return True
