@@ -1,0 +1,69 @@
+"""The command line. Each command is a thin file of its own, imported only when it is asked for."""
+
+from __future__ import annotations
+
+import importlib
+import io
+import sys
+
+import click
+
+from nosayso import __version__
+from nosayso.kernel.errors import Problem
+
+COMMANDS = {
+    "Set up": {
+        "init": "Put the hooks in your agents, and find this project's checks.",
+        "doctor": "Say whether the hooks are installed and really active.",
+        "repair": "Mend what doctor finds.",
+        "uninstall": "Take the hooks out, and give your files back as they were.",
+        "demo": 'Watch a false "done" refused, in a scratch project.',
+    },
+    "Every day": {
+        "check": "Judge the working tree as the gate would.",
+        "log": "List the runs, or tell one run's story.",
+        "pause": "Switch the gate off for a while, on the record.",
+        "verify": "Find edited, dropped or reordered records.",
+    },
+}
+"""Each name is a module here with a `command`."""
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [name for section in COMMANDS.values() for name in section]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.list_commands(ctx):
+            return None
+        command: click.Command = importlib.import_module(f"{__name__}.{cmd_name}").command
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for title, section in COMMANDS.items():
+            with formatter.section(title):
+                formatter.write_dl(list(section.items()))
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="nosayso")
+def group() -> None:
+    """Checks a coding agent's "done" against the repository.
+
+    Exit status: 0 fine, 1 findings that block, 2 could not do the job.
+    """
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    try:
+        group(prog_name="nosayso")
+    except (Problem, OSError) as error:
+        click.echo(f"nosayso: {error}", err=True)
+        sys.exit(2)
+    except Exception:
+        sys.excepthook(*sys.exc_info())
+        click.echo("nosayso: that is a bug. Please report it.", err=True)
+        sys.exit(2)

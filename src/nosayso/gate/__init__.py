@@ -1,0 +1,5 @@
+"""The gate."""
+
+
+def handle(event: object, session: object) -> None:
+    return None

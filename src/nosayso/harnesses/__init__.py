@@ -1,0 +1,44 @@
+"""A harness is the only code that knows one agent's formats."""
+
+from __future__ import annotations
+
+from nosayso.kernel import plugins
+from nosayso.kernel.errors import Problem
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Protocol
+
+    from nosayso.kernel.check import Sandbox
+    from nosayso.kernel.event import Event
+    from nosayso.kernel.lean import Json
+
+    class Harness(Protocol):
+        """A package with these functions. What `init` and `doctor` need is in its `setup` module."""
+
+        def event(self, payload: Json, now: float) -> Event | None:
+            """What a hook was told, or None if it is of no concern."""
+
+        def reply(self, event: Event, block: str, advice: str, receipt: str) -> Json:
+            """Refuses with `block`, tells the model `advice` and shows the person `receipt`, each if not empty."""
+
+        def started_in(self) -> str:
+            """The folder that the agent was started in."""
+
+        def sandbox(self, event: Event) -> Sandbox | None:
+            """What confines the commands of the agent that sent this stop."""
+
+
+BUILT_IN = {"claude": "nosayso.harnesses.claude", "codex": "nosayso.harnesses.codex"}
+
+
+def known() -> dict[str, str]:
+    return plugins.registry("harnesses", BUILT_IN)
+
+
+def load(name: str) -> Harness:
+    module = BUILT_IN.get(name) or known().get(name)
+    if not module:
+        raise Problem(f"the hook names no agent that this nosayso knows ({name!r}). Run `nosayso repair`.")
+    harness: Harness = plugins.imported(module)
+    return harness

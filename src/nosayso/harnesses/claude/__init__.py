@@ -1,0 +1,81 @@
+"""Claude Code's hook payloads, as of version 2.1."""
+
+from __future__ import annotations
+
+import os
+
+from nosayso.harnesses import dialect
+from nosayso.harnesses.dialect import field
+from nosayso.harnesses.dialect import reply as reply
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from nosayso.kernel.check import Sandbox
+    from nosayso.kernel.event import Action, Event
+    from nosayso.kernel.lean import Json
+
+# Each tool's action, and the input that says what it acts on.
+TOOLS: dict[str, tuple[Action, str]] = {
+    "Bash": ("shell", "command"),
+    "PowerShell": ("shell", "command"),
+    "Read": ("read", "file_path"),
+    "Grep": ("read", "path"),
+    "Glob": ("read", "path"),
+    "Write": ("write", "file_path"),
+    "Edit": ("write", "file_path"),
+    "MultiEdit": ("write", "file_path"),
+    "NotebookEdit": ("write", "notebook_path"),
+    "Agent": ("subagent", "prompt"),
+    "Task": ("subagent", "prompt"),
+    "Skill": ("skill", "skill"),
+}
+
+
+def event(payload: Json, now: float) -> Event | None:
+    if "cursor_version" in payload or ("COPILOT_CLI" in os.environ and "timestamp" in payload):
+        return None  # Both run Claude Code's hooks, with payloads of their own.
+    if payload.get("hook_event_name") == "SubagentStop" and not payload.get("agent_type"):
+        return None  # Compaction.
+    common = dialect.event("claude", payload, now)
+    if common is None or common.kind == "start":
+        return common
+    if common.kind == "prompt":
+        return common.replace(human=common.human and not common.text.lstrip().startswith("<task-notification>"))
+    if common.kind == "stop":
+        return common.replace(background=bool(field(payload, "background_tasks", list)))
+    call = _call(common, field(payload, "tool_input", dict))
+    return _result(call, payload) if call.kind == "result" else call
+
+
+def _call(event: Event, given: Json) -> Event:
+    action, key = TOOLS.get(event.tool, ("mcp" if event.tool.startswith("mcp__") else "other", ""))
+    subject = field(given, key, str)
+    if action in ("read", "write"):
+        return event.replace(action=action, paths=(os.path.join(event.cwd, subject),) if subject else ())
+    return event.replace(action=action, text=subject)
+
+
+def _result(event: Event, payload: Json) -> Event:
+    if "error" in payload:
+        first, _, rest = field(payload, "error", str).partition("\n")
+        code = first.removeprefix("Exit code ")
+        status = int(code) if code.isdecimal() else None if payload.get("is_interrupt") else 1
+        return event.replace(status=status, output=rest if code.isdecimal() else first)
+    response = payload.get("tool_response")
+    if event.action != "shell" or not isinstance(response, dict):
+        return event.replace(status=0)
+    # A command that has only started, or whose status Claude Code took as harmless, is reported as a success too.
+    background = bool(response.get("backgroundTaskId"))
+    unsure = background or response.get("interrupted") or response.get("returnCodeInterpretation")
+    output = f"{field(response, 'stdout', str)}\n{field(response, 'stderr', str)}"
+    return event.replace(status=None if unsure else 0, output=output, background=background)
+
+
+def started_in() -> str:
+    return os.environ.get("CLAUDE_PROJECT_DIR") or os.getcwd()
+
+
+def sandbox(event: Event) -> Sandbox | None:
+    from nosayso.harnesses.claude.confinement import find
+
+    return find(event, started_in())

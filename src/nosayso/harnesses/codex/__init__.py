@@ -1,0 +1,67 @@
+"""Codex's hook payloads, as of version 0.177."""
+
+from __future__ import annotations
+
+import os
+
+from nosayso.harnesses import dialect
+from nosayso.harnesses.dialect import field
+from nosayso.harnesses.dialect import reply as reply
+from nosayso.kernel.lean import Json, from_json
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from nosayso.kernel.check import Sandbox
+    from nosayso.kernel.event import Event
+
+PATCH_HEADERS = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ")
+TRANSCRIPT_TAIL = 1 << 18
+
+
+def event(payload: Json, now: float) -> Event | None:
+    common = dialect.event("codex", payload, now)
+    if common is None or common.kind not in ("call", "result"):
+        return common
+    given = payload.get("tool_input")
+    call = _call(common, given if isinstance(given, dict) else {})
+    if call.kind == "call":
+        return call
+    if call.action != "shell":
+        return call.replace(status=0)
+    output = field(payload, "tool_response", str)
+    return call.replace(output=output, status=_exit_code(call, reach=TRANSCRIPT_TAIL + 8 * len(output)))
+
+
+def _call(event: Event, given: Json) -> Event:
+    if event.tool == "Bash":
+        return event.replace(action="shell", text=field(given, "command", str))
+    if event.tool == "apply_patch":
+        lines = (line.strip() for line in field(given, "command", str).splitlines())
+        names = (line.partition(": ")[2] for line in lines if line.startswith(PATCH_HEADERS))
+        return event.replace(action="write", paths=tuple(os.path.join(event.cwd, name) for name in names))
+    if event.tool.endswith("spawn_agent"):
+        return event.replace(action="subagent", text=field(given, "message", str))
+    return event.replace(action="mcp" if event.tool.startswith("mcp__") else "other")
+
+
+def _exit_code(event: Event, reach: int) -> int | None:
+    """The payload has none, but the transcript has it by now, in the row of the item with the call's id."""
+    try:
+        with open(event.transcript, "rb") as file:
+            file.seek(max(0, os.fstat(file.fileno()).st_size - reach))
+            tail = file.read()
+        at = tail.rindex(f'"id":"{event.call}"'.encode())
+        row = from_json(tail[tail.rfind(b"\n", 0, at) + 1 :].partition(b"\n")[0].decode())
+        return int(row["payload"]["item"]["exit_code"])
+    except (OSError, ValueError, KeyError, TypeError):
+        return None
+
+
+def started_in() -> str:
+    return os.getcwd()
+
+
+def sandbox(event: Event) -> Sandbox | None:
+    from nosayso.harnesses.codex.confinement import find
+
+    return find(event, started_in())

@@ -1,0 +1,70 @@
+"""The hook protocol that Claude Code began and Codex follows."""
+
+from __future__ import annotations
+
+import os
+
+from nosayso.kernel.errors import Problem
+from nosayso.kernel.event import Event
+from nosayso.kernel.lean import Json
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import TypeVar
+
+    from nosayso.kernel.event import Kind
+
+    T = TypeVar("T")
+
+KINDS: dict[str, Kind] = {
+    "SessionStart": "start",
+    "UserPromptSubmit": "prompt",
+    "PreToolUse": "call",
+    "PostToolUse": "result",
+    "PostToolUseFailure": "result",
+    "Stop": "stop",
+    "SubagentStop": "stop",
+}
+
+
+def field(payload: Json, key: str, kind: type[T], required: bool = False) -> T:
+    value = payload.get(key)
+    if value is None and not required:
+        return kind()
+    if not isinstance(value, kind):
+        raise Problem(f"the hook's payload has {'no' if value is None else 'a wrong kind of'} `{key}`.")
+    return value
+
+
+def event(agent: str, payload: Json, now: float) -> Event | None:
+    """The fields that all agents of this dialect spell alike."""
+    kind = KINDS.get(field(payload, "hook_event_name", str, required=True))
+    if not kind:
+        return None
+    return Event(
+        kind=kind,
+        agent=agent,
+        session=field(payload, "session_id", str, required=True),
+        time=now,
+        cwd=field(payload, "cwd", str) or os.getcwd(),
+        actor=field(payload, "agent_id", str),
+        text=field(payload, "prompt" if kind == "prompt" else "last_assistant_message", str),
+        human=kind == "prompt" and not payload.get("agent_id"),
+        call=field(payload, "tool_use_id", str),
+        tool=field(payload, "tool_name", str),
+        transcript=field(payload, "transcript_path", str),
+    )
+
+
+def reply(event: Event, block: str, advice: str, receipt: str) -> Json:
+    """Never "allow", which would skip the person's permission prompt, and no other key: Codex would drop a deny."""
+    answer: Json = {"systemMessage": receipt} if receipt else {}
+    name = next(name for name, kind in KINDS.items() if kind == event.kind)
+    if block and event.kind == "call":
+        specific = {"permissionDecision": "deny", "permissionDecisionReason": block}
+        return answer | {"hookSpecificOutput": {"hookEventName": name, **specific}}
+    if block:
+        return answer | {"decision": "block", "reason": block}
+    if advice and event.kind in ("start", "prompt", "call"):  # Context at a stop would set the agent going again.
+        return answer | {"hookSpecificOutput": {"hookEventName": name, "additionalContext": advice}}
+    return answer

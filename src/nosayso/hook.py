@@ -1,0 +1,153 @@
+"""One process for one hook event: record it, ask each module, and give the agent the strictest answer.
+
+Only a verdict may block. Whatever goes wrong here, the exit status is 0 and the turn counts as unchecked.
+"""
+
+from __future__ import annotations
+
+import os
+import sys
+import time
+
+from nosayso import harnesses
+from nosayso.kernel import plugins, policy, project
+from nosayso.kernel.errors import Problem
+from nosayso.kernel.finding import Finding, Verdict, as_text, outcome_of
+from nosayso.kernel.lean import Json, digest, from_json, to_json
+from nosayso.kernel.ledger import Ledger
+from nosayso.kernel.session import Session
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from typing import NoReturn
+
+    from nosayso.kernel.event import Event
+
+MODULES = {"gate": "nosayso.gate"}
+"""Each has `handle(event, session) -> Verdict | None`, and imports the rest of itself when an event calls for it."""
+UNREAD = "unreadable"
+"""The run that takes the events which name no session of their own."""
+
+
+def main(arguments: Sequence[str]) -> NoReturn:
+    """`arguments` are the agent's name and the hook's scope (local, user or shared). Any others are ignored."""
+    agent, scope, *_ = *arguments, "", ""
+    replies = os.dup(1)
+    os.dup2(2, 1)  # One stray line from a module would void the reply.
+    try:
+        reply = answer(agent, scope, sys.stdin.buffer.read())
+    except Exception as error:
+        reply = {"systemMessage": _give_up(error)}
+    if reply:
+        with open(replies, "wb") as output:
+            output.write(to_json(reply).encode())
+    os._exit(0)  # Tearing the interpreter down would take a sixth of the hook's time.
+
+
+def answer(agent: str, scope: str, data: bytes) -> Json:
+    harness = harnesses.load(agent)
+    event = harness.event(_payload(data), time.time())
+    if event is None:
+        return {}
+    home = _home(project.find(harness.started_in()), project.find(event.cwd))
+    session = Session(home, policy.load(home), Ledger.of(home, event.session), lambda: harness.sandbox(event))
+    verdicts = []
+    try:
+        if not session.ledger.append(event.kind, _recorded(event), echo=(digest(data[:65536])[:12], scope or "-")):
+            return {}
+    except OSError as error:
+        verdicts.append(_trouble(event, error))
+    verdicts += [_own_rules(event, session), *_modules(event, session)]
+    findings = tuple(finding for verdict in verdicts for finding in verdict.findings)
+    verdict = Verdict(findings, "\n".join(dict.fromkeys(verdict.receipt for verdict in verdicts if verdict.receipt)))
+    if not (verdict.findings or verdict.receipt):
+        return {}
+    _record(session.ledger, verdict, event)
+    stops = [finding for finding in findings if finding.action == "stop"]
+    advice = "\n".join(f"nosayso: {finding.message}" for finding in findings if finding.outcome != "unchecked")
+    return harness.reply(event, _refusal(event, stops) if stops else "", advice, verdict.receipt)
+
+
+def _payload(data: bytes) -> Json:
+    try:
+        payload = from_json(data.decode("utf-8", "replace").lstrip("\ufeff"))
+    except (ValueError, RecursionError) as error:
+        raise Problem(f"the hook's payload on standard input is not JSON: {error}.") from error
+    if not isinstance(payload, dict):
+        raise Problem("the hook's payload on standard input is not a JSON object.")
+    return payload
+
+
+def _home(started: project.Project, now: project.Project) -> project.Project:
+    """A `cd` does not take a session out of its project; a move to another worktree of the repository does."""
+    if now.top != started.top and now.repository == started.repository:
+        return now
+    return now if now.configured and not started.configured else started
+
+
+def _recorded(event: Event) -> Json:
+    """Output is judged as it passes and never stored. A result does not repeat its call."""
+    repeated = ("text", "paths", "cwd") if event.kind == "result" else ()
+    return event.fields() | dict.fromkeys(("kind", "session", "output", "transcript", *repeated))
+
+
+def _own_rules(event: Event, session: Session) -> Verdict:
+    rules = session.policy.rules
+    if event.kind not in ("prompt", "call") or rules.keys().isdisjoint(("prompt", "command", "path")):
+        return Verdict()
+    from nosayso.kernel.rule import facts_of, judge
+
+    return Verdict(tuple(judge(rules, facts_of(event, session.project, rules))))
+
+
+def _modules(event: Event, session: Session) -> list[Verdict]:
+    verdicts, modules = [], MODULES
+    try:
+        modules = plugins.registry("modules", MODULES)
+    except Problem as error:
+        verdicts.append(_trouble(event, error))
+    for module in modules.values():
+        try:
+            verdicts.append(plugins.imported(module).handle(event, session) or Verdict())
+        except (Exception, SystemExit) as error:
+            verdicts.append(_trouble(event, error))
+    return verdicts
+
+
+def _refusal(event: Event, stops: list[Finding]) -> str:
+    if event.kind != "stop":
+        return "\n".join(f"nosayso: {finding.message}" for finding in stops)
+    return f"nosayso: not done yet.\n{as_text(stops)}\nFix these, or tell the user plainly what still fails."
+
+
+def _record(ledger: Ledger, verdict: Verdict, event: Event | None = None) -> None:
+    about = {"on": event.kind, "actor": event.actor, "call": event.call} if event else {}
+    try:
+        fields = {"outcome": outcome_of(verdict.findings), "blocked": verdict.blocks}
+        ledger.append("verdict", about | fields | verdict.fields())
+    except OSError:  # The agent and the person still get the verdict.
+        pass
+
+
+def _trouble(event: Event | None, error: BaseException) -> Verdict:
+    """The person hears of it once a turn, at the stop, and not at every call."""
+    cause = str(error) if isinstance(error, Problem | OSError) else _crash(error)
+    receipt = f"nosayso ? unchecked: {cause}" if event is None or event.kind == "stop" else ""
+    return Verdict((Finding("trouble", "warn", cause, cause, outcome="unchecked"),), receipt)
+
+
+def _crash(error: BaseException) -> str:
+    import traceback
+
+    where = traceback.extract_tb(error.__traceback__)[-1]
+    return f"a bug in {where.filename}, line {where.lineno}: {error!r}. Please report it."
+
+
+def _give_up(error: Exception) -> str:
+    verdict = _trouble(None, error)
+    try:
+        _record(Ledger.of(project.find(os.getcwd()), UNREAD), verdict)
+    except OSError:  # The working folder itself is gone.
+        pass
+    return verdict.receipt

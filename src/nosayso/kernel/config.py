@@ -1,0 +1,76 @@
+"""Reads `.nosayso/config.toml` over its profile. All that can be wrong with it is found here, once."""
+
+from __future__ import annotations
+
+import posixpath
+from collections.abc import Iterable
+
+from nosayso.kernel import packs, state
+from nosayso.kernel.finding import ACTIONS
+from nosayso.kernel.globs import compile_globs
+from nosayso.kernel.lean import Json
+from nosayso.kernel.rulebook import read_rules
+from nosayso.kernel.table import Table
+
+KINDS = ("tests", "lint", "types")
+LONGEST_BUDGET = 1200
+"""Seconds. The stop hook's own time limit leaves room for this and for the runs that follow a failure."""
+_CHECK: Json = {"run": "", "kind": "", "runner": "", "dir": "", "paths": [], "by": "nosayso", "affected": ""}
+
+
+def read_policy(file: str, rule_files: Iterable[str]) -> Json:
+    """The fields of a `Policy`."""
+    profiles = packs.parse(packs.path("profiles"))
+    config = Table.of(file)
+    top = config.read({"version": state.FORMAT, "profile": "standard", "gate": {}, "checks": {}, "rules": {}})
+    if top["version"] != state.FORMAT:
+        config.fail("version", f"this nosayso reads version {state.FORMAT}", "Upgrade nosayso.")
+    name = config.choice("profile", top["profile"], profiles, "profile")
+    profile = _flatten(profiles, name)
+    gate_table = Table(file, top["gate"], "gate")
+    gate = gate_table.read(profile["gate"])
+    if not 0 < gate["budget"] <= LONGEST_BUDGET:
+        gate_table.fail("budget", f"`budget` must be above 0 and at most {LONGEST_BUDGET} seconds")
+    checks = [_read_check(check, table) for check, table in config.tables("checks", top["checks"])]
+    return gate | {
+        "profile": name,
+        "prose": compile_globs(map(str, gate["prose"])),
+        "check_tables": checks,
+        "check_globs": {check["name"]: compile_globs(check["paths"]) for check in checks},
+        "rules": _rules(rule_files, Table(file, profile["rules"] | top["rules"], "rules"), profile["strictest"]),
+    }
+
+
+def _flatten(profiles: Json, name: str) -> Json:
+    own: Json = profiles[name]
+    base = _flatten(profiles, own["extends"]) if "extends" in own else {}
+    return base | own | {key: base.get(key, {}) | own.get(key, {}) for key in ("gate", "rules")}
+
+
+def _read_check(name: str, table: Table) -> Json:
+    values = table.read(_CHECK, required=["run"])
+    folder = posixpath.normpath(values["dir"].replace("\\", "/"))
+    if folder.split("/")[0] in ("", "..") or ":" in folder:
+        table.fail("dir", "`dir` must be a folder inside the project, written from its root")
+    kind = values["kind"] or next((kind for kind in KINDS if name.lower().endswith(kind)), "tests")
+    return values | {
+        "name": name,
+        "kind": table.choice("kind", kind, KINDS, "kind"),
+        "by": table.choice("by", values["by"], ("nosayso", "agent"), "`by` value"),
+        "dir": "" if folder == "." else folder,
+        "paths": tuple(map(str, values["paths"])),
+    }
+
+
+def _rules(files: Iterable[str], overrides: Table, strictest: str) -> dict[str, list[Json]]:
+    rules = read_rules(files)
+    actions = {name: str(rule.action) for name, (_, rule) in rules.items()}
+    for key, action in overrides.content.items():
+        name = key if key in rules else overrides.choice(key, key, rules, "rule")
+        actions[name] = overrides.choice(key, action, (*ACTIONS, "off"), "action")
+    by_subject: dict[str, list[Json]] = {}
+    for name, (subject, rule) in rules.items():
+        if actions[name] != "off":
+            action = min(actions[name], strictest, key=ACTIONS.index)
+            by_subject.setdefault(subject, []).append(rule.replace(action=action).fields())
+    return by_subject

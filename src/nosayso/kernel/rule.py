@@ -1,0 +1,102 @@
+"""The rule engine. Modules state facts; rules, which are data, say what each fact means and how much it matters."""
+
+from __future__ import annotations
+
+from nosayso.kernel.finding import Finding
+from nosayso.kernel.lean import Json, Record
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable, Sequence
+    from typing import Any
+
+    from nosayso.kernel.event import Event
+    from nosayso.kernel.finding import Action, Outcome
+    from nosayso.kernel.project import Project
+
+    Condition = tuple[str, str, Any]
+    """A field of the fact, the name of a test, and what the test wants."""
+
+
+class Fact(Record):
+    subject: str
+    """One of the tables of `packs/facts.toml`, which lists its fields."""
+    values: Json
+    details: tuple[str, ...] = ()
+    keys: tuple[str, ...] = ()
+
+
+class Rule(Record):
+    id: str
+    when: Sequence[Condition]
+    unless: Sequence[Condition]
+    action: Action
+    outcome: Outcome
+    message: str
+    brief: str
+
+    def matches(self, fact: Fact) -> bool:
+        return _all_hold(self.when, fact) and not (self.unless and _all_hold(self.unless, fact))
+
+    def finding(self, fact: Fact) -> Finding:
+        message, brief = (text.format_map(fact.values) for text in (self.message, self.brief or self.message))
+        keys = tuple(f"{self.id} {key}" for key in fact.keys or [message])
+        return Finding(self.id, self.action, message, brief, fact.details, self.outcome, keys)
+
+
+def judge(rules: dict[str, list[Json]], facts: Iterable[Fact]) -> list[Finding]:
+    """Every match, once."""
+    pairs = ((Rule(**fields), fact) for fact in facts for fields in rules.get(fact.subject, ()))
+    return list(dict.fromkeys(rule.finding(fact) for rule, fact in pairs if rule.matches(fact)))
+
+
+def facts_of(event: Event, project: Project, subjects: Iterable[str]) -> list[Fact]:
+    """What an event says by itself, of the subjects that some rule is about."""
+    who = {"subagent": bool(event.actor)}
+    if event.kind == "prompt" and event.human and "prompt" in subjects:
+        return [Fact("prompt", {"text": event.text})]
+    if event.kind == "call" and event.action == "shell" and "command" in subjects:
+        return [Fact("command", values | who) for values in command_values(event.text)]
+    if event.kind == "call" and "path" in subjects:
+        names = (project.relative(path) or path for path in event.paths)
+        return [Fact("path", {"path": name, "action": event.action} | who) for name in names]
+    return []
+
+
+def command_values(line: str) -> list[Json]:
+    from nosayso.kernel import shell
+
+    try:
+        commands = shell.commands(line)
+    except shell.Unreadable:
+        return []
+    return [{"program": c.program, "args": c.argv[1:], "text": " ".join(c.argv)} for c in commands if c.argv]
+
+
+def _all_hold(conditions: Sequence[Condition], fact: Fact) -> bool:
+    return all(TESTS[test](_items(fact.values[field]), wanted) for field, test, wanted in conditions)
+
+
+def _items(value: object) -> Sequence[Any]:
+    return value if isinstance(value, list | tuple) else [value]
+
+
+def _glob(items: Sequence[str], globs: Any) -> bool:
+    from nosayso.kernel.globs import in_globs
+
+    return any(in_globs(item, globs) for item in items)
+
+
+def _regex(items: Sequence[str], patterns: Sequence[str]) -> bool:
+    import re
+
+    return any(re.search(pattern, item) for pattern in patterns for item in items)
+
+
+TESTS: dict[str, Callable[[Sequence[Any], Any], bool]] = {
+    "any": lambda items, wanted: any(item in items for item in wanted),
+    "all": lambda items, wanted: all(item in items for item in wanted),
+    "above": lambda items, wanted: items[0] > wanted[0],
+    "glob": _glob,
+    "regex": _regex,
+}

@@ -1,0 +1,77 @@
+"""Reads rule files. A rule is refused unless it agrees with its own examples."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
+
+from nosayso.kernel import packs
+from nosayso.kernel.finding import ACTIONS, MARKS
+from nosayso.kernel.globs import compile_globs
+from nosayso.kernel.lean import Json
+from nosayso.kernel.rule import TESTS, Fact, Rule, command_values
+from nosayso.kernel.table import Table
+
+if TYPE_CHECKING:
+    from nosayso.kernel.rule import Condition
+
+_FIELDS: Json = {"on": "", "when": {}, "unless": {}, "action": "warn", "outcome": "", "message": "", "brief": ""}
+_FIELDS |= {"matches": [], "passes": []}
+
+
+def read_rules(files: Iterable[str]) -> dict[str, tuple[str, Rule]]:
+    """Each rule, by id, with its subject. No file can replace a rule of an earlier one."""
+    subjects = packs.parse(packs.path("facts"))
+    rules: dict[str, tuple[str, Rule]] = {}
+    for file in files:
+        document = Table.of(file)
+        for name, table in document.tables("rules", document.read({"version": 1, "rules": {}})["rules"]):
+            if name in rules:
+                table.fail("", f"there is already a rule `{name}`", "Give this one another name.")
+            rules[name] = _read_rule(name, table, subjects)
+    return rules
+
+
+def _read_rule(name: str, table: Table, subjects: Json) -> tuple[str, Rule]:
+    values = table.read(_FIELDS, required=("on", "message", "matches", "passes"))
+    subject = table.choice("on", values["on"], subjects, "subject")
+    blank = subjects[subject]
+    when, unless = (_conditions(table, key, values[key], blank) for key in ("when", "unless"))
+    action = table.choice("action", values["action"], ACTIONS, "action")
+    usual = "failed" if action == "stop" else "passed"
+    outcome = table.choice("outcome", values["outcome"] or usual, MARKS, "outcome")
+    rule = Rule(name, when, unless, action, outcome, values["message"], values["brief"])
+    try:
+        rule.finding(Fact(subject, blank))
+    except (KeyError, IndexError, ValueError, AttributeError):
+        table.fail("message", f"the message can name only {', '.join(f'{{{field}}}' for field in blank)}")
+    for key, wanted in (("matches", True), ("passes", False)):
+        for example in values[key]:
+            facts = [Fact(subject, blank | stated) for stated in _stated(example, subject, blank, table, key)]
+            if any(map(rule.matches, facts)) != wanted:
+                table.fail(key, f"rule `{name}` {'misses' if wanted else 'matches'} its example {example!r}")
+    return subject, rule
+
+
+def _stated(example: Any, subject: str, blank: Json, table: Table, key: str) -> list[Json]:
+    """An example is a table of the fact's fields, or text: a command line, or else the fact's first field."""
+    if isinstance(example, dict):
+        return [Table(table.file, example, *table.keys, key).read(blank)]
+    return command_values(str(example)) if subject == "command" else [{next(iter(blank)): str(example)}]
+
+
+def _conditions(table: Table, key: str, content: Json, blank: Json) -> list[Condition]:
+    conditions = []
+    for spelled, tests in content.items():
+        field = table.choice(key, spelled, blank, "field")
+        for test, wanted in (tests if isinstance(tests, dict) else {"any": tests}).items():
+            test = table.choice(key, test, TESTS, "test")
+            wanted = wanted if isinstance(wanted, list) else [wanted]
+            try:
+                wanted = compile_globs(wanted) if test == "glob" else wanted
+                TESTS[test]([""] if isinstance(blank[field], list) else [blank[field]], wanted)
+            except (re.error, TypeError, ValueError, IndexError) as error:
+                table.fail(key, f"`{test}` cannot be used on `{field}` like this ({error})")
+            conditions.append((field, test, wanted))
+    return conditions
