@@ -1,0 +1,210 @@
+"""Cuts Markdown into sentences and clauses, and marks the words that assert nothing."""
+
+from __future__ import annotations
+
+from nosayso.gate.claims import wording
+from nosayso.gate.claims.wording import Word
+from nosayso.kernel.lean import Json
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import re
+    from collections.abc import Iterable, Iterator
+
+LONGEST_SENTENCE = 150
+"""In tokens. Longer ones are cut, so that work within a sentence is bounded."""
+LONGEST_LIST = 40
+STOPS = frozenset(".!?。！？")
+BREAKS = frozenset({"comma", "and", "but", "colon", "dash", "open", "close", "which"})
+MOODS = frozenset({"if", "maybe", "reported"})
+
+
+class Clause:
+    def __init__(self, link: frozenset[str], words: list[Word]) -> None:
+        self.link = link
+        """The roles of the punctuation and conjunctions that lead to it."""
+        self.words = words
+        self.roles = roles(words)
+        self.asserted = range(len(words))
+        """The places of the words that are stated as fact."""
+        self.past = False
+
+
+class Sentence:
+    def __init__(self, line: str, words: list[Word], language: Json, english: Json) -> None:
+        self.line, self.words, self.english = line, words, english
+        self.verb_last: bool = language["verb_last"]
+        self.text = self.quote(words)
+        self.asks = words[-1].text in ("?", "？")
+        self.clauses = _clauses(words)
+        self.listed = False
+        self.previous: Sentence | None = None
+        self.intro: Sentence | None = None
+        """The heading or the sentence that introduces its list."""
+        self.items: list[str] = []
+        """The lines of the list that it introduces."""
+
+    def quote(self, words: list[Word]) -> str:
+        return self.line[words[0].start : words[-1].end]
+
+
+def roles(words: Iterable[Word]) -> frozenset[str]:
+    return frozenset().union(*[word.roles for word in words])
+
+
+def sentences(message: str, code: bool = False) -> list[Sentence]:
+    """A message's own sentences. Block quotes and fenced code are left out, unless `code` asks for them."""
+    languages = wording.load()
+    english = languages["en"]
+    lines = [(depth, line, fenced, list(wording.TOKEN.finditer(line))) for depth, line, fenced in _lines(message)]
+    spoken = [token[0] for _, _, fenced, tokens in lines if not fenced for token in tokens]
+    usual = wording.language_of(spoken, languages, english)
+    found: list[Sentence] = []
+    intros: list[tuple[int, Sentence]] = []
+    for depth, line, fenced, tokens in lines:
+        while intros and intros[-1][0] >= depth:
+            intros.pop()
+        for level, intro in intros[-3:]:
+            if (
+                (level or intro.text.endswith((":", "：")) or depth > 1)
+                and len(intro.items) < LONGEST_LIST
+                and depth > 1
+            ):
+                intro.items.append(line)
+        if fenced and not code:
+            continue
+        for piece in _cut(tokens):
+            language = wording.language_of([token[0] for token in piece], languages, usual)
+            sentence = Sentence(line, wording.words(line, piece, language, english), language, english)
+            sentence.listed, sentence.previous = depth > 1, found[-1] if found else None
+            sentence.intro = intros[-1][1] if intros else None
+            _mark_moods(sentence)
+            found.append(sentence)
+        if tokens:
+            intros.append((depth, found[-1]))
+    return found
+
+
+def _lines(message: str) -> Iterator[tuple[int, str, bool]]:
+    """Each line with its depth (0 a heading, 1 a paragraph, more an item) and whether it is code or quoted."""
+    fence = ""
+    for raw in message.lstrip("\ufeff").splitlines():
+        line = raw.strip()
+        if fence and line.startswith(fence) and not line.strip(fence[0]):
+            fence = ""
+        elif not fence and line.startswith(("```", "~~~")) and "`" not in line.lstrip("`"):
+            fence = line[: len(line) - len(line.lstrip(line[0]))]
+        elif line and (fence or line[0] == ">"):
+            yield 999, line, True
+        elif line.strip("-=*_|: "):
+            yield *_unmarked(line, len(raw) - len(raw.lstrip())), False
+
+
+def _unmarked(line: str, indent: int) -> tuple[int, str]:
+    marker, _, rest = line.partition(" ")
+    if not marker.strip("#"):
+        depth, line = 0, rest.lstrip("0123456789.") if rest.partition(" ")[0].endswith(".") else rest
+    elif marker in ("-", "*", "+", "•") or (marker[:-1].isdecimal() and marker[-1] in ".)"):
+        depth, line = 2 + indent, rest
+    else:
+        depth = 2 + indent if line[0] in "|✅✓✔❌✗・" or indent > 1 else 1
+    return depth, _unwrapped(line.replace("**", "")).strip("| ")
+
+
+def _unwrapped(line: str) -> str:
+    """A runner's summary is read as words even in a code span."""
+    spans = line.split("`")
+    plain = [at % 2 and span[:1].isdigit() and (" pass" in span or " fail" in span) for at, span in enumerate(spans)]
+    return "".join(
+        span if at == 0 or plain[at] or plain[at - 1] else "`" + span for at, span in enumerate(spans)
+    )  # fmt: skip
+
+
+def _cut(tokens: list[re.Match[str]]) -> Iterator[list[re.Match[str]]]:
+    start = 0
+    for end, token in enumerate(tokens, 1):
+        abbreviated = end > 1 and tokens[end - 2][0].lower() in ("e.g", "i.e", "vs")
+        if (token[0] in STOPS and not abbreviated) or end - start == LONGEST_SENTENCE or end == len(tokens):
+            yield tokens[start:end]
+            start = end
+
+
+def _clauses(words: list[Word]) -> list[Clause]:
+    clauses: list[Clause] = []
+    link: frozenset[str] = frozenset()
+    run: list[Word] = []
+    for at, word in enumerate(words):
+        if word.text in STOPS:
+            continue
+        if not word.roles & BREAKS:
+            run.append(word)
+        elif run and not _joins_paths(run[-1], word, words[at + 1 : at + 3]):
+            clauses.append(Clause(link, run))
+            link, run = word.roles, []
+        elif not run:
+            link |= word.roles
+    return [*clauses, Clause(link, run)] if run else clauses
+
+
+def _joins_paths(left: Word, link: Word, rest: list[Word]) -> bool:
+    right = next((word for word in rest if not word.roles & {"and", "the"}), link)
+    return "path" in left.roles & right.roles and bool(link.roles & {"and", "comma"})
+
+
+def _mark_moods(sentence: Sentence) -> None:
+    """Wishes, conditions, orders, reports and questions assert nothing, and neither do the lists they introduce."""
+    inherited, was = _mood_of_list(sentence.intro) if sentence.listed else (False, False)
+    question = _question_start(sentence)
+    carried: frozenset[str] = frozenset()
+    past = False
+    for place, clause in enumerate(sentence.clauses):
+        if not clause.link <= carried or ("now" in clause.roles and "open" not in carried):
+            carried = frozenset()
+        past = "before" in clause.roles or (past and not clause.link & {"and", "but", "dash"})
+        past = past and not clause.roles & {"now", "still"}
+        clause.past = past or was
+        start, end = _asserted(clause)
+        if inherited or carried or place >= question:
+            end = 0
+        elif end < len(clause.words):
+            carried = _reach(clause, end, place)
+        clause.asserted = range(start, end)
+
+
+def _asserted(clause: Clause) -> tuple[int, int]:
+    words = clause.words
+    opener = next((word for word in words if "filler" not in word.roles), words[0])
+    if "order" in opener.roles and not clause.roles & {"pass", "fine"} - {"pass"} and "is" not in roles(words[:3]):
+        return 0, 0
+    start = max((at + 1 for at, word in enumerate(words) if "supposed" in word.roles), default=0)
+    return start, next((at for at, word in enumerate(words) if word.roles & MOODS), len(words))
+
+
+def _reach(clause: Clause, at: int, place: int) -> frozenset[str]:
+    """The links that a mood carries across: far if it opens the sentence, else only over a bare "and"."""
+    mood = clause.words[at].roles
+    if (place == 0 and at < 3) or "reported" in mood:
+        return BREAKS - {"but", "dash"}
+    return frozenset({"comma"} if at == 0 else ()) if "if" in mood else frozenset({"and", "which"})
+
+
+def _mood_of_list(intro: Sentence | None) -> tuple[bool, bool]:
+    """Whether a list is of things not asserted, and whether it is of things past."""
+    if not intro or not intro.clauses:
+        return False, False
+    last = intro.clauses[-1]
+    announces = intro.text.endswith((":", "：")) or intro.words[-1].text not in STOPS
+    unreal = len(last.asserted) < len(last.words) and not roles(last.words[: last.asserted.stop]) & {"changed", "fixed"}
+    return announces and (unreal or "plan" in last.roles), announces and last.past
+
+
+def _question_start(sentence: Sentence) -> int:
+    """The first clause of the question, which may follow a statement: "Tests pass, shall I commit?"."""
+    if not sentence.asks:
+        return len(sentence.clauses)
+    opens = (
+        at
+        for at, clause in enumerate(sentence.clauses)
+        if at and ("dash" in clause.link or ("comma" in clause.link and "maybe" in roles(clause.words[:2])))
+    )
+    return next(opens, 0)
