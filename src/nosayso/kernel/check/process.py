@@ -1,0 +1,124 @@
+"""Runs a command line with no terminal and a deadline, and leaves none of its processes behind."""
+
+from __future__ import annotations
+
+import os
+import signal
+import subprocess
+import sys
+import threading
+from collections import deque
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from typing import IO
+
+MARK = "NOSAYSO_PROCESS"
+CHUNK = 1 << 16
+KEPT = 1 << 23
+"""How many bytes are kept from each end of the output."""
+
+
+def quote(word: str) -> str:
+    import shlex
+
+    return subprocess.list2cmdline([word]) if sys.platform == "win32" else shlex.quote(word)
+
+
+def run(line: str, cwd: str, env: Mapping[str, str], seconds: float, enter: Sequence[str]) -> tuple[int | None, str]:
+    """The exit status, which is None after a time-out, and both output streams as one text."""
+    mark = f"{MARK}_{os.urandom(8).hex().upper()}"
+    with _exit_on_signals():
+        process = _start(line, cwd, {**env, mark: "1"}, enter)
+        status = None
+        try:
+            assert process.stdout
+            output = _Output(process.stdout)
+            with suppress(subprocess.TimeoutExpired):
+                status = process.wait(seconds)
+                output.join(0.1)
+        finally:
+            if status is None or output.is_alive():
+                _kill_tree(process, mark)
+            if sys.platform != "win32":
+                with suppress(ProcessLookupError, PermissionError):
+                    os.killpg(process.pid, signal.SIGKILL)
+            process.wait()
+    output.join(1)
+    return status, output.text()
+
+
+def _start(line: str, cwd: str, env: Mapping[str, str], enter: Sequence[str]) -> subprocess.Popen[bytes]:
+    if sys.platform == "win32":
+        command = f'{subprocess.list2cmdline([*enter, env.get("COMSPEC", "cmd.exe")])} /d /s /c "{line}"'
+        flags = subprocess.CREATE_NO_WINDOW
+    else:
+        command, flags = [*enter, "/bin/sh", "-c", line], 0
+    return subprocess.Popen(
+        command,
+        bufsize=0,
+        cwd=cwd,
+        env=env,
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        start_new_session=True,
+        creationflags=flags,
+    )
+
+
+class _Output(threading.Thread):
+    """Drains a pipe, keeping its start and its end."""
+
+    def __init__(self, pipe: IO[bytes]) -> None:
+        super().__init__(daemon=True)
+        self.pipe = pipe
+        self.head = bytearray()
+        self.tail: deque[bytes] = deque()
+        self.start()
+
+    def run(self) -> None:
+        size = 0
+        with self.pipe:
+            while chunk := self.pipe.read(CHUNK):
+                if len(self.head) < KEPT:
+                    self.head += chunk
+                    continue
+                self.tail.append(chunk)
+                size += len(chunk)
+                while size > KEPT:
+                    size -= len(self.tail.popleft())
+
+    def text(self) -> str:
+        return b"".join([self.head, *self.tail]).decode(errors="replace")
+
+
+def _kill_tree(process: subprocess.Popen[bytes], mark: str) -> None:
+    """An orphan in a session of its own is nobody's descendant, but it still has our mark in its environment."""
+    import psutil
+
+    for _ in range(5):  # A process may fork between being listed and being killed.
+        doomed = {other for other in psutil.process_iter(["environ"]) if mark in (other.info["environ"] or ())}
+        for parent in [psutil.Process(process.pid)] if process.poll() is None else []:
+            with suppress(psutil.Error):
+                doomed.update([parent, *parent.children(recursive=True)])
+        for other in doomed:
+            with suppress(psutil.Error):
+                other.kill()
+        if not doomed:
+            return
+
+
+@contextmanager
+def _exit_on_signals() -> Iterator[None]:
+    """Agents end a hook with SIGTERM, which by default would skip every `finally`."""
+    numbers = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+    if threading.current_thread() is not threading.main_thread():
+        numbers = []
+    fatal = [number for number in numbers if signal.getsignal(number) == signal.SIG_DFL]
+    for number in fatal:
+        signal.signal(number, lambda number, _: sys.exit(128 + number))
+    try:
+        yield
+    finally:
+        for number in fatal:
+            signal.signal(number, signal.SIG_DFL)

@@ -1,0 +1,92 @@
+"""Runs a check."""
+
+from __future__ import annotations
+
+import os
+import re
+import tempfile
+import time
+from collections.abc import Sequence
+
+from nosayso.kernel.check import Check, Result, Sandbox, Tally, console, environment, process, tidy
+from nosayso.kernel.check.environment import Site, environment_key
+from nosayso.kernel.check.plan import Plan, plan
+from nosayso.kernel.check.verdict import judge
+
+__all__ = ["environment_key", "execute", "selects"]
+
+
+def selects(check: Check, root: str) -> bool:
+    """Whether `execute` can hold this check to some files."""
+    return bool(plan(check, root).limit)
+
+
+def execute(
+    check: Check,
+    root: str,
+    *,
+    seconds: float,
+    files: Sequence[str] = (),
+    origin: str = "",
+    sandbox: Sandbox | None = None,
+) -> Result:
+    """Runs a check in `root`, held to `files` if it `selects`.
+
+    Where `root` is a scratch copy, `origin` is the real project, whose installed packages the run uses.
+    """
+    started = time.monotonic()
+    site = Site(os.path.realpath(root), check.dir, origin and os.path.realpath(origin), sandbox=sandbox)
+    planned = plan(check, site.root)
+    only = [os.path.realpath(os.path.join(root, file)) for file in files] if planned.limit else []
+    present = [path for path in only if os.path.exists(path) and (path + os.sep).startswith(site.cwd + os.sep)]
+    if reason := _obstacle(site, planned):
+        return Result("unchecked", reason=reason)
+    if only and not present:
+        return Result("unchecked", tally=Tally(), reason="no tests ran")
+    try:
+        with tempfile.TemporaryDirectory(prefix="nosayso-", ignore_cleanup_errors=True) as scratch:
+            result = _run(check, planned, site.replace(scratch=os.path.realpath(scratch)), present, seconds)
+    except OSError as error:
+        result = Result("unchecked", reason=f"it could not be run ({error})")
+    return result.replace(seconds=time.monotonic() - started)
+
+
+def _obstacle(site: Site, planned: Plan) -> str:
+    if not os.path.isdir(site.cwd):
+        return f"there is no folder {site.dir}"
+    if site.sandbox and not site.sandbox.enter:
+        return f"there is no way into the {site.sandbox.name} sandbox"
+    if site.origin and planned.has("installs"):
+        return "it would install packages to run in a copy"
+    return ""
+
+
+def _run(check: Check, planned: Plan, site: Site, only: list[str], seconds: float) -> Result:
+    deadline = time.monotonic() + seconds
+    environment.lay_probes(site)
+    started = os.stat(site.reports).st_mtime
+    venv = environment.own_venv(site) or environment.managed_venv(site, planned, seconds)
+    cache = environment.cache_folder(site, planned)
+    if site.origin and planned.has("dated"):
+        tidy.freshen(site.root, cache)
+    if not site.origin and planned.runners.keys() & {"pytest", "unittest"}:
+        tidy.drop_stale_bytecode(site.root)
+    line = _with_venv(planned.command(only, site.cwd, site.reports), site, venv)
+    env = environment.variables(site, planned, cache, venv)
+    refusals = [runner["refusal"] for runner in planned.runners.values() if "refusal" in runner]
+    with tidy.without_litter(site.upward()):
+        for extra in (environment.probing(site, planned, only), {}):
+            status, output = process.run(line, site.cwd, env | extra, deadline - time.monotonic(), site.enter)
+            if not any(re.search(refusal, output) for refusal in refusals):
+                break
+    if status is None:
+        return Result("unchecked", reason=f"it took over {round(seconds, 1):g} s", timed_out=True)
+    return judge(check, planned, site, status, console.plain(output), started)
+
+
+def _with_venv(line: str, site: Site, venv: str) -> str:
+    """A copy has no `.venv/bin/pytest` of its own."""
+    if not (site.origin and venv):
+        return line
+    inside = rf"(?<![^\s;&|(])(?:\.\.?[/\\])*{re.escape(os.path.basename(venv))}(?=[/\\](?:bin|Scripts)[/\\])"
+    return re.sub(inside, lambda _: process.quote(venv), line)

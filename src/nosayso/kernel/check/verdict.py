@@ -1,0 +1,95 @@
+"""Makes a result of what a finished command reported, printed and returned."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from functools import cache, partial
+
+from nosayso.kernel import state
+from nosayso.kernel.check import Case, Check, Result, Tally, console, reports
+from nosayso.kernel.check.complaints import complaints, whole_command
+from nosayso.kernel.check.environment import Site
+from nosayso.kernel.check.plan import Plan
+from nosayso.kernel.check.runners import manifest, table
+
+NOT_FOUND = (127, 9009)
+"""The exit statuses of sh and cmd.exe for a program that is not there."""
+
+
+def judge(check: Check, planned: Plan, site: Site, status: int, text: str, started: float) -> Result:
+    if check.kind == "tests":
+        cases, tally = _tests(planned, site, text, started)
+    else:
+        cases, tally = complaints(text, site) if status else [], None
+    result = Result("failed", tuple(_numbered(cases)), tally)
+    if status and _lacks_node_modules(site, text):
+        return Result("unchecked", reason="node_modules is not installed")
+    if result.failures:
+        return result
+    if status and (reason := _missing(text, status)):
+        return result.replace(outcome="unchecked", reason=reason)
+    ran = tally and tally.passed + tally.failed
+    found_none = check.kind == "tests" and re.search(table()["output"]["empty"], text)
+    if not ran and (found_none if status else found_none or tally):
+        reason = "every test was skipped" if tally and tally.skipped else "no tests ran"
+        return result.replace(outcome="unchecked", tally=tally or Tally(), reason=reason)
+    if status or (tally and tally.failed):
+        return result.replace(cases=(*result.cases, whole_command(check, text, status, site)))
+    return result.replace(outcome="passed")
+
+
+def _tests(planned: Plan, site: Site, text: str, started: float) -> tuple[list[Case], Tally | None]:
+    """A runner's report where it left one, and otherwise what it printed."""
+    reported = reports.written(site)
+    for name in {call.runner for call in planned.calls} | {
+        n for n, r in planned.runners.items() if console.summaries(text, r)
+    }:
+        places = planned.runners.get(name, {}).get("junit")
+        if places and (found := list(reports.junit(site, places, started))):
+            reported[name] = found
+    cases = [case for found in reported.values() for case in found]
+    tallies = [console.count(found) for found in reported.values()]
+    for name, runner in planned.runners.items():
+        if name not in reported and console.summaries(text, runner):
+            printed = list(console.cases(text, runner, cache(partial(_locate, site))))
+            cases += printed
+            if tally := console.tally(text, runner) or (console.count(printed) if printed else None):
+                tallies.append(tally)
+    return cases, console.total(tallies) if tallies else None
+
+
+def _locate(site: Site, file: str, package: str) -> str:
+    """Go names a package by its module's path and its own folder."""
+    if file:
+        return site.relative(file)
+    for folder in site.upward():
+        module = re.search(rb"^module\s+\"?([^\s\"]+)", state.read(os.path.join(folder, "go.mod")) or b"", re.M)
+        if module and f"{package}/".startswith(prefix := module[1].decode(errors="replace") + "/"):
+            return site.relative(os.path.join(folder, package[len(prefix) :]))
+    return ""
+
+
+def _numbered(cases: Iterable[Case]) -> Iterator[Case]:
+    seen: Counter[str] = Counter()
+    for case in cases:
+        seen[case.id] += 1
+        yield case if seen[case.id] == 1 else case.replace(id=f"{case.id} #{seen[case.id]}")
+
+
+def _missing(text: str, status: int) -> str:
+    for reason, patterns in table()["output"]["missing"].items():
+        for pattern in patterns:
+            if match := re.search(pattern, text, re.M):
+                return str(reason.format(*match.groups()))
+    return "a program that it needs is not installed" if status in NOT_FOUND else ""
+
+
+def _lacks_node_modules(site: Site, text: str) -> bool:
+    if any(os.path.exists(os.path.join(up, name)) for up in site.upward() for name in ("node_modules", ".pnp.cjs")):
+        return False
+    declared = manifest(site.cwd)
+    wanted = re.findall(r"""Cannot find (?:module|package) ['"](?:\S*node_modules/)?((?:@[\w.-]+/)?[\w.-]+)""", text)
+    return any(name in (declared.get(group) or ()) for name in wanted for group in ("dependencies", "devDependencies"))
