@@ -5,7 +5,9 @@ from __future__ import annotations
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.lean import Record
 
-DEVICES = ("/dev/null", "/dev/stdout", "/dev/stderr", "/dev/tty", "/dev/fd/1", "/dev/fd/2")
+DESCRIPTORS = {"/dev/stdout": "1", "/dev/fd/1": "1", "/dev/stderr": "2", "/dev/fd/2": "2", "/dev/tty": "terminal"}
+PIPE = "/dev/fd/63"
+"""What a process substitution expands to."""
 UNKNOWN = "⟦"
 
 
@@ -31,9 +33,14 @@ class Arg(str):
 def derived(text: str, *origins: Arg) -> Arg:
     """A text that was made from others, and keeps their links."""
     arg = Arg(text)
-    arg.sources = tuple({id(source): source for origin in origins for source in origin.sources}.values())
-    arg.variables = tuple({name: None for origin in origins for name in origin.variables})
+    if linked := [origin for origin in origins if origin.sources or origin.variables]:
+        arg.sources = tuple({id(source): source for origin in linked for source in origin.sources}.values())[-100:]
+        arg.variables = tuple({name: None for origin in linked for name in origin.variables})[-100:]
     return arg
+
+
+def glued(args: tuple[Arg, ...] | list[Arg], separator: str = " ") -> Arg:
+    return args[0] if len(args) == 1 else derived(separator.join(args), *args)
 
 
 def unknown(name: str, sources: tuple[Command, ...] = ()) -> Arg:
@@ -52,7 +59,16 @@ class Redirect(Record):
     @property
     def writes(self) -> bool:
         """Whether it may change a file. Devices, descriptors and process substitutions are not files."""
-        return self.operator in (">", ">>", ">|", "<>") and self.target not in (*DEVICES, "/dev/fd/63")
+        return self.operator in (">", ">>", ">|", "<>") and self.target not in ("/dev/null", PIPE, *DESCRIPTORS)
+
+
+def destination(redirects: tuple[Redirect, ...]) -> int | None:
+    """Which of the original descriptors a command's output ends up in. None for a file."""
+    ends: dict[str, int | None] = {"1": 1, "2": 2, "terminal": 2}
+    for redirect in redirects:
+        source = redirect.target if redirect.operator == ">&" else DESCRIPTORS.get(redirect.target, "")
+        ends[str(redirect.fd)] = ends.get(source)
+    return ends["1"]
 
 
 class Command(Record):
@@ -73,6 +89,8 @@ class Command(Record):
     """Whether its output goes to a pipe, a substitution or a file instead of being shown."""
     decides: bool = False
     """Whether a zero status of the whole line means that it ran and succeeded."""
+    fallbacks: tuple[str | None, ...] = ()
+    """Where it runs instead if a `cd` before it fails and the line goes on, as in `cd out; rm *`. Latest first."""
 
     @property
     def program(self) -> str:
@@ -83,6 +101,12 @@ class Command(Record):
         """The text of the heredoc or here-string that it reads."""
         inputs = [redirect for redirect in self.redirects if redirect.fd == 0]
         return inputs[-1].target if inputs and inputs[-1].operator.startswith("<<") else None
+
+    @property
+    def input(self) -> Arg:
+        """An unknown text, linked to wherever its standard input comes from."""
+        piped = unknown("input", self.piped_from)
+        return derived(piped, piped, *(redirect.target for redirect in self.redirects if redirect.fd == 0))
 
     def __hash__(self) -> int:
         return hash(self.argv)

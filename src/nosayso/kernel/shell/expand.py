@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import posixpath
 
-from nosayso.kernel.shell.command import Arg, Command, derived, unknown
+from nosayso.kernel.shell.command import PIPE, Arg, Command, Redirect, derived, glued, unknown
 from nosayso.kernel.shell.words import Budget, Quoted, Substitution, Variable, unescape
 
 TYPE_CHECKING = False
@@ -12,25 +12,63 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
 
     from nosayso.kernel.shell.scope import Scope, Value
+    from nosayso.kernel.shell.syntax import Assignment, Redirection
     from nosayso.kernel.shell.words import Word
 
     Piece = tuple[Arg, bool] | None
     """Some text and whether it was quoted, or the gap between two arguments."""
 
 PLAIN = frozenset("{~*?[(").isdisjoint
-LONGEST_RANGE = 200
 
 
 class Expander:
     def __init__(self, scope: Scope, budget: Budget, run: Callable[[Substitution], tuple[Command, ...]]) -> None:
         self.scope, self.budget, self.run = scope, budget, run
 
+    def argv(self, words: Sequence[Word | Assignment]) -> list[Arg]:
+        """An assignment among the words is that of `export` or `local`, and takes effect at once."""
+        argv: list[Arg] = []
+        for word in words:
+            if isinstance(word, list):
+                argv += self.arguments(word)
+            else:
+                value = self.value(word)
+                self.scope.assign(word.name, value)
+                argv.append(derived(f"{word.name}={' '.join(value)}", *value))
+        return argv
+
+    def value(self, assignment: Assignment) -> Value:
+        new = tuple(self.argv(assignment.words)) if assignment.array else (self.text(assignment.words[0]),)
+        if assignment.operator == "=":
+            return new
+        old = self.scope.get(assignment.name)
+        if old is None or assignment.operator == "[":
+            return (derived(unknown(assignment.name), *new),)
+        self.budget.spend(len(old) // 20, len(old[0]) if old else 0)
+        return old + new if assignment.array else (glued(old[:1] + new, ""), *old[1:])
+
+    def redirects(self, written: Redirection) -> list[Redirect]:
+        """bash gives `{name}>file` a descriptor from 10 up."""
+        number, operator, word = written
+        fd = int(number) if number.isdecimal() else 10 if number else int(operator[0] != "<")
+        if operator.startswith("<<"):
+            return [Redirect(operator.rstrip("-"), fd, self.text([*word, "\n"] if operator == "<<<" else word))]
+        target = glued(self.arguments(word))
+        if operator[0] == "&" or (operator == ">&" and not number and target.strip("0123456789-")):
+            return [Redirect(operator.strip("&"), 1, target), Redirect(">&", 2, Arg("1"))]
+        return [Redirect(operator, fd, target)]
+
     def arguments(self, word: Word) -> list[Arg]:
         if len(word) == 1 and isinstance(word[0], str) and len(word[0]) < 200 and PLAIN(word[0]):
             self.budget.spend()
             return [Arg(word[0])]
         fields: list[list[tuple[Arg, bool]]] = []
-        for variant in braces(word, self.budget):
+        variants = [word]
+        if any(isinstance(part, str) and "{" in part for part in word):
+            from nosayso.kernel.shell.braces import braces
+
+            variants = braces(word, self.budget)
+        for variant in variants:
             fields.append([])
             for piece in self.pieces(variant, True):
                 if piece is None:
@@ -87,13 +125,11 @@ class Expander:
         empty = not value or (operator.startswith(":") and not any(value))
         test = operator.lstrip(":")
         if empty and test in ("-", "="):
-            pieces = [piece and (named(piece[0], name), piece[1]) for piece in self.pieces(part.operand or [], split)]
-            if test == "=":
-                self.scope.assign(name, (joined([piece for piece in pieces if piece], False),))
-            if split and not part.quoted:
-                pieces = [field for piece in pieces for field in (self.split(piece[:1], piece[1]) if piece else [None])]
-            return pieces or [(Arg(), part.quoted)]
+            return self.default(part, split)
         operand = self.text(part.operand) if part.operand else Arg()
+        if operator == "((" and ("=" in operand or "++" in operand or "--" in operand):
+            self.budget.spend(0, len(operand) * len(self.scope.values))
+            self.scope.values |= {key: (unknown(key),) for key in self.scope.values if key in operand}
         if value is None or (test == "+" and any(element.unknown for element in value)):
             value = (derived(unknown(name or "number"), operand),)
         elif test == "+":
@@ -102,8 +138,17 @@ class Expander:
             value = tuple(trimmed(element, operator, operand) for element in value)
         value = tuple(named(element, name) for element in value) if name and test != "+" else value
         if part.quoted and "@" not in (part.name, part.index) and len(value) != 1:
-            value = (derived(" ".join(value), *value),)
+            value = (glued(value),)
         return self.split(value, part.quoted or not split)
+
+    def default(self, part: Variable, split: bool) -> list[Piece]:
+        """A variable that nothing is known of is taken to be unset."""
+        pieces = [piece and (named(piece[0], part.name), piece[1]) for piece in self.pieces(part.operand or [], split)]
+        if part.operator.endswith("="):
+            self.scope.assign(part.name, (joined([piece for piece in pieces if piece], False),))
+        if split and not part.quoted:
+            pieces = [field for piece in pieces for field in (self.split(piece[:1], piece[1]) if piece else [None])]
+        return pieces or [(Arg(), part.quoted)]
 
     def lookup(self, name: str, index: str) -> Value | None:
         value = self.scope.get(name)
@@ -116,7 +161,7 @@ class Expander:
 
     def output(self, part: Substitution) -> Arg:
         sources = self.run(part)
-        text = printed(sources, self.scope) if part.sign == "$" else Arg("/dev/fd/63")
+        text = printed(sources, self.scope) if part.sign == "$" else Arg(PIPE)
         if text is None:
             return unknown(sources[-1].program[:40].strip("⟦⟧") if sources else "output", sources)
         return derived(text.rstrip("\n"), text, unknown("", sources))
@@ -178,56 +223,3 @@ def printed(sources: Sequence[Command], scope: Scope) -> Arg | None:
     elif name in ("dirname", "basename") and len(args) == 1 and not args[0].unknown and args[0].strip("/"):
         text = posixpath.split(args[0].rstrip("/"))[name == "basename"] or "."
     return None if text is None else derived(text, *args)
-
-
-def braces(word: Word, budget: Budget) -> list[Word]:
-    """The words that `a{b,c}` and `{1..3}` stand for."""
-    if not any(isinstance(part, str) and "{" in part for part in word):
-        return [word]
-    atoms: Word = []
-    for part in word:
-        if isinstance(part, str):
-            budget.spend(sum(map(part.count, "{,}")), len(part))
-            atoms += filter(None, part.replace("{", "\0{\0").replace(",", "\0,\0").replace("}", "\0}\0").split("\0"))
-        else:
-            atoms.append(part)
-    return alternatives(atoms, budget)
-
-
-def alternatives(atoms: Word, budget: Budget) -> list[Word]:
-    budget.spend(len(atoms))
-    opened: list[list[int]] = []
-    found: list[tuple[list[int], list[Word]]] = []
-    for index, atom in enumerate(atoms):
-        if atom == "{":
-            opened.append([index])
-        elif atom == "," and opened:
-            opened[-1].append(index)
-        elif atom == "}" and opened:
-            cuts = [*opened.pop(), index]
-            budget.spend(0, (index - cuts[0]) * 20)
-            options = [atoms[cuts[n] + 1 : cuts[n + 1]] for n in range(len(cuts) - 1)]
-            if options := options if len(options) > 1 else sequence(options[0], budget):
-                found.append((cuts, options))
-    if not found:
-        return [atoms]
-    cuts, options = min(found, key=lambda brace: brace[0][0])
-    before, after = atoms[: cuts[0]], atoms[cuts[-1] + 1 :]
-    return [word for option in options for word in alternatives(before + option + after, budget)]
-
-
-def sequence(inside: Word, budget: Budget) -> list[Word]:
-    """The values of `first..last` or `first..last..step`, or none if it is neither."""
-    bounds = inside[0].split("..") if len(inside) == 1 and isinstance(inside[0], str) and len(inside[0]) < 40 else []
-    letters = all(len(bound) == 1 and bound.isalpha() for bound in bounds[:2])
-    numbers = bounds[2:] if letters else bounds
-    if len(bounds) not in (2, 3) or not all(number.removeprefix("-").isdecimal() for number in numbers):
-        return []
-    first, last = map(ord, bounds[:2]) if letters else map(int, bounds[:2])
-    step = (abs(int(bounds[2])) or 1) if len(bounds) == 3 else 1
-    if abs(last - first) // step > LONGEST_RANGE:
-        return [[Quoted(unknown("number"))]]
-    values = range(first, last + 1, step) if first <= last else range(first, last - 1, -step)
-    budget.spend(len(values))
-    width = max(map(len, bounds[:2])) if any(len(bound) > 1 and bound[0] == "0" for bound in bounds[:2]) else 0
-    return [[Quoted(chr(value) if letters else str(value).zfill(width))] for value in values]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import posixpath
 
-from nosayso.kernel.shell.command import Arg, Command, derived, unknown
+from nosayso.kernel.shell.command import UNKNOWN, Arg, Command, derived, unknown
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
     Value = tuple[Arg, ...]
     """As in bash, each variable is an array: a plain one has one element, and an unset one has none."""
+
+UNKNOWN_ARGUMENTS = (unknown("@"),)
 
 
 class Scope:
@@ -29,8 +31,10 @@ class Scope:
         self.cwd: str | None = ""
         self.previous: str | None = None
         self.pushed: tuple[str | None, ...] = ()
-        self.may_have_left = False
-        """Whether an `exit 0`, a `break` or the like may have skipped what follows without failing the line."""
+        self.fallbacks: tuple[str | None, ...] = ()
+        self.local: frozenset[str] = frozenset()
+        self.skipping: frozenset[str] = frozenset()
+        """Which of `exit`, `return`, `break` and `continue` may skip what follows without failing the line."""
 
     def copy(self) -> Scope:
         twin = Scope.__new__(Scope)
@@ -42,11 +46,24 @@ class Scope:
         child = Scope(self.given)
         child.values = {name: (value,) for name, value in env.items()}
         child.exported, child.cwd = frozenset(env), cwd
+        child.fallbacks, child.skipping, child.redirects = self.fallbacks, self.skipping, self.redirects
         return child
+
+    def enter(self, arguments: Sequence[Arg], env: dict[str, Arg]) -> None:
+        """Starts a call of a function."""
+        self.local = frozenset({"@", *(name for name, value in env.items() if self.values.get(name) != (value,))})
+        self.values |= {name: (value,) for name, value in env.items()} | {"@": tuple(arguments)}
+        self.exported |= set(env)
+
+    def leave(self, caller: Scope) -> None:
+        self.values = {name: value for name, value in self.values.items() if name not in self.local}
+        self.values |= {name: value for name, value in caller.values.items() if name in self.local}
+        self.exported -= self.local - caller.exported
+        self.local, self.skipping = caller.local, self.skipping - ({"return"} - caller.skipping)
 
     def merge(self, other: Scope) -> None:
         """Keeps what holds whichever of two ways the line went."""
-        for name in self.values.keys() | other.values.keys():
+        for name in self.values | other.values:
             ours, theirs = self.get(name), other.get(name)
             if ours != theirs:
                 self.values[name] = (derived(unknown(name), *ours or (), *theirs or ()),)
@@ -55,7 +72,8 @@ class Scope:
         self.exported |= other.exported
         self.functions |= other.functions
         self.options &= other.options
-        self.may_have_left |= other.may_have_left
+        self.local |= other.local
+        self.skipping |= other.skipping
 
     def get(self, name: str) -> Value | None:
         """None if neither the line nor the caller says."""
@@ -64,7 +82,7 @@ class Scope:
             return (unknown(name) if path is None else Arg(path),)
         if name.isdecimal() and int(name) and "@" in self.values:
             arguments = self.values["@"]
-            return (unknown(name),) if arguments == (unknown("@"),) else arguments[int(name) - 1 : int(name)]
+            return (unknown(name),) if arguments == UNKNOWN_ARGUMENTS else arguments[int(name) - 1 : int(name)]
         if name in self.values:
             return self.values[name]
         if name in self.given:
@@ -84,29 +102,34 @@ class Scope:
 
     def apply(self, command: Command) -> None:
         """Takes in what a builtin does."""
-        name, *args = command.argv
+        name, args = command.argv[0], command.argv[1:]
         operands = [arg for arg in args if arg == "-" or not arg.startswith("-")]
         if name in ("cd", "pushd", "popd"):
             self.change_folder(name, operands)
         elif name == "set":
             self.set_options(args)
-        elif name == "export" or (name in ("declare", "typeset", "local") and "-x" in args):
-            names = {arg.partition("=")[0] for arg in operands}
-            self.exported = self.exported - names if "-n" in args else self.exported | names
+        elif name in ("export", "declare", "typeset", "local"):
+            self.declare(name, args, {operand.partition("=")[0] for operand in operands})
         elif name == "unset":
             self.functions = {key: body for key, body in self.functions.items() if key not in operands}
             self.values |= {} if "-f" in args else dict.fromkeys(operands, ())
-        elif name in ("read", "mapfile", "readarray", "getopts", "let") or (name == "printf" and args[:1] == ["-v"]):
-            inputs = [redirect.target for redirect in command.redirects if redirect.fd == 0]
+        elif name in ("read", "mapfile", "readarray", "getopts", "let") or command.argv[:2] == ("printf", "-v"):
+            source = command.input
             for target in (operand.partition("=")[0].rstrip("+-") for operand in operands):
-                self.values[target] = (derived(unknown(target), unknown(target, command.piped_from), *inputs),)
+                self.values[target] = (derived(unknown(target), source),)
         elif name == "shift":
-            arguments = self.values.get("@", (unknown("@"),))
-            self.values["@"] = (unknown("@"),) if args or arguments == (unknown("@"),) else arguments[1:]
+            arguments = self.values.get("@", UNKNOWN_ARGUMENTS)
+            self.values["@"] = UNKNOWN_ARGUMENTS if args or arguments == UNKNOWN_ARGUMENTS else arguments[1:]
         elif name == "exec" and not args:
             self.redirects = command.redirects
-        elif name in ("exit", "return", "break", "continue"):
-            self.may_have_left |= not (name == "exit" and is_failure(args))
+        elif name in ("return", "break", "continue") or (name == "exit" and not is_failure(args)):
+            self.skipping |= {"exit" if args and name in ("break", "continue") else name}
+
+    def declare(self, verb: str, args: Sequence[Arg], names: set[str]) -> None:
+        if verb != "export" and "-g" not in args:
+            self.local |= names
+        if verb == "export" or "-x" in args:
+            self.exported = self.exported - names if "-n" in args else self.exported | names
 
     def change_folder(self, verb: str, operands: Sequence[Arg]) -> None:
         here = self.cwd
@@ -119,11 +142,11 @@ class Scope:
             self.cwd = self.previous if target == "-" else moved(here, target)
         self.previous = here
         if verb == "pushd":
-            self.pushed += (here,)
+            self.pushed = (*self.pushed[-99:], here)
 
     def set_options(self, args: Sequence[Arg]) -> None:
         for index, arg in enumerate(args):
-            if index and args[index - 1].endswith("o"):
+            if index and args[index - 1].endswith("o") and arg != "--":
                 continue
             if arg == "--" or not arg.startswith(("-", "+")):
                 self.values["@"] = tuple(args[index + (arg == "--") :])
@@ -140,7 +163,7 @@ def is_failure(args: Sequence[str]) -> bool:
 
 def moved(cwd: str | None, target: str) -> str | None:
     """The folder that `cd target` leads to. Git Bash takes `C:/path` as absolute."""
-    if Arg(target).unknown or len(target) > 4096:
+    if UNKNOWN in target or len(target) > 4096:
         return None
     if not (target.startswith("/") or target[1:3] in (":/", ":\\")):
         if cwd is None or len(cwd) > 4096:

@@ -7,6 +7,8 @@ from nosayso.kernel.shell.words import BREAKS, Quoted, Scanner, Variable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import NoReturn
+
     from nosayso.kernel.shell.words import Word
 
     Script = list["Chain"]
@@ -19,9 +21,10 @@ DECLARERS = ("export", "local", "declare", "typeset", "readonly")
 
 
 class Assignment(Record):
-    """`name=word`, `name+=word` or `name=(words)`."""
+    """`name=word` or `name=(words)`. The operator is `=`, `+=`, or `[` for an element, as in `name[$i]=word`."""
 
     name: str
+    operator: str
     words: list[Word]
     array: bool
 
@@ -87,7 +90,7 @@ class Parser(Scanner):
     def keyword(self, word: str) -> bool:
         return self.text.startswith(word, self.at) and self.peek() == word and self.take(word)
 
-    def unexpected(self) -> Word:
+    def unexpected(self) -> NoReturn:
         self.fail(f"{self.peek()!r} is out of place" if self.peek() else "it ends too soon")
 
     def script(self, *closers: str) -> Script:
@@ -148,14 +151,14 @@ class Parser(Scanner):
             return Compound("while", [], [self.block("do"), self.block("done")], [])
         if opener == "function":
             return self.function(self.operand())
-        return {"if": self.branches, "case": self.case, "[[": self.test}.get(opener, self.loop)()
+        return self.test() if opener == "[[" else {"if": self.branches, "case": self.case}.get(opener, self.loop)()
 
     def operand(self) -> Word:
         self.skip()
         return self.word() or self.unexpected()
 
     def branches(self) -> Compound:
-        bodies = []
+        bodies: list[Script] = []
         while not bodies or self.keyword("elif"):
             bodies += [self.block("then"), self.script("elif", "else", "fi")]
         bodies.append(self.script("fi") if self.keyword("else") else [])
@@ -165,7 +168,7 @@ class Parser(Scanner):
     def loop(self) -> Compound:
         self.skip()
         expression = self.arithmetic()
-        words = [self.operand() if expression is None else expression]
+        words = [self.operand() if expression is None else []]
         self.skip(True)
         if expression is not None:
             words.append([Variable("", True, "", "((", expression)])
@@ -226,22 +229,21 @@ class Parser(Scanner):
         return node
 
     def assignment(self, word: Word) -> Assignment | None:
-        """An element, as in `name[$i]=x`, gets the name `name[`, and its index stays in the value."""
         if not isinstance(word[0], str):
             return None
-        name, equals, value = word[0].partition("=")
+        name, operator, value = word[0].partition("=")
         if "[" in name and any(isinstance(part, str) and ("]=" in part or "]+=" in part) for part in word):
-            name, value = name.partition("[")[0] + "[", ""
-        elif not equals:
-            return None
-        if not name.rstrip("+[").isidentifier():
+            name, operator, value = word[0].partition("[")
+        elif operator and name.endswith("+"):
+            name, operator = name[:-1], "+="
+        if not (operator and name.isidentifier()):
             return None
         if value or len(word) > 1 or not self.take("("):
-            return Assignment(name, [[value, *word[1:]]], False)
+            return Assignment(name, operator, [[value, *word[1:]]], False)
         words = []
         while not (self.skip(True) and self.take(")")):
             words.append(self.operand())
-        return Assignment(name, words, True)
+        return Assignment(name, operator, words, True)
 
     def redirect(self, redirects: list[Redirection]) -> bool:
         start, end = self.at, self.find(BREAKS)
