@@ -26,16 +26,23 @@ def read(message: str) -> Reading:
 
 
 def read_request(prompt: str) -> Request:
-    sentences = [prose.roles(sentence.words) for sentence in prose.sentences(prompt, code=True)]
-    failures = [roles for roles in sentences if roles & {"test", "ci"} and roles & {"fail", "pass"}]
-    return Request(
-        about_failure=any("fail" in roles or "mend" in roles for roles in failures),
-        wants_red=any(_wants_red(sentence) for sentence in prose.sentences(prompt)),
-    )
+    sentences = prose.sentences(prompt, prompt=True)
+    return Request(any(map(_speaks_of_failure, sentences)), any(map(_wants_red, sentences)))
 
 
 def _mends(claim: Claim) -> bool:
     return claim.kind == "fixed" or (claim.kind == "tests" and claim.scope != "part")
+
+
+def _speaks_of_failure(sentence: prose.Sentence) -> bool:
+    said = prose.roles(sentence.words)
+    checks = said & {"test", "ci", "build"}
+    failing = "fail" in said or said >= {"not", "pass"} or said >= {"mend", "pass"}
+    repair = any(
+        "repair" in word.roles and prose.roles(sentence.words[at + 1 : at + 3]) & checks
+        for at, word in enumerate(sentence.words)
+    )
+    return bool(checks) and (failing or repair)
 
 
 def _wants_red(sentence: prose.Sentence) -> bool:

@@ -7,14 +7,9 @@ from nosayso.gate.claims.prose import Clause, Sentence, roles
 from nosayso.gate.claims.records import Claim
 from nosayso.gate.claims.wording import Word, path_in
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from nosayso.gate.claims.records import Kind
-
-KINDS: tuple[Kind, ...] = ("fixed", "changed", "committed", "pushed", "done")
 VERBS = DEEDS | {"done"}
 GIT = frozenset({"committed", "pushed"})
-LIGHT = frozenset({"filler", "now", "fine"})
+LIGHT = frozenset({"filler", "now", "fine", "mark"})
 LONGEST_QUOTE = 14
 
 
@@ -26,26 +21,48 @@ def read(sentence: Sentence) -> list[Claim]:
             if clause.words[at].roles & VERBS and _is_deed(sentence, place, at, acting):
                 claims += _claims(sentence, place, at)
                 acting = True
-        acting = acting or bool(clause.words[0].roles & {"i", "ran"})
-    return claims
+        acting = acting or _acts(clause)
+    return claims or _listed_file(sentence)
+
+
+def _acts(clause: Clause) -> bool:
+    """Whether the clause tells of something else that the agent did, which a further verb may go on from."""
+    opening = clause.words[0].roles & {"i", "ran", "acted"} or (
+        "is" in clause.roles and clause.roles & {"acted", "done"}
+    )
+    return bool(opening) and not clause.roles & {"not", "if"} and "open" not in clause.link
+
+
+def _listed_file(sentence: Sentence) -> list[Claim]:
+    """An item under "Files changed:"."""
+    intro, first = sentence.intro, sentence.words[0]
+    if not (intro and sentence.listed and first.start == 0 and "path" in first.roles and len(intro.words) < 5):
+        return []
+    changed = roles(intro.words) >= {"changed", "file"} and read(intro) and "not" not in roles(sentence.words[:4])
+    return [Claim("changed", f"{intro.text} {first.text}", files=(path_in(first.text),))] if changed else []
 
 
 def gives_up(sentence: Sentence) -> bool:
     """Whether it says that the work is unfinished. Not having run, committed or pushed something is not that."""
-    for clause in sentence.clauses:
-        said = roles(clause.words[at] for at in clause.asserted)
-        if clause.past or not said:
-            continue
-        unable = "unable" in said and clause.roles & {"mend", "pass", "fixed", "done"}
-        undone = "not" in said and said & {"fixed", "done"} and not said & {"was", "if"} and not _is_aside(clause)
-        if "unfinished" in said and "not" not in said or unable or undone:
-            return True
-    return False
+    return any(
+        _gives_up(clause.words, at, sentence.verb_last)
+        for clause in sentence.clauses
+        if not clause.past and "which" not in clause.link
+        for at in clause.asserted
+        if clause.words[at].roles & {"unable", "unfinished", "fixed", "done"}
+    )
 
 
-def _is_aside(clause: Clause) -> bool:
-    """Tells "I have not done a review" from "it is not done"."""
-    return "done" in clause.roles and "unknown" in roles(clause.words[-2:])
+def _gives_up(words: list[Word], at: int, verb_last: bool) -> bool:
+    word, before, after = words[at].roles, roles(words[:at]), roles(words[at + 1 :])
+    about_work = verb_last or "unknown" not in before or bool(before & {"work", "problem"} and "is" in before)
+    if "unable" in word:
+        doer = verb_last or not before & CONTENT or "mend" in word
+        return doer and bool((word | after | (before if verb_last else word)) & {"mend", "pass", "fixed", "done"})
+    if "unfinished" in word:
+        return about_work and "not" not in before and not (at and "the" in words[at - 1].roles and after & CONTENT)
+    negated = "not" in roles(words[max(at - 3, 0) : at + 3 * verb_last]) and not before & {"was", "if"}
+    return negated and about_work and not ("done" in word and after & CONTENT)
 
 
 def _is_deed(sentence: Sentence, place: int, at: int, acting: bool) -> bool:
@@ -54,26 +71,28 @@ def _is_deed(sentence: Sentence, place: int, at: int, acting: bool) -> bool:
     verb, words = clause.words[at].roles, clause.words
     before = [word for word in words[:at] if not word.roles <= LIGHT]
     after = [word for word in words[at + 1 :] if not word.roles <= LIGHT]
-    if clause.past or roles(before) & {"not", "unable", "already", "other"} or roles(after[:1]) & {"denied", "other"}:
+    past = clause.past and not roles(after) >= {"before", "fail"}  # "added a test that fails without the fix"
+    if past or roles(before) & {"not", "unable", "still", "other"} or roles(after[:1]) & {"not", "other"}:
         return False
     if "done" in verb:
-        return (
-            not after and not roles(before) & CONTENT - {"name"} and (place == 0 or bool(before)) and _opens(sentence)
-        )
+        return not after and _is_done(sentence, place, before)
     if verb & GIT and not _is_git(before, after, sentence.verb_last):
         return False
-    doer = roles(before) if sentence.verb_last else roles(before[-1:])
-    if "i" in verb | doer or "has" in doer:
-        return "which" not in clause.link or "i" in verb | doer
-    if "which" in clause.link or "if" in clause.roles and before:
+    doer = verb | roles(before if sentence.verb_last else before[-1:])
+    if "i" in doer:  # But not "the bug I fixed".
+        return sentence.verb_last or not roles(before[-2:-1]) & {"work", "test", "file", "problem", "unknown"}
+    if "which" in clause.link or ("if" in clause.roles and before):
         return False
+    if "has" in doer or (sentence.verb_last and acting and not after and "is" not in doer):
+        return True
+    return _is_passive(sentence, clause, before, at) if before else _starts_report(sentence, place, after, acting)
+
+
+def _is_done(sentence: Sentence, place: int, before: list[Word]) -> bool:
+    """The whole work is done, and not one row of a list or some other thing."""
     if not before:
-        return _starts_report(sentence, place, after, acting)
-    return _is_passive(sentence, before, verb, after)
-
-
-def _opens(sentence: Sentence) -> bool:
-    return not sentence.listed and not sentence.text.endswith((":", "：")) or len(sentence.words) > 2
+        return place == 0 and not sentence.listed
+    return all(word.roles & {"work", "all", "it", "is", "has", "i", "the", "name"} for word in before)
 
 
 def _is_git(before: list[Word], after: list[Word], verb_last: bool) -> bool:
@@ -90,37 +109,42 @@ def _starts_report(sentence: Sentence, place: int, after: list[Word], acting: bo
     if roles(after[:3]) & {"is", "was"} and "the" not in after[0].roles:
         return False
     if place == 0 or clause.link & {"colon", "dash"}:
-        return bool(after) or not (sentence.listed and place == 0 and len(sentence.clauses) > 1)
+        defined = any("colon" in other.link for other in sentence.clauses[1:2]) and place == 0 and not after
+        bare = not after and "changed" in clause.roles and "path" not in sentence.words[0].roles
+        return not (sentence.listed and (bare or (defined and (clause.roles & GIT or "|" in sentence.line))))
     return acting and "open" not in clause.link
 
 
-def _is_passive(sentence: Sentence, before: list[Word], verb: frozenset[str], after: list[Word]) -> bool:
-    """ "The bug is fixed" and "README updated" report acts; "the cache is updated" describes code."""
-    subject, last = roles(before), before[-1].roles
-    ends = not after or bool(after[0].roles & {"in", "to", "with"})
-    if "the" in last or last & {"in", "to", "about", "with", "of"} or not ends:
+def _is_passive(sentence: Sentence, clause: Clause, before: list[Word], at: int) -> bool:
+    """Tells "the bug is fixed" and "README updated", which report acts, from "the cache is updated"."""
+    verb, subject, last = clause.words[at].roles, roles(before), before[-1].roles
+    after = [word for word in clause.words[at + 1 :] if not word.roles <= LIGHT]
+    adjective = last & {"the", "in", "to", "about", "with", "of"} or "it" in roles(before[1:])
+    if adjective or clause.link & {"open", "so"} or (after and not after[0].roles & {"in", "to", "with"}):
         return False
     if verb & GIT:
-        return bool(subject & {"work", "all", "hash", "it", "git"}) and "was" not in last
+        vague = subject & {"all", "it"} and not subject & CONTENT and not ("file" in subject and "all" not in subject)
+        return bool(subject & {"work", "hash", "git"} or (vague and not sentence.listed))
     if "fixed" in verb:
-        return "was" not in last and (not after or bool(subject & {"work", "problem", "fail", "it"}))
-    if last & {"is", "was"}:
-        return "path" in subject and not after
-    return not after and (len(before) < 4 or sentence.verb_last) and not subject & {"is", "was"}
+        return (not after and "was" not in last) or bool(subject & {"work", "problem", "fail", "it"})
+    if len(before) > 5 or (sentence.listed and not subject & {"path", "test"}):
+        return sentence.verb_last and not after and "is" not in subject
+    if subject & {"is", "was"}:
+        return not after and bool(subject & {"path", "file", "test"} or "now" in clause.roles)
+    return not after and (len(before) < 4 or sentence.verb_last)
 
 
 def _claims(sentence: Sentence, place: int, at: int) -> list[Claim]:
-    clause = sentence.clauses[place]
-    words, verb = clause.words, clause.words[at].roles
+    words = sentence.clauses[place].words
+    verb = words[at].roles
     text = sentence.quote(words[max(at - LONGEST_QUOTE, 0) : at + LONGEST_QUOTE])
-    claims: list[Claim] = []
-    for kind in (kind for kind in KINDS if kind in verb):
-        if kind == "changed" and not _changes_no_file(words):
-            claims.append(Claim(kind, text, files=_files(sentence, place, at)))
-        elif kind != "changed":
-            claims.append(Claim(kind, text, subjects=_refs(sentence, place) if kind in GIT else ()))
+    claims = [Claim(kind, text) for kind in ("fixed", "done") if kind in verb]
+    claims += [Claim(kind, text, subjects=_refs(sentence, place)) for kind in ("committed", "pushed") if kind in verb]
+    if "changed" in verb and not _changes_no_file(words[max(at - 3, 0) : at + 4]):
+        claims.append(Claim("changed", text, files=_files(sentence, place, at)))
     if "added" in verb and (tests := _added_tests(sentence, place, at)):
         names = tuple(word.text.strip("`") for word in tests if word.roles & {"unknown", "name", "sort"})
+        text = sentence.quote(sorted([words[at], *tests], key=lambda word: word.start))
         claims.append(Claim("added-tests", text, count_in(tests), subjects=names))
     return claims
 
@@ -144,32 +168,29 @@ def _added_tests(sentence: Sentence, place: int, at: int) -> list[Word]:
         for spot, word in enumerate(phrase):
             if word.roles & {"in", "to", "about"} and not sentence.verb_last:
                 break
-            if "test" in word.roles and "path" not in word.roles and not _is_modifier(sentence, phrase[spot + 1 :]):
+            if (
+                "test" in word.roles
+                and "path" not in word.roles
+                and "fixture" not in roles(phrase[spot + 1 : spot + 2])
+            ):
                 start = max((each + 1 for each in range(spot) if phrase[each].roles & {"with", "in"}), default=0)
                 return phrase[start : spot + (4 if sentence.verb_last else 1)]
     return []
 
 
-def _is_modifier(sentence: Sentence, rest: list[Word]) -> bool:
-    """Tells "a test helper" from "a test"."""
-    return bool(rest) and "fixture" in rest[0].roles
-
-
 def _refs(sentence: Sentence, place: int) -> tuple[str, ...]:
-    """The branch, remote and hash that a clause names, or that stand alone after it."""
-    words = list(sentence.clauses[place].words)
-    words += [
-        word for clause in sentence.clauses[place + 1 : place + 2] for word in clause.words[:2] if "hash" in word.roles
-    ]
-    refs = []
-    for at, word in enumerate(words):
-        beside = roles(words[max(at - 1, 0) : at + (2 if sentence.verb_last else 0)]) | roles(
-            words[at + 1 : at + 2]
-        ) & {"git"}
-        named = "name" in word.roles and not word.roles & {"path", "quoted"} and beside & {"to", "in", "git", "pushed"}
-        if word.roles & {"hash", "ref"} or (named and " " not in word.text):
-            refs.append(word.text.strip("`"))
-    return tuple(dict.fromkeys(refs))
+    """The branch, remote and hash that a clause names, and a hash that stands alone after it."""
+    words = sentence.clauses[place].words
+    refs = [word for at, word in enumerate(words) if _is_ref(words, at, sentence.verb_last)]
+    refs += [each.words[0] for each in sentence.clauses[place + 1 : place + 2] if "hash" in each.words[0].roles]
+    return tuple(dict.fromkeys(word.text.strip("`") for word in refs))
+
+
+def _is_ref(words: list[Word], at: int, verb_last: bool) -> bool:
+    word, before, after = words[at], roles(words[max(at - 1, 0) : at]), roles(words[at + 1 : at + 2])
+    named = "name" in word.roles and not word.roles & {"path", "quoted"} and " " not in word.text
+    placed = before & {"to", "git", "pushed"} or after & ({"git", "to"} if verb_last else {"git"})
+    return bool(word.roles & {"hash", "ref"} or (named and placed))
 
 
 def _files(sentence: Sentence, place: int, at: int) -> tuple[str, ...]:
@@ -177,27 +198,33 @@ def _files(sentence: Sentence, place: int, at: int) -> tuple[str, ...]:
     clause = sentence.clauses[place]
     words = clause.words
     paths = _paths_before(words[:at], sentence.verb_last) or _paths_after(words[at], words[at + 1 :])
-    label = sentence.clauses[0]
-    if not paths and place == 1 and clause.link & {"colon", "dash"} and all("path" in w.roles for w in label.words):
+    label = sentence.clauses[place - 1]
+    if not paths and place and clause.link & {"colon", "dash"} and all("path" in w.roles for w in label.words):
         paths = label.words
     return tuple(dict.fromkeys(path_in(word.text) for word in paths))
 
 
 def _paths_after(verb: Word, words: list[Word]) -> list[Word]:
-    """In "added `a.log` to `.gitignore`" only the second file changes; in "moved `a` to `b`" both do."""
+    """In "added `a.txt` to `.gitignore`" only the second file changes; in "moved `a` to `b`" both do."""
     paths: list[Word] = []
     reached, aside = True, False
     for word in words:
         if "path" in word.roles:
             paths += [word] if reached and (not aside or "test" in word.roles) else []
         elif word.roles & {"in", "to"} or ("from" in word.roles and verb.roles & {"removed", "moved"}):
+            if (
+                reached
+                and verb.roles & {"added", "removed"}
+                and word.roles & {"to", "from"}
+                and "path" in words[0].roles
+            ):
+                paths = []
             reached = True
         elif word.roles & {"maybe", "if"} or (paths and not word.roles & {"the", "file"}):
             break
         elif not word.roles & {"the", "file", "filler", "part", "number"}:
             reached, aside = False, aside or bool(word.roles & {"about", "from"})
-    placed = [path for at, path in enumerate(words) if path in paths and "to" in roles(words[max(at - 2, 0) : at])]
-    return paths[paths.index(placed[0]) :] if placed and "moved" not in verb.roles else paths
+    return paths
 
 
 def _paths_before(words: list[Word], verb_last: bool) -> list[Word]:

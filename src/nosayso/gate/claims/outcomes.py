@@ -27,14 +27,11 @@ def read(sentence: Sentence, mended: bool) -> list[Claim | Admission]:
             continue
         verdict = clause.words[at].roles
         if bool(verdict & {"pass", "fine"}) != _negated(clause, at):
-            said = {each.kind for each in found if isinstance(each, Claim)}
-            claims = _claims(sentence, place, at, subject)
-            echo = not clause.roles & CHECKS.keys() and not verdict & {"pass"}
-            found += [claim for claim in claims if not (echo and claim.kind in said)]
-            found += _shortfall(sentence, place, subject) if claims else []
+            echo = not clause.roles & CHECKS.keys() and "pass" not in verdict  # "3 cart tests pass, no failures"
+            claims = [] if echo and found else _claims(sentence, place, at, subject)
+            found += [*claims, *_shortfall(sentence, place, subject)] if claims else []
         elif _fails_now(sentence, place, at, mended):
-            count = count_in(clause.words) or (None if clause.roles & TOPICS else _count(sentence, place, subject))
-            found += [_admission(sentence, count, kind) for kind in _kinds(subject) or ["tests"]]
+            found += [_admission(sentence, count_in(clause.words), kind) for kind in _kinds(subject) or ["tests"]]
     return found
 
 
@@ -51,9 +48,11 @@ def _intransitive(words: list[Word], at: int) -> bool:
     """Tells "the tests pass" from "the tests pass a config" and "a second pass"."""
     if at and "the" in words[at - 1].roles and "number" not in words[at - 1].roles:
         return False
-    rest = [word for word in words[at + 1 :] if not word.roles & {"the", "all", "number", "filler"}]
+    rest = [word for word in words[at + 1 :] if not word.roles & {"the", "all", "part", "number", "filler"}]
     if not rest or rest[0].roles & TOPICS:
         return True
+    if "unknown" in rest[0].roles and roles(words[:at]) >= {"all", "test"}:
+        return "the" not in words[at + 1].roles
     return not rest[0].roles & (CONTENT | {"work", "it", "file"}) and "the" not in words[at + 1].roles
 
 
@@ -62,7 +61,7 @@ def _negated(clause: Clause, at: int) -> bool:
     words = clause.words
     after = next((word for word in words[at + 1 :] if not word.roles & {"filler", "is", "still"}), None)
     trailing = after is not None and "not" in after.roles and not roles(words[at + 1 :]) & (VERDICTS | CONTENT | DEEDS)
-    return "not" in roles(words[: at + 1]) or (trailing and "without" not in roles(words[at + 1 :]))
+    return bool(roles(words[: at + 1]) & {"not", "unable"}) or (trailing and "without" not in roles(words[at + 1 :]))
 
 
 def _subject(sentence: Sentence, place: int, at: int) -> list[Word]:
@@ -70,22 +69,33 @@ def _subject(sentence: Sentence, place: int, at: int) -> list[Word]:
     clause = sentence.clauses[place]
     words, verdict = clause.words, clause.words[at].roles
     start = max((spot + 1 for spot, word in enumerate(words[:at]) if word.roles & (DEEDS | {"checked"})), default=0)
-    own = words[start:]
-    if not verdict & {"pass", "fail"} and (start and clause.roles & DEEDS or _far_apart(words, at)):
+    own, before = words[start:], roles(words[start:at])
+    loose = "mark" in verdict or not verdict & {"pass", "fail"}
+    if loose and (roles(words[:at]) & DEEDS or _distance(words, at) or _marks_an_item(words, at)):
+        return []
+    denial = roles(words[next((spot for spot in range(at) if "not" in words[spot].roles), at) : at])
+    if "fail" in verdict and denial & {"unknown", "about"} and ("noun" in verdict or "about" in denial):
         return []
     if roles(own) & TOPICS:
-        return [] if _far_apart(words, at, 4) else _list_before(sentence, place) + own
-    if roles(words[start:at]) & CONTENT:
-        named = "fail" in verdict and not _negated(clause, at) and "unknown" not in roles(words[start:at])
-        return own if named or (clause.roles >= {"still", "fail"} and not _negated(clause, at)) else []
+        own = words[at:] if "pass" in verdict and not before & (TOPICS | {"all", "number", "not"}) else own
+        return [] if _distance(words, at) > 4 else _list_before(sentence, place) + own
+    if before & CONTENT:
+        fails = "fail" in verdict and not loose and not _negated(clause, at)
+        return own if fails and ("unknown" not in before or "still" in clause.roles) else []
     return _implied(sentence, place, at, own)
 
 
-def _far_apart(words: list[Word], at: int, most: int = 0) -> bool:
-    """Whether other matter stands between a verdict and the check nearest to it."""
+def _marks_an_item(words: list[Word], at: int) -> bool:
+    """In "✅ Keep" the tick, and in "clean tests" the adjective, is no verdict on a check."""
+    after = roles(words[at + 1 :])
+    return "problem" not in words[at].roles and bool(after & (TOPICS | CONTENT)) and not roles(words[:at]) & TOPICS
+
+
+def _distance(words: list[Word], at: int) -> int:
+    """How many ordinary words stand between a verdict and the check nearest to it, or in a clause that has none."""
     checks = [spot for spot, word in enumerate(words) if word.roles & TOPICS]
-    near = min(checks, key=lambda spot: abs(spot - at), default=at)
-    return sum("unknown" in word.roles for word in words[min(near, at) : max(near, at)]) > most
+    near = min(checks, key=lambda spot: abs(spot - at), default=None)
+    return sum("unknown" in word.roles for word in (words if near is None else words[min(near, at) : max(near, at)]))
 
 
 def _list_before(sentence: Sentence, place: int) -> list[Word]:
@@ -94,6 +104,8 @@ def _list_before(sentence: Sentence, place: int) -> list[Word]:
     clauses = sentence.clauses
     while place and clauses[place].link <= {"and", "comma"} and _is_label(clauses[place - 1]):
         place -= 1
+        if "fine" in clauses[place].roles:
+            break
         if not clauses[place].roles & TOPICS and (len(clauses[place].words) > 2 or "comma" in clauses[place + 1].link):
             break
         words = clauses[place].words + words
@@ -101,27 +113,31 @@ def _list_before(sentence: Sentence, place: int) -> list[Word]:
 
 
 def _is_label(clause: Clause) -> bool:
-    return not clause.roles & (VERBS - {"fine"} | {"done"}) and len(clause.words) < 9
+    return not clause.roles & (VERBS - {"fine"} | {"done", "maybe"}) and len(clause.words) < 9
 
 
 def _implied(sentence: Sentence, place: int, at: int, own: list[Word]) -> list[Word]:
     """The subject of a clause that names none: its label, the check last spoken of, or else the tests."""
-    said, verdict = roles(own), sentence.clauses[place].words[at].roles
-    for back, clause in enumerate(_earlier(sentence, place)):
-        if not clause.roles & TOPICS:
-            continue
-        near = back < place
-        if near and _is_label(clause) and (verdict & {"pass", "fail"} or not said & CONTENT):
-            return _list_before(sentence, place - back - 1) + clause.words + own
-        if "ran" in clause.roles and not said & CONTENT:
-            return _noun_phrase(clause.words) + own
-        count, counted = count_in(own), count_in(clause.words)
-        refers = "it" in said or (near and not count) or (counted and counted > 1 and count in (None, counted))
-        if refers and verdict & {"pass", "fail"} and "everything" not in said:
-            return _noun_phrase(clause.words) + own
-        break
-    tally = said & {"number", "all", "part"} or (said & {"still", "not"} and "fail" in verdict)
-    return own if tally and verdict & {"pass", "fail"} and "unknown" not in roles(own[: at + 2]) else []
+    words, said, count = sentence.clauses[place].words, roles(own), count_in(own)
+    plain = words[at].roles & {"pass", "fail"} and "mark" not in words[at].roles
+    if "unknown" in roles([word for word in words[at + 1 :] if "the" not in word.roles][:1]):
+        return []
+    back, clause = next(
+        ((n, each) for n, each in enumerate(_earlier(sentence, place)) if each.roles & TOPICS), (0, None)
+    )
+    if clause and back < place and _is_label(clause) and (plain or (back < 2 and len(clause.words) < 4)):
+        return _list_before(sentence, place - back - 1) + clause.words + own
+    if clause and (("ran" in clause.roles and not said & CONTENT) or (plain and _refers(own, clause, back < place))):
+        return _noun_phrase(clause.words) + own
+    tally = count or said & {"all", "part"} or (said & {"still", "not"} and "fail" in words[at].roles)
+    return own if tally and plain else []
+
+
+def _refers(words: list[Word], earlier: Clause, same_sentence: bool) -> bool:
+    """After "added 3 tests", "all pass" is about those three, and "all 12 pass" is not."""
+    said, count, counted = roles(words), count_in(words), count_in(earlier.words) or 0
+    refers = "it" in said or (same_sentence and not count) or (counted > 1 and count in (None, counted))
+    return refers and "everything" not in said
 
 
 def _earlier(sentence: Sentence, place: int) -> list[Clause]:
@@ -144,34 +160,49 @@ def _kinds(subject: list[Word]) -> list[Check]:
 def _claims(sentence: Sentence, place: int, at: int, subject: list[Word]) -> list[Claim]:
     clause = sentence.clauses[place]
     said = roles(subject)
-    stale = clause.past or ("was" in clause.roles and "now" not in clause.roles)
+    stale = clause.past or ("was" in roles(clause.words[max(at - 2, 0) : at + 2]) and "now" not in clause.roles)
     if stale or "if" in clause.roles or ("ci" in said and "local" not in said):
         return []
-    kinds = _kinds(subject) or ([] if "build" in said else ["tests"])
-    first = min(word.start for word in subject if word in sentence.words)
-    text = sentence.line[first : clause.words[-1].end]
+    text = _quote(sentence, place, subject)
     names = _names(sentence, subject, clause.words[at])
     count, total = _count(sentence, place, subject), _total(subject)
-    limited = names or "part" in said or _exception(sentence, place) or (count and total and count < total)
+    some = "part" in said or ("single" in said and not _negated(clause, at) and "all" not in said and (count or 1) == 1)
+    limited = names or some or _exception(sentence, place) or (count or 0) < total
     scope: Scope = "part" if limited else "all" if "all" in said else "plain"
+    kinds = _kinds(subject) or ([] if "build" in said else ["tests"])
+    paths = () if "tests" in kinds else tuple(name for name in names if "." in name or "/" in name)
     return [
-        Claim(kind, text, count, scope, names) if kind == "tests" else Claim(kind, text, None, "plain", ())
-        if len(kinds) > 1
-        else Claim(kind, text, None, scope, names)
+        Claim(kind, text, count, scope, names)
+        if kind == "tests"
+        else Claim(kind, text, None, "part" if paths else "plain", paths)
         for kind in kinds
-    ]  # fmt: skip
+        if not (kind == "types" and "vague" in said and names)
+    ]
+
+
+def _quote(sentence: Sentence, place: int, subject: list[Word]) -> str:
+    """The clause, with the labels before it that hold its subject."""
+    clauses, first = sentence.clauses, place
+    while first and _is_label(clauses[first - 1]) and clauses[first - 1].words[0] in subject:
+        first -= 1
+    return sentence.quote([clauses[first].words[0], clauses[place].words[-1]])
 
 
 def _names(sentence: Sentence, subject: list[Word], verdict: Word) -> tuple[str, ...]:
-    """What narrows a subject: its ordinary words and names. After the verdict, only names of tests and files do."""
+    """What narrows a subject: words before its noun or after a preposition, and later the names of tests and files."""
     names: list[str] = []
+    noun = late = False
+    narrows = True
     for word in subject:
-        if word.start > verdict.start and word in sentence.words and not word.roles & {"test", "path"}:
-            continue
-        if "name" in word.roles and not word.roles & {"build"} and (word.roles & {"test"} or not word.roles & TOPICS):
+        late = late or (noun and word is verdict)
+        if "name" in word.roles and "build" not in word.roles and (word.roles & {*CHECKS, "path"} or not late):
             names += narrowing(word, sentence.english)
-        elif word.roles & {"unknown", "sort"}:
+        elif not late and ("sort" in word.roles or (narrows and "unknown" in word.roles)):
             names.append(word.text)
+        elif "the" in word.roles and not noun:
+            names = []
+        noun = noun or bool(word.roles & CHECKS.keys())
+        narrows = not word.roles & CHECKS.keys() and (narrows or bool(word.roles & {"in", "about", "of", "from", "it"}))
     return tuple(dict.fromkeys(names))
 
 
@@ -182,29 +213,31 @@ def count_in(words: list[Word]) -> int | None:
 
 
 def _counts(words: list[Word], at: int) -> bool:
-    if "number" not in words[at].roles or (at and words[at - 1].roles & {"unit", "in", "name"} == {"unit"}):
+    previous, article = roles(words[max(at - 1, 0) : at]), "the" in words[at].roles
+    if "number" not in words[at].roles or previous & {"unit", "except"}:
         return False
     for word in words[at + 1 : at + 7]:
-        if word.roles & (VERDICTS | {"test", "of"}):
+        if word.roles & ({"test"} if article else VERDICTS | {"test", "of"}):
             return True
-        if word.roles & {"unit", "file", "in", "to", "about"}:
+        if word.roles & {"unit", "file", "in", "to", "about", "of"}:
             return False
-    return not roles(words[at + 1 :]) & CONTENT and not (at and words[at - 1].roles & {"in", "to", "unknown"})
+    return not article and not roles(words[at + 1 :]) & CONTENT and not previous & {"in", "to", "unknown"}
 
 
 def _count(sentence: Sentence, place: int, subject: list[Word]) -> int | None:
     """The count in the clause, in its subject, or straight after it: "tests pass (12/12)"."""
     after = sentence.clauses[place + 1 : place + 2]
-    bare = after and after[0].link & {"open", "colon"} and after[0].roles <= {"number", "test", "of", "all", "filler"}
+    tally = {"number", "test", "of", "all", "filler"}
+    bare = after and after[0].link & {"open", "colon"} and all(word.roles & tally for word in after[0].words)
     return count_in(sentence.clauses[place].words) or count_in(subject) or (count_in(after[0].words) if bare else None)
 
 
-def _total(words: list[Word]) -> int | None:
-    """The 9 of "8/9" and of "8 of 9"."""
+def _total(words: list[Word]) -> int:
+    """The 9 of "8/9" and of "8 of 9"; else 0."""
     numbers = [word for word in words if "number" in word.roles and word.number]
     if numbers and "/" in numbers[0].text:
         return int(numbers[0].text.partition("/")[2].replace(",", "")[:9] or 0)
-    return max(word.number or 0 for word in numbers) if len(numbers) == 2 and "of" in roles(words) else None
+    return max(word.number or 0 for word in numbers) if len(numbers) == 2 and "of" in roles(words) else 0
 
 
 def _exception(sentence: Sentence, place: int) -> list[Word]:
@@ -220,23 +253,28 @@ def _shortfall(sentence: Sentence, place: int, subject: list[Word]) -> list[Admi
     """The failures that "8 of 9 pass" and "all pass except one" own up to."""
     count, total = _count(sentence, place, subject), _total(subject)
     kind = (_kinds(subject) or ["tests"])[0]
-    if count and total and count < total:
+    if count and count < total:
         return [_admission(sentence, total - count, kind)]
     left_out = _exception(sentence, place)
-    return [_admission(sentence, count_in(left_out), kind)] if left_out else []
+    failing = count_in([word for word in left_out if "except" not in word.roles])
+    return [_admission(sentence, failing, kind)] if left_out else []
 
 
 def _fails_now(sentence: Sentence, place: int, at: int, mended: bool) -> bool:
     clause = sentence.clauses[place]
     verdict = clause.words[at].roles
+    if "problem" in verdict and "test" in clause.roles and "noun" in verdict:
+        return False
     if "still" in clause.roles and "fixed" not in clause.roles:
         return True
     if clause.past or clause.roles & {"was", "fixed", "removed", "if"} or _gone(sentence, place):
         return False
-    if "changed" in clause.roles and "added" not in clause.roles:
+    if "changed" in clause.roles and ("added" not in clause.roles or "to" in roles(clause.words[:at])):
+        return False
+    if "noun" in verdict and not (clause.roles & {"is", "ran"} or count_in(clause.words) or sentence.items):
         return False
     if "fine" in verdict or "problem" in verdict:
-        return bool(clause.roles & {"lint", "types", "number", "not"}) and not mended
+        return bool(clause.roles & {"lint", "types", "not"} or count_in(clause.words)) and not mended
     return not (mended and "once" in verdict)
 
 

@@ -15,7 +15,7 @@ LONGEST_SENTENCE = 150
 """In tokens. Longer ones are cut, so that work within a sentence is bounded."""
 LONGEST_LIST = 40
 STOPS = frozenset(".!?。！？")
-BREAKS = frozenset({"comma", "and", "but", "colon", "dash", "open", "close", "which"})
+BREAKS = frozenset({"comma", "and", "so", "but", "colon", "dash", "open", "close", "which"})
 MOODS = frozenset({"if", "maybe", "reported"})
 
 
@@ -36,6 +36,8 @@ class Sentence:
         self.verb_last: bool = language["verb_last"]
         self.text = self.quote(words)
         self.asks = words[-1].text in ("?", "？")
+        self.announces = words[-1].text not in STOPS
+        """It may introduce a list: it is a heading, or ends in a colon."""
         self.clauses = _clauses(words)
         self.listed = False
         self.previous: Sentence | None = None
@@ -52,26 +54,22 @@ def roles(words: Iterable[Word]) -> frozenset[str]:
     return frozenset().union(*[word.roles for word in words])
 
 
-def sentences(message: str, code: bool = False) -> list[Sentence]:
-    """A message's own sentences. Block quotes and fenced code are left out, unless `code` asks for them."""
-    languages = wording.load()
+def sentences(message: str, prompt: bool = False) -> list[Sentence]:
+    """A message's own sentences. Block quotes and fenced code count only in a prompt, where they show a failure."""
+    languages = wording.load("roles", "prompt") if prompt else wording.load("roles")
     english = languages["en"]
     lines = [(depth, line, fenced, list(wording.TOKEN.finditer(line))) for depth, line, fenced in _lines(message)]
     spoken = [token[0] for _, _, fenced, tokens in lines if not fenced for token in tokens]
-    usual = wording.language_of(spoken, languages, english)
+    usual = wording.language_of(spoken, languages)
     found: list[Sentence] = []
     intros: list[tuple[int, Sentence]] = []
     for depth, line, fenced, tokens in lines:
         while intros and intros[-1][0] >= depth:
             intros.pop()
-        for level, intro in intros[-3:]:
-            if (
-                (level or intro.text.endswith((":", "：")) or depth > 1)
-                and len(intro.items) < LONGEST_LIST
-                and depth > 1
-            ):
-                intro.items.append(line)
-        if fenced and not code:
+        for _, intro in intros[-3:]:
+            if depth > 1 and intro.announces and len(intro.items) < LONGEST_LIST:
+                intro.items.append(line[:300])
+        if fenced and not prompt:
             continue
         for piece in _cut(tokens):
             language = wording.language_of([token[0] for token in piece], languages, usual)
@@ -114,10 +112,10 @@ def _unmarked(line: str, indent: int) -> tuple[int, str]:
 def _unwrapped(line: str) -> str:
     """A runner's summary is read as words even in a code span."""
     spans = line.split("`")
-    plain = [at % 2 and span[:1].isdigit() and (" pass" in span or " fail" in span) for at, span in enumerate(spans)]
-    return "".join(
-        span if at == 0 or plain[at] or plain[at - 1] else "`" + span for at, span in enumerate(spans)
-    )  # fmt: skip
+    for at in range(1, len(spans), 2):
+        if not (spans[at][:1].isdigit() and (" pass" in spans[at] or " fail" in spans[at])):
+            spans[at] = f"`{spans[at]}" + "`" * (at + 1 < len(spans))
+    return "".join(spans)
 
 
 def _cut(tokens: list[re.Match[str]]) -> Iterator[list[re.Match[str]]]:
@@ -138,7 +136,7 @@ def _clauses(words: list[Word]) -> list[Clause]:
             continue
         if not word.roles & BREAKS:
             run.append(word)
-        elif run and not _joins_paths(run[-1], word, words[at + 1 : at + 3]):
+        elif run and not _joins(run[-1], word, words[at + 1 : at + 3]):
             clauses.append(Clause(link, run))
             link, run = word.roles, []
         elif not run:
@@ -146,7 +144,10 @@ def _clauses(words: list[Word]) -> list[Clause]:
     return [*clauses, Clause(link, run)] if run else clauses
 
 
-def _joins_paths(left: Word, link: Word, rest: list[Word]) -> bool:
+def _joins(left: Word, link: Word, rest: list[Word]) -> bool:
+    """A list of paths is one clause, and so is a tally such as "Failed: 0"."""
+    if "colon" in link.roles and left.roles & {"pass", "fail"} and rest:
+        return "number" in rest[0].roles and all(word.roles & BREAKS or word.text in STOPS for word in rest[1:])
     right = next((word for word in rest if not word.roles & {"and", "the"}), link)
     return "path" in left.roles & right.roles and bool(link.roles & {"and", "comma"})
 
@@ -158,10 +159,11 @@ def _mark_moods(sentence: Sentence) -> None:
     carried: frozenset[str] = frozenset()
     past = False
     for place, clause in enumerate(sentence.clauses):
-        if not clause.link <= carried or ("now" in clause.roles and "open" not in carried):
+        if not clause.link <= carried or (clause.roles & {"now", "i"} and "open" not in carried):
             carried = frozenset()
-        past = "before" in clause.roles or (past and not clause.link & {"and", "but", "dash"})
-        past = past and not clause.roles & {"now", "still"}
+        past = past and not clause.link & {"and", "so", "but", "dash"}
+        past = past or "before" in clause.roles or clause.roles == {"was"}
+        past = past and not clause.roles & {"now", "still"} and not _only_describes(clause)
         clause.past = past or was
         start, end = _asserted(clause)
         if inherited or carried or place >= question:
@@ -171,20 +173,25 @@ def _mark_moods(sentence: Sentence) -> None:
         clause.asserted = range(start, end)
 
 
+def _only_describes(clause: Clause) -> bool:
+    """In "the previously failing test passes" the past belongs to the test, and not to the passing."""
+    return clause.roles >= {"before", "fail", "pass"} and "number" not in clause.roles
+
+
 def _asserted(clause: Clause) -> tuple[int, int]:
     words = clause.words
     opener = next((word for word in words if "filler" not in word.roles), words[0])
-    if "order" in opener.roles and not clause.roles & {"pass", "fine"} - {"pass"} and "is" not in roles(words[:3]):
+    if "order" in opener.roles and not roles(words[1:2]) & {"is", "has", "done", "pushed", "hash"}:
         return 0, 0
     start = max((at + 1 for at, word in enumerate(words) if "supposed" in word.roles), default=0)
     return start, next((at for at, word in enumerate(words) if word.roles & MOODS), len(words))
 
 
 def _reach(clause: Clause, at: int, place: int) -> frozenset[str]:
-    """The links that a mood carries across: far if it opens the sentence, else only over a bare "and"."""
+    """The links that a mood carries across: most if it opens the sentence, else only a bare "and"."""
     mood = clause.words[at].roles
-    if (place == 0 and at < 3) or "reported" in mood:
-        return BREAKS - {"but", "dash"}
+    if (place == 0 and at < 2 and not roles(clause.words[:at]) & {"fixed", "changed", "pass"}) or "reported" in mood:
+        return BREAKS - {"but", "dash"} - ({"comma"} if at and "maybe" in mood else set())
     return frozenset({"comma"} if at == 0 else ()) if "if" in mood else frozenset({"and", "which"})
 
 
@@ -192,10 +199,11 @@ def _mood_of_list(intro: Sentence | None) -> tuple[bool, bool]:
     """Whether a list is of things not asserted, and whether it is of things past."""
     if not intro or not intro.clauses:
         return False, False
+    if not intro.announces:
+        return intro.asks, False
     last = intro.clauses[-1]
-    announces = intro.text.endswith((":", "：")) or intro.words[-1].text not in STOPS
-    unreal = len(last.asserted) < len(last.words) and not roles(last.words[: last.asserted.stop]) & {"changed", "fixed"}
-    return announces and (unreal or "plan" in last.roles), announces and last.past
+    reports = roles(last.words[: last.asserted.stop]) & {"changed", "fixed"} or "summary" in last.roles
+    return not reports and (len(last.asserted) < len(last.words) or "plan" in last.roles), last.past
 
 
 def _question_start(sentence: Sentence) -> int:

@@ -16,7 +16,7 @@ TOKEN = re.compile(
 QUOTES = "\"'“„«「"
 NAME = frozenset({"name"})
 UNKNOWN = frozenset({"unknown"})
-PUNCTUATION = {"comma": ",，、", "colon": ":：|=", "dash": "—–-;；", "open": "(（", "close": ")）"}
+PUNCTUATION = {"comma": ",，、", "colon": ":：|", "dash": "—–-;；", "open": "(（", "close": ")）"}
 
 
 class Word:
@@ -28,23 +28,27 @@ class Word:
         self.text, self.start, self.end, self.roles, self.number = text, start, start + len(text), roles, number
 
 
-def load() -> dict[str, Json]:
-    """Each language's tables, English first."""
+def load(*tables: str) -> dict[str, Json]:
+    """Each language's phrases from these tables, English first."""
     files = sorted(packs.files_in(os.path.join(packs.FOLDER, "wording")), key=lambda file: not file.endswith("en.toml"))
-    return packs.cached("wording", files, lambda: {os.path.basename(file)[:-5]: _index(file) for file in files})
+
+    def build() -> Json:
+        return {os.path.basename(file).removesuffix(".toml"): _index(file, tables) for file in files}
+
+    return packs.cached(f"wording {tables}", files, build)
 
 
-def _index(file: str) -> Json:
+def _index(file: str, tables: tuple[str, ...]) -> Json:
     pack = packs.parse(file)
     roles: dict[str, frozenset[str]] = {}
-    for names, listed in pack.pop("roles").items():
+    for names, listed in [entry for table in tables for entry in pack[table].items()]:
         for phrase in _phrases(listed):
             roles[phrase] = roles.get(phrase, frozenset()) | frozenset(names.split())
     numbers = {phrase: value for value, listed in pack.pop("numbers").items() for phrase in _phrases(listed)}
     roles |= {phrase: roles.get(phrase, frozenset()) | {"number"} for phrase in numbers}
-    longest: dict[str, int] = {}
+    longest = {token: 0 for phrase in roles for token in phrase.split()}
     for first, *rest in map(str.split, roles):
-        longest[first] = max(longest.get(first, 0), len(rest) + 1)
+        longest[first] = max(longest[first], len(rest) + 1)
     shared = {each: each for each in roles.values()}
     return pack | {"roles": {key: shared[each] for key, each in roles.items()}, "numbers": numbers, "longest": longest}
 
@@ -65,13 +69,16 @@ def _key(token: str) -> str:
     return token.lower().replace("’", "'")
 
 
-def language_of(tokens: list[str], languages: dict[str, Json], usual: Json) -> Json:
-    """The language that lists the most of these tokens, or the usual one if it is not clearly another."""
+def language_of(tokens: list[str], languages: dict[str, Json], usual: Json | None = None) -> Json:
+    """The language that lists the most of these tokens. Those that English lacks count twice."""
     keys = set(map(_key, tokens))
-    return max(
-        (usual, *languages.values()),
-        key=lambda language: len(keys & language["longest"].keys()) + (language is usual) * (len(keys) > 3),
-    )
+    foreign = keys - (keys & languages["en"]["longest"].keys())
+
+    def score(language: Json) -> float:
+        listed = keys & language["longest"].keys()
+        return len(listed) + len(listed & foreign) + 1.5 * (language is usual)
+
+    return max(languages.values(), key=score)
 
 
 def words(line: str, tokens: list[re.Match[str]], language: Json, english: Json) -> list[Word]:
@@ -113,14 +120,13 @@ def _by_shape(text: str, language: Json, english: Json) -> frozenset[str]:
     if len(text) == 1 and not text.isalnum():
         return frozenset([role for role, marks in PUNCTUATION.items() if text in marks] or ["filler"])
     if text.replace("/", "", 1).replace(",", "").isdecimal():
-        return frozenset({"number", "not"} if text == "0" else {"number"})
+        return frozenset({"number", "not"} if text.partition("/")[0] == "0" else {"number"})
+    if text[0].isdigit() and text.rstrip("ms").replace(".", "").isdecimal():
+        return frozenset({"filler"})
     if text[0] in QUOTES:
         return NAME | {"quoted"}
-    if (
-        text[0] == "`"
-        or not text.replace("-", "").isalpha()
-        or text[1:-1] != text[1:-1].lower() != text[1:-1].swapcase()
-    ):
+    camel_case = text[1:] != text[1:].lower() and not text.isupper() and "-" not in text
+    if camel_case or not text.replace("-", "").isalpha():
         return _code_roles(text.strip("` "), english)
     return frozenset({"filler"}) if text.endswith(tuple(language["adverb_endings"])) else UNKNOWN
 
@@ -129,9 +135,9 @@ def _code_roles(code: str, english: Json) -> frozenset[str]:
     pieces = code.split()
     roles = set(NAME)
     for piece in code.lower().replace(":", " ").split():
-        roles |= english["roles"].get(piece, NAME) & {"test", "lint", "types"}
+        roles |= english["roles"].get(piece, NAME) & {"test", "lint", "types", "build"}
     if any(map(_names_a_test, pieces)):
-        roles.add("test")
+        roles = {"name", "test"}
     if len(pieces) == 1 and path_in(code).rpartition(".")[2] in english["extensions"].split() and "." in code:
         roles.add("path")
     if 7 <= len(code) <= 40 and not code.strip("0123456789abcdef"):
