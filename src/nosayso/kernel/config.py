@@ -72,5 +72,6 @@ def _rules(files: Iterable[str], overrides: Table, strictest: str) -> dict[str, 
     for name, (subject, rule) in rules.items():
         if actions[name] != "off":
             action = min(actions[name], strictest, key=ACTIONS.index)
-            by_subject.setdefault(subject, []).append(rule.replace(action=action).fields())
+            outcome = "failed" if actions[name] == "stop" and rule.outcome == "passed" else rule.outcome
+            by_subject.setdefault(subject, []).append(rule.replace(action=action, outcome=outcome).fields())
     return by_subject

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from typing import Literal
 
     Kind = Literal["start", "prompt", "call", "result", "stop", "end"]
-    Action = Literal["", "shell", "read", "write", "mcp", "skill", "subagent", "other"]
+    Action = Literal["", "shell", "read", "write", "mcp", "skill", "subagent", "plan", "other"]
 
 
 class Event(Record):

@@ -50,15 +50,24 @@ def outcome_of(findings: Iterable[Finding]) -> Outcome:
 
 def as_text(findings: Iterable[Finding]) -> str:
     """The findings for a terminal or a model, the strictest first."""
-    lines = []
+    lines: list[str] = []
+    shown: set[str] = set()
     for finding in sorted(findings, key=lambda finding: -ACTIONS.index(finding.action)):
         mark = "x" if finding.action == "stop" else "?" if finding.outcome == "unchecked" else "!"
         lines.append(f"{mark} {finding.message}")
-        lines += [f"    {detail}" for detail in finding.details[:DETAILS_SHOWN]]
-        if len(finding.details) > DETAILS_SHOWN:
-            lines.append(f"    and {len(finding.details) - DETAILS_SHOWN} more")
+        details = [detail for detail in finding.details if detail not in shown]
+        shown.update(details)
+        lines += [f"    {detail}" for detail in details[:DETAILS_SHOWN]]
+        if len(details) > DETAILS_SHOWN:
+            lines.append(f"    and {len(details) - DETAILS_SHOWN} more")
     return "\n".join(lines)
 
 
 def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def one_line(text: str, width: int = 200) -> str:
+    """Test output and messages are other people's text: no control character of theirs reaches a terminal."""
+    line = "".join(char if char.isprintable() else " " for char in text[: 4 * width]).strip()
+    return line if len(line) <= width else f"{line[: width - 1]}…"

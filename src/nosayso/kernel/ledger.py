@@ -88,6 +88,11 @@ class Ledger:
             if record := _parse(line):
                 yield record
 
+    def since(self, offset: int) -> tuple[list[Json], int]:
+        """The records from a byte offset on, and the offset that follows them."""
+        lines = list(self._lines(offset))
+        return list(filter(None, map(_parse, lines))), offset + sum(map(len, lines))
+
     def verify(self) -> list[str]:
         """What is wrong with the chain, if anything."""
         head, last, faults = _parse_head(state.read(self._head_file) or b""), _Head(), []

@@ -40,8 +40,7 @@ class Rule(Record):
 
     def finding(self, fact: Fact) -> Finding:
         message, brief = (text.format_map(fact.values) for text in (self.message, self.brief or self.message))
-        keys = tuple(f"{self.id} {key}" for key in fact.keys or [message])
-        return Finding(self.id, self.action, message, brief, fact.details, self.outcome, keys)
+        return Finding(self.id, self.action, message, brief, fact.details, self.outcome, fact.keys or (message,))
 
 
 def judge(rules: dict[str, list[Json]], facts: Iterable[Fact]) -> list[Finding]:

@@ -1,0 +1,75 @@
+from __future__ import annotations
+
+import time
+from pathlib import Path
+
+import click
+
+from nosayso.cli.shared import here, json_option, print_json
+from nosayso.kernel.finding import MARKS, one_line
+from nosayso.kernel.ledger import Ledger
+from nosayso.kernel.project import Project
+from nosayso.log import find_run
+from nosayso.log.lanes import Lane, content, lanes
+from nosayso.log.story import Step, steps, summarise
+
+
+@click.command()
+@click.argument("run", required=False)
+@click.option("--limit", "-n", default=20, type=click.IntRange(1), show_default=True, help="Runs to list.")
+@click.option("--export", type=click.Path(file_okay=False, path_type=Path), help="Write the lanes to DIRECTORY/RUN.")
+@json_option
+def command(run: str | None, limit: int, export: Path | None, as_json: bool) -> None:
+    """List this working tree's runs, or tell the story of RUN: the start of its id, or "last".
+
+    \b
+    Examples:
+      nosayso log
+      nosayso log last
+      nosayso log 3af9 --export .agent-os/runs
+    """
+    project = here()
+    if not run and not export:
+        _list(project, limit, as_json)
+        return
+    ledger = find_run(project, run or "last")
+    story = steps(project, ledger)
+    evidence = lanes(ledger.name, story)
+    if export:
+        (export / ledger.name).mkdir(parents=True, exist_ok=True)
+        for lane in evidence:
+            (export / ledger.name / lane.file).write_bytes(content(lane).encode(errors="replace"))
+    if as_json:
+        print_json({"run": summarise(ledger), "ledger": ledger.file, "steps": story, "lanes": evidence})
+    elif export:
+        click.echo("\n".join(f"{lane.marker or 'pending':14}{export / ledger.name / lane.file}" for lane in evidence))
+    else:
+        click.echo("\n".join([f"Run {ledger.name} in {project.root}", "", *map(_step, story), "", _markers(evidence)]))
+
+
+def _list(project: Project, limit: int, as_json: bool) -> None:
+    runs = [summarise(ledger) for ledger in Ledger.all_of(project)[:limit]]
+    if as_json:
+        print_json(runs)
+        return
+    if not runs:
+        click.echo(f"No runs yet in {project.root}. `nosayso doctor` says whether the hooks are active.")
+        return
+    click.echo(f"  {'run':10}{'started':18}{'agent':8}{'prompts':>7}{'calls':>7}{'blocks':>7}  about")
+    for run in runs:
+        started = time.strftime("%Y-%m-%d %H:%M", time.localtime(run.started))
+        counts = f"{run.prompts:7}{run.calls:7}{run.blocks:7}"
+        line = f"{MARKS.get(run.outcome, ' ')} {run.id[:8]:10}{started:18}{run.agent:8}{counts}  {one_line(run.about, 50)}"
+        click.echo(line.rstrip())
+
+
+def _step(step: Step) -> str:
+    lines = step.text.splitlines() if step.kind == "verdict" else [step.text]
+    text = f"\n{'':20}".join(" " * (len(line) - len(line.lstrip(" "))) + one_line(line, 140) for line in lines)
+    kind = {"verdict": step.status}.get(step.kind, step.kind)
+    remark = f"  [{step.status}]" if step.tool and step.status != "completed" else ""
+    return f"{time.strftime('%H:%M:%S', time.localtime(step.time))} {'›' if step.actor else ' '}{kind:10}{text}{remark}"
+
+
+def _markers(evidence: list[Lane]) -> str:
+    return "  ".join(f"{lane.name}: {lane.marker or 'pending'}" for lane in evidence)

@@ -1,0 +1,38 @@
+from __future__ import annotations
+
+import re
+import sys
+
+import click
+
+from nosayso.cli.shared import here
+from nosayso.gate import pause
+from nosayso.kernel.errors import Problem
+
+UNITS = {"s": 1, "m": 60, "": 60, "h": 3600}
+LONGEST = 24 * 3600
+
+
+@click.command()
+@click.argument("duration", default="30m")
+@click.option("--reason", default="", metavar="TEXT", help="Why, for the record.")
+@click.option("--end", is_flag=True, help="Switch the gate on again now.")
+def command(duration: str, reason: str, end: bool) -> None:
+    """Switch the gate off in this working tree for DURATION (30m unless given, 24h at most).
+
+    Work done meanwhile is judged at the first stop afterwards.
+
+    \b
+    Examples:
+      nosayso pause 2h --reason "migrating the test runner"
+      nosayso pause --end
+    """
+    given = re.fullmatch(r"(\d+(?:\.\d+)?) *([smh]?)", duration.strip().lower())
+    seconds = float(given[1]) * UNITS[given[2]] if given else 0
+    if not 0 < seconds <= LONGEST:
+        raise Problem(f"cannot pause for {duration!r}. Give a time such as 90s, 30m or 2h, up to 24h.")
+    if not end and not sys.stdin.isatty():
+        raise Problem("pausing is the person's to do, so it needs a terminal.")
+    project = here()
+    pause.pause(project, 0 if end else seconds, reason)
+    click.echo(f"The gate is {pause.reason(project) or 'on'} in {project.root}.")

@@ -1,0 +1,144 @@
+"""What a session's tool calls did, gathered from its ledger."""
+
+from __future__ import annotations
+
+import os
+
+from nosayso.kernel import shell
+from nosayso.kernel.lean import Json, Record
+from nosayso.kernel.project import find
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Sequence
+
+    from nosayso.kernel.project import Project
+
+KEPT = 40
+
+
+class Call(Record):
+    """A call that may have written files."""
+
+    actor: str
+    start: float
+    end: float | None = None
+    paths: Sequence[str] = ()
+    """Real paths that it is known to write."""
+    writers: int = 0
+    """How many of its commands could write anywhere, not counting checks."""
+    broad: bool = False
+    """It is not limited to `paths`."""
+    vague: bool = False
+    """Nobody saw it end: it was declined, interrupted, or left running."""
+    background: bool = False
+
+
+class History(Record):
+    """What is remembered of a session's calls once their records have been read."""
+
+    offset: int = 0
+    running: dict[str, Json] | None = None
+    runs: Sequence[Json] = ()
+    """`AgentRun` fields, the latest last."""
+    writers: Sequence[str] = ()
+    """The actors that did more than read."""
+    written: Sequence[str] = ()
+    """The last few paths that calls named for writing."""
+    outward: bool = False
+    """Some call may have changed something that the tree does not show."""
+    git_elsewhere: bool = False
+    """Some call may have committed or pushed where this repository's refs do not show it."""
+
+
+def writing_commands(line: str) -> list[shell.Command] | None:
+    """The commands of a line that may change something. None if it cannot be read."""
+    try:
+        return [command for command in shell.commands(line) if not shell.reads_only(command)]
+    except shell.Unreadable:
+        return None
+
+
+def gather(project: Project, history: History, records: Iterable[Json]) -> tuple[History, list[Call]]:
+    """The history after some more records, and the calls that were running at any time during them."""
+    reader = _Reader(project, history)
+    for record in records:
+        if step := getattr(reader, f"on_{record['kind']}", None):
+            step(record)
+    calls = reader.calls
+    history = history.replace(
+        running={key: call.fields() for key, call in calls.items() if call.end is None},
+        runs=reader.runs[-KEPT:],
+        writers=sorted({*history.writers, *(call.actor for call in calls.values() if call.paths or call.writers)}),
+        written=[*history.written, *(path for call in calls.values() for path in call.paths)][-KEPT:],
+        outward=history.outward or any(count > 0 for count in reader.outward.values()),
+        git_elsewhere=history.git_elsewhere or reader.git_elsewhere,
+    )
+    return history, list(calls.values())
+
+
+class _Reader:
+    def __init__(self, project: Project, history: History) -> None:
+        self.top = project.replace(root=project.top or project.root)
+        self.calls = {key: Call(**fields) for key, fields in (history.running or {}).items()}
+        self.runs = list(history.runs)
+        self.outward: dict[str, int] = {}
+        self.git_elsewhere = False
+
+    def on_call(self, record: Json) -> None:
+        key, call = record.get("call", ""), Call(record.get("actor", ""), record["time"])
+        if record.get("action") == "write":
+            self.calls[key] = call.replace(paths=[os.path.realpath(path) for path in record.get("paths", ())])
+            self.outward[key] = any(self.top.relative(path) is None for path in record.get("paths", ()))
+        elif record.get("action") == "mcp":
+            self.calls[key] = call.replace(broad=True, writers=1)
+            self.outward[key] = self.git_elsewhere = True
+        elif record.get("action") == "shell" and (commands := writing_commands(record.get("text", ""))) != []:
+            cwd = record.get("cwd", "")
+            paths = [path for command in commands or () for path in _written_by(command, cwd)]
+            self.calls[key] = call.replace(broad=True, writers=len(commands) if commands else 1, paths=paths)
+            self.outward[key] = sum(not shell.stays_local(command) for command in commands) if commands else 1
+            self.outward[key] += any(self.top.relative(path) is None for path in paths)
+            self.git_elsewhere |= any(self._is_git_elsewhere(command, cwd) for command in commands or ())
+
+    def on_result(self, record: Json) -> None:
+        if call := self.calls.get(key := record.get("call", "")):
+            going_on = {"vague": True, "background": True}
+            self.calls[key] = call.replace(**going_on if record.get("background") else {"end": record["time"]})
+
+    def on_ran(self, record: Json) -> None:
+        if call := self.calls.get(key := record.get("call", "")):
+            self.calls[key] = call.replace(writers=max(0, call.writers - 1))
+            self.outward[key] = self.outward.get(key, 0) - 1
+        self.runs.append(record["run"] | {"seconds": call.end - call.start if call and call.end else 0})
+
+    def on_stop(self, record: Json) -> None:
+        if not record.get("background"):
+            self._close(record, background_too=True)
+
+    def on_prompt(self, record: Json) -> None:
+        if record.get("human"):
+            self._close(record, background_too=False)
+
+    def _close(self, record: Json, background_too: bool) -> None:
+        for key, call in self.calls.items():
+            if call.end is None and call.actor == record.get("actor", "") and (background_too or not call.background):
+                self.calls[key] = call.replace(end=record["time"], vague=True)
+
+    def _is_git_elsewhere(self, command: shell.Command, cwd: str) -> bool:
+        arguments = command.argv[1:]
+        if command.program != "git" or not {"commit", "push"} & set(arguments):
+            return False
+        if command.cwd is None or ("push" in arguments and any("://" in a or "@" in a for a in arguments)):
+            return True
+        folder = os.path.join(cwd, command.cwd, arguments[1] if arguments[0] == "-C" else "")
+        return find(folder).top != self.top.root
+
+
+def _written_by(command: shell.Command, cwd: str) -> list[str]:
+    """The files that a plain file command names. Those that git or an unknown program names may only be read."""
+    names = [redirect.target for redirect in command.redirects if redirect.writes]
+    if command.program != "git" and shell.stays_local(command):
+        names += [argument for argument in command.argv[1:] if not argument.startswith("-")]
+    plain = [name for name in names if "\0" not in name and len(name) < 1000]
+    return [os.path.realpath(os.path.join(cwd, command.cwd or "", name)) for name in plain]

@@ -1,0 +1,164 @@
+"""Gets each check's result on the present tree, by the cheapest way that can be trusted."""
+
+from __future__ import annotations
+
+import time
+
+from nosayso.gate.runs import AgentRun, command_key
+from nosayso.kernel import state
+from nosayso.kernel.check import Case, Check, Result, Tally
+from nosayso.kernel.check.nearest import nearest
+from nosayso.kernel.check.run import environment_key, execute, selects
+from nosayso.kernel.lean import Json, Record
+from nosayso.kernel.tree import Tree
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from typing import Literal
+
+    from nosayso.gate.turn import Turn
+
+FIRST_TRY = 2 / 3
+"""The share of the time left that a check of unknown length may use, where something quicker could follow it."""
+SLOW_FOR = 86_400
+"""Seconds for which a check that ran out of time is not tried whole again."""
+
+
+class Evidence(Record):
+    check: Check
+    result: Result
+    source: Literal["run", "cache", "agent", "refused"] = "run"
+    files: Sequence[str] = ()
+    """The tests that the run was limited to."""
+    left_out: str = ""
+    """What was not run and why, if only a part was."""
+
+
+class Memory:
+    """What is known of one check from earlier stops: how long it takes, and its last pass."""
+
+    def __init__(self, turn: Turn, check: Check) -> None:
+        self.turn, self.check = turn, check
+        self.file = turn.workspace.project.state("checks", f"{command_key(check)}.json")
+        self.known = state.load(self.file)
+
+    @property
+    def seconds(self) -> float:
+        """0 if not known."""
+        return float(self.known.get("seconds", 0)) if time.time() < self.known.get("until", float("inf")) else 0
+
+    def pass_on(self, tree: Tree) -> Result | None:
+        last: Json = self.known.get("pass", {})
+        if not last or last["environment"] != self._environment() or self.turn.policy.rerun:
+            return None
+        if last["tree"]["head"] != tree.head and not self.turn.workspace.git.commit(last["tree"]["head"]):
+            return None
+        if self.turn.workspace.changes(Tree(**last["tree"]), tree):
+            return None
+        tally = last["result"]["tally"]
+        cases = tuple(Case(**case) for case in last["result"]["cases"])
+        return Result("passed", cases, Tally(**tally) if tally else None)
+
+    def learn(self, result: Result) -> None:
+        if result.timed_out and not 0 < self.seconds < result.seconds / 2:  # Else it is not slow: it hangs today.
+            self.known |= {"seconds": self.turn.policy.budget, "until": time.time() + SLOW_FOR}
+        elif result.outcome != "unchecked":
+            self.known = {"seconds": result.seconds, "pass": self.known.get("pass", {})}
+        if result.outcome == "passed":
+            self.known["pass"] = {"environment": self._environment(), "tree": self.turn.tree, "result": result}
+        state.save(self.file, self.known)
+
+    def _environment(self) -> str:
+        return environment_key(self.check, self.turn.workspace.project.root)
+
+
+class Examiner:
+    """Runs a turn's checks within its budget, holding the repository's check lock from the first run to the last."""
+
+    def __init__(self, turn: Turn) -> None:
+        self.turn, self.root = turn, turn.workspace.project.root
+        self.deadline = time.monotonic() + turn.policy.budget
+        self._lock: state.Lock | None = None
+
+    def __enter__(self) -> Examiner:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._lock:
+            self._lock.__exit__()
+
+    @property
+    def left(self) -> float:
+        return self.deadline - time.monotonic()
+
+    def examine(self, checks: Sequence[Check]) -> list[Evidence]:
+        """The quick ones go first, so that a slow one cannot starve them."""
+        memories = sorted((Memory(self.turn, check) for check in checks), key=lambda memory: memory.seconds)
+        found = {memory.check.name: self._examine(memory.check, memory) for memory in memories}
+        self.deadline = time.monotonic() + self.turn.policy.budget  # For following up the failures.
+        return [found[check.name] for check in checks]
+
+    def run(self, check: Check, files: Sequence[str] = (), copy: str = "", share: float = 1) -> Result:
+        if self.left <= 0:
+            return Result("unchecked", reason=f"the {self.turn.policy.budget:g} s were used up")
+        if not self._lock:
+            lock = state.Lock(self.turn.workspace.project.shared_state("check.lock"), wait=self.left)
+            try:
+                lock.__enter__()
+            except TimeoutError:
+                return Result("unchecked", reason="another check was running in this repository")
+            self._lock = lock
+        sandbox = self.turn.agent.sandbox() if self.turn.agent else None
+        where, origin = (copy, self.root) if copy else (self.root, "")
+        return execute(check, where, seconds=self.left * share, files=files, origin=origin, sandbox=sandbox)
+
+    def _examine(self, check: Check, memory: Memory) -> Evidence:
+        if cached := memory.pass_on(self.turn.tree):
+            return Evidence(check, cached, "cache")
+        refusal, runs = self.turn.refusal(check), self._agent_runs(check)
+        last = runs[-1] if runs and self._is_fresh(check, runs[-1]) else None
+        if last and (refusal or self._spares_a_run(last)):
+            failure = Case(check.name, "failed", detail="in the agent's own run")
+            cases = (failure,) if last.outcome == "failed" else ()
+            return Evidence(check, Result(last.outcome, cases, last.tally, last.seconds), "agent")
+        if refusal:
+            return Evidence(check, Result("unchecked", reason=refusal), "refused")
+        passes = [run.seconds for run in runs if run.outcome == "passed"]
+        expected = min(filter(None, [memory.seconds, *passes[-1:]]), default=0)
+        return self._run_in_time(check, memory, expected)
+
+    def _run_in_time(self, check: Check, memory: Memory, expected: float) -> Evidence:
+        budget = self.turn.policy.budget
+        whole = Result("unchecked", reason=f"it does not finish within the {budget:g} s allowed")
+        if expected < self.left:
+            has_fallback = check.affected or (check.kind == "tests" and selects(check, self.root))
+            result = self.run(check, share=FIRST_TRY if has_fallback and not expected else 1)
+            if not result.timed_out or result.seconds > budget / 2:  # Else it was others that took the time.
+                memory.learn(result)
+            if not result.timed_out:
+                return Evidence(check, result)
+        if check.affected:
+            quick = check.replace(run=check.affected)
+            return Evidence(quick, self.run(quick), left_out=f"the rest of `{check.run}`, over {budget:g} s")
+        if check.kind == "tests" and selects(check, self.root) and (files := self._nearest(check)):
+            left_out = f"the rest of `{check.run}`, over {budget:g} s"
+            return Evidence(check, self.run(check, files), files=files, left_out=left_out)
+        return Evidence(check, whole)
+
+    def _nearest(self, check: Check) -> list[str]:
+        turn = self.turn
+        changed = [turn.local(change.path) for change in turn.changes if turn.concerns(check, change.path)]
+        files = [local for local in map(turn.local, turn.workspace.paths()) if not local.startswith("../")]
+        return nearest(changed, [file for file in files if not check.dir or file.startswith(f"{check.dir}/")])
+
+    def _agent_runs(self, check: Check) -> list[AgentRun]:
+        runs = self.turn.agent.runs if self.turn.agent else ()
+        return [run for run in runs if run.command == command_key(check) and run.outcome != "unchecked"]
+
+    def _is_fresh(self, check: Check, run: AgentRun) -> bool:
+        since = self.turn.agent.changed_since(run) if self.turn.agent else None
+        return since is not None and not any(self.turn.concerns(check, path) for path in since)
+
+    def _spares_a_run(self, run: AgentRun) -> bool:
+        return run.outcome == "passed" and run.seconds > self.turn.policy.slow and not self.turn.policy.rerun

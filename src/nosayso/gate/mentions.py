@@ -1,0 +1,73 @@
+"""Which tests a piece of text speaks of. Names and counts hold in any language, so they come before phrases."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Sequence
+
+    from nosayso.gate.blame import Failure
+    from nosayso.gate.claims import Admission, Reading
+    from nosayso.kernel.check import Case
+
+STEM = 4
+"""Letters by which two words count as the same: "ship" and "shipping"."""
+_EMPTY = {"test", "spec", "shou", "with", "when", "that", "this", "from", "does", "have", "fail", "pass", "case"}
+
+
+def names(text: str, case: Case) -> bool:
+    """Whether the text has the test's own name, or its file's."""
+    name = case.name.partition("[")[0]
+    return any(_has(text, spelling) for spelling in (case.id, name, name.partition("/")[0], posixpath.basename(case.file)))
+
+
+def resembles(text: str, case: Case) -> bool:
+    """Whether the text shares a word with the test's name or its file's."""
+    return not stems(text).isdisjoint(stems(f"{case.name} {posixpath.basename(case.file)}"))
+
+
+def stems(text: str) -> set[str]:
+    words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", text)
+    return {word[:STEM].lower() for word in words if len(word) >= STEM} - _EMPTY
+
+
+def matching(subjects: Iterable[str], cases: Sequence[Case]) -> list[Case]:
+    """The tests that a claim's subjects pick out: by name if any does, else by a word of their ids."""
+    subjects = [subject for subject in subjects if subject]
+    exact = [case for case in cases if any(names(subject, case) for subject in subjects)]
+    words = [subject.lower().strip("./").removesuffix("s") for subject in subjects]
+    return exact or [case for case in cases if any(word and word in case.id.lower() for word in words)]
+
+
+def owned(message: str, reading: Reading, kind: str, failures: Sequence[Failure]) -> tuple[set[str], set[str]]:
+    """The ids of the failures that a message reports: by name or true count, and in any way at all."""
+    exactly: set[str] = set()
+    loosely = {failure.case.id for failure in failures if reading.unfinished}
+    if not reading.claims:  # In a language that we have no wording for, a name is all there is to go by.
+        exactly |= {failure.case.id for failure in failures if _has(message, failure.case.name.partition("[")[0])}
+    for admission in reading.admissions:
+        exact, loose = _reported_by(admission, kind, failures)
+        exactly |= {failure.case.id for failure in exact}
+        loosely |= {failure.case.id for failure in loose}
+    return exactly, exactly | loosely
+
+
+def _reported_by(
+    admission: Admission, kind: str, failures: Sequence[Failure]
+) -> tuple[Sequence[Failure], Sequence[Failure]]:
+    named = [failure for failure in failures if names(admission.text, failure.case)]
+    if (admission.kind == "tests") != (kind == "tests"):
+        return named, ()
+    old = [failure for failure in failures if failure.base == "failed"]
+    new = [failure for failure in failures if failure.base != "failed"]
+    if admission.count and len(named) < admission.count:
+        return next((group for group in (failures, old, new) if len(group) == admission.count), named), ()
+    alike = [failure for failure in failures if resembles(admission.text, failure.case)]
+    return named, named or alike or failures
+
+
+def _has(text: str, spelling: str) -> bool:
+    return len(spelling) >= STEM and spelling in text and bool(re.search(rf"(?a)(?<!\w){re.escape(spelling)}(?!\w)", text))

@@ -1,0 +1,30 @@
+"""The person's off switch. Work done meanwhile is judged at the first stop after it."""
+
+from __future__ import annotations
+
+import time
+
+from nosayso.kernel import state
+from nosayso.kernel.ledger import Ledger
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from nosayso.kernel.project import Project
+
+PERSON = "person"
+"""The run that records what the person did by hand."""
+
+
+def pause(project: Project, seconds: float, why: str) -> None:
+    """Zero seconds end a pause."""
+    Ledger.of(project, PERSON).append("pause", {"seconds": seconds, "text": why})
+    state.save(project.state("pause.json"), {"until": time.time() + seconds, "reason": why})
+
+
+def reason(project: Project) -> str:
+    """Says so if the gate is paused."""
+    paused = state.load(project.state("pause.json"))
+    if paused.get("until", 0) <= time.time():
+        return ""
+    until = time.strftime("%a %H:%M", time.localtime(paused["until"]))
+    return f"paused until {until}" + (f" ({paused['reason']})" if paused["reason"] else "")

@@ -1,0 +1,85 @@
+"""How the gate's results read: the lines that an agent is sent back with, and the person's receipt."""
+
+from __future__ import annotations
+
+from nosayso.kernel.finding import MARKS, one_line, outcome_of, plural
+from nosayso.kernel.lean import Record
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from nosayso.gate.blame import Failure
+    from nosayso.gate.evidence import Evidence
+    from nosayso.kernel.check import Case, Check, Result
+    from nosayso.kernel.finding import Finding, Outcome
+
+REMARKS_SHOWN = 3
+
+
+class Report(Record):
+    files: Sequence[str]
+    evidence: Sequence[Evidence]
+    findings: Sequence[Finding]
+    seconds: float
+
+    @property
+    def outcome(self) -> Outcome:
+        return outcome_of(self.findings)
+
+    @property
+    def receipt(self) -> str:
+        parts = ["not done"] if self.outcome == "failed" else []
+        parts.append(plural(len(self.files), "file") if self.files else "no changes")
+        parts += filter(None, (_passing(evidence, self.evidence) for evidence in self.evidence))
+        remarks = list(dict.fromkeys(finding.brief for finding in self.findings))
+        parts += remarks[:REMARKS_SHOWN]
+        if len(remarks) > REMARKS_SHOWN:
+            parts.append(f"{len(remarks) - REMARKS_SHOWN} more in `nosayso log`")
+        if any(evidence.source == "run" for evidence in self.evidence):
+            parts.append(f"{self.seconds:.1f} s")
+        return f"nosayso {MARKS[self.outcome]} " + " · ".join(map(one_line, parts))
+
+
+def summary(kind: str, result: Result) -> str:
+    if kind != "tests":
+        return plural(len(result.failures), "complaint")
+    if not result.tally or (result.failures and not result.tally.failed):
+        return result.outcome
+    return ", ".join(f"{count:,} {word}" for word, count in result.tally.fields().items() if count or word == "passed")
+
+
+def failing(check: Check, failures: Sequence[Failure]) -> str:
+    """ "2 tests fail", or "1 lint complaint"."""
+    if any(failure.case.broken or not failure.case.name for failure in failures) and len(failures) == 1:
+        return f"{check.name} failed"
+    if check.kind != "tests":
+        return plural(len(failures), f"{check.kind.removesuffix('s')} complaint")
+    return f"{plural(len(failures), 'test')} {'fails' if len(failures) == 1 else 'fail'}"
+
+
+def describe(failures: Sequence[Failure]) -> tuple[str, ...]:
+    return tuple(_line(failure.case) for failure in failures)
+
+
+def failure_key(check: Check, case: Case) -> str:
+    return f"{check.name} {case.id}"
+
+
+def _line(case: Case) -> str:
+    complaint = case.line and case.detail and case.detail in case.id
+    where = f"{case.file}:{case.line}" if complaint else case.id
+    return one_line(f"{where}   {case.detail}" if case.detail not in where else where)
+
+
+def _passing(evidence: Evidence, every: Sequence[Evidence]) -> str:
+    check, result = evidence.check, evidence.result
+    alone = sum(other.check.kind == check.kind for other in every) == 1
+    if check.kind != "tests":
+        text = f"{check.kind if alone else check.name} clean" if result.outcome == "passed" else ""
+    elif result.tally and result.tally.passed:
+        tests = plural(result.tally.passed, "nearest test" if evidence.files else "test")
+        text = f"{'' if alone else f'{check.name}: '}{tests} {'passes' if result.tally.passed == 1 else 'pass'}"
+    else:
+        text = f"`{check.run}` passes" if result.outcome == "passed" else ""
+    return f"{text} (agent-run)" if text and evidence.source == "agent" else text

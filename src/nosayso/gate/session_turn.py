@@ -1,0 +1,77 @@
+"""Makes a turn of a live session's work, has it judged, and records the checks that ran."""
+
+from __future__ import annotations
+
+from functools import cache
+
+from nosayso.gate.calls import History
+from nosayso.gate.judge import judge
+from nosayso.gate.runs import AgentRun, tree_of
+from nosayso.gate.turn import Agent, Turn
+from nosayso.kernel.errors import Problem
+from nosayso.kernel.finding import Finding
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from nosayso.gate.claims import Reading
+    from nosayso.gate.report import Report
+    from nosayso.gate.work import Work
+    from nosayso.kernel.check import Check
+    from nosayso.kernel.event import Event
+    from nosayso.kernel.session import Session
+    from nosayso.kernel.tree import Change, Workspace
+
+
+def judge_session(
+    event: Event, session: Session, workspace: Workspace, work: Work, changes: Sequence[Change], reading: Reading
+) -> Report:
+    sandbox = cache(session.sandbox)
+
+    def refusal(check: Check) -> str:
+        if check.by == "agent":
+            return "it is the agent's to run"
+        if not session.project.trusts(check):
+            return "`nosayso init` has not trusted its command"
+        confined = sandbox()
+        return f"the agent works in {confined.name}, which nosayso cannot enter" if confined and not confined.enter else ""
+
+    @cache
+    def changed_since(fingerprint: str) -> list[str] | None:
+        tree = tree_of(fingerprint, session.ledger)
+        try:
+            return [change.path for change in workspace.changes(tree, work.seen)] if tree else None
+        except Problem:  # Its commit has been pruned.
+            return None
+
+    history = History(**work.history)
+    agent = Agent(
+        prompt="" if event.actor else work.prompt,
+        history=history,
+        runs=[AgentRun(**fields) for fields in history.runs],
+        changed_since=lambda run: changed_since(run.tree),
+        touched=work.touched,
+        accepted=work.accepted,
+        told=[key.removeprefix(f"{event.actor} ") for key in work.told],
+        first_head=work.first_head,
+        turn_head=work.turn_head,
+        sandbox=sandbox,
+    )
+    shared = [change.path for change in changes if work.own[change.path].shared]
+    report = judge(Turn(workspace, work.policy, work.seen, changes, event.text, reading, refusal, shared, agent))
+    if problem := session.policy.problem:
+        report = report.replace(findings=[*report.findings, Finding("unjudged", "warn", problem, problem, (), "unchecked")])
+    _record(event, session, work, reading, report)
+    return report
+
+
+def _record(event: Event, session: Session, work: Work, reading: Reading, report: Report) -> None:
+    checks = [
+        {"name": e.check.name, "run": e.check.run, "source": e.source, "left_out": e.left_out}
+        | {name: getattr(e.result, name) for name in ("outcome", "tally", "seconds", "reason")}
+        for e in report.evidence
+    ]
+    fields = {"actor": event.actor, "tree": work.seen.fingerprint, "profile": work.policy.profile}
+    said = [{"kind": claim.kind, "text": claim.text} for claim in reading.claims]
+    session.ledger.append("judged", fields | {"files": report.files[:200], "checks": checks, "claims": said})

@@ -1,0 +1,87 @@
+"""The gate at a stop: whether there is anything to judge, whether to block, and what carries forward."""
+
+from __future__ import annotations
+
+from nosayso.gate import claims, pause
+from nosayso.gate import work as works
+from nosayso.gate.work import Work
+from nosayso.kernel.finding import Finding, Verdict
+from nosayso.kernel.git import is_merging
+from nosayso.kernel.tree import Change, Workspace
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from nosayso.gate.claims import Reading
+    from nosayso.gate.report import Report
+    from nosayso.kernel.event import Event
+    from nosayso.kernel.session import Session
+
+
+def at_stop(event: Event, session: Session) -> Verdict:
+    workspace, reading = Workspace(session.project), claims.read(event.text)
+    with works.lock(session.ledger):
+        work = works.settle(event, session, workspace, read_calls=bool(event.actor or reading.claims))
+        works.save(session.ledger, work)
+    if event.actor and event.actor not in work.history.get("writers", ()):
+        return Verdict()  # A subagent that only read.
+    if work.policy.problem:
+        return _unchecked(event, work.policy.problem)
+    if not _is_due(work, reading):
+        return Verdict(receipt="" if event.actor else work.open)
+    if reason := _reason_to_wait(event, session, reading):
+        return _unchecked(event, reason)
+    from nosayso.gate.session_turn import judge_session
+
+    changes = [Change(p, o.before, o.after) for p, o in work.own.items() if not event.actor or o.actor == event.actor]
+    report = judge_session(event, session, workspace, work, changes, reading)
+    with works.lock(session.ledger):
+        latest = works.load(session.ledger) or work  # Subagents may have stopped meanwhile.
+        verdict = _decide(event, latest, report)
+        works.save(session.ledger, _carry(event, latest, work, report, verdict))
+    return verdict
+
+
+def _is_due(work: Work, reading: Reading) -> bool:
+    if work.signature != work.judged and (work.own or work.open):
+        return True
+    if any(claim.kind != "done" for claim in reading.claims):
+        return True
+    return bool(reading.claims) and claims.read_request(work.prompt).about_failure
+
+
+def _reason_to_wait(event: Event, session: Session, reading: Reading) -> str:
+    if paused := pause.reason(session.project):
+        return paused
+    if event.background:
+        return "background work is still running"
+    if is_merging(session.project):
+        return "a merge or a rebase is under way"
+    return "the turn ends on a question" if reading.question and not reading.claims else ""
+
+
+def _unchecked(event: Event, reason: str) -> Verdict:
+    finding = Finding("unjudged", "warn", reason, reason, outcome="unchecked")
+    return Verdict((finding,), "" if event.actor else f"nosayso ? unchecked: {reason}")
+
+
+def _decide(event: Event, work: Work, report: Report) -> Verdict:
+    """A finding blocks once. Agents have no cap on blocks that can be relied on, so the count is ours."""
+    told = {key.partition(" ")[2] for key in work.told if key.partition(" ")[0] == event.actor}
+    is_new = any(not told.issuperset(finding.keys) for finding in report.findings if finding.action == "stop")
+    if is_new and work.blocks.get(event.actor, 0) < work.policy.max_blocks:
+        return Verdict(tuple(report.findings))
+    findings = tuple(f.replace(action="warn") if f.action == "stop" else f for f in report.findings)
+    worth_a_line = not event.actor and (report.files or report.evidence or findings)
+    return Verdict(findings, report.receipt if worth_a_line else "")
+
+
+def _carry(event: Event, latest: Work, judged: Work, report: Report, verdict: Verdict) -> Work:
+    keys = {f"{event.actor} {key}" for finding in report.findings if finding.outcome != "passed" for key in finding.keys}
+    blocks = latest.blocks | {event.actor: latest.blocks.get(event.actor, 0) + verdict.blocks}
+    work = latest.replace(told=sorted(keys.union(latest.told)), blocks=blocks)
+    if event.actor:
+        return work
+    if report.outcome != "passed":
+        return work.replace(judged=judged.signature, open=report.receipt if report.outcome == "failed" else "")
+    own = {path: owned for path, owned in work.own.items() if judged.own.get(path) != owned}
+    return work.replace(own=own, accepted=sorted({*work.accepted, *judged.own}), judged="", told=(), open="")

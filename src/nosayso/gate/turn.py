@@ -1,0 +1,69 @@
+"""All that the gate is asked to judge at once, at a stop or by `nosayso check`."""
+
+from __future__ import annotations
+
+import posixpath
+
+from nosayso.kernel.globs import in_globs
+from nosayso.kernel.lean import Record
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Sequence
+
+    from nosayso.gate.calls import History
+    from nosayso.gate.claims import Claim, Reading
+    from nosayso.gate.runs import AgentRun
+    from nosayso.kernel.check import Check, Sandbox
+    from nosayso.kernel.policy import Policy
+    from nosayso.kernel.tree import Change, Tree, Workspace
+
+
+class Agent(Record):
+    """What is known of the agent whose turn it is."""
+
+    prompt: str
+    history: History
+    runs: Sequence[AgentRun]
+    changed_since: Callable[[AgentRun], Sequence[str] | None]
+    """The paths that have changed since a run, if that can still be told."""
+    touched: Sequence[str]
+    accepted: Sequence[str]
+    told: Sequence[str]
+    first_head: str
+    turn_head: str
+    sandbox: Callable[[], Sandbox | None]
+
+
+class Turn(Record):
+    workspace: Workspace
+    policy: Policy
+    tree: Tree
+    changes: Sequence[Change]
+    """What is being judged. The base is the tree without these."""
+    message: str
+    reading: Reading
+    refusal: Callable[[Check], str]
+    """Why we may not run a check; empty if we may."""
+    shared: Sequence[str] = ()
+    """The changed paths that somebody else may have had a hand in."""
+    agent: Agent | None = None
+
+    def claims(self, *kinds: str) -> list[Claim]:
+        return [claim for claim in self.reading.claims if claim.kind in kinds]
+
+    def local(self, path: str) -> str:
+        """A path of the tree, from the project's root, which in a monorepo may lie below the top."""
+        prefix = self.workspace.project.root[len(self.workspace.top) :].replace("\\", "/").strip("/")
+        return posixpath.relpath(f"/{path}", f"/{prefix}") if prefix else path
+
+    def is_prose(self, path: str) -> bool:
+        return in_globs(path, self.policy.prose)
+
+    def concerns(self, check: Check, path: str) -> bool:
+        """Whether a change to this path calls for the check."""
+        local = self.local(path)
+        if check.paths:
+            return in_globs(local, self.policy.check_globs[check.name])
+        inside = local.startswith(f"{check.dir}/") if check.dir else not local.startswith("../")
+        return inside and not self.is_prose(path)

@@ -1,0 +1,79 @@
+"""Asks git, without writing to the repository and without running any program that its config names."""
+
+from __future__ import annotations
+
+import os
+import subprocess
+
+from nosayso.kernel import state
+from nosayso.kernel.errors import Problem
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from nosayso.kernel.project import Project
+
+LITTER = ("__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".tox", ".venv", "node_modules", ".DS_Store")
+"""Not part of anybody's work, even where no .gitignore says so."""
+
+_SETTINGS = {"core.fsmonitor": "false", "core.hooksPath": os.devnull, "log.showSignature": "false"}
+_NO_FILTER = {"clean": "", "smudge": "", "process": "", "required": "false"}
+# Set when we run inside one of git's own hooks, for a repository or an index that may not be ours.
+_REDIRECTIONS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY")
+
+
+class Git:
+    """A folder outside git gets an empty repository in the state folder, so that it needs no code of its own."""
+
+    def __init__(self, project: Project) -> None:
+        self.top = project.top or project.root
+        self._env = {name: value for name, value in os.environ.items() if name not in _REDIRECTIONS}
+        self._env |= {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "GIT_TERMINAL_PROMPT": "0", "LC_ALL": "C"}
+        if not project.top:
+            self._env |= {"GIT_DIR": empty_repository(project.state("git")), "GIT_WORK_TREE": self.top}
+        self._settings = dict(_SETTINGS)
+        for key in self.fields("config", "-z", "--name-only", "--get-regexp", r"^filter\.", check=False):
+            self._settings |= {f"{key.rpartition('.')[0]}.{name}": value for name, value in _NO_FILTER.items()}
+
+    def run(self, *arguments: str, check: bool = True) -> bytes:
+        """The output. Without `check`, a command that fails gives none."""
+        env, given = dict(self._env), int(self._env.get("GIT_CONFIG_COUNT") or 0)
+        for number, (key, value) in enumerate(self._settings.items(), given):  # Unlike -c, this takes any name.
+            env |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
+        env["GIT_CONFIG_COUNT"] = str(given + len(self._settings))
+        try:
+            done = subprocess.run(
+                ["git", "-C", self.top, *arguments], env=env, stdin=subprocess.DEVNULL, capture_output=True
+            )
+        except FileNotFoundError as error:
+            raise Problem("git is not on PATH. Install it.") from error
+        if done.returncode and check:
+            complaint = os.fsdecode(done.stderr).strip().partition("\n")[0]
+            raise Problem(f"`git {arguments[0]}` failed in {self.top}: {complaint}")
+        return b"" if done.returncode else done.stdout
+
+    def text(self, *arguments: str) -> str:
+        """The answer to a question that may have none."""
+        return os.fsdecode(self.run(*arguments, check=False)).strip()
+
+    def fields(self, *arguments: str, check: bool = True) -> list[str]:
+        """The output of a command given `-z`."""
+        return os.fsdecode(self.run(*arguments, check=check)).split("\0")[:-1]
+
+    def commit(self, name: str) -> str:
+        """The id of the commit of this name; empty if there is none."""
+        return self.text("rev-parse", "--verify", "--quiet", "--end-of-options", f"{name}^{{commit}}")
+
+
+def empty_repository(folder: str) -> str:
+    if not os.path.exists(os.path.join(folder, "HEAD")):
+        for name in ("objects", "refs"):
+            state.make_folder(os.path.join(folder, name))
+        state.write(os.path.join(folder, "info", "exclude"), "\n".join(LITTER).encode())
+        state.write(os.path.join(folder, "HEAD"), b"ref: refs/heads/main\n")
+    return folder
+
+
+def is_merging(project: Project) -> bool:
+    """Whether a merge, a rebase or the like has stopped half way."""
+    marks = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply")
+    return bool(project.top) and any(os.path.exists(os.path.join(project.git_dir, mark)) for mark in marks)

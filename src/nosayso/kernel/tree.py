@@ -1,0 +1,190 @@
+"""The working tree at one moment: HEAD, plus the raw bytes and modes of whatever differs from it.
+
+A file's *entry* is its mode and its blob id as git spells them, or "" if it does not exist. Bytes that git does not
+hold are kept in the state folder: git's own store would normalise line ends, prune them, or push them.
+"""
+
+from __future__ import annotations
+
+import os
+import stat
+import sys
+import time
+
+from nosayso.kernel import state
+from nosayso.kernel.git import LITTER, Git
+from nosayso.kernel.lean import Record, digest, to_json
+from nosayso.kernel.project import Project
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator, Sequence
+
+LINK, REPOSITORY = "120000", "160000"
+LARGEST_FILE = 20 << 20
+"""A larger file is told from its other versions by size and time, and no copy of it is kept."""
+LARGEST_SNAPSHOT = 200 << 20
+"""Bytes copied at one capture. Files past that are still fingerprinted."""
+SETTLED = 2.0
+"""Seconds after which a file cannot change again without its time changing, on the coarsest file system."""
+
+
+class Change(Record):
+    path: str
+    before: str
+    after: str
+
+    @property
+    def status(self) -> str:
+        return "changed" if self.before and self.after else "added" if self.after else "removed"
+
+
+class Tree(Record):
+    head: str
+    """Empty before the first commit."""
+    files: dict[str, Sequence[str]]
+    """By path from the top of the working tree: its entry, its entry in HEAD, and what `stat` said of it."""
+    time: float = 0
+
+    @property
+    def fingerprint(self) -> str:
+        return digest(to_json([self.head, sorted((path, file[0]) for path, file in self.files.items())]))[:40]
+
+    def without(self, changes: Iterable[Change]) -> Tree:
+        """This tree with some of the changes that led to it taken back."""
+        files = dict(self.files)
+        for change in changes:
+            in_head = files.pop(change.path, ("", change.after))[1]
+            if change.before != in_head:
+                files[change.path] = (change.before, in_head, "")
+        return Tree(self.head, files, self.time)
+
+
+class Workspace:
+    """A working tree, and the store that its snapshots share."""
+
+    def __init__(self, project: Project) -> None:
+        self.project = project
+        self.git = Git(project)
+        self.top = self.git.top
+        self._room = 0
+
+    def capture(self, earlier: Tree | None = None, keep: bool = True) -> Tree:
+        """The tree as it is now. Files that have not been touched since `earlier` are not read again."""
+        self._room = LARGEST_SNAPSHOT if keep else 0
+        began, (head, listed) = time.time(), self._status()
+        known = earlier.files if earlier else {}
+        files: dict[str, Sequence[str]] = {}
+        for path, (in_head, mode) in listed.items():
+            entry, stamp = self._entry(path, mode, len(head) == 64, known.get(path), began)
+            if entry != in_head:
+                files[path] = (entry, in_head, stamp)
+        return Tree(head, files, began)
+
+    def changes(self, old: Tree, new: Tree) -> list[Change]:
+        """What differs in content. A commit alone changes nothing."""
+        committed = {change.path: change for change in self.between(old.head, new.head)}
+        changes = []
+        for path in sorted(committed.keys() | old.files.keys() | new.files.keys()):
+            if not (heads := committed.get(path)):
+                in_both = (old.files.get(path) or new.files[path])[1]
+                heads = Change(path, in_both, in_both)
+            before, after = old.files.get(path, [heads.before])[0], new.files.get(path, [heads.after])[0]
+            if before != after:
+                changes.append(Change(path, before, after))
+        return changes
+
+    def between(self, old: str, new: str) -> Iterator[Change]:
+        """What differs between two commits. "" is the time before the first."""
+        if old == new:
+            return
+        empty = "" if old and new else self.git.text("hash-object", "-t", "tree", "--stdin")
+        options = ("-r", "-z", "--no-renames", "--ignore-submodules=all")
+        fields = self.git.fields("diff-tree", *options, old or empty, new or empty)
+        for line, path in zip(fields[::2], fields[1::2], strict=True):
+            old_mode, new_mode, old_id, new_id, _ = line[1:].split()
+            yield Change(path, _spell(old_mode, old_id), _spell(new_mode, new_id))
+
+    def read(self, entry: str) -> bytes | None:
+        """An entry's bytes, or None where they were not kept."""
+        blob = entry.partition(" ")[2]
+        kept = state.read(self.project.state("objects", blob))
+        if kept is None and self.git.text("cat-file", "-t", blob) == "blob":
+            return self.git.run("cat-file", "blob", blob)
+        return kept
+
+    def paths(self) -> list[str]:
+        """Every file there is now that is not ignored. A nested repository is listed as one."""
+        tracked = self.git.fields("ls-files", "-z", "--cached")
+        others = self.git.fields("ls-files", "-z", "--others", "--exclude-standard")
+        return list(dict.fromkeys([*tracked, *(path.rstrip("/") for path in others if not _is_litter(path))]))
+
+    def _status(self) -> tuple[str, dict[str, tuple[str, str]]]:
+        """HEAD, and for each path that may differ from it, its entry there and the mode that git sees now."""
+        options = ("--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames", "--untracked-files=all")
+        head, listed = "", {}
+        # Looking into a submodule would run the filters in its own config, so each is captured by itself.
+        for line in self.git.fields("status", *options, "--ignore-submodules=all"):
+            if line.startswith("# branch.oid "):
+                head = line.split()[2].replace("(initial)", "")
+            elif line[0] == "1":
+                *parts, path = line.split(" ", 8)
+                listed[path] = (_spell(parts[3], parts[6]), parts[5])
+            elif line[0] == "u":
+                *parts, path = line.split(" ", 10)
+                listed[path] = (_spell(parts[4], parts[8]), parts[6])
+            elif line[0] == "?" and not _is_litter(line[2:]):
+                listed.setdefault(line[2:].rstrip("/"), ("", ""))
+        if os.path.exists(os.path.join(self.top, ".gitmodules")):
+            query = ("config", "-z", "--file", ".gitmodules", "--get-regexp", r"\.path$")
+            listed |= {line.partition("\n")[2]: ("", "") for line in self.git.fields(*query, check=False)}
+        return head, listed
+
+    def _entry(self, path: str, mode: str, long_ids: bool, known: Sequence[str] | None, now: float) -> tuple[str, str]:
+        full = os.path.join(self.top, path)
+        try:
+            info = os.lstat(full)
+            stamp = f"{info.st_size} {info.st_mtime_ns} {info.st_ctime_ns}"
+            if stat.S_ISDIR(info.st_mode):
+                return self._nested(full), ""
+            if known and known[2] == stamp:
+                return known[0], stamp
+            if stat.S_ISLNK(info.st_mode):
+                mode, data = LINK, os.fsencode(os.readlink(full))
+            else:
+                runs = info.st_mode & stat.S_IXUSR and sys.platform != "win32"
+                mode = mode if mode.startswith("100") else "100755" if runs else "100644"
+                if info.st_size > LARGEST_FILE or not stat.S_ISREG(info.st_mode) or not os.access(full, os.R_OK):
+                    return f"{mode} {digest(stamp)[:40]}", stamp
+                with open(full, "rb") as file:
+                    data = file.read()
+        except (FileNotFoundError, NotADirectoryError):
+            return "", ""
+        return f"{mode} {self._keep(data, long_ids)}", stamp if changed_at(info) < now - SETTLED else ""
+
+    def _nested(self, folder: str) -> str:
+        if not os.path.exists(os.path.join(folder, ".git")) or not os.path.realpath(folder).startswith(self.top + os.sep):
+            return ""
+        return f"{REPOSITORY} {Workspace(Project(folder, folder)).capture(keep=False).fingerprint}"
+
+    def _keep(self, data: bytes, long_ids: bool) -> str:
+        import hashlib
+
+        blob = hashlib.new("sha256" if long_ids else "sha1", b"blob %d\0%b" % (len(data), data)).hexdigest()
+        if len(data) < self._room and not os.path.exists(file := self.project.state("objects", blob)):
+            self._room -= len(data)
+            state.write(file, data)
+        return blob
+
+
+def changed_at(info: os.stat_result) -> float:
+    """`ctime` cannot be set back and moves on a rename too, but on Windows it is the time of creation."""
+    return max(info.st_mtime, info.st_ctime) if sys.platform == "win32" else info.st_ctime
+
+
+def _spell(mode: str, blob: str) -> str:
+    return "" if mode == "000000" else f"{mode} {blob}"
+
+
+def _is_litter(path: str) -> bool:
+    return any(part in LITTER for part in path.split("/")) or ".claude/worktrees/" in path

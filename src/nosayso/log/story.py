@@ -1,0 +1,107 @@
+"""A run as a person would tell it: what was asked, what was done, what was said, and what the gate made of it."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+
+from nosayso.kernel.finding import Finding, as_text, plural
+from nosayso.kernel.lean import Json, Record
+from nosayso.kernel.ledger import Ledger
+from nosayso.kernel.project import Project
+
+SOURCES = {"run": "run by nosayso", "cache": "passed earlier on this tree", "agent": "agent-run", "refused": "not run"}
+
+
+class Step(Record):
+    seq: int
+    """The record that it rests on."""
+    time: float
+    kind: str
+    """prompt, said, check, verdict or pause, or else the action of a tool call."""
+    text: str
+    status: str = "completed"
+    tool: str = ""
+    actor: str = ""
+
+
+class Summary(Record):
+    id: str
+    agent: str
+    started: float
+    prompts: int
+    calls: int
+    blocks: int
+    outcome: str
+    """Of the last stop that was judged; empty if none was."""
+    about: str
+
+
+def summarise(ledger: Ledger) -> Summary:
+    agent, outcome, about, started = "", "", "", 0.0
+    prompts = calls = blocks = 0
+    for record in ledger.records():
+        agent, started = agent or record.get("agent", ""), started or record["time"]
+        calls += record["kind"] == "call"
+        if record.get("human") or record["kind"] == "pause":
+            prompts += record["kind"] == "prompt"
+            about = about or record.get("text", "")
+        elif record["kind"] == "verdict":
+            blocks += record.get("blocked", False)
+            outcome = record["outcome"] if ends_turn(record) else outcome
+    return Summary(ledger.name, agent, started, prompts, calls, blocks, outcome, about)
+
+
+def ends_turn(verdict: Json) -> bool:
+    return verdict.get("on", "stop") == "stop" and not verdict.get("actor")
+
+
+def steps(project: Project, ledger: Ledger) -> list[Step]:
+    story: list[Step] = []
+    calls: dict[str, int] = {}
+    for record in ledger.records():
+        place = calls.get(record.get("call", ""))
+        if place is not None and (record["kind"] == "result" or record.get("blocked")):
+            story[place] = story[place].replace(status=_call_status(record))
+        if record["kind"] == "call":
+            calls[record.get("call", "")] = len(story)
+        base = Step(record["seq"], record["time"], "", "", actor=record.get("actor", ""))
+        story += [base.replace(**fields) for fields in _told_by(project, record)]
+    return story
+
+
+def _call_status(record: Json) -> str:
+    return "denied" if record.get("blocked") else "failed" if record.get("status") else "completed"
+
+
+def _told_by(project: Project, record: Json) -> Iterator[Json]:
+    text = record.get("text", "")
+    match record["kind"]:
+        case "prompt" if record.get("human"):
+            yield {"kind": "prompt", "text": text}
+        case "call":
+            paths = ", ".join(_short(project, path) for path in record.get("paths", ()))
+            tool = record.get("tool", "")
+            yield {"kind": record.get("action", "other"), "text": text or paths or tool, "tool": tool, "status": "started"}
+        case "stop":
+            yield {"kind": "said", "text": text}
+        case "judged":
+            for check in record.get("checks", ()):
+                yield {"kind": "check", "text": _check_line(check), "status": check["outcome"]}
+        case "verdict":
+            lines = as_text(Finding(**fields) for fields in record.get("findings", ())), record.get("receipt")
+            status = "blocked" if record.get("blocked") else record["outcome"]
+            yield {"kind": "verdict", "text": "\n".join(filter(None, lines)), "status": status}
+        case "pause":
+            minutes = round(record.get("seconds", 0) / 60)
+            what = f"for {plural(minutes, 'minute')}" if record.get("seconds") else "ended"
+            yield {"kind": "pause", "text": f"{what}: {text}" if text else what}
+
+
+def _check_line(check: Json) -> str:
+    counts = ", ".join(f"{count} {word}" for word, count in (check["tally"] or {}).items() if count)
+    return f"{check['run']}: {check['reason'] or counts or check['outcome']} ({SOURCES[check['source']]})"
+
+
+def _short(project: Project, path: str) -> str:
+    return path.removeprefix(project.root + os.sep)
