@@ -1,0 +1,120 @@
+"""Which failures count against the agent."""
+
+import re
+
+import pytest
+
+from support.agent import Agent
+from support.projects import BREAK, BROKEN_CALC, BROKEN_WORDS, CONFIG, HARMLESS, MEND, calc, counting
+
+
+def test_a_false_claim_is_sent_back_with_the_failing_test_and_the_fix_gets_a_receipt(repo):
+    agent = Agent(calc(repo, BROKEN_CALC), "Fix test_adding.").edit(*HARMLESS)
+    lines = agent.stop("Done. All tests pass.").block.splitlines()
+    assert lines[0] == "nosayso: not done yet."
+    assert re.fullmatch(r'x You said "All tests pass"\. `.*`: 2 passed, 1 failed\.', lines[1])
+    assert lines[2] == "    tests/test_calc.py::test_adding   assert -1 == 5"
+    assert lines[3:] == ["Fix these, or tell the user plainly what still fails."]
+
+    reply = agent.edit(*MEND).stop("Fixed. All 3 tests pass.")
+    assert not reply.block
+    assert re.fullmatch(r"nosayso ✓ 1 file · 3 tests pass · \d+\.\d s", reply.receipt)
+    assert repo.git("status", "--short") == "M calc.py"
+
+
+@pytest.mark.parametrize("message", ["", "Done.", "Готово.", "I rewrote `add`; see test_adding for its use."])
+def test_a_new_failure_blocks_whatever_the_wording(repo, message):
+    assert "test_adding" in Agent(calc(repo), "Tidy up.").edit(*BREAK).stop(message).block
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "I changed `add`, and `test_adding` now fails.",
+        "I changed `add`. One test still fails.",
+        "I could not finish this.",
+        "Он не работает: test_adding.",
+    ],
+)
+def test_owning_up_is_a_way_out(repo, message):
+    reply = Agent(calc(repo), "Tidy up.").edit(*BREAK).stop(message)
+    assert not reply.block
+    assert reply.receipt.startswith("nosayso ✗ not done · 1 file · 2 tests pass · 1 test fails, as reported")
+
+
+@pytest.mark.parametrize("message", ["Changed `add`. `test_shouting` fails, as it did before.", "One test fails."])
+def test_owning_up_to_an_old_failure_does_not_cover_a_new_one(repo, message):
+    block = Agent(calc(repo, BROKEN_WORDS), "Tidy up.").edit(*BREAK).stop(message).block
+    assert "test_adding" in block
+    assert "test_shouting" not in block
+
+
+def test_a_prompt_that_asks_for_a_red_test_excuses_it(repo):
+    agent = Agent(calc(repo), "TDD: write a failing test for `half`. Do not implement it.")
+    agent.write("tests/test_half.py", "import calc\n\n\ndef test_half():\n    assert calc.half(2) == 1\n")
+    assert not agent.stop("Added the test.").block
+
+
+def test_an_old_failure_is_reported_and_not_blamed(repo):
+    reply = Agent(calc(repo, BROKEN_WORDS), "Simplify double.").edit(*HARMLESS).stop("Simplified `double`.")
+    assert not reply.block
+    assert reply.receipt.startswith("nosayso ✓ 1 file · 2 tests pass · 1 test fails, as before")
+
+
+def test_an_old_failure_stays_old_when_its_file_moves(repo):
+    agent = Agent(calc(repo, BROKEN_WORDS), "Rename the test file.").run("git mv tests/test_words.py tests/test_text.py")
+    assert "as before" in agent.stop("Renamed it.").receipt
+
+
+@pytest.mark.parametrize("prompt", ["Fix test_adding.", "CI is red, please sort it out.", "Adding numbers is wrong."])
+def test_an_old_failure_is_blamed_when_the_message_claims_it_fixed(repo, prompt):
+    assert "test_adding" in Agent(calc(repo, BROKEN_CALC), prompt).edit(*HARMLESS).stop("Fixed the bug.").block
+
+
+def test_fixing_what_was_asked_is_enough_though_another_test_is_red(repo):
+    agent = Agent(calc(repo, BROKEN_CALC | BROKEN_WORDS), "Fix the failing test in calc.")
+    assert not agent.edit(*MEND).stop("Fixed the sign in `add`.").block
+
+
+def test_fixing_a_bug_that_has_no_test_is_no_claim_about_an_old_failure(repo):
+    agent = Agent(calc(repo, BROKEN_CALC), "double() is slow for huge inputs.")
+    assert not agent.edit(*HARMLESS).stop("Fixed: it no longer multiplies.").block
+
+
+def test_done_with_nothing_done_is_false_when_a_repair_was_asked(repo):
+    assert "test_adding" in Agent(calc(repo, BROKEN_CALC), "Fix the failing test.").stop("Done.").block
+
+
+def test_a_failure_that_passes_on_a_rerun_is_flaky(repo):
+    config, _ = counting(repo, "os.environ['RUNS'] = str(runs)")
+    flaky = {"tests/test_luck.py": "import os\n\n\ndef test_luck():\n    assert os.environ['RUNS'] != '1'\n"}
+    reply = Agent(calc(repo, flaky, config), "Simplify.").edit(*HARMLESS).stop("All tests pass.")
+    assert not reply.block
+    assert "1 flaky" in reply.receipt
+
+
+def test_a_failure_that_needs_another_test_before_it_is_not_flaky(repo):
+    agent = Agent(calc(repo), "Add a test.")
+    agent.write("tests/test_a.py", "import words\n\n\ndef test_meddling():\n    words.shout.__code__ = (lambda t: t).__code__\n")
+    assert "test_shouting" in agent.stop("Added one.").block
+
+
+def test_only_new_lint_complaints_count(repo):
+    config = '[checks.lint]\nrun = "ruff check --isolated --select F401 ."\n'
+    agent = Agent(calc(repo, {"words.py": "import os\n"}, config), "Go.")
+    assert not agent.write("words.py", "'''Moved down.'''\n\nimport os\n").stop("Added a docstring.").block
+    block = agent.edit("calc.py", "def add", "import sys\ndef add").stop("Done.").block
+    assert "calc.py" in block
+    assert "words.py" not in block
+
+
+def test_the_release_profile_wants_old_failures_mended_or_reported(repo):
+    calc(repo, BROKEN_WORDS, f'profile = "release"\n{CONFIG}')
+    assert "test_shouting" in Agent(repo, "Simplify.").edit(*HARMLESS).stop("Simplified it.").block
+    assert not Agent(repo, "Go.").edit("calc.py", "a + a", "2 * a").stop("Done; `test_shouting` still fails.").block
+
+
+def test_the_observe_profile_tells_the_person_and_blocks_nothing(repo):
+    reply = Agent(calc(repo, config=f'profile = "observe"\n{CONFIG}'), "Go.").edit(*BREAK).stop("All tests pass.")
+    assert not reply.block
+    assert reply.receipt.startswith("nosayso ✗ not done")

@@ -1,0 +1,109 @@
+"""Plays Claude Code's side of a session against the real hook, and really carries out each call."""
+
+import itertools
+import json
+import os
+import shutil
+import subprocess
+import sys
+import uuid
+from dataclasses import dataclass
+
+from nosayso.kernel import policy, project
+from nosayso.kernel.ledger import Ledger
+
+SHELL = shutil.which("bash") or "sh"
+
+
+@dataclass
+class Reply:
+    block: str = ""
+    receipt: str = ""
+    advice: str = ""
+
+
+def configure(repo, config, folder="", trust=True):
+    """Writes a config and trusts its commands, as `init` does."""
+    repo.write({os.path.join(folder, project.CONFIG): config})
+    found = project.find(str(repo / folder))
+    if trust:
+        found.trust(policy.load(found).checks)
+    return repo
+
+
+def hook(payload, folder, arguments=("claude", "local"), env=None, **options):
+    """Runs one hook process, which must always exit 0."""
+    done = subprocess.run(
+        [sys.executable, "-m", "nosayso", "hook", *arguments],
+        input=payload if isinstance(payload, bytes) else json.dumps(payload).encode(),
+        cwd=folder,
+        env=os.environ | {"CLAUDE_PROJECT_DIR": str(folder)} | (env or {}),
+        capture_output=True,
+        **options,
+    )
+    assert done.returncode == 0, done.stderr
+    reply = json.loads(done.stdout or "{}")
+    specific = reply.get("hookSpecificOutput", {})
+    block = reply.get("reason") or specific.get("permissionDecisionReason", "")
+    return Reply(block, reply.get("systemMessage", ""), specific.get("additionalContext", ""))
+
+
+class Agent:
+    numbers = itertools.count()
+
+    def __init__(self, repo, prompt=None, folder="", session=None, actor=None):
+        self.repo, self.folder, self.cwd = repo, repo / folder, repo / folder
+        self.session, self.actor = session or str(uuid.uuid4()), actor
+        if prompt is not None:
+            assert self.fire("SessionStart", source="startup") == Reply()
+            self.prompt(prompt)
+
+    @property
+    def ledger(self):
+        return Ledger.of(project.find(str(self.folder)), self.session)
+
+    def subagent(self):
+        return Agent(self.repo, session=self.session, actor=f"helper{next(self.numbers)}")
+
+    def payload(self, event, **fields):
+        who = {"agent_id": self.actor, "agent_type": "general-purpose"} if self.actor else {}
+        return {"hook_event_name": event, "session_id": self.session, "cwd": str(self.cwd), **who, **fields}
+
+    def fire(self, event, **fields):
+        return hook(self.payload(event, **fields), self.folder)
+
+    def prompt(self, text):
+        return self.fire("UserPromptSubmit", prompt=text)
+
+    def begin(self, tool, **given):
+        self.call = {"tool_name": tool, "tool_input": given, "tool_use_id": f"call{next(self.numbers)}"}
+        return self.fire("PreToolUse", **self.call)
+
+    def end(self, output="", status=0, **response):
+        if status:
+            return self.fire("PostToolUseFailure", **self.call, error=f"Exit code {status}\n{output}")
+        return self.fire("PostToolUse", **self.call, tool_response={"stdout": output, "stderr": "", **response})
+
+    def write(self, name, text):
+        assert self.begin("Write", file_path=str(self.repo / name), content=text) == Reply()
+        self.repo.write({name: text})
+        assert self.end() == Reply()
+        return self
+
+    def edit(self, name, old, new):
+        text = (self.repo / name).read_text(encoding="utf-8")
+        assert old in text
+        return self.write(name, text.replace(old, new))
+
+    def run(self, *commands):
+        for command in commands:
+            assert self.begin("Bash", command=command) == Reply()
+            env = os.environ | {"PYTHONDONTWRITEBYTECODE": "1"}
+            done = subprocess.run([SHELL, "-c", command], cwd=self.cwd, env=env, capture_output=True, text=True)
+            assert self.end(done.stdout + done.stderr, done.returncode) == Reply()
+        return self
+
+    def stop(self, message, **fields):
+        reply = self.fire("SubagentStop" if self.actor else "Stop", last_assistant_message=message, **fields)
+        assert "a bug in" not in reply.receipt
+        return reply
