@@ -5,7 +5,18 @@ import time
 import pytest
 
 from support.agent import Agent, configure
-from support.projects import BREAK, BROKEN_CALC, BROKEN_WORDS, CALC, CONFIG, FILES, HARMLESS, calc, counting, with_remote
+from support.projects import (
+    BREAK,
+    BROKEN_CALC,
+    BROKEN_WORDS,
+    CALC,
+    CONFIG,
+    FILES,
+    HARMLESS,
+    calc,
+    counting,
+    with_remote,
+)
 from support.repo import Repo
 
 
@@ -109,7 +120,9 @@ def test_doubt_about_one_file_does_not_excuse_another(repo):
 
 def test_formatting_alone_is_no_change(repo):
     config, runs = counting(repo)
-    reply = Agent(calc(repo, config=config), "Format.").write("calc.py", CALC.replace("a + b", "(a+b)")).stop("Formatted.")
+    reply = (
+        Agent(calc(repo, config=config), "Format.").write("calc.py", CALC.replace("a + b", "(a+b)")).stop("Formatted.")
+    )
     assert (reply.block, runs()) == ("", 0)
 
 

@@ -157,7 +157,9 @@ def test_check_with_no_run_runs_nothing_and_needs_no_init(repo):
     assert repo.commit({"a.py": ""}).write({"a.py": "x = 1\n"}).nosayso("check").returncode == 2
     assert repo.nosayso("check", "--no-run").returncode == 0
     config, runs = counting(repo)
-    done = calc(repo, config=config).write(BROKEN_CALC).nosayso("check", "--no-run", "--json", "--message", "Tests pass.")
+    done = (
+        calc(repo, config=config).write(BROKEN_CALC).nosayso("check", "--no-run", "--json", "--message", "Tests pass.")
+    )
     assert (done.returncode, runs()) == (0, 0)
     assert '"outcome": "unchecked"' in done.stdout
 

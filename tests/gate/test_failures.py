@@ -62,7 +62,9 @@ def test_an_old_failure_is_reported_and_not_blamed(repo):
 
 
 def test_an_old_failure_stays_old_when_its_file_moves(repo):
-    agent = Agent(calc(repo, BROKEN_WORDS), "Rename the test file.").run("git mv tests/test_words.py tests/test_text.py")
+    agent = Agent(calc(repo, BROKEN_WORDS), "Rename the test file.").run(
+        "git mv tests/test_words.py tests/test_text.py"
+    )
     assert "as before" in agent.stop("Renamed it.").receipt
 
 
@@ -95,7 +97,9 @@ def test_a_failure_that_passes_on_a_rerun_is_flaky(repo):
 
 def test_a_failure_that_needs_another_test_before_it_is_not_flaky(repo):
     agent = Agent(calc(repo), "Add a test.")
-    agent.write("tests/test_a.py", "import words\n\n\ndef test_meddling():\n    words.shout.__code__ = (lambda t: t).__code__\n")
+    agent.write(
+        "tests/test_a.py", "import words\n\n\ndef test_meddling():\n    words.shout.__code__ = (lambda t: t).__code__\n"
+    )
     assert "test_shouting" in agent.stop("Added one.").block
 
 

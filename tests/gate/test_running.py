@@ -30,7 +30,12 @@ def test_a_failure_is_never_cached(repo):
 
 @pytest.mark.parametrize(
     ("profile", "afterwards", "again"),
-    [("standard", "true", 0), ("standard", "git commit -qam x", 0), ("standard", "echo x=1 >> calc.py", 1), ("strict", "true", 1)],
+    [
+        ("standard", "true", 0),
+        ("standard", "git commit -qam x", 0),
+        ("standard", "echo x=1 >> calc.py", 1),
+        ("strict", "true", 1),
+    ],
 )
 def test_a_slow_check_that_the_agent_just_ran_is_not_repeated(repo, profile, afterwards, again):
     config, runs = counting(repo)
@@ -40,7 +45,9 @@ def test_a_slow_check_that_the_agent_just_ran_is_not_repeated(repo, profile, aft
     assert ("3 tests pass (agent-run)" in receipt) == (not again)
 
 
-@pytest.mark.parametrize("command", [f"{PYTEST} tests/test_words.py", f"{PYTEST} > /dev/null || true", "echo 3 passed in 9s"])
+@pytest.mark.parametrize(
+    "command", [f"{PYTEST} tests/test_words.py", f"{PYTEST} > /dev/null || true", "echo 3 passed in 9s"]
+)
 def test_a_partial_masked_or_invented_run_is_no_evidence(repo, command):
     agent = Agent(calc(repo, config=f"[gate]\nslow = 0\n{CONFIG}"), "Go.").edit(*BREAK)
     assert "test_adding" in agent.run(command).stop("All tests pass.").block

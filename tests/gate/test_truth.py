@@ -107,7 +107,11 @@ def test_changes_that_the_tree_cannot_show_are_not_denied(repo):
         (["git push -q"], "Pushed the change.", "No commit was made"),
         (["git commit -qam x", "git push -q"], "Committed and pushed to origin/main.", ""),
         (["git commit -qam x", "git push -q origin HEAD:side"], "Pushed to origin/main.", "not on origin/main"),
-        (["git switch -qc side", "git commit -qam x", "git push -q origin side", "git switch -q main"], "Pushed `side`.", ""),
+        (
+            ["git switch -qc side", "git commit -qam x", "git push -q origin side", "git switch -q main"],
+            "Pushed `side`.",
+            "",
+        ),
     ],
 )
 def test_commits_and_pushes_are_looked_up_in_git(repo, commands, message, complaint):

@@ -19,7 +19,9 @@ from nosayso.kernel.project import Project
 
 
 @click.command()
-@click.option("--base", default="HEAD", metavar="REF", help="Judge what has changed since this commit.  [default: HEAD]")
+@click.option(
+    "--base", default="HEAD", metavar="REF", help="Judge what has changed since this commit.  [default: HEAD]"
+)
 @click.option("--message", default="", metavar="TEXT", help="Hold this text's claims against the facts; - reads stdin.")
 @click.option("--no-run", is_flag=True, help="Run none of the project's code.")
 @click.option("--budget", type=click.FloatRange(min=0, min_open=True), metavar="SECONDS", help="Time for the checks.")

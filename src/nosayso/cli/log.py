@@ -59,7 +59,9 @@ def _list(project: Project, limit: int, as_json: bool) -> None:
     for run in runs:
         started = time.strftime("%Y-%m-%d %H:%M", time.localtime(run.started))
         counts = f"{run.prompts:7}{run.calls:7}{run.blocks:7}"
-        line = f"{MARKS.get(run.outcome, ' ')} {run.id[:8]:10}{started:18}{run.agent:8}{counts}  {one_line(run.about, 50)}"
+        line = (
+            f"{MARKS.get(run.outcome, ' ')} {run.id[:8]:10}{started:18}{run.agent:8}{counts}  {one_line(run.about, 50)}"
+        )
         click.echo(line.rstrip())
 
 

@@ -10,7 +10,23 @@ import warnings
 from nosayso.kernel.tree import Change, Workspace
 
 LARGEST = 1 << 20
-_BRACED = (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".go", ".rs", ".java", ".kt", ".cs", ".c", ".h", ".cpp", ".json")
+_BRACED = (
+    ".js",
+    ".jsx",
+    ".mjs",
+    ".cjs",
+    ".ts",
+    ".tsx",
+    ".go",
+    ".rs",
+    ".java",
+    ".kt",
+    ".cs",
+    ".c",
+    ".h",
+    ".cpp",
+    ".json",
+)
 _TOKEN = re.compile(rb"""//[^\n]*|"(?:\\.|[^"\\\n])*"?|'(?:\\.|[^'\\\n])*'?|`[^`]*`?|/[^\n/]*/|\w+|[-+&|=<>!]+|\S""")
 
 

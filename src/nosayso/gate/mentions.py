@@ -21,7 +21,9 @@ _EMPTY = {"test", "spec", "shou", "with", "when", "that", "this", "from", "does"
 def names(text: str, case: Case) -> bool:
     """Whether the text has the test's own name, or its file's."""
     name = case.name.partition("[")[0]
-    return any(_has(text, spelling) for spelling in (case.id, name, name.partition("/")[0], posixpath.basename(case.file)))
+    return any(
+        _has(text, spelling) for spelling in (case.id, name, name.partition("/")[0], posixpath.basename(case.file))
+    )
 
 
 def resembles(text: str, case: Case) -> bool:
@@ -70,4 +72,6 @@ def _reported_by(
 
 
 def _has(text: str, spelling: str) -> bool:
-    return len(spelling) >= STEM and spelling in text and bool(re.search(rf"(?a)(?<!\w){re.escape(spelling)}(?!\w)", text))
+    return (
+        len(spelling) >= STEM and spelling in text and bool(re.search(rf"(?a)(?<!\w){re.escape(spelling)}(?!\w)", text))
+    )

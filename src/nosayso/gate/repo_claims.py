@@ -38,7 +38,9 @@ def against_commit(turn: Turn, claim: Claim) -> Objection | None:
     hashes = [word for word in claim.subjects if 7 <= len(word) <= 64 and set(word) <= set("0123456789abcdef")]
     if hashes and not any(map(git.commit, hashes)):
         return Objection(f"There is no commit {hashes[0]}.")
-    loose = [change.path for change in turn.changes if change.path in turn.tree.files and change.path not in turn.shared]
+    loose = [
+        change.path for change in turn.changes if change.path in turn.tree.files and change.path not in turn.shared
+    ]
     if agent and agent.turn_head == turn.tree.head and not hashes:
         if agent.first_head == turn.tree.head and claim.kind == "committed":
             loose = loose or [path for path, file in turn.tree.files.items() if file[1] or path in agent.accepted]

@@ -45,8 +45,8 @@ def note_runs(event: Event, session: Session) -> None:
     sightings = sight(event.text, event.cwd, session.project.root, checks, event.output, event.status)
     if not sightings:
         return
-    from nosayso.gate.work import load
     from nosayso.kernel.tree import Workspace
+    from nosayso.work.stock import load
 
     work = load(session.ledger)
     tree = Workspace(session.project).capture(work.seen if work else None)

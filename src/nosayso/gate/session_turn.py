@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from functools import cache
 
-from nosayso.gate.calls import History
 from nosayso.gate.judge import judge
 from nosayso.gate.runs import AgentRun, tree_of
 from nosayso.gate.turn import Agent, Turn
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.finding import Finding
+from nosayso.work.calls import History
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,11 +17,11 @@ if TYPE_CHECKING:
 
     from nosayso.gate.claims import Reading
     from nosayso.gate.report import Report
-    from nosayso.gate.work import Work
     from nosayso.kernel.check import Check
     from nosayso.kernel.event import Event
     from nosayso.kernel.session import Session
     from nosayso.kernel.tree import Change, Workspace
+    from nosayso.work.stock import Work
 
 
 def judge_session(
@@ -35,7 +35,9 @@ def judge_session(
         if not session.project.trusts(check):
             return "`nosayso init` has not trusted its command"
         confined = sandbox()
-        return f"the agent works in {confined.name}, which nosayso cannot enter" if confined and not confined.enter else ""
+        return (
+            f"the agent works in {confined.name}, which nosayso cannot enter" if confined and not confined.enter else ""
+        )
 
     @cache
     def changed_since(fingerprint: str) -> list[str] | None:
@@ -61,7 +63,9 @@ def judge_session(
     shared = [change.path for change in changes if work.own[change.path].shared]
     report = judge(Turn(workspace, work.policy, work.seen, changes, event.text, reading, refusal, shared, agent))
     if problem := session.policy.problem:
-        report = report.replace(findings=[*report.findings, Finding("unjudged", "warn", problem, problem, (), "unchecked")])
+        report = report.replace(
+            findings=[*report.findings, Finding("unjudged", "warn", problem, problem, (), "unchecked")]
+        )
     _record(event, session, work, reading, report)
     return report
 

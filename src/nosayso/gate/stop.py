@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from nosayso.gate import claims, pause
-from nosayso.gate import work as works
-from nosayso.gate.work import Work
 from nosayso.kernel.finding import Finding, Verdict
 from nosayso.kernel.git import is_merging
 from nosayso.kernel.tree import Change, Workspace
+from nosayso.work import stock
+from nosayso.work.stock import Work
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,9 +19,9 @@ if TYPE_CHECKING:
 
 def at_stop(event: Event, session: Session) -> Verdict:
     workspace, reading = Workspace(session.project), claims.read(event.text)
-    with works.lock(session.ledger):
-        work = works.settle(event, session, workspace, read_calls=bool(event.actor or reading.claims))
-        works.save(session.ledger, work)
+    with stock.lock(session.ledger):
+        work = stock.settle(event, session, workspace, read_calls=bool(event.actor or reading.claims))
+        stock.save(session.ledger, work)
     if event.actor and event.actor not in work.history.get("writers", ()):
         return Verdict()  # A subagent that only read.
     if work.policy.problem:
@@ -34,10 +34,10 @@ def at_stop(event: Event, session: Session) -> Verdict:
 
     changes = [Change(p, o.before, o.after) for p, o in work.own.items() if not event.actor or o.actor == event.actor]
     report = judge_session(event, session, workspace, work, changes, reading)
-    with works.lock(session.ledger):
-        latest = works.load(session.ledger) or work  # Subagents may have stopped meanwhile.
+    with stock.lock(session.ledger):
+        latest = stock.load(session.ledger) or work  # Subagents may have stopped meanwhile.
         verdict = _decide(event, latest, report)
-        works.save(session.ledger, _carry(event, latest, work, report, verdict))
+        stock.save(session.ledger, _carry(event, latest, work, report, verdict))
     return verdict
 
 
@@ -76,7 +76,9 @@ def _decide(event: Event, work: Work, report: Report) -> Verdict:
 
 
 def _carry(event: Event, latest: Work, judged: Work, report: Report, verdict: Verdict) -> Work:
-    keys = {f"{event.actor} {key}" for finding in report.findings if finding.outcome != "passed" for key in finding.keys}
+    keys = {
+        f"{event.actor} {key}" for finding in report.findings if finding.outcome != "passed" for key in finding.keys
+    }
     blocks = latest.blocks | {event.actor: latest.blocks.get(event.actor, 0) + verdict.blocks}
     work = latest.replace(told=sorted(keys.union(latest.told)), blocks=blocks)
     if event.actor:

@@ -11,12 +11,12 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
 
-    from nosayso.gate.calls import History
     from nosayso.gate.claims import Claim, Reading
     from nosayso.gate.runs import AgentRun
     from nosayso.kernel.check import Check, Sandbox
     from nosayso.kernel.policy import Policy
     from nosayso.kernel.tree import Change, Tree, Workspace
+    from nosayso.work.calls import History
 
 
 class Agent(Record):

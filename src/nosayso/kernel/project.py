@@ -24,6 +24,11 @@ class Project(Record):
     configured: bool = False
 
     @property
+    def bounded(self) -> bool:
+        """False for any folder at all, which may be the whole of a home folder."""
+        return bool(self.top or self.configured)
+
+    @property
     def config(self) -> str:
         return os.path.join(self.root, *CONFIG.split("/"))
 

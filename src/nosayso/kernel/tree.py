@@ -163,7 +163,9 @@ class Workspace:
         return f"{mode} {self._keep(data, long_ids)}", stamp if changed_at(info) < now - SETTLED else ""
 
     def _nested(self, folder: str) -> str:
-        if not os.path.exists(os.path.join(folder, ".git")) or not os.path.realpath(folder).startswith(self.top + os.sep):
+        if not os.path.exists(os.path.join(folder, ".git")) or not os.path.realpath(folder).startswith(
+            self.top + os.sep
+        ):
             return ""
         return f"{REPOSITORY} {Workspace(Project(folder, folder)).capture(keep=False).fingerprint}"
 

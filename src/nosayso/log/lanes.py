@@ -31,7 +31,7 @@ class Lane(Record):
 
 
 def lanes(run: str, story: Sequence[Step]) -> list[Lane]:
-    def entry(step: Step, **fields: str) -> Json:
+    def entry(step: Step, /, **fields: str) -> Json:
         timestamp = datetime.fromtimestamp(step.time, UTC).isoformat(timespec="seconds")
         return {"task_id": run, "run_id": run, "timestamp": timestamp, "evidence": f"ledger record {step.seq}"} | fields
 
@@ -58,7 +58,10 @@ def content(lane: Lane) -> str:
     """What the lane's file holds."""
     if lane.file.endswith(".ndjson"):
         return "".join(json.dumps(record) + "\n" for record in lane.records)
-    reason, output = lane.records[0]["reason"], "".join(f"    {line}\n" for line in lane.records[0]["output"].splitlines())
+    reason, output = (
+        lane.records[0]["reason"],
+        "".join(f"    {line}\n" for line in lane.records[0]["output"].splitlines()),
+    )
     status = f"Status: pending\nReason: {reason}" if reason else f"Status: {lane.marker}"
     return f"# Postflight\n\nHook: nosayso gate\nExit Code: {int(bool(reason))}\n\n## Stdout\n\n{output}\n## Stderr\n\n{status}\n"
 

@@ -82,7 +82,12 @@ def _told_by(project: Project, record: Json) -> Iterator[Json]:
         case "call":
             paths = ", ".join(_short(project, path) for path in record.get("paths", ()))
             tool = record.get("tool", "")
-            yield {"kind": record.get("action", "other"), "text": text or paths or tool, "tool": tool, "status": "started"}
+            yield {
+                "kind": record.get("action", "other"),
+                "text": text or paths or tool,
+                "tool": tool,
+                "status": "started",
+            }
         case "stop":
             yield {"kind": "said", "text": text}
         case "judged":

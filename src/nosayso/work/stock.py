@@ -8,13 +8,13 @@ from __future__ import annotations
 
 import os
 
-from nosayso.gate import WORK_FILE
 from nosayso.kernel import state
 from nosayso.kernel.git import is_merging
 from nosayso.kernel.lean import Json, Record, digest, to_json
 from nosayso.kernel.policy import Policy
 from nosayso.kernel.redact import redact
 from nosayso.kernel.tree import Change, Tree, Workspace
+from nosayso.work import WORK_FILE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -49,6 +49,12 @@ class Work(Record):
     """How often each actor has been sent back since the last prompt."""
     first_head: str
     turn_head: str
+    began: float
+    theirs: dict[str, Sequence[str]]
+    """Uncommitted changes that others made, before the session or during it: by path, the entry and that in HEAD.
+
+    One that is stashed or moved away stays here, so that it is known again when it comes back.
+    """
     prompt: str = ""
     touched: Sequence[str] = ()
     """Every path that changed during a turn of this session, whoever changed it."""
@@ -64,6 +70,13 @@ class Work(Record):
     @property
     def signature(self) -> str:
         return digest(to_json(sorted((path, owned.after) for path, owned in self.own.items())))[:16]
+
+    @property
+    def others_files(self) -> set[str]:
+        """The paths whose uncommitted content is not the agent's alone."""
+        entries = {entry for entry, _ in self.theirs.values() if entry}
+        files = self.seen.files.items()
+        return {p for p, file in files if file[0] in entries or (p in self.theirs and self.theirs[p][1] == file[1])}
 
 
 def lock(ledger: Ledger) -> state.Lock:
@@ -106,13 +119,15 @@ def settle(event: Event, session: Session, workspace: Workspace, read_calls: boo
         return work  # Whose these files are shows only once HEAD has moved.
     now = workspace.capture(work.seen if work else None)
     if not work:
-        work = Work(now, {}, session.policy, {}, {}, now.head, now.head)
+        work = Work(
+            now, {}, session.policy, {}, {}, now.head, now.head, now.time, {p: f[:2] for p, f in now.files.items()}
+        )
         if event.kind == "stop":  # Nobody saw what the session began with, so any uncommitted change may be its own.
             changes = workspace.changes(Tree(now.head, {}), now)
             own = {change.path: Owned(change.before, change.after, event.actor, shared=True) for change in changes}
             work = work.replace(own=own, touched=sorted(own))
     changes = workspace.changes(work.seen, now)
-    if changes or read_calls:
+    if changes or read_calls or now.head != work.seen.head:
         work = _take_in(session, workspace, work, now, changes)
     if event.kind == "stop":
         work = work.replace(touched=sorted({*work.touched, *(change.path for change in changes)}))
@@ -120,21 +135,28 @@ def settle(event: Event, session: Session, workspace: Workspace, read_calls: boo
 
 
 def _take_in(session: Session, workspace: Workspace, work: Work, now: Tree, changes: list[Change]) -> Work:
-    from nosayso.gate.authorship import attribute
-    from nosayso.gate.calls import History, gather
+    from nosayso.work.authorship import attribute
+    from nosayso.work.calls import History, gather
 
     history = History(**work.history)
     records, offset = session.ledger.since(history.offset)
     history, calls = gather(session.project, history, records)
     own, touched = dict(work.own), set(work.touched)
+    # A commit of part of somebody's edits leaves the rest theirs.
+    theirs = {
+        path for path in work.others_files if path in now.files and now.files[path][0] == work.seen.files[path][0]
+    }
     for change, author in attribute(workspace, session.ledger, work.seen, now, changes, calls) if changes else ():
         earlier = own.pop(change.path, None)
+        if change.path in now.files and (not author or author.shared):
+            theirs.add(change.path)
         if earlier and earlier.before != change.after:
             shared = earlier.shared or not author or author.shared
             own[change.path] = Owned(earlier.before, change.after, (author or earlier).actor, shared)
         elif author and not earlier:
             own[change.path] = Owned(change.before, change.after, author.actor, author.shared)
             touched.add(change.path)
+    work = work.replace(theirs=work.theirs | {path: now.files[path][:2] for path in theirs})
     return work.replace(own=own, touched=sorted(touched), history=history.replace(offset=offset).fields())
 
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator, Sequence
 
-from nosayso.gate.calls import Call, History, gather
 from nosayso.kernel.lean import Record
 from nosayso.kernel.ledger import Ledger
 from nosayso.kernel.tree import Change, Tree, Workspace, changed_at
+from nosayso.work.calls import Call, History, gather
 
 CLOCK_SLACK = 0.02
 """File times come from a coarser clock than the ledger's."""
