@@ -13,6 +13,8 @@ from nosayso.kernel.lean import Json
 Status = Literal["passed", "failed", "skipped"]
 STATUSES: tuple[Status, ...] = ("passed", "failed", "skipped")
 ESCAPES = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\))")
+NOT_FOUND = (127, 9009)
+"""The exit statuses of sh and cmd.exe for a program that is not there."""
 LONGEST_LINE = 1000
 LONGEST_DETAIL = 200
 EXPLAINED = 50
@@ -38,6 +40,15 @@ def telling(text: str) -> list[str]:
     return [line for line in quiet if tells.search(line)] or quiet[-1:]
 
 
+def missing(text: str, status: int) -> str:
+    """What a failed command lacked to do its job, if that is why it failed."""
+    for reason, patterns in table()["output"]["missing"].items():
+        for pattern in patterns:
+            if match := re.search(pattern, text, re.M):
+                return str(reason.format(*match.groups()))
+    return "a program that it needs is not installed" if status in NOT_FOUND else ""
+
+
 def status_of(word: str) -> Status | None:
     return next((status for status in STATUSES if word.lower() in table()["output"][status]), None)
 
@@ -55,9 +66,9 @@ def summaries(text: str, runner: Json) -> list[re.Match[str]]:
     return list(re.finditer(runner["summary"], text, re.M)) if "summary" in runner else []
 
 
-def tally(text: str, runner: Json) -> Tally | None:
-    """The sum of the counts in the runner's summaries, if they have any."""
-    said = [" ".join(filter(None, match.groups())) for match in summaries(text, runner)]
+def tally(found: Iterable[re.Match[str]]) -> Tally | None:
+    """The sum of the counts in a runner's summaries, if they have any."""
+    said = [" ".join(filter(None, match.groups())) for match in found]
     return total(map(_counts, said)) if any(said) else None
 
 

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from nosayso.kernel.check import Check, process
 from nosayso.kernel.check.runners import Call, entry, identify, script_words, scripts, table
+from nosayso.kernel.check.steps import configured_steps, parsed
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.lean import Json, Record
 
@@ -56,48 +57,21 @@ def plan(check: Check, root: str) -> Plan:
         known = ", ".join(table()["runner"])
         raise Problem(f'[checks.{check.name}] has runner = "{check.runner}". Remove it, or use one of: {known}.')
     line = _unwatched(line, cwd)
-    steps = list(_steps(line, cwd, frozenset()))
-    calls = tuple(call for call, _ in steps)
+    steps = configured_steps(line, cwd)
+    calls = tuple(step.call for step in steps)
     names = {check.runner} if check.runner else {call.runner for call in calls}
     if any(not entry(name) or entry(name).get("wraps") for name in names):
         names = set(table()["runner"])
     runners = {name: runner for name, runner in table()["runner"].items() if name in names and "kind" not in runner}
-    call, lead = steps[-1] if steps else (Call("", "", ()), None)
-    last = {} if lead is None else runners.get(call.runner, {})
+    lead = steps[-1].lead if steps else None
+    last = {} if lead is None else runners.get(calls[-1].runner, {})
     return Plan(line, calls, runners if check.kind == "tests" else {}, last, lead or ())
-
-
-def _steps(line: str, cwd: str, inside: frozenset[str]) -> Iterator[tuple[Call, tuple[str, ...] | None]]:
-    """Each program that a line runs, with the words that would pass it an argument put after the line."""
-    for argv in _commands(line):
-        call = identify(argv)
-        words = script_words(call) if call.runner == "script" else []
-        script = scripts(cwd).get(words[0]) if words and words[0] not in inside else None
-        open_ended = argv[-1] == line.split()[-1].strip("'\"")
-        if script is None:
-            direct = identify(words) if words and call.program != "npm" else call
-            yield direct if entry(direct.runner) else call, () if open_ended else None
-            continue
-        passing = () if "--" in call.args else tuple(table()["managers"][call.program].split())
-        for inner, lead in _steps(script, cwd, inside | {words[0]}):
-            yield inner, (*passing, *lead) if open_ended and lead is not None else None
-
-
-def _commands(line: str) -> list[list[str]]:
-    import shlex
-
-    parts = [
-        shlex.split(part)
-        for part in re.split(r"&&|\|\|?|;|\n", line)
-        if part.count('"') % 2 == part.count("'") % 2 == 0
-    ]
-    return [argv for part in parts if (argv := [w for w in part if not re.match(r"[A-Z_]+=", w)])]
 
 
 def _unwatched(line: str, cwd: str) -> str:
     """A script that would watch for changes is run by its text, without that option."""
-    commands = _commands(line)
-    if len(commands) == 1 and (call := identify(commands[0])).runner == "script":
+    commands = parsed(line)
+    if len(commands) == 1 and commands[0].argv and (call := identify(commands[0].argv)).runner == "script":
         name, *rest = script_words(call) or [""]
         if WATCH.search(script := scripts(cwd).get(name, "")):
             line = f"{script} {_words(rest)}".strip()

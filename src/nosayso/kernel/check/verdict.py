@@ -15,9 +15,6 @@ from nosayso.kernel.check.environment import Site
 from nosayso.kernel.check.plan import Plan
 from nosayso.kernel.check.runners import manifest, table
 
-NOT_FOUND = (127, 9009)
-"""The exit statuses of sh and cmd.exe for a program that is not there."""
-
 
 def judge(check: Check, planned: Plan, site: Site, status: int, text: str, started: float) -> Result:
     if check.kind == "tests":
@@ -29,7 +26,7 @@ def judge(check: Check, planned: Plan, site: Site, status: int, text: str, start
         return Result("unchecked", reason="node_modules is not installed")
     if result.failures:
         return result
-    if status and (reason := _missing(text, status)):
+    if status and (reason := console.missing(text, status)):
         return result.replace(outcome="unchecked", reason=reason)
     ran = tally and tally.passed + tally.failed
     found_none = check.kind == "tests" and re.search(table()["output"]["empty"], text)
@@ -53,10 +50,10 @@ def _tests(planned: Plan, site: Site, text: str, started: float) -> tuple[list[C
     cases = [case for found in reported.values() for case in found]
     tallies = [console.count(found) for found in reported.values()]
     for name, runner in planned.runners.items():
-        if name not in reported and console.summaries(text, runner):
+        if name not in reported and (summaries := console.summaries(text, runner)):
             printed = list(console.cases(text, runner, cache(partial(_locate, site))))
             cases += printed
-            if tally := console.tally(text, runner) or (console.count(printed) if printed else None):
+            if tally := console.tally(summaries) or (console.count(printed) if printed else None):
                 tallies.append(tally)
     return cases, console.total(tallies) if tallies else None
 
@@ -77,14 +74,6 @@ def _numbered(cases: Iterable[Case]) -> Iterator[Case]:
     for case in cases:
         seen[case.id] += 1
         yield case if seen[case.id] == 1 else case.replace(id=f"{case.id} #{seen[case.id]}")
-
-
-def _missing(text: str, status: int) -> str:
-    for reason, patterns in table()["output"]["missing"].items():
-        for pattern in patterns:
-            if match := re.search(pattern, text, re.M):
-                return str(reason.format(*match.groups()))
-    return "a program that it needs is not installed" if status in NOT_FOUND else ""
 
 
 def _lacks_node_modules(site: Site, text: str) -> bool:
