@@ -25,6 +25,7 @@ KINDS: dict[str, Kind] = {
     "Stop": "stop",
     "SubagentStop": "stop",
 }
+PLAN_LENGTH = 200
 
 
 def field(payload: Json, key: str, kind: type[T], required: bool = False) -> T:
@@ -54,6 +55,14 @@ def event(agent: str, payload: Json, now: float) -> Event | None:
         tool=field(payload, "tool_name", str),
         transcript=field(payload, "transcript_path", str),
     )
+
+
+def plan_text(items: object, key: str) -> str:
+    """A plan in one short line, from its text or from a list of items with their text under `key`."""
+    if isinstance(items, list):
+        items = "; ".join(str(item[key]) for item in items if isinstance(item, dict) and key in item)
+    line = " ".join(items.split()) if isinstance(items, str) else ""
+    return line if len(line) <= PLAN_LENGTH else line[: PLAN_LENGTH - 1] + "…"
 
 
 def reply(event: Event, block: str, advice: str, receipt: str) -> Json:

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 TOOLS: dict[str, tuple[Action, str]] = {
     "Bash": ("shell", "command"),
     "PowerShell": ("shell", "command"),
+    "Monitor": ("shell", "command"),
     "Read": ("read", "file_path"),
     "Grep": ("read", "path"),
     "Glob": ("read", "path"),
@@ -28,6 +29,10 @@ TOOLS: dict[str, tuple[Action, str]] = {
     "Agent": ("subagent", "prompt"),
     "Task": ("subagent", "prompt"),
     "Skill": ("skill", "skill"),
+    "ExitPlanMode": ("plan", "plan"),
+    "TodoWrite": ("plan", "todos"),
+    "TaskCreate": ("plan", "subject"),
+    "TaskUpdate": ("plan", "subject"),
 }
 
 
@@ -42,13 +47,24 @@ def event(payload: Json, now: float) -> Event | None:
     if common.kind == "prompt":
         return common.replace(human=common.human and not common.text.lstrip().startswith("<task-notification>"))
     if common.kind == "stop":
-        return common.replace(background=bool(field(payload, "background_tasks", list)))
+        return common.replace(background=_waits(common, field(payload, "background_tasks", list)))
     call = _call(common, field(payload, "tool_input", dict))
     return _result(call, payload) if call.kind == "result" else call
 
 
+def _waits(stop: Event, tasks: list[object]) -> bool:
+    if not tasks:
+        return False
+    from nosayso.harnesses.claude.background import is_pending
+
+    return any(isinstance(task, dict) and is_pending(task, stop) for task in tasks)
+
+
 def _call(event: Event, given: Json) -> Event:
     action, key = TOOLS.get(event.tool, ("mcp" if event.tool.startswith("mcp__") else "other", ""))
+    if action == "plan":
+        change = f"task {given['taskId']} {given.get('status', 'changed')}" if "taskId" in given else ""
+        return event.replace(action=action, text=dialect.plan_text(given.get(key) or change, "content"))
     subject = field(given, key, str)
     if action in ("read", "write"):
         return event.replace(action=action, paths=(os.path.join(event.cwd, subject),) if subject else ())
@@ -65,7 +81,7 @@ def _result(event: Event, payload: Json) -> Event:
     if event.action != "shell" or not isinstance(response, dict):
         return event.replace(status=0)
     # A command that has only started, or whose status Claude Code took as harmless, is reported as a success too.
-    background = bool(response.get("backgroundTaskId"))
+    background = bool(response.get("backgroundTaskId")) or event.tool == "Monitor"
     unsure = background or response.get("interrupted") or response.get("returnCodeInterpretation")
     output = f"{field(response, 'stdout', str)}\n{field(response, 'stderr', str)}"
     return event.replace(status=None if unsure else 0, output=output, background=background)

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import os
 
-from nosayso.harnesses import dialect
+from nosayso.harnesses import dialect, rows
 from nosayso.harnesses.dialect import field
 from nosayso.harnesses.dialect import reply as reply
-from nosayso.kernel.lean import Json, from_json
+from nosayso.kernel.lean import Json
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,6 +20,8 @@ TRANSCRIPT_TAIL = 1 << 18
 
 def event(payload: Json, now: float) -> Event | None:
     common = dialect.event("codex", payload, now)
+    if common and common.kind == "stop":  # A subagent's sandbox is in its own transcript.
+        return common.replace(transcript=field(payload, "agent_transcript_path", str) or common.transcript)
     if common is None or common.kind not in ("call", "result"):
         return common
     given = payload.get("tool_input")
@@ -39,6 +41,8 @@ def _call(event: Event, given: Json) -> Event:
         lines = (line.strip() for line in field(given, "command", str).splitlines())
         names = (line.partition(": ")[2] for line in lines if line.startswith(PATCH_HEADERS))
         return event.replace(action="write", paths=tuple(os.path.join(event.cwd, name) for name in names))
+    if event.tool == "update_plan":
+        return event.replace(action="plan", text=dialect.plan_text(given.get("plan"), "step"))
     if event.tool.endswith("spawn_agent"):
         return event.replace(action="subagent", text=field(given, "message", str))
     return event.replace(action="mcp" if event.tool.startswith("mcp__") else "other")
@@ -47,13 +51,8 @@ def _call(event: Event, given: Json) -> Event:
 def _exit_code(event: Event, reach: int) -> int | None:
     """The payload has none, but the transcript has it by now, in the row of the item with the call's id."""
     try:
-        with open(event.transcript, "rb") as file:
-            file.seek(max(0, os.fstat(file.fileno()).st_size - reach))
-            tail = file.read()
-        at = tail.rindex(f'"id":"{event.call}"'.encode())
-        row = from_json(tail[tail.rfind(b"\n", 0, at) + 1 :].partition(b"\n")[0].decode())
-        return int(row["payload"]["item"]["exit_code"])
-    except (OSError, ValueError, KeyError, TypeError):
+        return int(rows.last(event.transcript, f'"id":"{event.call}"', reach)[1]["payload"]["item"]["exit_code"])
+    except (ValueError, KeyError, TypeError):
         return None
 
 
