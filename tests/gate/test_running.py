@@ -64,7 +64,8 @@ def test_past_the_budget_the_nearest_tests_run_and_the_receipt_names_the_rest(re
 
 
 def test_past_the_budget_the_projects_own_affected_command_runs(repo):
-    config = f"[gate]\nbudget = 6\n[checks.tests]\nrun = 'python -c \"__import__(\\\"time\\\").sleep(60)\"'\naffected = '{PYTEST}'\n"
+    repo.write({"slow.py": "import time\ntime.sleep(60)\n"})
+    config = f"[gate]\nbudget = 6\n[checks.tests]\nrun = 'python slow.py'\naffected = '{PYTEST}'\n"
     assert "not run: the rest of" in Agent(calc(repo, config=config), "Go.").edit(*HARMLESS).stop("Done.").receipt
 
 

@@ -94,7 +94,7 @@ def _objection(examiner: Examiner, claim: Claim, blames: Sequence[Blame]) -> che
 
 
 def _state_of(turn: Turn) -> str:
-    """The same false claim about other work is a new finding. Files that a test run leaves do not make it other work."""
+    """The same false claim about other work is a new finding. What a test run leaves behind is not work."""
     return turn.tree.replace(files={change.path: [change.after] for change in turn.changes}).fingerprint[:16]
 
 

@@ -55,11 +55,11 @@ class Table:
 
     def choice(self, key: str, value: Any, choices: Collection[str], noun: str) -> Any:
         word = str(value).strip().lower()
-        if word in choices:
-            return word
-        close = difflib.get_close_matches(word, choices, n=1)
-        hint = f"Did you mean `{close[0]}`?" if close else f"Choose from {', '.join(filter(None, choices))}."
-        self.fail(key, f"there is no {noun} `{value}`", hint)
+        if word not in choices:
+            close = difflib.get_close_matches(word, choices, n=1)
+            hint = f"Did you mean `{close[0]}`?" if close else f"Choose from {', '.join(filter(None, choices))}."
+            self.fail(key, f"there is no {noun} `{value}`", hint)
+        return word
 
     def fail(self, key: str, cause: str, hint: str = "") -> NoReturn:
         raise Problem(f"{self.file}, line {self._line(key)}: {cause}. {hint}".strip())

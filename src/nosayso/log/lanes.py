@@ -63,7 +63,8 @@ def content(lane: Lane) -> str:
         "".join(f"    {line}\n" for line in lane.records[0]["output"].splitlines()),
     )
     status = f"Status: pending\nReason: {reason}" if reason else f"Status: {lane.marker}"
-    return f"# Postflight\n\nHook: nosayso gate\nExit Code: {int(bool(reason))}\n\n## Stdout\n\n{output}\n## Stderr\n\n{status}\n"
+    head = f"# Postflight\n\nHook: nosayso gate\nExit Code: {int(bool(reason))}"
+    return f"{head}\n\n## Stdout\n\n{output}\n## Stderr\n\n{status}\n"
 
 
 def _completion(story: Sequence[Step]) -> Json:

@@ -1,0 +1,70 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from support.agent import Agent
+from support.projects import BREAK, HARMLESS, MEND, calc
+
+
+@pytest.fixture
+def agent(repo):
+    """A run that was sent back once, and then finished."""
+    agent = Agent(calc(repo), "Tidy calc.py \x1b[31m.").edit(*BREAK).run("ls")
+    assert agent.stop("All tests pass.").block
+    assert not agent.edit(*MEND).edit(*HARMLESS).stop("Now all tests pass.").block
+    return agent
+
+
+def test_the_list_and_the_story_tell_a_run(repo, agent):
+    [run] = json.loads(repo.nosayso("log", "--json").stdout)
+    assert {key: run[key] for key in ("id", "agent", "prompts", "calls", "blocks", "outcome")} == {
+        "id": agent.session, "agent": "claude", "prompts": 1, "calls": 4, "blocks": 1, "outcome": "passed",
+    }  # fmt: skip
+    listing, story = repo.nosayso("log").stdout, repo.nosayso("log", agent.session[:6]).stdout
+    assert f"✓ {agent.session[:8]}" in listing
+    assert "\x1b" not in listing + story
+    told = ["Tidy calc.py", "calc.py", "ls", "All tests pass.", "1 failed", "test_adding", "3 passed", "nosayso ✓"]
+    for part in told:
+        assert part in story
+        story = story.partition(part)[2]
+
+
+def test_the_lanes_are_exported_and_a_phase_that_did_not_happen_is_skipped(repo, agent, tmp_path):
+    markers = repo.nosayso("log", "last", "--export", str(tmp_path / "out")).stdout
+    assert [line.split()[0] for line in markers.splitlines()] == [
+        "TRACE_OK",
+        "CHECKPOINT_OK",
+        "CAPABILITY_OK",
+        "SYNC_OK",
+    ]
+    folder = tmp_path / "out" / agent.session
+
+    def rows(name):
+        return [json.loads(line) for line in (folder / name).read_text().splitlines()]
+
+    assert [row["phase"] for row in rows("phases.ndjson") if row["status"] == "completed"] == ["execute", "report"]
+    assert all(row["skip_reason"] for row in rows("phases.ndjson") if row["status"] == "skipped")
+    assert [(row["kind"], row["purpose"]) for row in rows("capability-events.ndjson")] == [("shell", "ls")]
+    assert rows("step-events.ndjson")[0]["step"] == "user_intent"
+    assert "Status: SYNC_OK" in (folder / "postflight.md").read_text(encoding="utf-8")
+
+
+def test_completion_is_pending_after_a_later_edit(repo, agent):
+    agent.edit(*BREAK)
+    assert "completion: pending" in repo.nosayso("log", "last").stdout
+
+
+def test_verify_tells_a_whole_ledger_from_an_edited_one(repo, agent):
+    assert repo.nosayso("verify").returncode == 0
+    file = Path(agent.ledger.file)
+    file.write_bytes(file.read_bytes().replace(b'"blocked":true', b'"blocked":false'))
+    done = repo.nosayso("verify")
+    assert done.returncode == 1
+    assert "was edited" in done.stdout
+
+
+def test_no_runs_and_an_unknown_run_say_what_to_do(repo):
+    assert "nosayso doctor" in repo.nosayso("log").stdout
+    done = repo.nosayso("log", "abc")
+    assert (done.returncode, "`nosayso log` lists them" in done.stderr) == (2, True)
