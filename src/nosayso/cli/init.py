@@ -1,0 +1,56 @@
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Iterator
+
+import click
+
+from nosayso.cli.setup_shared import agent_option, change_lines, check_lines, hook_lines, scope_of
+from nosayso.cli.shared import dry_run_option, here, json_option, print_json
+from nosayso.install import actions, health
+from nosayso.install.health import Hooks
+
+
+@click.command()
+@agent_option
+@click.option("--user", is_flag=True, help="Install for all your repositories.")
+@click.option("--shared", is_flag=True, help="Write a portable form for the team to commit.")
+@dry_run_option
+@json_option
+def command(agents: tuple[str, ...], user: bool, shared: bool, dry_run: bool, as_json: bool) -> None:
+    """Put the hooks in your agents, find this project's checks, and trust them.
+
+    \b
+    Examples:
+      nosayso init
+      nosayso init --agent claude --shared
+    """
+    project, scope = here(), scope_of(user, shared)
+    done = actions.init(project, agents, scope, dry_run)
+    hooks = [
+        Hooks(site, [done.silent[site]] if site in done.silent else [], None)
+        if dry_run or site in done.silent
+        else health.hooks_at(project, site)
+        for site in done.sites
+    ]
+    if as_json:
+        tried = [
+            one.fields() | ({"active": None} if dry_run else {"fired": one.site not in done.silent}) for one in hooks
+        ]
+        print_json({"root": project.root, "changes": done.changes, "hooks": tried, "checks": done.checks})
+    else:
+        lines = [f"In {project.root}", "", "Agents", *_agents(hooks, done, project.root, dry_run)]
+        if scope == "local" and any(site.scope == "shared" for site in done.sites):
+            lines.append("  A file that is for committing got the portable form, with none of this machine's paths.")
+        if done.checks or os.path.exists(project.config):
+            lines += ["Checks" if dry_run else "Checks, now trusted to run at each stop", *check_lines(done.checks)]
+        click.echo("\n".join([*lines, "", *change_lines(done.changes, project.root, dry_run)]))
+    sys.exit(2 if done.silent else 0)
+
+
+def _agents(hooks: list[Hooks], done: actions.Done, root: str, dry_run: bool) -> Iterator[str]:
+    for one in hooks:
+        fires = "the hook fires, but is not active yet" if one.faults else "the hook fires"
+        remark = "not tried" if dry_run else "the hook did not fire" if one.site in done.silent else fires
+        yield from hook_lines(one, root, remark)

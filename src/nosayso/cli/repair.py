@@ -1,0 +1,27 @@
+from __future__ import annotations
+
+import sys
+
+import click
+
+from nosayso.cli import doctor
+from nosayso.cli.setup_shared import change_lines
+from nosayso.cli.shared import dry_run_option, here, json_option, print_json
+from nosayso.install import actions
+from nosayso.install.health import examine
+
+
+@click.command()
+@dry_run_option
+@json_option
+def command(dry_run: bool, as_json: bool) -> None:
+    """Renew the installed hooks and their launcher. Exits 1 if something is left that only you can mend."""
+    project = here()
+    done = actions.repair(project, dry_run)
+    health = examine(project)
+    health.faults.extend(f"{site.setup.title}'s hook did not fire: {why}" for site, why in done.silent.items())
+    if as_json:
+        print_json({"changes": done.changes, **health.fields()})
+    else:
+        click.echo("\n".join([*doctor.lines(health), "", *change_lines(done.changes, project.root, dry_run)]))
+    sys.exit(not (dry_run or health.is_well))

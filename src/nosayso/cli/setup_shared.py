@@ -1,0 +1,51 @@
+"""What `init`, `doctor`, `repair` and `uninstall` have in common."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import click
+
+from nosayso.harnesses.setup import Scope
+from nosayso.install.changes import Change
+from nosayso.install.health import Hooks
+from nosayso.kernel.check import Check
+
+agent_option = click.option("--agent", "agents", multiple=True, metavar="NAME", help="Only this agent. Repeatable.")
+_DONE = {"create": "Created", "edit": "Edited", "remove": "Removed"}
+
+
+def scope_of(user: bool, shared: bool) -> Scope:
+    if user and shared:
+        raise click.UsageError("Give --user or --shared, not both.")
+    return "user" if user else "shared" if shared else "local"
+
+
+def short(path: Path, root: str) -> str:
+    if path.is_relative_to(root) and Path(root) != Path.home():
+        return str(path.relative_to(root))
+    return str("~" / path.relative_to(Path.home()) if path.is_relative_to(Path.home()) else path)
+
+
+def change_lines(changes: list[Change], root: str, dry_run: bool) -> list[str]:
+    lines = [f"{f'Would {c.verb}' if dry_run else _DONE[c.verb]} {short(c.path, root)}" for c in changes]
+    return lines or ["Nothing to change."]
+
+
+def hook_lines(hooks: Hooks, root: str, remark: str) -> Iterator[str]:
+    site = hooks.site
+    yield f"  {'x' if hooks.faults else '✓'} {site.setup.title:12} {short(site.path, root)} ({site.scope}): {remark}"
+    yield from (f"      {fault}" for fault in hooks.faults)
+
+
+def check_lines(checks: list[Check]) -> Iterator[str]:
+    """A command is shown whole, since showing it is what makes it trusted, but it may not steer the terminal."""
+    width = max((len(check.name) for check in checks), default=0)
+    for check in checks:
+        remarks = [check.dir and f"in {check.dir}", check.affected and f"if slow: {check.affected}"]
+        remark = "; ".join(filter(None, [*remarks, "the agent's to run" if check.by == "agent" else ""]))
+        line = f"  {check.name:{width}}  {check.run}" + (f"  ({remark})" if remark else "")
+        yield "".join(char if char.isprintable() else ascii(char)[1:-1] for char in line)
+    if not checks:
+        yield "  None. Name yours in .nosayso/config.toml, then run `nosayso init`."

@@ -1,0 +1,44 @@
+"""Where Claude Code keeps its hooks, and what switches them off."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+
+from nosayso.harnesses.dialect import KINDS
+from nosayso.harnesses.setup import Command, Scope, Setup, dialect_probe, home_folder, time_limit
+from nosayso.kernel.lean import Json
+from nosayso.kernel.project import Project
+
+
+def _entries(command: Command) -> dict[str, Json]:
+    program, *args = command.argv
+    run: Json = {"command": command.posix} if command.portable else {"command": program, "args": args}
+    return {name: {"hooks": [{"type": "command", **run, "timeout": time_limit(kind)}]} for name, kind in KINDS.items()}
+
+
+def _obstacles(project: Project, _file: Path, _scope: Scope) -> Iterator[str]:
+    root = Path(project.root)
+    # The first file that has the setting decides, for the hooks of them all.
+    for file in (root / SETUP.files["local"], root / SETUP.files["shared"], SETUP.folder() / SETUP.files["user"]):
+        try:
+            disabled = json.loads(file.read_bytes())["disableAllHooks"]
+        except (OSError, ValueError, KeyError, TypeError):
+            continue
+        if disabled:
+            yield f"`disableAllHooks` is set in {file}. Take it out."
+        return
+
+
+SETUP = Setup(
+    title="Claude Code",
+    program="claude",
+    folder=home_folder("CLAUDE_CONFIG_DIR", ".claude"),
+    files={"local": ".claude/settings.local.json", "shared": ".claude/settings.json", "user": "settings.json"},
+    probe=dialect_probe,
+    entries=_entries,
+    shell=False,
+    milestones=("SessionStart", "Stop"),
+    obstacles=_obstacles,
+)

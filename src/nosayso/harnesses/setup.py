@@ -1,0 +1,96 @@
+"""What `init` and `doctor` need to know of an agent. Each harness has a `setup` module with one `SETUP`."""
+
+from __future__ import annotations
+
+import os
+import shlex
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from nosayso import harnesses
+from nosayso.kernel import plugins
+from nosayso.kernel.errors import Problem
+from nosayso.kernel.lean import Json
+from nosayso.kernel.project import Project
+
+Scope = Literal["local", "user", "shared"]
+SCOPES: tuple[Scope, ...] = ("local", "user", "shared")
+
+
+@dataclass(frozen=True)
+class Command:
+    """What a hook runs, in each form that an agent may want."""
+
+    argv: tuple[str, ...]
+    portable: bool = False
+    """The program is looked up on PATH, and where it is absent nothing happens. That takes a shell."""
+
+    @property
+    def posix(self) -> str:
+        line = " ".join(map(_posix_word, self.argv))
+        return f"command -v {self.argv[0]} >/dev/null 2>&1 || exit 0; exec {line}" if self.portable else line
+
+    @property
+    def powershell(self) -> str:
+        if self.portable:
+            return f"if (Get-Command {self.argv[0]} -ErrorAction Ignore) {{ {' '.join(self.argv)} }}; exit 0"
+        doubled = str.maketrans({quote: quote * 2 for quote in "'‘’‚‛"})  # PowerShell takes each for an apostrophe.
+        return "& " + " ".join(f"'{word.translate(doubled)}'" for word in self.argv)
+
+
+def _posix_word(word: str) -> str:
+    """A person reads the command before trusting it, and `shlex` makes a thicket of apostrophes."""
+    return f'"{word}"' if "'" in word and set(word).isdisjoint('"$`\\!') else shlex.quote(word)
+
+
+@dataclass(frozen=True)
+class Setup:
+    """Give `entries` if the hooks share a JSON file with the person's own, or `content` if the file is all ours."""
+
+    title: str
+    program: str
+    """The agent is present if this is on PATH, or if its `folder` exists."""
+    folder: Callable[[], Path]
+    """The agent's own, in the person's home."""
+    files: Mapping[Scope, str]
+    """The user's from `folder`; the others from the project's root."""
+    probe: Callable[[str, str], Json]
+    """The payload of a harmless tool call, given a session's id and a working folder."""
+    entries: Callable[[Command], dict[str, Json]] | None = None
+    """By event, our item in the list `hooks.<event>`."""
+    content: Callable[[Command], str] | None = None
+    required: Json = field(default_factory=dict)
+    """What else the JSON file must have at its top, such as a version."""
+    comments: bool = False
+    """Whether the agent allows comments in the JSON file."""
+    shell: bool = True
+    """Whether a shell runs the command, even one that is not portable."""
+    main_checkout: bool = False
+    """Whether a linked worktree takes its local hooks from the repository's main checkout."""
+    milestones: tuple[str, ...] = ()
+    """The events of a session's start and of a stop, at which the person is told if nosayso is gone."""
+    obstacles: Callable[[Project, Path, Scope], Iterable[str]] = lambda *_: ()
+    """What keeps the hooks in this file from running, each with what the person can do about it."""
+
+
+def load(agent: str) -> Setup:
+    known = harnesses.known()
+    if agent not in known:
+        raise Problem(f"there is no agent {agent!r}. Choose from {', '.join(known)}.")
+    setup: Setup = plugins.imported(f"{known[agent]}.setup").SETUP
+    return setup
+
+
+def home_folder(variable: str, usual: str) -> Callable[[], Path]:
+    return lambda: Path(os.path.abspath(os.environ.get(variable) or Path.home() / usual))
+
+
+def time_limit(kind: str) -> int:
+    """Seconds for a hook on this kind of event. A stop runs the checks; the gate keeps its own, far shorter budget."""
+    return {"stop": 3600, "start": 60, "prompt": 60}.get(kind, 30)
+
+
+def dialect_probe(session: str, cwd: str) -> Json:
+    return {"hook_event_name": "PreToolUse", "session_id": session, "cwd": cwd, "tool_name": "Probe", "tool_input": {}}

@@ -1,0 +1,125 @@
+"""`init`, `repair` and `uninstall`. Each plans all its changes before it makes any."""
+
+from __future__ import annotations
+
+import os
+import shutil
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from nosayso import harnesses
+from nosayso.harnesses.setup import Scope
+from nosayso.install import first_config, health, launcher, probe, site
+from nosayso.install.changes import Change, Plan
+from nosayso.install.checkout import Checkout, worktrees
+from nosayso.install.detect import detect
+from nosayso.install.site import Site
+from nosayso.kernel import plugins, state
+from nosayso.kernel.check import Check
+from nosayso.kernel.errors import Problem
+from nosayso.kernel.project import Project
+
+_MACHINE_STATE = ("launchers", "installs", "cache", "plugins.json")
+_PROJECTS_STATE = ("projects", "repositories")
+
+
+@dataclass
+class Done:
+    changes: list[Change]
+    sites: list[Site]
+    """Those written; after `uninstall`, those left."""
+    checks: list[Check] = field(default_factory=list)
+    silent: dict[Site, str] = field(default_factory=dict)
+    """Why a hook did not fire when it was tried."""
+
+
+def init(project: Project, agents: Sequence[str], scope: Scope, dry_run: bool) -> Done:
+    """With `--user`, a folder that is neither in git nor configured is not taken for a project."""
+    is_project = scope != "user" or bool(project.top or project.configured)
+    if Path(project.root) == Path.home().resolve() and not project.configured:
+        if scope != "user":
+            raise Problem("this is your home folder. Run `nosayso init` in a project, or `nosayso init --user`.")
+        is_project = False
+    if not dry_run:
+        plugins.resolve()
+    agents = list(dict.fromkeys(agent.lower() for agent in agents)) or site.present()
+    if not agents:
+        raise Problem(f"found no agent on this machine. Name one with --agent: {', '.join(harnesses.known())}.")
+    plan, checks = Plan(), []
+    if project.configured:
+        checks = health.checks_of(project)
+    elif is_project:
+        checks = detect(project.root)
+        plan.set(Path(project.config), first_config.text(checks))
+    done = _install(project, [site.choose(project, agent, scope) for agent in agents], plan, dry_run)
+    if is_project and not dry_run:
+        project.trust(health.checks_of(project))
+    done.checks = checks
+    return done
+
+
+def repair(project: Project, dry_run: bool) -> Done:
+    """Trusts no command: that takes `init`, which shows them."""
+    if not dry_run:
+        plugins.resolve()
+    sites = site.installed(project)
+    if not sites:
+        raise Problem(f"no hooks are installed for {project.root}. Run `nosayso init`.")
+    sites = [site.choose(project, one.agent, one.scope) if one.scope == "local" else one for one in sites]
+    return _install(project, sites, Plan(), dry_run)
+
+
+def _install(project: Project, sites: list[Site], plan: Plan, dry_run: bool) -> Done:
+    for one in sites:
+        one.add(plan)
+    done = Done(_shown(plan), sites)
+    if not launcher.is_current():
+        done.changes.append(Change(launcher.file(), "" if launcher.file().exists() else None, "launcher"))
+    if not dry_run:
+        launcher.write()
+        plan.apply()
+        done.silent = {one: why for one in sites if (why := probe.failure(project, one))}
+    return done
+
+
+def uninstall(project: Project, agents: Sequence[str], scope: Scope, purge: bool, dry_run: bool) -> Done:
+    """Hooks that the team has committed stay, unless `scope` is shared."""
+    plan, left = Plan(), []
+    named = {site.choose(project, agent.lower(), "user").agent for agent in agents}
+    for one in site.installed(project):
+        if (not named or one.agent in named) and _is_meant(one, scope):
+            one.remove(plan)
+        else:
+            left.append(one)
+    if purge and scope != "user":
+        plan.set(Path(project.config), None)
+    doomed = _state_to_purge(project, scope, plan) if purge else []
+    if not dry_run:
+        plan.apply()
+        for path in doomed:
+            shutil.rmtree(path) if path.is_dir() else path.unlink(missing_ok=True)
+    return Done([*_shown(plan), *(Change(path, "", None) for path in doomed)], left)
+
+
+def _is_meant(one: Site, scope: Scope) -> bool:
+    if scope == "local" and one.scope == "shared":
+        return not site.has_hooks(Checkout(one.path).committed())
+    return one.scope == scope
+
+
+def _state_to_purge(project: Project, scope: Scope, plan: Plan) -> list[Path]:
+    """What other checkouts or projects still use stays."""
+    in_use = [path for path in site.noted() if site.has_hooks(plan.read(path))]
+    paths = [] if scope == "user" else [project.state()]
+    tops = worktrees(project.replace(root=project.top or project.root))
+    if scope != "user" and not any(path.is_relative_to(top) for path in in_use for top in tops):
+        paths.append(project.shared_state())
+    if not in_use:
+        paths += map(state.folder, (*_MACHINE_STATE, *(_PROJECTS_STATE if scope == "user" else ())))
+    return [Path(path) for path in paths if os.path.exists(path)]
+
+
+def _shown(plan: Plan) -> list[Change]:
+    """Our own notes are of no interest."""
+    return [change for change in plan.changes if not change.path.is_relative_to(state.folder("installs"))]

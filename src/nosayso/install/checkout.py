@@ -1,0 +1,63 @@
+"""What git has to do with a hooks file: whether it is tracked, and keeping one that is not out of `git status`."""
+
+from __future__ import annotations
+
+import os
+import re
+from pathlib import Path
+
+from nosayso.install.changes import Plan
+from nosayso.kernel import project as projects
+from nosayso.kernel.git import Git
+from nosayso.kernel.project import Project
+
+_REMARK = "# nosayso: hooks with this machine's paths in them\n"
+
+
+def worktrees(project: Project) -> list[Path]:
+    """The project's folder in each checkout of the repository, the main one first."""
+    if not project.top:
+        return [Path(project.root)]
+    linked = Path(project.repository, "worktrees").glob("*/gitdir")
+    tops = [(file.parent / os.fsdecode(file.read_bytes()).strip()).resolve().parent for file in linked]
+    main = Path(project.repository).parent if Path(project.repository).name == ".git" else Path(project.top)
+    return [top / Path(project.root).relative_to(project.top) for top in dict.fromkeys([main, *tops])]
+
+
+class Checkout:
+    """One file, in whichever working tree it lies."""
+
+    def __init__(self, path: Path) -> None:
+        real = Path(os.path.realpath(path))
+        self._project = projects.find(str(real.parent))
+        self._name = real.relative_to(self._project.top).as_posix() if self._project.top else ""
+
+    def _ask(self, *arguments: str) -> str:
+        return Git(self._project).text(*arguments) if self._name else ""
+
+    def is_tracked(self) -> bool:
+        return bool(self._ask("ls-files", "--", f":(literal){self._name}"))
+
+    def committed(self) -> str:
+        return self._ask("cat-file", "blob", f"HEAD:{self._name}")
+
+    def is_ignored(self) -> bool:
+        return bool(self._ask("check-ignore", "--", f"./{self._name}"))
+
+    def twins(self) -> list[Path]:
+        """The same file in each checkout. They have one `info/exclude` between them."""
+        tops = worktrees(self._project.replace(root=self._project.top)) if self._name else []
+        return [top / self._name for top in tops]
+
+    def hide(self, plan: Plan, hidden: bool) -> None:
+        """Our lines go first, where they need no help from a last line that lacks its end."""
+        if not self._name:
+            return
+        file = Path(self._project.repository, "info", "exclude")
+        pattern = re.sub(r"[\\*?\[]", r"\\\g<0>", os.fsencode(self._name).decode(errors="surrogateescape"))
+        lines, text = _REMARK + "/" + pattern.replace("\n", "?") + "\n", plan.read(file) or ""
+        if hidden and lines not in text and not self.is_ignored():
+            mark = "\ufeff" if text.startswith("\ufeff") else ""
+            plan.set(file, mark + lines + text.removeprefix(mark))
+        elif not hidden and lines in text:
+            plan.set(file, text.replace(lines, "") or None)

@@ -1,0 +1,111 @@
+"""Tells installed from active. Only reads."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import tempfile
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from nosayso.install import launcher, site
+from nosayso.install.changes import read
+from nosayso.install.checkout import Checkout
+from nosayso.install.site import Site
+from nosayso.kernel import policy, state
+from nosayso.kernel.check import Check
+from nosayso.kernel.errors import Problem
+from nosayso.kernel.lean import Json
+from nosayso.kernel.ledger import Ledger
+from nosayso.kernel.project import Project
+
+REPAIR = "Run `nosayso repair`."
+
+
+@dataclass(frozen=True)
+class Hooks:
+    site: Site
+    faults: list[str]
+    last_heard: float | None
+    """When this agent last wrote to a run in this working tree."""
+
+    def fields(self) -> Json:
+        return self.site.fields() | {"active": not self.faults, "faults": self.faults, "last_heard": self.last_heard}
+
+
+@dataclass(frozen=True)
+class Health:
+    root: str
+    hooks: list[Hooks]
+    checks: list[Check]
+    faults: list[str]
+    """Those of the project, not of one agent."""
+    without_hooks: list[str]
+    """Agents on this machine that have none."""
+
+    @property
+    def is_well(self) -> bool:
+        return not (self.faults or any(hooks.faults for hooks in self.hooks))
+
+    def fields(self) -> Json:
+        return {"ok": self.is_well, **vars(self)}
+
+
+def examine(project: Project) -> Health:
+    sites = site.installed(project)
+    faults = [] if sites else ["No hooks are installed. Run `nosayso init`."]
+    checks: list[Check] = []
+    try:
+        checks = checks_of(project)
+        untrusted = [check for check in checks if not project.trusts(check)]
+        faults += [f"`{c.run}` ({c.name}) is not trusted, so no hook runs it. Run `nosayso init`." for c in untrusted]
+    except Problem as problem:
+        faults.append(str(problem))
+    if not shutil.which("git"):
+        faults.append("git is not on PATH, so no stop can be judged. Install it.")
+    bare = [agent for agent in site.present() if all(one.agent != agent for one in sites)]
+    return Health(project.root, [hooks_at(project, one) for one in sites], checks, faults, bare)
+
+
+def checks_of(project: Project) -> list[Check]:
+    """Loading a policy caches it, so the state folder is swapped for a throwaway one."""
+    pinned = state.pinned
+    try:
+        with tempfile.TemporaryDirectory(prefix="nosayso-") as state.pinned:
+            loaded = policy.load(project.replace(configured=os.path.exists(project.config)))
+    finally:
+        state.pinned = pinned
+    if loaded.problem:
+        raise Problem(loaded.problem)
+    return loaded.checks
+
+
+def hooks_at(project: Project, one: Site) -> Hooks:
+    try:
+        faults = [*_faults(one)] or [*one.setup.obstacles(project, one.path, one.scope)]
+    except Problem as problem:
+        faults = [str(problem)]
+    return Hooks(one, faults, _last_heard(project, one.agent))
+
+
+def _faults(one: Site) -> Iterator[str]:
+    text = read(one.path)
+    wanted, _ = one.text_with_hooks(text)
+    program = one.note().get("program", one.command.argv[0])
+    if not site.has_hooks(text):
+        yield f"The hooks that `init` wrote are gone from the file. {REPAIR}"
+    elif one.command.portable and not shutil.which(one.command.argv[0]):
+        yield "`nosayso` is not on PATH, where the portable hooks look for it. Put it there."
+    elif not one.command.portable and not shutil.which(program):
+        yield f"The hooks' interpreter, {program}, is gone. {REPAIR}"
+    elif wanted != text:
+        yield f"The hooks are incomplete, were edited, or start another copy of nosayso. {REPAIR}"
+    elif not one.command.portable and not launcher.is_current():
+        yield f"The launcher, {launcher.file()}, is {'out of date' if launcher.file().exists() else 'gone'}. {REPAIR}"
+    elif one.scope == "local" and Checkout(one.path).is_tracked():
+        yield f"Git tracks this file, and it has this machine's paths in it. {REPAIR}"
+
+
+def _last_heard(project: Project, agent: str) -> float | None:
+    runs = (ledger for ledger in Ledger.all_of(project) if next(ledger.records(), {}).get("agent") == agent)
+    return next(map(Ledger.last_written, runs), None)

@@ -1,0 +1,94 @@
+"""The small module through which an agent starts a hook, and the command that imports it.
+
+The command names only an interpreter and a folder, so an upgrade leaves it, and Codex's trust in it, as they are.
+"""
+
+from __future__ import annotations
+
+import compileall
+import os
+import py_compile
+import re
+import sys
+from importlib import metadata, util
+from pathlib import Path
+
+import nosayso
+from nosayso import harnesses
+from nosayso.harnesses import setup
+from nosayso.harnesses.setup import Command, Scope
+from nosayso.kernel import plugins, state
+from nosayso.kernel.lean import digest
+
+PYTHON: str = getattr(sys, "_base_executable", sys.executable)
+"""Not a virtual environment's, which goes when nosayso is removed and on Windows starts a second process."""
+
+# Python exits 2 for a missing script, which denies the call. For a missing module it exits 1, which does not.
+_START = (
+    "import sys; sys.path.append(sys.argv[1]); "
+    "sys.excepthook = lambda *_: sys.exit('nosayso cannot start. Run: nosayso repair'); import nosayso_launcher"
+)
+_SOURCE = """\
+# Written by `nosayso init`, and again by `nosayso repair`.
+import os
+import sys
+
+sys.path[-1:] = map(os.fsdecode, {path!a})
+sys.executable = os.fsdecode({executable!a})
+try:
+    from nosayso.kernel import state
+
+    state.pinned = os.fsdecode({state!a})
+    from nosayso import hook
+except Exception as error:
+    import json
+
+    if json.loads(sys.stdin.buffer.read()).get("hook_event_name") in {milestones!a}:
+        advice = "Install it again and run `nosayso repair`, or take its hooks out of this agent's settings."
+        print(json.dumps({{"systemMessage": f"nosayso ? unchecked: it cannot start ({{error}}). {{advice}}"}}))
+else:
+    hook.main(sys.argv[2:])
+"""
+
+
+def file() -> Path:
+    """There is one for each installed copy of nosayso."""
+    return Path(os.path.abspath(state.folder("launchers", digest(sys.prefix)[:8], "nosayso_launcher.py")))
+
+
+def command(agent: str, scope: Scope) -> Command:
+    if scope == "shared":
+        return Command(("nosayso", "hook", agent, scope), portable=True)
+    # -I keeps the project's files and PYTHONPATH out of the hook; -S spares it the cost of `site`.
+    argv = (PYTHON, "-I", "-S", "-c", _START, str(file().parent), agent, scope)
+    return Command(tuple(os.fsencode(word).decode(errors="surrogateescape") for word in argv))  # Settings are UTF-8.
+
+
+def is_current() -> bool:
+    return state.read(str(file())) == _source()
+
+
+def write() -> None:
+    """With bytecode for it and for the package, which uv does not compile when it installs."""
+    if not is_current():
+        state.write(str(file()), _source())
+        py_compile.compile(str(file()))
+    compileall.compile_dir(Path(nosayso.__file__).parent, quiet=2)
+
+
+def _source() -> bytes:
+    return _SOURCE.format(
+        path=list(map(os.fsencode, _import_path())),
+        executable=os.fsencode(sys.executable),
+        state=os.fsencode(os.path.abspath(state.folder())),
+        milestones=sorted({event for agent in harnesses.known() for event in setup.load(agent).milestones}),
+    ).encode()
+
+
+def _import_path() -> list[str]:
+    """Where nosayso, its dependencies and its plugins are. The rest of `sys.path` may be the agent's to write in."""
+    added = [module for group in plugins.GROUPS for module in plugins.registry(group, {}).values()]
+    needed = [re.split(r"[^\w.-]", line)[0].replace("-", "_") for line in metadata.requires("nosayso") or ()]
+    specs = (util.find_spec(name.partition(".")[0]) for name in ("nosayso", *needed, *added))
+    places = (next(iter(spec.submodule_search_locations or ()), spec.origin) for spec in specs if spec)
+    return list(dict.fromkeys(os.path.dirname(os.path.abspath(place)) for place in places if place))
