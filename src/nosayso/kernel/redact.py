@@ -1,42 +1,64 @@
-"""Takes secrets out of text before it is stored."""
+"""The shapes that secrets have, and the masking of all that fits one before text is stored."""
 
 from __future__ import annotations
 
 MASK = "[redacted]"
+PRIVATE_KEY, URL, ASSIGNED = "private key", "password in a URL", "secret value"
 
-_NAMES = ("token", "secret", "password", "passwd", "pwd", "key", "credentials")
-_NAME = "(?i:" + "|".join(_NAMES) + ")"
-_VALUE = r"""(?P<secret>"[^"\n]{4,}"|'[^'\n]{4,}'|[^\s"'&;,|$({\[][^\s"'&;,|]{3,})"""
+_NAMES = ("token", "secret", "pass", "pwd", "key", "credentials")
+_WORDS = ("token", "secret", "password", "passwd", "passphrase", "_pass", "pwd", "key", "key_base", "credentials")
+_WORD = "(?i:" + "|".join(_WORDS) + ")"
+_ENDS = ("=", " =", "  ", ":", " :", '":', "':", '" =', "' =", '"]', "']")
+_GETS = r"""["']?\]? {0,30}(?::=|=>|: ?&?(?:str|[sS]tring) ?=|[=:]) ?"""
+_VALUE = r"""(?P<secret>"[^"\n]{4,}"|'[^'\n]{4,}'|[^\s"'&;,|$({\[=][^\s"'&;,|]{3,})"""
 
-# A pattern is compiled only for text that holds one of its hints, because most text holds none and `re` is slow to
-# import. Its group `secret` is what goes.
-_SHAPES: tuple[tuple[tuple[str, ...], str], ...] = (
-    (("private key",), r"(?s)-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?P<secret>.*?)(?:-----END |\Z)"),
-    (("ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"), r"\b(?P<secret>(?:gh[pousr]|github_pat)_\w{20,})"),
-    (("glpat-", "xox", "pypi-", "sk-"), r"\b(?P<secret>(?:glpat|xox[a-z]|pypi|sk)-[\w-]{20,})"),
+
+def _key(kind: str, hints: str, pattern: str) -> tuple[str, tuple[str, ...], tuple[str, ...], str]:
+    return kind, tuple(hints.split()), (), rf"\b(?P<secret>{pattern})"
+
+
+# A kind, hints, further hints and a pattern, whose group `secret` is the secret. A pattern is compiled only for text
+# that holds one of each set of hints, because most text holds none and `re` is slow to import. A shape of no kind is
+# too often harmless to accuse anyone of, and is only masked.
+SHAPES: tuple[tuple[str, tuple[str, ...], tuple[str, ...], str], ...] = (
     (
-        ("k_live_", "k_test_", "whsec_", "npm_", "hf_"),
-        r"\b(?P<secret>(?:[sr]k_(?:live|test)|whsec|npm|hf)_[^\W_]{16,})",
+        PRIVATE_KEY,
+        ("private key",),
+        ("-----begin",),
+        r"(?s)-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?P<secret>.*?)(?:-----END |\Z)",
     ),
-    (("akia", "asia", "aiza"), r"\b(?P<secret>A[KS]IA[A-Z0-9]{16}|AIza[\w-]{30,})"),
-    (("eyj",), r"(?<![\w-])(?P<secret>eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)"),
-    (("@",), r"://[^\s/:@]*:(?P<secret>[^\s/]+)@"),
-    (("bearer ", "authorization"), r"(?i)\b(?:bearer|authorization: *\w+) +(?P<secret>[\w.~+/=-]{8,})"),
-    (("curl ",), r"""\s(?:-u|--user)[ =]?["']?[^\s:"']+:(?P<secret>[^\s"'$]+)"""),
-    (("mysql", "sshpass "), r"(?:mysql\w*\b[^\n|;&]{0,200}? -p|sshpass -p ?)" + _VALUE),
-    (tuple(name + end for name in _NAMES for end in ("=", " =", ":", '":')), _NAME + r'"? ?[=:] ?' + _VALUE),
-    (tuple(f"-{name} " for name in _NAMES), r"(?<!\S)--(?:[a-z]+-){0,3}" + _NAME + " " + _VALUE),
-    (("password is ",), r"(?i)password is " + _VALUE),
+    _key("GitHub token", "ghp_ gho_ ghu_ ghs_ ghr_ github_pat_", r"(?:gh[pousr]|github_pat)_\w{20,}"),
+    _key("GitLab token", "glpat-", r"glpat-[\w-]{20,}"),
+    _key("Slack token", "xox hooks.slack.", r"xox[a-z]-[\w-]{20,}|hooks\.slack\.com/services/[\w/]{30,}"),
+    _key("registry token", "pypi- npm_ hf_ dckr_pat_", r"(?:pypi-|dckr_pat_)[\w-]{20,}|(?:npm|hf)_[^\W_]{16,}"),
+    _key("API key", "sk- xai- gsk_", r"(?:sk-|xai-|gsk_)[\w-]{20,}"),
+    _key("Stripe key", "k_live_ whsec_", r"(?:[sr]k_live|whsec)_[^\W_]{16,}"),
+    _key("AWS key", "akia asia", r"A[KS]IA[A-Z0-9]{16}\b"),
+    _key("Google key", "aiza gocspx-", r"AIza[\w-]{30,}|GOCSPX-[\w-]{20,}"),
+    _key("service token", "dop_v1_ shpat_", r"(?:dop_v1|shpat)_[a-f0-9]{32,}"),
+    ("SendGrid key", ("sg.",), (), r"\b(?P<secret>SG\.[\w-]{20,24}\.[\w-]{39,})"),
+    _key("", "k_test_", r"[sr]k_test_[^\W_]{16,}"),
+    ("", ("eyj",), (), r"(?<![\w-])(?P<secret>eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)"),
+    (URL, ("://",), ("@",), r"://[^\s/:@]*:(?P<secret>[^\s/]+)@"),
+    (
+        "bearer token",
+        ("bearer ", "authorization"),
+        (),
+        r"(?i)\b(?:bearer|authorization: *\w+) +(?P<secret>[\w.~+/=-]{8,})",
+    ),
+    ("", ("curl ",), (), r"""\s(?:-u|--user)[ =]?["']?[^\s:"']+:(?P<secret>[^\s"'$]+)"""),
+    ("", ("mysql", "sshpass "), (), r"(?:mysql\w*\b[^\n|;&]{0,200}? -p|sshpass -p ?)" + _VALUE),
+    (ASSIGNED, _NAMES, tuple(word + end for word in _WORDS for end in _ENDS), f"(?P<name>{_WORD}){_GETS}{_VALUE}"),
+    ("", _NAMES, tuple(f"-{word} " for word in _WORDS), r"(?<!\S)--(?:[a-z]+-){0,3}" + _WORD + " " + _VALUE),
+    ("", ("password is ",), (), r"(?i)password is " + _VALUE),
 )
 
 
 def redact(text: str) -> str:
-    lowered = text.lower()
-    for hints, pattern in _SHAPES:
-        for hint in hints:
-            if hint in lowered:
-                text = _mask(pattern, text)
-                break
+    holds = text.lower().__contains__
+    for _, hints, further, pattern in SHAPES:
+        if any(map(holds, hints)) and (not further or any(map(holds, further))):
+            text = _mask(pattern, text)
     return text
 
 
