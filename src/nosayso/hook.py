@@ -89,7 +89,7 @@ def _home(started: project.Project, now: project.Project) -> project.Project:
 def _recorded(event: Event) -> Json:
     """Output is judged as it passes and never stored. A result does not repeat its call."""
     repeated = ("text", "paths", "cwd") if event.kind == "result" else ()
-    return event.fields() | dict.fromkeys(("kind", "session", "output", "transcript", *repeated))
+    return event.fields() | dict.fromkeys(("kind", "session", "output", "transcript", "edits", "given", *repeated))
 
 
 def _own_rules(event: Event, session: Session) -> Verdict:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from nosayso.kernel.lean import Record
+from nosayso.kernel.lean import Json, Record
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -10,6 +10,15 @@ if TYPE_CHECKING:
 
     Kind = Literal["start", "prompt", "call", "result", "stop", "end"]
     Action = Literal["", "shell", "read", "write", "mcp", "skill", "subagent", "plan", "other"]
+    How = Literal["change", "replace", "delete", "move"]
+
+
+class Edit(Record):
+    """What a write does to one file. A file that is moved has a second edit, at its new path."""
+
+    path: str
+    how: How = "change"
+    added: str = ""
 
 
 class Event(Record):
@@ -30,6 +39,12 @@ class Event(Record):
     action: Action = ""
     paths: tuple[str, ...] = ()
     """The files that a read or a write names, as absolute paths."""
+    edits: tuple[Edit, ...] = ()
+    """What a write does to those files, where the agent tells it."""
+    search: str | None = None
+    """For a read that is a search, the pattern of the lines that it shows. Empty if it shows only names or counts."""
+    given: Json | None = None
+    """The input of an MCP tool."""
     output: str = ""
     status: int | None = None
     """A call's exit status, where the agent tells it."""

@@ -7,6 +7,7 @@ import os
 from nosayso.harnesses import dialect
 from nosayso.harnesses.dialect import field
 from nosayso.harnesses.dialect import reply as reply
+from nosayso.kernel.event import Edit
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -67,8 +68,20 @@ def _call(event: Event, given: Json) -> Event:
         return event.replace(action=action, text=dialect.plan_text(given.get(key) or change, "content"))
     subject = field(given, key, str)
     if action in ("read", "write"):
-        return event.replace(action=action, paths=(os.path.join(event.cwd, subject),) if subject else ())
-    return event.replace(action=action, text=subject)
+        return _on_file(
+            event.replace(action=action, paths=(os.path.join(event.cwd, subject),) if subject else ()), given
+        )
+    return event.replace(action=action, text=subject, given=given if action == "mcp" else None)
+
+
+def _on_file(event: Event, given: Json) -> Event:
+    if event.tool in ("Grep", "Glob"):
+        return event.replace(search=field(given, "pattern", str) if given.get("output_mode") == "content" else "")
+    if event.action == "read" or not event.paths:
+        return event
+    parts = [part for part in (given, *field(given, "edits", list)) if isinstance(part, dict)]
+    added = "\n".join(field(part, key, str) for part in parts for key in ("content", "new_string", "new_source"))
+    return event.replace(edits=(Edit(event.paths[0], "replace" if event.tool == "Write" else "change", added),))
 
 
 def _result(event: Event, payload: Json) -> Event:

@@ -14,7 +14,6 @@ if TYPE_CHECKING:
     from nosayso.kernel.check import Sandbox
     from nosayso.kernel.event import Event
 
-PATCH_HEADERS = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ")
 TRANSCRIPT_TAIL = 1 << 18
 
 
@@ -38,14 +37,14 @@ def _call(event: Event, given: Json) -> Event:
     if event.tool == "Bash":
         return event.replace(action="shell", text=field(given, "command", str))
     if event.tool == "apply_patch":
-        lines = (line.strip() for line in field(given, "command", str).splitlines())
-        names = (line.partition(": ")[2] for line in lines if line.startswith(PATCH_HEADERS))
-        return event.replace(action="write", paths=tuple(os.path.join(event.cwd, name) for name in names))
+        from nosayso.harnesses.patch import applying
+
+        return applying(event, field(given, "command", str))
     if event.tool == "update_plan":
         return event.replace(action="plan", text=dialect.plan_text(given.get("plan"), "step"))
     if event.tool.endswith("spawn_agent"):
         return event.replace(action="subagent", text=field(given, "message", str))
-    return event.replace(action="mcp" if event.tool.startswith("mcp__") else "other")
+    return event.replace(action="mcp", given=given) if event.tool.startswith("mcp__") else event.replace(action="other")
 
 
 def _exit_code(event: Event, reach: int) -> int | None:
