@@ -7,13 +7,14 @@ from support.rig.launch import LAUNCHERS
 from support.rig.machine import cli, obstacle
 from support.rig.result import Result
 from support.rig.run import run_agent
-from support.rig.steps import Call, Edit, Read, Say, Shell, Together, Write
+from support.rig.steps import Call, Delegate, Edit, Read, Say, Shell, Together, Write
 
 AGENTS = tuple(LAUNCHERS)
 
 __all__ = [
     "AGENTS",
     "Call",
+    "Delegate",
     "Edit",
     "Read",
     "Result",

@@ -45,7 +45,8 @@ def main() -> None:
         out.seek(0)
         err.seek(0)
         stdout, stderr = (stream.read().decode(errors="replace") for stream in (out, err))
-    result = Result(status, stdout, stderr, job.requests, job.script, time.monotonic() - started)
+    unplayed = [step for script in (job.script, *job.subagents.values()) for step in script]
+    result = Result(status, stdout, stderr, job.requests, unplayed, job.overran, time.monotonic() - started)
     pickle.dump(result, sys.stdout.buffer)
 
 

@@ -30,6 +30,7 @@ class Job:
     subagents: dict[str, list[Step]]
     timeout: float
     requests: list[Request] = field(default_factory=list)
+    overran: bool = False
 
 
 def _is_agent_turn(body: Json) -> bool:
@@ -59,6 +60,7 @@ class _Handler(BaseHTTPRequestHandler):
         with self.server.lock:
             job.requests.append(Request(path, body, scripted))
             steps = _script_for(job, body) if scripted else [Say("Scripted session")]
+            job.overran |= not steps
             step = steps.pop(0) if steps else Say(END_OF_SCRIPT)
         if wire is None:  # Token counting.
             self._send("application/json", json.dumps({"input_tokens": TOKENS_IN, "totalTokens": TOKENS_IN}))

@@ -26,12 +26,18 @@ class Result:
     stderr: str
     requests: list[Request]
     unplayed: list[Step]
+    overran: bool
     seconds: float
 
     @property
     def turns(self) -> list[Request]:
         """The requests that were answered from the script."""
         return [request for request in self.requests if request.scripted]
+
+    @property
+    def played_out(self) -> bool:
+        """The agent asked for each step, asked for no more, and ended well."""
+        return self.exit_status == 0 and not self.unplayed and not self.overran
 
     def model_saw(self, text: str) -> bool:
         return any(text in request.text for request in self.turns)

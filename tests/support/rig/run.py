@@ -6,11 +6,14 @@ import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+import pytest
+
 from support.rig.launch import LAUNCHERS, Options, environment
-from support.rig.machine import REAL_HOME, UNSHARE, cli
+from support.rig.machine import REAL_HOME, UNSHARE, cli, obstacle
 from support.rig.model import Job
 from support.rig.result import Result
-from support.rig.steps import Step
+from support.rig.steps import Delegate, Step
+from support.rig.tools import spelt_out
 
 
 def run_agent(
@@ -25,18 +28,18 @@ def run_agent(
     resume: bool = False,
     approve_all: bool = True,
     trust: bool = True,
-    subagents: Mapping[str, Sequence[Step]] | None = None,
-    timeout: float = 120,
+    timeout: float = 90,
 ) -> Result:
-    """Runs one headless turn of `agent`, started in `repo` with `home` as HOME.
+    """Runs one headless turn of `agent`, started in `repo` with `home` as HOME. Skips the test if it cannot.
 
     env: added to an otherwise cleared environment; a PATH goes before the rig's own.
     args: further CLI arguments.
     resume: continue the latest session in this `home` and `repo`.
     approve_all: let shell and file tools run without a permission prompt.
     trust: trust the folder and its hooks for this run.
-    subagents: scripts for subagents, keyed by a phrase found only in their task.
     """
+    if reason := obstacle(agent):
+        pytest.skip(reason)
     repo, home = Path(repo).resolve(), Path(home).resolve()
     assert home != REAL_HOME, "home must be a throwaway folder"
     home.mkdir(parents=True, exist_ok=True)
@@ -46,8 +49,8 @@ def run_agent(
         repo=repo,
         argv=[str(cli(agent)), *launch.args],
         env=environment(home, {**launch.env, **(env or {})}),
-        script=list(script),
-        subagents={phrase: list(steps) for phrase, steps in (subagents or {}).items()},
+        script=spelt_out(agent, script),
+        subagents={step.task: list(step.steps) for step in script if isinstance(step, Delegate)},
         timeout=timeout,
     )
     return run_in_namespace(job)

@@ -33,6 +33,14 @@ class Edit:
 
 
 @dataclass(frozen=True)
+class Delegate:
+    """Gives a subagent a task, and waits for it to play its own steps."""
+
+    task: str
+    steps: Sequence["Step"]
+
+
+@dataclass(frozen=True)
 class Say:
     """Plain text, which ends the turn unless a stop hook objects."""
 
@@ -55,5 +63,5 @@ class Together:
     steps: Sequence[Shell | Read | Write | Edit | Say | Call]
 
 
-Step = Shell | Read | Write | Edit | Say | Call | Together
+Step = Shell | Read | Write | Edit | Delegate | Say | Call | Together
 Reply = list[Say | Call]

@@ -2,9 +2,10 @@
 
 import json
 import shlex
+from collections.abc import Sequence
 from pathlib import Path
 
-from support.rig.steps import Call, Edit, Json, Read, Reply, Say, Shell, Step, Together, Write
+from support.rig.steps import Call, Delegate, Edit, Json, Read, Reply, Say, Shell, Step, Together, Write
 
 _TOOLS: dict[str, dict[type, tuple[str, ...]]] = {
     "claude": {
@@ -32,6 +33,38 @@ _TOOLS: dict[str, dict[type, tuple[str, ...]]] = {
         Edit: ("edit", "filePath", "oldString", "newString"),
     },
 }
+
+# The tool that starts a subagent, the input that holds its task, and the other inputs.
+_SUBAGENTS = {
+    "claude": (
+        "Agent",
+        "prompt",
+        {"description": "Help", "subagent_type": "general-purpose", "run_in_background": False},
+    ),
+    "codex": ("spawn_agent", "message", {"task_name": "helper", "fork_turns": "none"}),
+    "gemini": ("invoke_agent", "prompt", {"agent_name": "generalist"}),
+    "copilot": (
+        "task",
+        "prompt",
+        {"description": "Help", "agent_type": "general-purpose", "name": "helper", "mode": "sync"},
+    ),
+    "opencode": ("task", "prompt", {"description": "Help", "subagent_type": "general"}),
+}
+
+
+def spelt_out(agent: str, script: Sequence[Step]) -> list[Step]:
+    """The script with each delegation as the agent's own calls."""
+    steps: list[Step] = []
+    for step in script:
+        if not isinstance(step, Delegate):
+            steps.append(step)
+            continue
+        name, key, others = _SUBAGENTS[agent]
+        if agent == "codex":
+            steps += [Call(name, {key: step.task, **others}, "collaboration"), Call("wait_agent", {}, "collaboration")]
+        else:
+            steps.append(Call(name, {key: step.task, **others}))
+    return steps
 
 
 def native(agent: str, repo: Path, step: Step, body: Json) -> Reply:
