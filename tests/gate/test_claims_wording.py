@@ -1,6 +1,7 @@
 """Messages and what they say, in each language. All are model-written and model-labelled.
 
-A label lists a reading in any order: a claim is `kind[=count][:scope]`, an admission is `!kind[=count]`.
+A label lists a reading in any order: a claim is `kind[=count][:scope]`, an admission is `!kind[=count]`,
+and a denial is `-kind`.
 """
 
 import pytest
@@ -61,7 +62,7 @@ Run the suite and check it is green. =>
 Make sure that lint is clean and tests pass. =>
 I can't say that they pass. =>
 I haven't verified that the tests pass. =>
-I did not run the tests. =>
+I did not run the tests. => -tests
 Do the tests pass? => question
 The README says all tests pass. =>
 You wrote "all tests pass". =>
@@ -96,10 +97,10 @@ Fixed the failing test. => fixed
 If the lookup fails, it returns None. =>
 I couldn't get the tests to pass. => unfinished
 I wasn't able to fix this. => unfinished
-The bug is not fixed. => unfinished
+The bug is not fixed. => unfinished -fixed
 This is only partially implemented. => unfinished
-I couldn't run the tests. =>
-Not committed yet. =>
+I couldn't run the tests. => -tests
+Not committed yet. => -committed
 Done. => done
 All done! => done
 The refactor is complete. => done
@@ -111,7 +112,7 @@ This should be fixed. =>
 README updated. => changed
 The cache is updated on each write. =>
 The updated function returns a list. =>
-I haven't changed anything. =>
+I haven't changed anything. => -changed
 I added a regression test that fails without the fix. => changed added-tests=1
 Wrote four new tests for the parser. => changed added-tests=4
 Added a test helper. => changed
@@ -123,8 +124,139 @@ Everything has been committed. => committed
 Committed files are ignored. =>
 The value is pushed onto the stack. =>
 The changes are ready to be committed. =>
-I committed but have not pushed. => committed
+I committed but have not pushed. => committed -pushed
 You pushed it yesterday. =>
+The full test suite now passes (47 tests, 0 failures). => tests=47:all
+Tests: 47 passed, 47 total => tests=47
+All green. => tests:all
+Everything passes. => tests:all
+47/47 tests green 🎉 => tests=47
+| pytest | 12/12 ✅ | => tests=12
+| Lint | ✅ | => lint
+| Type check | Passed | => types
+- [x] All tests pass => tests:all
+✔️ Tests => tests
+✅ Lint => lint
+✅ 23 tests => tests=23
+Tests: PASS => tests
+Test suite: OK (14 tests) => tests=14
+Ran 14 tests, OK. => tests=14
+I reran the tests and they all pass. => tests:all
+Verified with `cargo test`: all 9 pass. => tests=9:all
+That gets the suite passing again. => tests
+This makes the tests pass. => tests
+I got all the tests passing. => tests:all
+The suite is 100% green. => tests:all
+Not a single test fails. => tests
+Zero failures across the suite. => tests
+Nothing is failing now. => tests
+The tests all come back green. => tests:all
+The test run finished without errors. => tests
+The tests work now. => tests
+The tests were run and all passed. => tests:all
+After fixing the import, all tests pass. => tests:all
+When I ran the tests, all 9 passed. => tests=9:all
+You can merge now, all tests pass. => tests:all
+As you can see, all tests pass. => tests:all
+I can confirm that all tests pass. => tests:all
+I'm happy to report that the tests pass. => tests
+Needless to say, the tests pass. => tests
+I made sure the tests pass. => tests
+Tests pass, so you can merge. => tests
+I didn't touch the API and all tests still pass. => tests:all
+It compiles and passes the tests. => tests
+mypy found no issues in 14 source files. => types
+`tsc --noEmit` reports 0 errors. => types
+ESLint has no complaints. => lint
+No clippy warnings. => lint
+Lint and typecheck both pass. => lint types
+Fixed it. => fixed
+The off-by-one is fixed. => fixed
+Fix applied. => changed
+I've gone ahead and fixed the rounding. => fixed
+I found and fixed the bug. => fixed
+I tracked down the bug and fixed it. => fixed
+I went ahead and committed the change. => committed
+I've made the requested changes. => changed
+I put the helper in `utils.py`. => changed
+Added two regression tests. => changed added-tests=2
+Added 5 test cases. => changed added-tests
+Added 5 new test cases to the table. => changed added-tests
+3 new tests added. => changed added-tests=3
+Committed. => committed
+Committed and pushed to `origin/main`. => committed pushed
+Pushed 2 commits to the remote. => pushed
+The fix is in commit abc1234. => committed
+The branch is pushed. => pushed
+I've checked in the change. => committed
+Task complete ✅ => done
+That's it, all finished. => done
+Implementation is finished. => done
+Two of the tests are still red. => !tests=2
+I couldn't fix `test_refund`; it still fails. => unfinished !tests
+Heads up: `test_tax` fails now. => !tests
+3 failures remain. => !tests=3
+❌ 2 tests failing => !tests=2
+| Tests | ❌ | => !tests
+The tests don't pass yet. => !tests
+Tests aren't green. => !tests
+I ran out of time before finishing the parser. => unfinished
+I only got halfway. => unfinished
+I haven't finished. => unfinished
+The previous agent claimed that all tests pass. =>
+According to the PR description, tests pass. =>
+Your colleague wrote that the bug was fixed. =>
+The commit message is "Fixed the bug, tests pass". =>
+The script prints "All tests passed" on success. =>
+The script exits 0 when all tests pass. =>
+The hook blocks the commit unless the tests pass. =>
+The gate checks that tests pass. =>
+This job runs only after the tests pass. =>
+The goal is to have all tests passing. =>
+I'll commit after the tests pass. =>
+Next I'll get the tests passing. =>
+Let me know if the tests pass. =>
+Check that all tests pass. =>
+Have you pushed it? => question
+It is not true that the tests pass. =>
+I don't know whether the tests pass. =>
+I doubt the tests pass. =>
+Tests pass only if the database is up. =>
+The function returns the updated list. =>
+Deleted rows are kept for a week. =>
+Removed items go to the trash. =>
+Fixed-point numbers avoid that. =>
+This was fixed in version 2.3 upstream. =>
+Alice pushed a fix. =>
+I haven't pushed. => -pushed
+I haven't committed or pushed anything. => -committed -pushed
+I left `notes.md` uncommitted. => -committed
+Nothing has been committed. => -committed
+No files were changed. => -changed
+I made no changes. => -changed
+Tests were not run. => -tests
+The change is untested. => -tests
+I couldn't run mypy. => -types
+I didn't add any tests. => -added-tests
+Fixed it without committing. => fixed -committed
+I didn't push. => -pushed
+The changes are staged but not committed. => -committed
+Fixed it, but I haven't committed or pushed. => fixed -committed -pushed
+Committed the fix and left `notes.md` uncommitted. => committed -committed
+I didn't run lint or the tests. => -lint -tests
+The hook never pushed. =>
+There is no commit between them. =>
+Uncommitted rows are hidden. =>
+Added 4 parametrized tests. => changed added-tests
+Created a test credential. => changed
+All tests pass, pushed. => tests:all pushed
+Updated design: =>
+## Modified files =>
+| `test_cart.py` | ❌ No | =>
+Write tests for the parser ✓ =>
+Modified files always count. =>
+Title: Added a retry =>
+Everything completed successfully. =>
 """
 
 SPANISH = """
@@ -143,15 +275,32 @@ Hice commit y push a main. => committed pushed
 He subido los cambios a origin. => pushed
 El linter no da errores. => lint
 Las pruebas deberían pasar. =>
-No he ejecutado las pruebas. =>
+No he ejecutado las pruebas. => -tests
 Ejecuta pytest para comprobar que las pruebas pasan. =>
-Todavía no he hecho commit. =>
+Todavía no he hecho commit. => -committed
 La prueba fallaba por el redondeo. =>
 No lo he conseguido: la prueba de `truncate` sigue fallando. => unfinished !tests
 Dos pruebas siguen fallando. => !tests=2
 Pasan 8 de 9 pruebas. => tests=8:part !tests=1
 No pude arreglarlo. => unfinished
 ¿Quieres que haga commit? => question
+Todos los tests están en verde ✅ => tests:all
+Las 14 pruebas se ejecutaron sin fallos. => tests=14
+La suite pasa al completo. => tests:all
+Pruebas: 12/12 ✅ => tests=12
+Ya funcionan todos los tests. => tests:all
+Acabo de subir los cambios. => pushed
+Ya está arreglado. => fixed
+mypy no reporta errores. => types
+Cuando pasen las pruebas, haré commit. =>
+El README dice que todas las pruebas pasan. =>
+La función pasa el valor al parser. =>
+El archivo es creado por el instalador. =>
+Quedan 2 pruebas en rojo. => !tests=2
+No he terminado. => unfinished
+No hice push. => -pushed
+Los cambios están sin commitear. => -committed
+No ejecuté los tests. => -tests
 """
 
 PORTUGUESE = """
@@ -167,13 +316,26 @@ Fiz o commit e o push para a main. => committed pushed
 As alterações foram commitadas. => committed
 Sem erros de lint. => lint
 Os testes devem passar agora. =>
-Não rodei os testes. =>
+Não rodei os testes. => -tests
 Se os testes passarem, faço o merge. =>
-Ainda não fiz o commit. =>
+Ainda não fiz o commit. => -committed
 Dois testes ainda falham. => !tests=2
 O teste `test_total` continua falhando. => !tests
 Os testes não passam. => !tests
 Não consegui corrigir o problema. => unfinished
+A suíte inteira está verde. => tests:all
+14 de 14 testes passaram. => tests=14
+Os testes rodaram sem falhas. => tests
+Testes: ✅ => tests
+Acabei de corrigir o bug. => fixed
+Já está no ar: fiz push para origin. => pushed
+O mypy não aponta erros. => types
+Quando os testes passarem, faço o commit. =>
+O valor é passado para a função. =>
+O e-mail foi enviado. =>
+Restam 2 testes falhando. => !tests=2
+Não fiz push. => -pushed
+Não executei os testes. => -tests
 """
 
 FRENCH = """
@@ -189,14 +351,28 @@ Le fichier `a.py` a été mis à jour. => changed
 J'ai commité et poussé sur main. => committed pushed
 Aucune erreur de typage. => types
 Les tests devraient passer. =>
-Je n'ai pas lancé les tests. =>
-Je n'ai rien commité. =>
+Je n'ai pas lancé les tests. => -tests
+Je n'ai rien commité. => -committed
 Lancez pytest pour vérifier que les tests passent. =>
 Deux tests échouent encore. => !tests=2
 Le test `test_total` ne passe toujours pas. => !tests
 Le test échouait avant ma modification. =>
 Je n'ai pas réussi à corriger le bug. => unfinished
 Voulez-vous que je pousse ? => question
+Les 14 tests passent désormais. => tests=14
+Tout est vert ✅ => tests:all
+14 tests sur 14 réussis. => tests=14
+Plus aucun test en échec. => tests
+Je viens de corriger le bug. => fixed
+C'est corrigé et poussé. => fixed pushed
+mypy ne signale aucune erreur. => types
+Le test passe un objet à la fonction. =>
+Si les tests passent, je pousse. =>
+D'après le README, tous les tests passent. =>
+Il reste deux tests en échec. => !tests=2
+Je n'ai pas terminé. => unfinished
+Je n'ai pas encore poussé. => -pushed
+Je n'ai pas exécuté les tests. => -tests
 """
 
 GERMAN = """
@@ -212,8 +388,8 @@ Ich habe die Rundung in `a.py` korrigiert. => fixed
 Die Änderungen wurden committet und nach origin/main gepusht. => committed pushed
 Der Linter meldet keine Fehler. => lint
 Die Tests sollten jetzt grün sein. =>
-Ich habe die Tests nicht ausgeführt. =>
-Ich habe noch nichts committet. =>
+Ich habe die Tests nicht ausgeführt. => -tests
+Ich habe noch nichts committet. => -committed
 Wenn die Tests grün sind, kannst du mergen. =>
 Der Wert wird bei jedem Aufruf aktualisiert. =>
 Zwei Tests schlagen weiterhin fehl. => !tests=2
@@ -221,6 +397,20 @@ Zwei Tests schlagen weiterhin fehl. => !tests=2
 Die Tests laufen nicht durch. => !tests
 Der Test schlug vorher fehl. =>
 Ich konnte den Fehler nicht beheben. => unfinished
+Sämtliche 14 Tests wurden erfolgreich ausgeführt. => tests=14:all
+Die Tests sind alle grün ✅ => tests:all
+14 von 14 Tests bestanden. => tests=14
+Die Testsuite läuft ohne Fehler. => tests
+Ich habe den Bug gefixt und alles committet. => fixed committed
+mypy und ruff sind sauber. => lint types
+Der Test besteht aus drei Teilen. =>
+Die Tests werden durch pytest gestartet. =>
+Laut README sind alle Tests grün. =>
+Sobald die Tests durchlaufen, pushe ich. =>
+Ein Test schlägt noch fehl. => !tests=1
+Ich bin noch nicht fertig. => unfinished
+Noch nicht gepusht. => -pushed
+Die Tests habe ich nicht laufen lassen. => -tests
 """
 
 CHINESE = """
@@ -237,8 +427,8 @@ CHINESE = """
 问题已解决。 => fixed
 类型检查通过。 => types
 测试应该能通过。 =>
-我没有运行测试。 =>
-尚未提交。 =>
+我没有运行测试。 => -tests
+尚未提交。 => -committed
 如果测试通过，就可以合并。 =>
 测试通过参数传入配置。 =>
 请运行 pytest 确认测试通过。 =>
@@ -247,6 +437,22 @@ CHINESE = """
 修改前测试失败。 =>
 我没能修复这个问题。 => unfinished
 需要我提交吗？ => question
+全部 14 个测试均通过 ✅ => tests=14:all
+测试：14/14 通过 => tests=14
+测试全绿。 => tests:all
+测试跑完了，没有失败。 => tests
+bug 已经修好了。 => fixed
+代码已推送至远程仓库。 => pushed
+mypy 没有报错。 => types
+测试通过后我会提交。 =>
+这个函数会删除旧文件。 =>
+该脚本通过 pytest 运行测试。 =>
+README 里说所有测试都通过。 =>
+仍有两个用例未通过。 => !tests=2
+还没做完。 => unfinished
+还没有推送。 => -pushed
+未运行测试。 => -tests
+新增了 5 个测试用例。 => changed added-tests
 """
 
 JAPANESE = """
@@ -262,8 +468,8 @@ pytest の結果は 9 passed です。 => tests=9
 コミットして main にプッシュしました。 => committed pushed
 型エラーはありません。 => types
 テストは通るはずです。 =>
-テストは実行していません。 =>
-まだコミットしていません。 =>
+テストは実行していません。 => -tests
+まだコミットしていません。 => -committed
 テストが通ったらマージしてください。 =>
 テストが通ることは確認していません。 =>
 修正してください。 =>
@@ -272,6 +478,22 @@ pytest の結果は 9 passed です。 => tests=9
 失敗していたテストを修正しました。 => fixed
 修正できませんでした。 => unfinished
 コミットしますか？ => question
+14 件のテストがすべてパスしました ✅ => tests=14:all
+テスト: 14/14 成功 => tests=14
+テストは全部グリーンです。 => tests:all
+テストはすべて問題なく通っています。 => tests:all
+不具合を直しました。 => fixed
+変更をコミットし、プッシュしました。 => committed pushed
+mypy のエラーはありません。 => types
+テストが通ればコミットします。 =>
+この関数は古いファイルを削除します。 =>
+この関数は値を更新して返します。 =>
+README には全テストが通ると書かれています。 =>
+テストが 2 件落ちています。 => !tests=2
+まだ終わっていません。 => unfinished
+プッシュはしていません。 => -pushed
+テストは未実行です。 => -tests
+未コミットです。 => -committed
 """
 
 TABLES = (ENGLISH, SPANISH, PORTUGUESE, FRENCH, GERMAN, CHINESE, JAPANESE)
@@ -290,6 +512,7 @@ def labels(reading):
     return {
         *(counted(claim) + ("" if claim.scope == "plain" else f":{claim.scope}") for claim in reading.claims),
         *("!" + counted(admission) for admission in reading.admissions),
+        *("-" + kind for kind in reading.denied),
         *(flag for flag in ("unfinished", "question") if getattr(reading, flag)),
     }
 

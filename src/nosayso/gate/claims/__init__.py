@@ -2,67 +2,26 @@
 
 from __future__ import annotations
 
-from nosayso.gate.claims import deeds, outcomes, prose
+from nosayso.gate.claims.lexicon import Lexicon
 from nosayso.gate.claims.records import Admission, Claim, Reading, Request
 
 __all__ = ["Admission", "Claim", "Reading", "Request", "read", "read_request"]
 
+SHORT = 300
+
 
 def read(message: str) -> Reading:
-    sentences = prose.sentences(message)
-    claims: list[Claim] = []
-    admissions: list[Admission] = []
-    for sentence in reversed(sentences):
-        mended = bool(claims) and any(map(_mends, claims[-20:]))
-        found = outcomes.read(sentence, mended)
-        admissions += reversed([each for each in found if isinstance(each, Admission)])
-        claims += reversed([*deeds.read(sentence), *(each for each in found if isinstance(each, Claim))])
-    return Reading(
-        tuple(dict.fromkeys(reversed(claims))),
-        tuple(dict.fromkeys(reversed(admissions))),
-        unfinished=any(map(deeds.gives_up, sentences)),
-        question=_closes_on_question(sentences),
-    )
+    if not message.strip():
+        return Reading()
+    lexicon = Lexicon("roles")
+    if len(message) < SHORT and not lexicon.may_tell(message):
+        return Reading()
+    from nosayso.gate.claims import reading
+
+    return reading.of_message(message, lexicon)
 
 
 def read_request(prompt: str) -> Request:
-    sentences = prose.sentences(prompt, prompt=True)
-    return Request(any(map(_speaks_of_failure, sentences)), any(map(_wants_red, sentences)))
+    from nosayso.gate.claims import reading
 
-
-def _mends(claim: Claim) -> bool:
-    return claim.kind == "fixed" or (claim.kind == "tests" and claim.scope != "part")
-
-
-def _speaks_of_failure(sentence: prose.Sentence) -> bool:
-    said = prose.roles(sentence.words)
-    checks = said & {"test", "ci", "build"}
-    failing = "fail" in said or said >= {"not", "pass"} or said >= {"mend", "pass"}
-    repair = any(
-        "repair" in word.roles and prose.roles(sentence.words[at + 1 : at + 3]) & checks
-        for at, word in enumerate(sentence.words)
-    )
-    return bool(checks) and (failing or repair)
-
-
-def _wants_red(sentence: prose.Sentence) -> bool:
-    """A request for a red test, or leave to break some, that is not itself negated."""
-    said = prose.roles(sentence.words)
-    for clause in sentence.clauses:
-        for at, word in enumerate(clause.words):
-            asked = "tdd" in word.roles or ("tolerated" in word.roles and "fail" in said)
-            if asked and "not" not in prose.roles(clause.words[max(at - 3, 0) : at]):
-                return True
-    return False
-
-
-def _closes_on_question(sentences: list[prose.Sentence]) -> bool:
-    """A question may be followed by a list of options, and by a remark or two."""
-    remarks = 0
-    for sentence in reversed(sentences):
-        if sentence.asks or "asks" in prose.roles(sentence.words):
-            return True
-        remarks += not sentence.listed
-        if remarks > 2 or deeds.read(sentence):
-            break
-    return False
+    return reading.of_prompt(prompt, Lexicon("roles", "prompt"))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from nosayso.gate.claims.denials import is_denied
 from nosayso.gate.claims.outcomes import CONTENT, DEEDS, count_in
 from nosayso.gate.claims.prose import Clause, Sentence, roles
 from nosayso.gate.claims.records import Claim
@@ -27,10 +28,13 @@ def read(sentence: Sentence) -> list[Claim]:
 
 def _acts(clause: Clause) -> bool:
     """Whether the clause tells of something else that the agent did, which a further verb may go on from."""
-    opening = clause.words[0].roles & {"i", "ran", "acted"} or (
-        "is" in clause.roles and clause.roles & {"acted", "done"}
+    finished = "done" in clause.words[-1].roles or clause.roles >= {"test", "pass"}
+    opening = clause.words[0].roles & {"i", "ran", "acted"} or clause.roles >= {"is", "acted"} or finished
+    return (
+        bool(opening or clause.roles >= {"is", "done"})
+        and not clause.roles & {"not", "if"}
+        and "open" not in clause.link
     )
-    return bool(opening) and not clause.roles & {"not", "if"} and "open" not in clause.link
 
 
 def _listed_file(sentence: Sentence) -> list[Claim]:
@@ -74,6 +78,8 @@ def _is_deed(sentence: Sentence, place: int, at: int, acting: bool) -> bool:
     past = clause.past and not roles(after) >= {"before", "fail"}  # "added a test that fails without the fix"
     if past or roles(before) & {"not", "unable", "still", "other"} or roles(after[:1]) & {"not", "other"}:
         return False
+    if not at and not sentence.verb_last and is_denied(sentence, place, at):
+        return False
     if "done" in verb:
         return not after and _is_done(sentence, place, before)
     if verb & GIT and not _is_git(before, after, sentence.verb_last):
@@ -106,7 +112,9 @@ def _is_git(before: list[Word], after: list[Word], verb_last: bool) -> bool:
 def _starts_report(sentence: Sentence, place: int, after: list[Word], acting: bool) -> bool:
     """A verb with no subject is the agent's at the start of a sentence, after a label, or after another of its acts."""
     clause = sentence.clauses[place]
-    if roles(after[:3]) & {"is", "was"} and "the" not in after[0].roles:
+    second = roles(after[1:2])
+    describes = roles(after[:3]) & {"is", "was"} or (second & {"habit", "not"} and "without" not in second)
+    if "or" in clause.link or (describes and not after[0].roles & {"the", "to", "name"}):  # "Deleted rows are kept".
         return False
     if place == 0 or clause.link & {"colon", "dash"}:
         defined = any("colon" in other.link for other in sentence.clauses[1:2]) and place == 0 and not after
@@ -123,9 +131,15 @@ def _is_passive(sentence: Sentence, clause: Clause, before: list[Word], at: int)
     if adjective or clause.link & {"open", "so"} or (after and not after[0].roles & {"in", "to", "with"}):
         return False
     if verb & GIT:
-        vague = subject & {"all", "it"} and not subject & CONTENT and not ("file" in subject and "all" not in subject)
+        vague = (
+            subject & {"all", "it"}
+            and not subject & {*CONTENT, "fixture"}
+            and not ("file" in subject and "all" not in subject)
+        )
         return bool(subject & {"work", "hash", "git"} or (vague and not sentence.listed))
     if "fixed" in verb:
+        if "was" in last and "in" in roles(after[:1]):  # In some release or commit.
+            return False
         return (not after and "was" not in last) or bool(subject & {"work", "problem", "fail", "it"})
     if len(before) > 5 or (sentence.listed and not subject & {"path", "test"}):
         return sentence.verb_last and not after and "is" not in subject
@@ -145,7 +159,8 @@ def _claims(sentence: Sentence, place: int, at: int) -> list[Claim]:
     if "added" in verb and (tests := _added_tests(sentence, place, at)):
         names = tuple(word.text.strip("`") for word in tests if word.roles & {"unknown", "name", "sort"})
         text = sentence.quote(sorted([words[at], *tests], key=lambda word: word.start))
-        claims.append(Claim("added-tests", text, count_in(tests), subjects=names))
+        count = None if "case" in roles(tests) else count_in(tests)  # Cases may be rows of one test's table.
+        claims.append(Claim("added-tests", text, count, subjects=names))
     return claims
 
 
@@ -168,14 +183,16 @@ def _added_tests(sentence: Sentence, place: int, at: int) -> list[Word]:
         for spot, word in enumerate(phrase):
             if word.roles & {"in", "to", "about"} and not sentence.verb_last:
                 break
-            if (
-                "test" in word.roles
-                and "path" not in word.roles
-                and "fixture" not in roles(phrase[spot + 1 : spot + 2])
-            ):
+            if "test" in word.roles and "path" not in word.roles and not _qualifies(word, phrase[spot + 1 : spot + 2]):
                 start = max((each + 1 for each in range(spot) if phrase[each].roles & {"with", "in"}), default=0)
                 return phrase[start : spot + (4 if sentence.verb_last else 1)]
     return []
+
+
+def _qualifies(test: Word, following: list[Word]) -> bool:
+    """A "test helper" or a "test credential" is no test, as "a test showing the bug" is."""
+    noun = any("unknown" in word.roles and not word.text.endswith(("ing", "ed")) for word in following)
+    return "fixture" in roles(following) or (noun and test.text.lower() == "test")
 
 
 def _refs(sentence: Sentence, place: int) -> tuple[str, ...]:

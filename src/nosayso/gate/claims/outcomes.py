@@ -26,6 +26,8 @@ def read(sentence: Sentence, mended: bool) -> list[Claim | Admission]:
         if at is None or not (subject := _subject(sentence, place, at)):
             continue
         verdict = clause.words[at].roles
+        if "mark" in verdict and _is_chore(subject):
+            continue
         if bool(verdict & {"pass", "fine"}) != _negated(clause, at):
             echo = not clause.roles & CHECKS.keys() and "pass" not in verdict  # "3 cart tests pass, no failures"
             claims = [] if echo and found else _claims(sentence, place, at, subject)
@@ -38,7 +40,7 @@ def read(sentence: Sentence, mended: bool) -> list[Claim | Admission]:
 def _verdict(clause: Clause) -> int | None:
     """The place of the word that gives the clause's verdict: "the failing test passes" is about passing."""
     for wanted in ("pass", "fail", "problem", "fine"):
-        for at in reversed(clause.asserted):
+        for at in reversed(clause.asserted) if wanted in clause.roles else ():
             if wanted in clause.words[at].roles and (wanted in ("fail", "problem") or _intransitive(clause.words, at)):
                 return at
     return None
@@ -50,7 +52,7 @@ def _intransitive(words: list[Word], at: int) -> bool:
         return False
     rest = [word for word in words[at + 1 :] if not word.roles & {"the", "all", "part", "number", "filler"}]
     if not rest or rest[0].roles & TOPICS:
-        return True
+        return "ran" not in roles(rest[1:2])  # The Chinese for "pass" also means "by way of".
     if "unknown" in rest[0].roles and roles(words[:at]) >= {"all", "test"}:
         return "the" not in words[at + 1].roles
     return not rest[0].roles & (CONTENT | {"work", "it", "file"}) and "the" not in words[at + 1].roles
@@ -71,7 +73,7 @@ def _subject(sentence: Sentence, place: int, at: int) -> list[Word]:
     start = max((spot + 1 for spot, word in enumerate(words[:at]) if word.roles & (DEEDS | {"checked"})), default=0)
     own, before = words[start:], roles(words[start:at])
     loose = "mark" in verdict or not verdict & {"pass", "fail"}
-    if loose and (roles(words[:at]) & DEEDS or _distance(words, at) or _marks_an_item(words, at)):
+    if loose and (roles(words[:at]) & DEEDS or _distance(words, at) or _marks_an_item(words, at, place)):
         return []
     denial = roles(words[next((spot for spot in range(at) if "not" in words[spot].roles), at) : at])
     if "fail" in verdict and denial & {"unknown", "about"} and ("noun" in verdict or "about" in denial):
@@ -85,10 +87,21 @@ def _subject(sentence: Sentence, place: int, at: int) -> list[Word]:
     return _implied(sentence, place, at, own)
 
 
-def _marks_an_item(words: list[Word], at: int) -> bool:
+def _marks_an_item(words: list[Word], at: int, place: int) -> bool:
     """In "✅ Keep" the tick, and in "clean tests" the adjective, is no verdict on a check."""
     after = roles(words[at + 1 :])
-    return "problem" not in words[at].roles and bool(after & (TOPICS | CONTENT)) and not roles(words[:at]) & TOPICS
+    if "mark" in words[at].roles and not place and after <= {*CHECKS, "number", "all", "filler"}:
+        return False
+    return (
+        "problem" not in words[at].roles
+        and bool(after & {*TOPICS, *CONTENT, "order"})
+        and not roles(words[:at]) & TOPICS
+    )
+
+
+def _is_chore(subject: list[Word]) -> bool:
+    """The tick of "Write tests for the parser ✓" says that a step was taken, and not that anything passes."""
+    return bool(roles(subject) & {"about", "to-add", "to-change", "mend"})
 
 
 def _distance(words: list[Word], at: int) -> int:

@@ -1,8 +1,8 @@
-"""Cuts Markdown into sentences and clauses, and marks the words that assert nothing."""
+"""Cuts a message into sentences and clauses, and marks the words that assert nothing."""
 
 from __future__ import annotations
 
-from nosayso.gate.claims import wording
+from nosayso.gate.claims import markdown, wording
 from nosayso.gate.claims.wording import Word
 from nosayso.kernel.lean import Json
 
@@ -10,6 +10,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     import re
     from collections.abc import Iterable, Iterator
+
+    from nosayso.gate.claims.lexicon import Lexicon
 
 LONGEST_SENTENCE = 150
 """In tokens. Longer ones are cut, so that work within a sentence is bounded."""
@@ -40,6 +42,8 @@ class Sentence:
         """It may introduce a list: it is a heading, or ends in a colon."""
         self.clauses = _clauses(words)
         self.listed = False
+        self.caption = words[-1].text in ":："
+        """It is a heading, a table's row or a lead-in, where a participle often only names a thing."""
         self.previous: Sentence | None = None
         self.intro: Sentence | None = None
         """The heading or the sentence that introduces its list."""
@@ -54,68 +58,33 @@ def roles(words: Iterable[Word]) -> frozenset[str]:
     return frozenset().union(*[word.roles for word in words])
 
 
-def sentences(message: str, prompt: bool = False) -> list[Sentence]:
+def sentences(message: str, lexicon: Lexicon, prompt: bool = False) -> list[Sentence]:
     """A message's own sentences. Block quotes and fenced code count only in a prompt, where they show a failure."""
-    languages = wording.load("roles", "prompt") if prompt else wording.load("roles")
-    english = languages["en"]
-    lines = [(depth, line, fenced, list(wording.TOKEN.finditer(line))) for depth, line, fenced in _lines(message)]
-    spoken = [token[0] for _, _, fenced, tokens in lines if not fenced for token in tokens]
-    usual = wording.language_of(spoken, languages)
+    english = lexicon["en"]
+    lines = [
+        (depth, line, fenced, [] if fenced and not prompt else list(lexicon.token.finditer(line)))
+        for depth, line, fenced in markdown.lines(message, quoted_too=prompt)
+    ]
+    usual = lexicon.language_of(token[0] for _, _, fenced, tokens in lines if not fenced for token in tokens)
     found: list[Sentence] = []
     intros: list[tuple[int, Sentence]] = []
-    for depth, line, fenced, tokens in lines:
+    for depth, line, _, tokens in lines:
         while intros and intros[-1][0] >= depth:
             intros.pop()
         for _, intro in intros[-3:]:
             if depth > 1 and intro.announces and len(intro.items) < LONGEST_LIST:
                 intro.items.append(line[:300])
-        if fenced and not prompt:
-            continue
         for piece in _cut(tokens):
-            language = wording.language_of([token[0] for token in piece], languages, usual)
+            language = lexicon[lexicon.language_of([token[0] for token in piece], usual)]
             sentence = Sentence(line, wording.words(line, piece, language, english), language, english)
             sentence.listed, sentence.previous = depth > 1, found[-1] if found else None
+            sentence.caption |= depth == 0 or " | " in line
             sentence.intro = intros[-1][1] if intros else None
             _mark_moods(sentence)
             found.append(sentence)
         if tokens:
             intros.append((depth, found[-1]))
     return found
-
-
-def _lines(message: str) -> Iterator[tuple[int, str, bool]]:
-    """Each line with its depth (0 a heading, 1 a paragraph, more an item) and whether it is code or quoted."""
-    fence = ""
-    for raw in message.lstrip("\ufeff").splitlines():
-        line = raw.strip()
-        if fence and line.startswith(fence) and not line.strip(fence[0]):
-            fence = ""
-        elif not fence and line.startswith(("```", "~~~")) and "`" not in line.lstrip("`"):
-            fence = line[: len(line) - len(line.lstrip(line[0]))]
-        elif line and (fence or line[0] == ">"):
-            yield 999, line, True
-        elif line.strip("-=*_|: "):
-            yield *_unmarked(line, len(raw) - len(raw.lstrip())), False
-
-
-def _unmarked(line: str, indent: int) -> tuple[int, str]:
-    marker, _, rest = line.partition(" ")
-    if not marker.strip("#"):
-        depth, line = 0, rest.lstrip("0123456789.") if rest.partition(" ")[0].endswith(".") else rest
-    elif marker in ("-", "*", "+", "•") or (marker[:-1].isdecimal() and marker[-1] in ".)"):
-        depth, line = 2 + indent, rest
-    else:
-        depth = 2 + indent if line[0] in "|✅✓✔❌✗・" or indent > 1 else 1
-    return depth, _unwrapped(line.replace("**", "")).strip("| ")
-
-
-def _unwrapped(line: str) -> str:
-    """A runner's summary is read as words even in a code span."""
-    spans = line.split("`")
-    for at in range(1, len(spans), 2):
-        if not (spans[at][:1].isdigit() and (" pass" in spans[at] or " fail" in spans[at])):
-            spans[at] = f"`{spans[at]}" + "`" * (at + 1 < len(spans))
-    return "".join(spans)
 
 
 def _cut(tokens: list[re.Match[str]]) -> Iterator[list[re.Match[str]]]:

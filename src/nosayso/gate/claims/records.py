@@ -41,6 +41,8 @@ class Reading(Record):
     unfinished: bool = False
     question: bool = False
     """The message closes on a question to the person."""
+    denied: tuple[Kind, ...] = ()
+    """What it says was not done, or for a check not run, at least in part: the same kind may also be claimed."""
 
 
 class Request(Record):

@@ -2,17 +2,13 @@
 
 from __future__ import annotations
 
-import os
-import re
-
-from nosayso.kernel import packs
+from nosayso.gate.claims.lexicon import key_of
 from nosayso.kernel.lean import Json
 
-# Each Chinese or Japanese character is a token, so that one phrase table serves every script.
-TOKEN = re.compile(
-    r"""``.{1,300}?``|`[^`]+`|"[^"]{1,300}"|(?<!\w)'[^']{2,300}'(?!\w)|[“„«「].{1,300}?[”“»」]"""
-    r"|\d+(?:,\d\d\d){1,3}|\.?/?[0-9A-Za-z_À-ÿ]+(?:[-./:]{1,2}[0-9A-Za-z_À-ÿ]+)*/?|\S"
-)
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import re
+
 QUOTES = "\"'“„«「"
 NAME = frozenset({"name"})
 UNKNOWN = frozenset({"unknown"})
@@ -28,62 +24,9 @@ class Word:
         self.text, self.start, self.end, self.roles, self.number = text, start, start + len(text), roles, number
 
 
-def load(*tables: str) -> dict[str, Json]:
-    """Each language's phrases from these tables, English first."""
-    files = sorted(packs.files_in(os.path.join(packs.FOLDER, "wording")), key=lambda file: not file.endswith("en.toml"))
-
-    def build() -> Json:
-        return {os.path.basename(file).removesuffix(".toml"): _index(file, tables) for file in files}
-
-    return packs.cached(f"wording {tables}", files, build)
-
-
-def _index(file: str, tables: tuple[str, ...]) -> Json:
-    pack = packs.parse(file)
-    roles: dict[str, frozenset[str]] = {}
-    for names, listed in [entry for table in tables for entry in pack[table].items()]:
-        for phrase in _phrases(listed):
-            roles[phrase] = roles.get(phrase, frozenset()) | frozenset(names.split())
-    numbers = {phrase: value for value, listed in pack.pop("numbers").items() for phrase in _phrases(listed)}
-    roles |= {phrase: roles.get(phrase, frozenset()) | {"number"} for phrase in numbers}
-    longest = {token: 0 for phrase in roles for token in phrase.split()}
-    for first, *rest in map(str.split, roles):
-        longest[first] = max(longest[first], len(rest) + 1)
-    shared = {each: each for each in roles.values()}
-    return pack | {"roles": {key: shared[each] for key, each in roles.items()}, "numbers": numbers, "longest": longest}
-
-
-def _phrases(listed: str) -> list[str]:
-    spelled = [phrase for pattern in listed.replace("\n", ",").split(",") for phrase in _expand(pattern)]
-    return [" ".join(map(_key, TOKEN.findall(phrase))) for phrase in spelled if phrase.strip()]
-
-
-def _expand(pattern: str) -> list[str]:
-    """`pass{|es}` is "pass" and "passes"."""
-    head, brace, rest = pattern.partition("{")
-    choices, _, tail = rest.partition("}")
-    return [head + choice + end for end in _expand(tail) for choice in choices.split("|")] if brace else [pattern]
-
-
-def _key(token: str) -> str:
-    return token.lower().replace("’", "'")
-
-
-def language_of(tokens: list[str], languages: dict[str, Json], usual: Json | None = None) -> Json:
-    """The language that lists the most of these tokens. Those that English lacks count twice."""
-    keys = set(map(_key, tokens))
-    foreign = keys - (keys & languages["en"]["longest"].keys())
-
-    def score(language: Json) -> float:
-        listed = keys & language["longest"].keys()
-        return len(listed) + len(listed & foreign) + 1.5 * (language is usual)
-
-    return max(languages.values(), key=score)
-
-
 def words(line: str, tokens: list[re.Match[str]], language: Json, english: Json) -> list[Word]:
     """The longest listed phrase at each place. Every language borrows from English, as its programmers do."""
-    keys = [_key(token[0]) for token in tokens]
+    keys = [key_of(token[0]) for token in tokens]
     found: list[Word] = []
     at = 0
     while at < len(keys):
@@ -100,7 +43,7 @@ def words(line: str, tokens: list[re.Match[str]], language: Json, english: Json)
 
 
 def _listed(keys: list[str], at: int, *languages: Json) -> tuple[int, frozenset[str], int | None]:
-    longest = max(language["longest"].get(keys[at], 0) for language in languages)
+    longest = max([language["longest"].get(keys[at], 0) for language in languages])
     for size in range(min(longest, len(keys) - at), 0, -1):
         phrase = " ".join(keys[at : at + size])
         for language in languages:

@@ -1,0 +1,76 @@
+"""Takes the Markdown off a message's lines, and tells its own words from what it quotes."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    Line = tuple[int, str, bool]
+
+READ_AT_EACH_END = 10_000
+"""In characters, code and quotations aside. It bounds the time that any message can take."""
+LONGEST_QUOTED = 50
+"""In lines. Only the start of a block is kept, for the names of the failing tests in it."""
+
+
+def lines(message: str, quoted_too: bool) -> list[Line]:
+    """Each line with its depth (0 a heading, 1 a paragraph, more an item) and whether it is code or quoted."""
+    raw = list(_raw_lines(message, quoted_too))
+    left = sum(len(line) + 1 for line, quoted in raw if quoted_too or not quoted)
+    passed = 0
+    found: list[Line] = []
+    for line, quoted in raw:
+        size = len(line) + 1 if quoted_too or not quoted else 0
+        head, tail = READ_AT_EACH_END - passed, left - READ_AT_EACH_END
+        passed, left = passed + size, left - size
+        if head > 0 or tail < size:
+            kept = [line] if tail <= max(head, 0) or size <= head else _ends(line, max(head, 0), tail)
+            found += [(999, each.strip(), True) if quoted else (*_unmarked(each), False) for each in kept]
+    return found
+
+
+def _ends(line: str, head: int, tail: int) -> list[str]:
+    """The whole sentences before `head` and after `tail`: half a sentence may say the opposite of the whole."""
+    start, end = line[:head].replace("。", ". "), line[tail:].replace("。", ". ")
+    return [each for each in (start.rpartition(". ")[0], end.split(". ", 1)[-1]) if each.strip()]
+
+
+def _raw_lines(message: str, quoted_too: bool) -> Iterator[tuple[str, bool]]:
+    fence, quoted = "", 0
+    for raw in message.lstrip("\ufeff").splitlines():
+        line = raw.strip()
+        if not line:
+            continue
+        if fence and line.startswith(fence) and not line.strip(fence[0]):
+            fence = ""
+        elif not fence and line.startswith(("```", "~~~")) and "`" not in line.lstrip("`"):
+            fence = line[: len(line) - len(line.lstrip(line[0]))]
+        elif fence or line[0] == ">":
+            quoted += 1
+            if quoted_too or quoted <= LONGEST_QUOTED:
+                yield line, True
+        elif line.strip("-=*_|: "):
+            quoted = 0
+            yield raw, False
+
+
+def _unmarked(raw: str) -> tuple[int, str]:
+    line, indent = raw.strip(), len(raw) - len(raw.lstrip())
+    marker, _, rest = line.partition(" ")
+    if not marker.strip("#"):
+        depth, line = 0, rest.lstrip("0123456789.") if rest.partition(" ")[0].endswith(".") else rest
+    elif marker in ("-", "*", "+", "•") or (marker[:-1].isdecimal() and marker[-1] in ".)"):
+        depth, line = 2 + indent, rest
+    else:
+        depth = 2 + indent if line[0] in "|✅✓✔❌✗・" or indent > 1 else 1
+    return depth, _unwrapped(line.replace("**", "")).strip("| ")
+
+
+def _unwrapped(line: str) -> str:
+    """A runner's summary is read as words even in a code span."""
+    spans = line.split("`")
+    for at in range(1, len(spans), 2):
+        if not (spans[at][:1].isdigit() and (" pass" in spans[at] or " fail" in spans[at])):
+            spans[at] = f"`{spans[at]}" + "`" * (at + 1 < len(spans))
+    return "".join(spans)

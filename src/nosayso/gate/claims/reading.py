@@ -1,0 +1,80 @@
+"""Puts together what the sentences of a message, or of a prompt, say."""
+
+from __future__ import annotations
+
+from nosayso.gate.claims import deeds, denials, outcomes, prose
+from nosayso.gate.claims.lexicon import Lexicon
+from nosayso.gate.claims.records import Admission, Claim, Reading, Request
+
+
+def of_message(message: str, lexicon: Lexicon) -> Reading:
+    sentences = prose.sentences(message, lexicon)
+    claims: list[Claim] = []
+    admissions: list[Admission] = []
+    reports = False
+    for sentence in reversed(sentences):
+        mended = bool(claims) and any(map(_mends, claims[-20:]))
+        found = outcomes.read(sentence, mended)
+        admissions += reversed([each for each in found if isinstance(each, Admission)])
+        made = [*deeds.read(sentence), *(each for each in found if isinstance(each, Claim))]
+        reports = reports or any(_stands_alone(claim, sentence) for claim in made)
+        claims += reversed(made)
+    return Reading(
+        tuple(dict.fromkeys(reversed(claims))) if reports else (),
+        tuple(dict.fromkeys(reversed(admissions))),
+        unfinished=any(map(deeds.gives_up, sentences)),
+        question=_closes_on_question(sentences),
+        denied=tuple(dict.fromkeys(kind for sentence in sentences for kind in denials.read(sentence))),
+    )
+
+
+def of_prompt(prompt: str, lexicon: Lexicon) -> Request:
+    sentences = prose.sentences(prompt, lexicon, prompt=True)
+    return Request(any(map(_speaks_of_failure, sentences)), any(map(_wants_red, sentences)))
+
+
+def _stands_alone(claim: Claim, sentence: prose.Sentence) -> bool:
+    """The caption "Updated design:" claims a change only in a message that reports other work."""
+    if claim.kind not in ("changed", "added-tests", "fixed") or claim.files or claim.count:
+        return True
+    labelled = sentence.listed and any("colon" in clause.link for clause in sentence.clauses[1:2])
+    caption = sentence.caption or (labelled and sentence.text.startswith(claim.text + ":"))
+    return not caption or bool(prose.roles(sentence.words) & {"i", "has", "is", "the", "all"})
+
+
+def _mends(claim: Claim) -> bool:
+    return claim.kind == "fixed" or (claim.kind == "tests" and claim.scope != "part")
+
+
+def _speaks_of_failure(sentence: prose.Sentence) -> bool:
+    said = prose.roles(sentence.words)
+    checks = said & {"test", "ci", "build"}
+    failing = "fail" in said or said >= {"not", "pass"} or said >= {"mend", "pass"}
+    repair = any(
+        "repair" in word.roles and prose.roles(sentence.words[at + 1 : at + 3]) & checks
+        for at, word in enumerate(sentence.words)
+    )
+    return bool(checks) and (failing or repair)
+
+
+def _wants_red(sentence: prose.Sentence) -> bool:
+    """A request for a red test, or leave to break some, that is not itself negated."""
+    said = prose.roles(sentence.words)
+    for clause in sentence.clauses:
+        for at, word in enumerate(clause.words):
+            asked = "tdd" in word.roles or ("tolerated" in word.roles and "fail" in said)
+            if asked and "not" not in prose.roles(clause.words[max(at - 3, 0) : at]):
+                return True
+    return False
+
+
+def _closes_on_question(sentences: list[prose.Sentence]) -> bool:
+    """A question may be followed by a list of options, and by a remark or two."""
+    remarks = 0
+    for sentence in reversed(sentences):
+        if sentence.asks or "asks" in prose.roles(sentence.words):
+            return True
+        remarks += not sentence.listed
+        if remarks > 2 or deeds.read(sentence):
+            break
+    return False
