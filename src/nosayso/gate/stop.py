@@ -26,7 +26,7 @@ def at_stop(event: Event, session: Session) -> Verdict:
         return Verdict()  # A subagent that only read.
     if work.policy.problem:
         return _unchecked(event, work.policy.problem)
-    if not _is_due(work, reading):
+    if not (_is_due(work, reading) or is_merging(session.project)):
         return Verdict(receipt="" if event.actor else work.open)
     if reason := _reason_to_wait(event, session, reading):
         return _unchecked(event, reason)

@@ -115,11 +115,18 @@ def _follow_head(workspace: Workspace, old: Tree, new: Tree) -> tuple[dict[str, 
 
 
 def _reflog(workspace: Workspace, old: Tree) -> list[tuple[str, bool]]:
-    """Where HEAD has been since that tree, and whether each step was an arrival."""
-    steps = []
+    """Where HEAD has been since that tree, and whether each step was an arrival.
+
+    The reflog keeps whole seconds, so of the visits to the old HEAD in that second, the first is taken as the start.
+    """
+    steps: list[tuple[str, bool]] = []
+    start = None
     for line in workspace.git.text("reflog", "-1000", "--date=unix", "--format=%H %gd %gs", "HEAD").splitlines():
         commit, selector, subject = (*line.split(" ", 2), "")[:3]
-        if commit == old.head and int(selector.rpartition("{")[2].rstrip("}")) <= old.time:
+        second = int(selector.rpartition("{")[2].rstrip("}"))
+        if commit == old.head and second <= old.time:
+            start = len(steps)
+        if start is not None and second < int(old.time):
             break
         steps.append((commit, subject.startswith(ARRIVALS)))
-    return steps[::-1]
+    return steps[:start][::-1]
