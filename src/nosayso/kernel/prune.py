@@ -1,4 +1,7 @@
-"""Keeps a project's state within bounds of age and size."""
+"""Keeps a project's state within bounds of age and size.
+
+A copy of a file lives as long as a document names it: one in a run's folder, or one in `snapshots`.
+"""
 
 from __future__ import annotations
 
@@ -15,37 +18,66 @@ if TYPE_CHECKING:
 DAY = 86_400
 LEDGER_DAYS, LEDGER_BYTES = 90, 200 << 20
 SNAPSHOT_DAYS, SNAPSHOT_BYTES = 14, 1 << 30
+GROWTH_BYTES = 100 << 20
+"""Once this much has been stored, pruning does not wait for the next day."""
+BLOCK = 4096
+"""No file takes less room than this."""
+UNNAMED_SECONDS = 60
+"""A copy is made before the document that names it is written."""
 
 
-def prune_daily(project: Project) -> None:
-    """The oldest goes first, and nothing that was written in the last day."""
-    now, mark = time.time(), project.state("pruned")
-    if os.path.exists(mark) and abs(now - os.path.getmtime(mark)) < DAY:
+def note_growth(project: Project, size: int) -> None:
+    """The tally is a file with a byte for each block, so that writers need no lock and a reader only its size."""
+    with open(state.open_private(project.state("grown"), os.O_WRONLY | os.O_APPEND), "wb", buffering=0) as tally:
+        tally.write(bytes(size // BLOCK + 1))
+
+
+def prune_if_due(project: Project) -> None:
+    """The oldest goes first. No ledger of the last day goes, nor the newest document."""
+    now, mark, tally = time.time(), project.state("pruned"), project.state("grown")
+    grown = os.path.getsize(tally) * BLOCK if os.path.exists(tally) else 0
+    if grown < GROWTH_BYTES and os.path.exists(mark) and abs(now - os.path.getmtime(mark)) < DAY:
         return
-    state.write(mark, b"")
-    size, wanted = 0, set()
+    for file in (mark, tally):
+        state.write(file, b"")
+    size, of_runs = 0, {}
     for ledger in Ledger.all_of(project):
         size, age = size + ledger.size(), now - ledger.last_written()
         if age > LEDGER_DAYS * DAY or (size > LEDGER_BYTES and age > DAY):
             import shutil
 
             shutil.rmtree(ledger.folder, ignore_errors=True)
-        elif age < SNAPSHOT_DAYS * DAY:
-            wanted |= _blobs_named_in(ledger.folder)
-    _sweep(project.state("objects"), wanted, now)
-
-
-def _blobs_named_in(folder: str) -> set[str]:
-    import re
-
-    documents = (state.read(os.path.join(folder, name)) or b"" for name in os.listdir(folder) if name.endswith(".json"))
-    return {blob.decode() for data in documents for blob in re.findall(rb'"\d{6} ([0-9a-f]+)"', data)}
-
-
-def _sweep(folder: str, wanted: set[str], now: float) -> None:
-    size = 0
-    for blob in sorted(os.scandir(folder) if os.path.isdir(folder) else [], key=lambda blob: -blob.stat().st_mtime):
-        if now - blob.stat().st_mtime > DAY and (blob.name not in wanted or size > SNAPSHOT_BYTES):
-            os.unlink(blob.path)
         else:
-            size += blob.stat().st_size
+            of_runs |= {path: info for path, info in _files(ledger.folder).items() if path.endswith(".json")}
+    snapshots, copies = _files(project.state("snapshots")), _files(project.state("objects"))
+    kept = _within_bounds(of_runs | snapshots, copies, now)
+    unnamed = [path for path, info in copies.items() if path not in kept and now - info.st_mtime > UNNAMED_SECONDS]
+    for path in [*(snapshots.keys() - kept), *unnamed]:
+        try:
+            os.unlink(path)
+        except (FileNotFoundError, PermissionError):  # Another process has removed it, or has it open on Windows.
+            pass
+
+
+def _within_bounds(documents: dict[str, os.stat_result], copies: dict[str, os.stat_result], now: float) -> set[str]:
+    """The newest documents that fit, each with all the copies that it names."""
+    kept: set[str] = set()
+    size, by_blob = 0, {os.path.basename(path).encode(): path for path in copies}
+    for path, info in sorted(documents.items(), key=lambda item: -item[1].st_mtime):
+        texts = (state.read(path) or b"").split(b'"')
+        named = {by_blob[text[7:]] for text in texts if text[7:] in by_blob} - kept  # An entry is "100644 ID".
+        size += info.st_size + sum(max(copies[copy].st_size, BLOCK) for copy in named)
+        if now - info.st_mtime > SNAPSHOT_DAYS * DAY or (kept and size > SNAPSHOT_BYTES):
+            break
+        kept |= {path, *named}
+    return kept
+
+
+def _files(folder: str) -> dict[str, os.stat_result]:
+    files = {}
+    for item in os.scandir(folder) if os.path.isdir(folder) else ():
+        try:
+            files[item.path] = item.stat()
+        except FileNotFoundError:  # A draft that has taken its name meanwhile.
+            pass
+    return files

@@ -15,6 +15,7 @@ from nosayso.kernel import state
 from nosayso.kernel.git import LITTER, Git
 from nosayso.kernel.lean import Record, digest, to_json
 from nosayso.kernel.project import Project
+from nosayso.kernel.prune import note_growth
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -67,11 +68,11 @@ class Workspace:
         self.project = project
         self.git = Git(project)
         self.top = self.git.top
-        self._room = 0
+        self._store = Store(project)
 
     def capture(self, earlier: Tree | None = None, keep: bool = True) -> Tree:
         """The tree as it is now. Files that have not been touched since `earlier` are not read again."""
-        self._room = LARGEST_SNAPSHOT if keep else 0
+        self._store.room = LARGEST_SNAPSHOT if keep else 0
         began, (head, listed) = time.time(), self._status()
         known = earlier.files if earlier else {}
         files: dict[str, Sequence[str]] = {}
@@ -117,7 +118,7 @@ class Workspace:
         """Every file there is now that is not ignored. A nested repository is listed as one."""
         tracked = self.git.fields("ls-files", "-z", "--cached")
         others = self.git.fields("ls-files", "-z", "--others", "--exclude-standard")
-        return list(dict.fromkeys([*tracked, *(path.rstrip("/") for path in others if not _is_litter(path))]))
+        return list(dict.fromkeys([*tracked, *(path.rstrip("/") for path in others if not is_litter(path))]))
 
     def _status(self) -> tuple[str, dict[str, tuple[str, str]]]:
         """HEAD, and for each path that may differ from it, its entry there and the mode that git sees now."""
@@ -133,7 +134,7 @@ class Workspace:
             elif line[0] == "u":
                 *parts, path = line.split(" ", 10)
                 listed[path] = (_spell(parts[4], parts[8]), parts[6])
-            elif line[0] == "?" and not _is_litter(line[2:]):
+            elif line[0] == "?" and not is_litter(line[2:]):
                 listed.setdefault(line[2:].rstrip("/"), ("", ""))
         if os.path.exists(os.path.join(self.top, ".gitmodules")):
             query = ("config", "-z", "--file", ".gitmodules", "--get-regexp", r"\.path$")
@@ -144,7 +145,7 @@ class Workspace:
         full = os.path.join(self.top, path)
         try:
             info = os.lstat(full)
-            stamp = f"{info.st_size} {info.st_mtime_ns} {info.st_ctime_ns}"
+            stamp = stamp_of(info)
             if stat.S_ISDIR(info.st_mode):
                 return self._nested(full), ""
             if known and known[2] == stamp:
@@ -160,7 +161,8 @@ class Workspace:
                     data = file.read()
         except (FileNotFoundError, NotADirectoryError):
             return "", ""
-        return f"{mode} {self._keep(data, long_ids)}", stamp if changed_at(info) < now - SETTLED else ""
+        self._store.keep(blob := blob_id(data, long_ids), data)
+        return f"{mode} {blob}", stamp if changed_at(info) < now - SETTLED else ""
 
     def _nested(self, folder: str) -> str:
         if not os.path.exists(os.path.join(folder, ".git")) or not os.path.realpath(folder).startswith(
@@ -169,14 +171,37 @@ class Workspace:
             return ""
         return f"{REPOSITORY} {Workspace(Project(folder, folder)).capture(keep=False).fingerprint}"
 
-    def _keep(self, data: bytes, long_ids: bool) -> str:
-        import hashlib
 
-        blob = hashlib.new("sha256" if long_ids else "sha1", b"blob %d\0%b" % (len(data), data)).hexdigest()
-        if len(data) < self._room and not os.path.exists(file := self.project.state("objects", blob)):
-            self._room -= len(data)
+class Store:
+    """Takes copies of bytes, named by their blob ids, until it has no room left."""
+
+    def __init__(self, project: Project, room: int = LARGEST_SNAPSHOT) -> None:
+        self.project, self.room = project, room
+
+    def keep(self, blob: str, data: bytes) -> bool:
+        """Whether there is a copy now."""
+        file = self.project.state("objects", blob)
+        try:
+            os.utime(file)  # Pruning spares what is fresh.
+        except FileNotFoundError:
+            if len(data) >= self.room:
+                return False
+            self.room -= len(data)
             state.write(file, data)
-        return blob
+            note_growth(self.project, len(data))
+        return True
+
+
+def blob_id(data: bytes, long: bool) -> str:
+    import hashlib
+
+    hashed = hashlib.new("sha256" if long else "sha1", b"blob %d\0" % len(data))
+    hashed.update(data)
+    return hashed.hexdigest()
+
+
+def stamp_of(info: os.stat_result) -> str:
+    return f"{info.st_size} {info.st_mtime_ns} {info.st_ctime_ns}"
 
 
 def changed_at(info: os.stat_result) -> float:
@@ -188,5 +213,5 @@ def _spell(mode: str, blob: str) -> str:
     return "" if mode == "000000" else f"{mode} {blob}"
 
 
-def _is_litter(path: str) -> bool:
+def is_litter(path: str) -> bool:
     return any(part in LITTER for part in path.split("/")) or ".claude/worktrees/" in path

@@ -107,9 +107,9 @@ def take_stock(event: Event, session: Session) -> None:
             work = work.replace(policy=session.policy)
         save(session.ledger, work)
     if event.kind == "start":
-        from nosayso.kernel.prune import prune_daily
+        from nosayso.kernel.prune import prune_if_due
 
-        prune_daily(session.project)
+        prune_if_due(session.project)
 
 
 def settle(event: Event, session: Session, workspace: Workspace, read_calls: bool = False) -> Work:

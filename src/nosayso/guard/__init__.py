@@ -1,0 +1,1 @@
+"""The guard: what a call would destroy, whether that may be, and the way back."""

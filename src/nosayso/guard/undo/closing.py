@@ -1,0 +1,168 @@
+"""The end of a turn or of a call: its snapshot and the present tree become a step that says who changed what."""
+
+from __future__ import annotations
+
+import os
+
+from nosayso.guard.undo import MARK_FILE, opening, refs, snapshot_file, steps, tree_seen
+from nosayso.guard.undo.opening import Opening
+from nosayso.guard.undo.snapshot import Snapshot, is_folder, is_held, lineage, same, take, within
+from nosayso.guard.undo.steps import Step
+from nosayso.kernel import state
+from nosayso.kernel.ledger import Ledger
+from nosayso.kernel.project import find
+from nosayso.kernel.tree import Change, Tree, Workspace, changed_at, is_litter
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from nosayso.kernel.event import Event
+    from nosayso.kernel.lean import Json
+    from nosayso.kernel.project import Project
+    from nosayso.work.calls import Call
+
+    Changes = dict[str, Sequence[str]]
+
+NEVER_SEEN = "000000 ?"
+
+
+def close(event: Event, project: Project, ledger: Ledger) -> None:
+    with opening.lock(project):
+        mark = state.load(os.path.join(ledger.folder, MARK_FILE))
+        if event.kind == "result":
+            if step := _step(project, ledger, file := snapshot_file(project, ledger, event.call), late=False):
+                steps.save(project, step)
+                os.unlink(file)
+                if step.changes or step.refs:  # The stop must look, even if `work` sees no change.
+                    opening.save_mark(ledger, "", mark.get("offset", 0))
+        elif event.background:
+            for step in _pending(project, ledger, late=False):
+                steps.save(project, step)
+        else:
+            settle(project, ledger, _pending(project, ledger, late=event.kind != "stop"))
+
+
+def history(project: Project, keep: bool = False) -> list[Step]:
+    """Every step, the latest first, with those that are interrupted or under way as they stand now. Hold the lock."""
+    found = {step.id: step for step in steps.saved(project)}
+    for run in {os.path.basename(file).partition(".")[0] for file in opening.waiting(project)}:
+        ledger = Ledger(project.state("runs", run))
+        pending = _pending(project, ledger, late=True)
+        found |= {step.id: step for step in pending}
+        if keep and pending:
+            settle(project, ledger, pending)
+    return sorted((s for s in found.values() if s.changes or s.refs or s.undoes), key=lambda s: (-s.ended, s.began))
+
+
+def settle(project: Project, ledger: Ledger, pending: list[Step]) -> None:
+    """The turn's own snapshot stays, because a turn goes on after a stop that is blocked."""
+    for step in pending:
+        steps.save(project, step)
+    for file in opening.waiting(project, f"{ledger.name}."):
+        if file != snapshot_file(project, ledger):
+            os.unlink(file)
+    opening.save_mark(ledger, tree_seen(ledger), ledger.size())
+
+
+def _pending(project: Project, ledger: Ledger, late: bool) -> list[Step]:
+    offset = state.load(os.path.join(ledger.folder, MARK_FILE)).get("offset", 0)
+    if not any(record["kind"] in ("call", "result") for record in ledger.records(offset)):
+        return []
+    files = opening.waiting(project, f"{ledger.name}.")
+    return [step for file in files if (step := _step(project, ledger, file, late))]
+
+
+def _step(project: Project, ledger: Ledger, file: str, late: bool) -> Step | None:
+    """It is `late` once the agent has gone quiet, so that the files may show what the person did afterwards."""
+    if not (begun := opening.load(file)):
+        return None
+    records = _records(ledger, begun)
+    calls = _calls(project, records)
+    if not calls:
+        return None
+    project, before = find(project.root), begun.snapshot  # The call may have removed the repository.
+    now = take(project, before, before.held)
+    workspace = Workspace(project)
+    changes = _changes(workspace, before, now)
+    ours = _ours(workspace, ledger, before.time, changes, calls)
+    moved, ended = refs.moved(before.refs, now.refs), now.time
+    if late and all(call.end for call in calls):
+        ended = records[-1]["time"]
+        stopped = records[-1]["kind"] == "stop" and not records[-1].get("background")
+        ours = {path for path in ours if _is_older(os.path.join(workspace.top, path), ended, if_gone=not stopped)}
+        if stopped:  # The stop saw no change, so this is only about what git does not notice.
+            changes, moved = {path: changes[path] for path in ours}, {}
+    ours |= {folder for path in ours for folder in lineage(path)}
+    changes = {path: both for path, both in changes.items() if path in ours or not is_folder(both[0] or both[1])}
+    return Step(begun.kind, ledger.name, begun.about, before.time, ended, changes, moved, sorted(changes.keys() - ours))
+
+
+def _records(ledger: Ledger, begun: Opening) -> list[Json]:
+    """What the agent did in this turn or call. A call that was denied ends there."""
+    records = [
+        record | {"kind": "result"} if record.get("blocked") and record.get("on") == "call" else record
+        for record in ledger.records(begun.offset)
+        if begun.kind == "turn" or record.get("call", "") == begun.call
+    ]
+    return [record for record in records if record["kind"] in ("call", "result", "stop")]
+
+
+def _calls(project: Project, records: list[Json]) -> list[Call]:
+    from nosayso.work.calls import History, gather
+
+    return gather(project, History(), records)[1]
+
+
+def _changes(workspace: Workspace, before: Snapshot, now: Snapshot) -> Changes:
+    unseen, held, hidden = set(before.unseen), set(before.held), set(now.unseen)
+    if newly_ignored := [
+        p for p in before.files.keys() - now.files.keys() if within(p, hidden) and not within(p, held)
+    ]:
+        now = take(workspace.project, now, [*held, *newly_ignored])
+    hidden, shown = set(now.unseen), set(now.held)
+    changes: Changes = {}
+    for path in before.files.keys() | now.files.keys():
+        (old, old_stamp), (new, new_stamp) = before.files.get(path, ("", "")), now.files.get(path, ("", ""))
+        if old == new or same(old, new) or (old_stamp and old_stamp == new_stamp and not is_held(old + new)):
+            continue
+        was_passed_over = not old and within(path, unseen) and not within(path, held)
+        is_passed_over = not new and within(path, hidden) and not within(path, shown)
+        if not was_passed_over and not (is_passed_over and os.path.lexists(os.path.join(workspace.top, path))):
+            changes[path] = (old, new)
+    for path in unseen - before.files.keys():
+        if not is_litter(path) and not os.path.lexists(os.path.join(workspace.top, path)):
+            changes[path] = (NEVER_SEEN, "")
+    return _without_gits_work(workspace, before, changes)
+
+
+def _without_gits_work(workspace: Workspace, before: Snapshot, changes: Changes) -> Changes:
+    """What changes in a `.git` folder is git's own business, unless the repository came or went."""
+    heads = {path for path, (old, new) in changes.items() if f"/{path}".endswith("/.git/HEAD") and not (old and new)}
+    whole = {path.removesuffix("/HEAD") for path in heads} | {path for path in before.held if "/.git/" in f"/{path}"}
+    if ".git" in before.held and (head := before.refs.get("HEAD")) and not workspace.git.commit(head):
+        whole.add(".git")
+    return {path: both for path, both in changes.items() if "/.git/" not in f"/{path}" or within(path, whole)}
+
+
+def _ours(workspace: Workspace, ledger: Ledger, since: float, changes: Changes, calls: list[Call]) -> set[str]:
+    """Doubt counts as the agent's, except about a file that it named: that doubt comes of a later or a rival write.
+
+    Both trees are given one HEAD, as what the agent's own checkout or pull did to the files is to be undone too.
+    """
+    from nosayso.work.authorship import attribute
+
+    named, tree = {path for call in calls for path in call.paths}, Tree("", {}, since)
+    authors = attribute(workspace, ledger, tree, tree, [Change(path, *both) for path, both in changes.items()], calls)
+    return {
+        change.path
+        for change, author in authors
+        if author and not (author.shared and os.path.join(workspace.top, *change.path.split("/")) in named)
+    }
+
+
+def _is_older(path: str, moment: float, if_gone: bool) -> bool:
+    try:
+        return changed_at(os.lstat(path)) <= moment or (if_gone and os.path.isdir(path))
+    except OSError:
+        return if_gone

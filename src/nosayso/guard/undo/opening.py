@@ -1,0 +1,133 @@
+"""The snapshot at the start of a turn or of a call. It waits in the state folder for that turn or call to end."""
+
+from __future__ import annotations
+
+import os
+
+from nosayso.guard.undo import MARK_FILE, snapshot_file, tree_seen
+from nosayso.guard.undo.snapshot import Snapshot, is_held, take, within
+from nosayso.kernel import state
+from nosayso.kernel.errors import Problem
+from nosayso.kernel.lean import Record
+from nosayso.kernel.prune import note_growth, prune_if_due
+from nosayso.kernel.redact import redact
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from nosayso.kernel.event import Event
+    from nosayso.kernel.ledger import Ledger
+    from nosayso.kernel.project import Project
+    from nosayso.kernel.session import Session
+
+ABOUT_KEPT = 200
+LONGEST_RECORD = 32_768
+"""A call is in the ledger before it is snapshotted, no further back than this."""
+
+
+class Opening(Record):
+    kind: str
+    """turn or call."""
+    about: str
+    """The prompt or the command."""
+    offset: int
+    """Its calls are in the ledger from here on."""
+    snapshot: Snapshot
+    call: str = ""
+
+
+def lock(project: Project) -> state.Lock:
+    return state.Lock(project.state("snapshots.lock"), wait=25)
+
+
+def load(file: str) -> Opening | None:
+    fields = state.load(file)
+    return Opening(snapshot=Snapshot(**fields.pop("snapshot")), **fields) if fields else None
+
+
+def waiting(project: Project, prefix: str = "") -> list[str]:
+    """The files of the snapshots that wait, the oldest first."""
+    folder = project.state("snapshots")
+    names = os.listdir(folder) if os.path.isdir(folder) else []
+    files = [os.path.join(folder, name) for name in names if name.startswith(prefix) and name.endswith(".open")]
+    return sorted(files, key=os.path.getmtime)
+
+
+def save_mark(ledger: Ledger, tree: str, offset: int) -> None:
+    """The turn is accounted for while `work` sees this tree, or no call follows this offset in the ledger."""
+    state.save(os.path.join(ledger.folder, MARK_FILE), {"tree": tree, "offset": offset})
+
+
+def open_turn(event: Event, session: Session) -> None:
+    project, ledger = session.project, session.ledger
+    with lock(project):
+        snapshot = take(project, _latest(project))
+        offset = ledger.size() if event.kind == "prompt" else max(0, ledger.size() - LONGEST_RECORD)
+        _save(project, snapshot_file(project, ledger), Opening("turn", _about(event), offset, snapshot))
+        save_mark(ledger, tree_seen(ledger), offset)
+        prune_if_due(project)
+
+
+def open_call(event: Event, session: Session, threatened: Sequence[str]) -> list[str]:
+    project, ledger = session.project, session.ledger
+    top = project.top or project.root
+    inside, outside = _place(top, threatened)
+    with lock(project):
+        turn = load(turn_file := snapshot_file(project, ledger))
+        snapshot = take(project, turn.snapshot if turn else _latest(project), inside)
+        call = Opening("call", _about(event), max(0, ledger.size() - LONGEST_RECORD), snapshot, event.call)
+        _save(project, snapshot_file(project, ledger, event.call), call)
+        if not turn:
+            _save(project, turn_file, call.replace(kind="turn", call=""))
+            save_mark(ledger, "", call.offset)
+        elif new := {path for path in snapshot.held if not within(path, turn.snapshot.held)}:
+            # What the turn's own snapshot passed over goes back to how it was when it was first threatened.
+            begun = turn.snapshot
+            files = {p: f for p, f in snapshot.files.items() if within(p, new) and not within(p, begun.held)}
+            begun = begun.replace(files=files | begun.files, held=[*begun.held, *sorted(new)])
+            _save(project, turn_file, turn.replace(snapshot=begun))
+        prune_if_due(project)
+    return outside + [os.path.join(top, *path.split("/")) for path in _missed(snapshot, inside)]
+
+
+def _place(top: str, threatened: Sequence[str]) -> tuple[set[str], list[str]]:
+    """The paths in the working tree, from its top, and the others. A link stands for itself and for its target."""
+    inside, outside, prefix = set(), [], os.path.normcase(os.path.join(top, ""))
+    for path in filter(os.path.lexists, dict.fromkeys(threatened)):
+        folder, name = os.path.split(path)
+        place = os.path.normpath(os.path.join(os.path.realpath(folder), name))
+        for real in (place, os.path.realpath(path)):
+            if os.path.normcase(os.path.join(real, "")).startswith(prefix):
+                inside.add(real[len(prefix) :].replace(os.sep, "/"))
+            elif real is place:
+                outside.append(path)
+                if prefix.startswith(os.path.normcase(os.path.join(real, ""))):
+                    inside.add("")
+    return inside, outside
+
+
+def _missed(snapshot: Snapshot, threatened: set[str]) -> list[str]:
+    if not threatened:
+        return []
+    unseen, held = set(snapshot.unseen), set(snapshot.held)
+    passed = {path for path in unseen if within(path, threatened)} | {p for p in threatened if within(p, unseen)}
+    lost = [path for path, (entry, _) in snapshot.files.items() if not is_held(entry) and within(path, threatened)]
+    return sorted([*(path for path in passed if not within(path, held)), *lost])
+
+
+def _latest(project: Project) -> Snapshot | None:
+    """Any snapshot spares reading the files that have not been touched since."""
+    try:
+        return next((opening.snapshot for file in waiting(project)[-1:] if (opening := load(file))), None)
+    except Problem:  # A damaged one must not keep new ones from being taken.
+        return None
+
+
+def _about(event: Event) -> str:
+    return redact((event.text or " ".join([event.tool, *event.paths]))[: 10 * ABOUT_KEPT])[:ABOUT_KEPT]
+
+
+def _save(project: Project, file: str, opening: Opening) -> None:
+    state.save(file, opening.fields())
+    note_growth(project, os.path.getsize(file))
