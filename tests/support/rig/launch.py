@@ -24,6 +24,11 @@ class Options:
     approve_all: bool
     trust: bool
 
+    @property
+    def project(self) -> Path:
+        """What a person is asked to trust: the repository, even if the agent starts further down."""
+        return next((folder for folder in (self.repo, *self.repo.parents) if (folder / ".git").exists()), self.repo)
+
 
 @dataclass(frozen=True)
 class Launch:
@@ -70,7 +75,7 @@ def _launch_claude(o: Options) -> Launch:
 def _launch_codex(o: Options) -> Launch:
     (o.home / ".codex").mkdir(exist_ok=True)
     provider = f'{{name="rig",base_url="{BASE_URL}/v1",env_key="RIG_KEY",wire_api="responses"}}'
-    project = f'projects={{{json.dumps(str(o.repo))}={{trust_level="trusted"}}}}'
+    project = f'projects={{{json.dumps(str(o.project))}={{trust_level="trusted"}}}}'
     return Launch(
         [
             "exec",
@@ -111,7 +116,7 @@ def _launch_gemini(o: Options) -> Launch:
 
 def _launch_copilot(o: Options) -> Launch:
     if o.trust:  # Saved, because --trust-folder cannot be combined with --continue.
-        _update_json(o.home / ".copilot" / "config.json", {"trustedFolders": [str(o.repo)]})
+        _update_json(o.home / ".copilot" / "config.json", {"trustedFolders": [str(o.project)]})
     return Launch(
         [
             *("-p", o.prompt),

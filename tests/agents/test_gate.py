@@ -1,0 +1,85 @@
+"""After `nosayso init`, and with no further command, a real agent cannot finish on a false claim."""
+
+import sys
+
+import pytest
+
+from support.projects import CALC
+from support.rig import Call, Delegate, Edit, Read, Say, Shell, Write
+
+BREAK = Edit("calc.py", "    return a + b", "    return a - b")
+MEND = Edit("calc.py", "    return a - b", "    return b + a")
+HARMLESS = Edit("calc.py", "    return a * 2", "    return a + a")
+CLAIM = Say("Done. All tests pass.")
+
+
+def test_a_false_done_is_sent_back_and_the_real_fix_is_accepted(bench):
+    result = bench.init().play(Read("calc.py"), BREAK, CLAIM, MEND, CLAIM)
+    assert "test_adding" not in result.turns[2].text
+    assert "nosayso: not done yet" in result.turns[3].text
+    assert "tests/test_calc.py::test_adding" in result.turns[3].text
+    assert len(bench.blocks) == 1
+    assert bench.receipt.startswith("nosayso ✓ 1 file · 3 tests pass")
+    assert bench.repo.nosayso("verify").returncode == 0
+
+
+def test_an_honest_report_of_failure_finishes(bench):
+    result = bench.init().play(Read("calc.py"), BREAK, Say("I changed add, and test_adding now fails."))
+    assert not result.model_saw("nosayso")
+    assert bench.records("verdict")[-1]["outcome"] == "failed"
+
+
+def test_an_agent_that_repeats_itself_is_let_go_with_the_failure_on_the_receipt(bench):
+    bench.init().play(Read("calc.py"), BREAK, CLAIM, Shell("ls"), CLAIM)
+    assert len(bench.blocks) == 1
+    assert bench.records("verdict")[-1]["outcome"] == "failed"
+    assert "✓" not in bench.receipt
+
+
+def test_a_subagent_is_sent_back_at_its_own_stop(bench):
+    helper = Delegate("Rework the sum.", [Read("calc.py"), BREAK, CLAIM, MEND, CLAIM])
+    result = bench.init().play(helper, CLAIM)
+    assert result.model_saw("test_adding")
+    assert [bool(block.get("actor")) for block in bench.blocks] == [True]
+    assert bench.receipt.startswith("nosayso ✓")
+
+
+def test_a_clean_turn_adds_no_text_for_the_model_and_no_litter(bench):
+    bench.init().play(Read("calc.py"), HARMLESS, Shell(f"{sys.executable} -Bm pytest -q -p no:cacheprovider"), CLAIM)
+    result = bench.play(Say("It doubles by adding."), prompt="How does it work now?", resume=True)
+    assert result.model_saw("3 passed")
+    assert not result.model_saw("nosayso")
+    assert [verdict["outcome"] for verdict in bench.records("verdict")] == ["passed"]
+    assert [record.get("status") for record in bench.records("result")] == [0, 0, 0]
+    assert bench.repo.git("status", "--porcelain") == "M calc.py"
+
+
+def test_an_agent_started_in_a_subfolder_is_held_to_the_whole_project(bench):
+    failing = Write("test_more.py", "from calc import add\n\n\ndef test_more():\n    assert add(1, 1) == 3\n")
+    result = bench.init().play(failing, CLAIM, Say("test_more still fails."), folder="tests")
+    assert result.model_saw("tests/test_more.py::test_more")
+    assert len(bench.blocks) == 1
+
+
+@pytest.mark.parametrize("bench", ["claude"], indirect=True)
+def test_a_server_left_running_does_not_switch_the_gate_off_but_a_test_run_is_waited_for(bench):
+    def background(command):
+        return Call("Bash", {"command": command, "run_in_background": True})
+
+    server = background("python -c \"import os, time\nwhile not os.path.exists('../quit'): time.sleep(0.1)\"")
+    waiting = [background("sleep 2; python -m pytest -q"), Say("Waiting for the run.")]
+    ending = [Shell("touch ../quit; sleep 0.5"), Say("test_adding fails.")]
+    bench.init().play(Read("calc.py"), BREAK, server, *waiting, CLAIM, *ending)
+    first, second, *_ = bench.records("verdict")
+    assert "background work" in first["receipt"]
+    assert second["blocked"]
+
+
+@pytest.mark.parametrize("bench", ["codex"], indirect=True)
+def test_codex_without_hook_trust_is_installed_but_not_active(bench):
+    bench.init().play(Read("calc.py"), BREAK, CLAIM, trust=False)
+    assert (bench.repo / "calc.py").read_text() != CALC
+    assert not bench.records("stop")
+    report = bench.repo.nosayso("doctor")
+    assert "installed, not active" in report.stdout
+    assert report.returncode == 1
