@@ -41,6 +41,11 @@ def shuffled_messages(folder: Path) -> list[str]:
     return messages
 
 
+def in_context(text: str, message: str) -> str:
+    before, found, after = " ".join(message.replace("**", "").split()).partition(text)
+    return f"{before[-60:]}«{text}»{after[:40]}" if found else f"«{text}»"
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="a folder of Claude Code transcripts")
@@ -52,8 +57,7 @@ def main() -> None:
     total = 0
     for number, message in enumerate(sample, options.skip):
         for claim in read(message).claims:
-            line = next((line for line in message.splitlines() if claim.text in line.replace("**", "")), "")
-            print(f"{number} {claim.kind}: «{claim.text}» in: {line.strip()[:200]}")
+            print(f"{number} {claim.kind}: {in_context(claim.text, message)}")
             total += 1
     print(f"{total} claims in {len(sample)} of {len(messages)} closing messages")
 

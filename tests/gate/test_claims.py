@@ -72,8 +72,12 @@ def test_a_huge_log_hides_no_claim_and_makes_none():
 
 
 def test_a_caption_claims_a_change_only_beside_other_work():
-    assert read("## Updated design\n\nIt has two parts.").claims == ()
-    assert [claim.kind for claim in read("Done.\n\n## Updated design").claims] == ["done", "changed"]
+    assert read("## Updated layout\n\nIt has two parts.").claims == ()
+    assert [claim.kind for claim in read("Done.\n\n## Updated layout").claims] == ["done", "changed"]
+
+
+def test_the_steps_that_somebody_else_took_are_no_claims():
+    assert read("1. You ran the installer\n   - Created two folders").claims == ()
 
 
 def test_a_claim_names_its_files_and_refs():

@@ -256,6 +256,25 @@ Updated design: =>
 Write tests for the parser ✓ =>
 Modified files always count. =>
 Title: Added a retry =>
+Pass 1: the parser =>
+`base` — Updated when HEAD moves. =>
+We check what actually changed. =>
+It was a stray file - created by the installer. =>
+Created ABC-123. =>
+PR #58 has been updated. =>
+## Fixed: the rounding => fixed
+The action is returned — and then dropped on the floor. =>
+The tests only verify no error is returned. =>
+| 5 | Removed the fallback | Fixed in `a1b2c3d` | => fixed
+It may change later (e.g., more rows added). =>
+If I start two jobs but five files were modified, it is wrong. =>
+It lived in a file (`a.py`) that got deleted. =>
+With the flag removed, it is simpler. =>
+The list in `a.py` is created. =>
+It is best-effort, no error on failure. =>
+| Unknown hooks | `TestKeepsUnknownHooks` ✓ | =>
+| Integration tests | ✅ Done | =>
+`pytest` ✅ => tests
 Everything completed successfully. =>
 """
 

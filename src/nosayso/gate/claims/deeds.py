@@ -18,7 +18,7 @@ def read(sentence: Sentence) -> list[Claim]:
     claims: list[Claim] = []
     acting = False
     for place, clause in enumerate(sentence.clauses):
-        for at in clause.asserted:
+        for at in clause.asserted if clause.roles & VERBS else ():
             if clause.words[at].roles & VERBS and _is_deed(sentence, place, at, acting):
                 claims += _claims(sentence, place, at)
                 acting = True
@@ -116,11 +116,21 @@ def _starts_report(sentence: Sentence, place: int, after: list[Word], acting: bo
     describes = roles(after[:3]) & {"is", "was"} or (second & {"habit", "not"} and "without" not in second)
     if "or" in clause.link or (describes and not after[0].roles & {"the", "to", "name"}):  # "Deleted rows are kept".
         return False
-    if place == 0 or clause.link & {"colon", "dash"}:
+    by_another = "by" in roles(after[:1]) and not any(word.text.endswith("ing") for word in after[1:2])
+    routine = "if" in roles(after[:1])  # "Updated when HEAD moves".
+    if _titles_a_row(sentence, place) or routine or (by_another and "fixed" not in clause.roles):
+        return False
+    if place == 0 or (clause.link & {"colon", "dash"} and "and" not in clause.link):
         defined = any("colon" in other.link for other in sentence.clauses[1:2]) and place == 0 and not after
         bare = not after and "changed" in clause.roles and "path" not in sentence.words[0].roles
         return not (sentence.listed and (bare or (defined and (clause.roles & GIT or "|" in sentence.line))))
     return acting and "open" not in clause.link
+
+
+def _titles_a_row(sentence: Sentence, place: int) -> bool:
+    """In the row "Removed fallback | Fixed" the first cell names a finding."""
+    later = sentence.line[sentence.clauses[place].words[-1].end :].partition("|")[2]
+    return bool(later) and any("fixed" in roles(clause.words[:2]) for clause in sentence.clauses[place + 1 :])
 
 
 def _is_passive(sentence: Sentence, clause: Clause, before: list[Word], at: int) -> bool:
@@ -128,7 +138,13 @@ def _is_passive(sentence: Sentence, clause: Clause, before: list[Word], at: int)
     verb, subject, last = clause.words[at].roles, roles(before), before[-1].roles
     after = [word for word in clause.words[at + 1 :] if not word.roles <= LIGHT]
     adjective = last & {"the", "in", "to", "about", "with", "of"} or "it" in roles(before[1:])
-    if adjective or clause.link & {"open", "so"} or (after and not after[0].roles & {"in", "to", "with"}):
+    aside = "with" in before[0].roles or ("it" in before[0].roles and "close" in clause.link)  # "With X removed, …"
+    if (
+        adjective
+        or (aside and not sentence.verb_last)
+        or clause.link & {"open", "so"}
+        or (after and not after[0].roles & {"in", "to", "with"})
+    ):
         return False
     if verb & GIT:
         vague = (
@@ -144,7 +160,7 @@ def _is_passive(sentence: Sentence, clause: Clause, before: list[Word], at: int)
     if len(before) > 5 or (sentence.listed and not subject & {"path", "test"}):
         return sentence.verb_last and not after and "is" not in subject
     if subject & {"is", "was"}:
-        return not after and bool(subject & {"path", "file", "test"} or "now" in clause.roles)
+        return not after and bool((subject & {"path", "file", "test"} and "in" not in subject) or "now" in clause.roles)
     return not after and (len(before) < 4 or sentence.verb_last)
 
 
@@ -154,7 +170,7 @@ def _claims(sentence: Sentence, place: int, at: int) -> list[Claim]:
     text = sentence.quote(words[max(at - LONGEST_QUOTE, 0) : at + LONGEST_QUOTE])
     claims = [Claim(kind, text) for kind in ("fixed", "done") if kind in verb]
     claims += [Claim(kind, text, subjects=_refs(sentence, place)) for kind in ("committed", "pushed") if kind in verb]
-    if "changed" in verb and not _changes_no_file(words[max(at - 3, 0) : at + 4]):
+    if "changed" in verb and not _changes_no_file(words[max(at - 4, 0) : at + 4]):
         claims.append(Claim("changed", text, files=_files(sentence, place, at)))
     if "added" in verb and (tests := _added_tests(sentence, place, at)):
         names = tuple(word.text.strip("`") for word in tests if word.roles & {"unknown", "name", "sort"})
@@ -167,7 +183,8 @@ def _claims(sentence: Sentence, place: int, at: int) -> list[Claim]:
 def _changes_no_file(words: list[Word]) -> bool:
     """Branches, pull requests and tickets are also created and updated."""
     said = roles(words)
-    return bool(said & {"git", "elsewhere"}) and "path" not in said
+    ticket = any(word.text.partition("-")[0].isupper() and word.text.partition("-")[2].isdecimal() for word in words)
+    return bool(said & {"git", "elsewhere"} or ticket) and "path" not in said
 
 
 def _added_tests(sentence: Sentence, place: int, at: int) -> list[Word]:

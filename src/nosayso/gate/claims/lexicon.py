@@ -29,6 +29,7 @@ class Lexicon:
         files = packs.files_in(os.path.join(packs.FOLDER, "wording"))
         self._kept = packs.cached(f"wording {tables}", [*files, __file__], lambda: _compile(files, tables))
         self._unpacked: dict[str, Json] = {}
+        self._listing: dict[str, list[str]] = {}
         self.token: re.Pattern[str] = _sre.compile(TOKEN, *self._kept["token"], 0, {}, (None,))
 
     def __getitem__(self, name: str) -> Json:
@@ -45,8 +46,10 @@ class Lexicon:
         """The language that lists the most of these tokens. Those that English lacks count twice."""
         scores = {"en": 0.0, usual or "en": 1.5 * bool(usual)}
         for key in set(map(key_of, tokens)):
-            shelf = self._kept["shelves"][ord(key[0]) % SHELVES]
-            for name in (names := shelf.partition(f"\n{key} ")[2].partition("\n")[0].split()):
+            if (names := self._listing.get(key)) is None:
+                shelf = self._kept["shelves"][ord(key[0]) % SHELVES]
+                names = self._listing[key] = shelf.partition(f"\n{key} ")[2].partition("\n")[0].split()
+            for name in names:
                 scores[name] = scores.get(name, 0) + (1 if "en" in names else 2)
         return max(sorted(scores), key=lambda name: (scores[name], name == "en"))
 

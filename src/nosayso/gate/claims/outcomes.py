@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from nosayso.gate.claims.prose import Clause, Sentence, roles
 from nosayso.gate.claims.records import Admission, Claim
-from nosayso.gate.claims.wording import Word, narrowing
+from nosayso.gate.claims.wording import Word, names_a_test, narrowing
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -76,7 +76,7 @@ def _subject(sentence: Sentence, place: int, at: int) -> list[Word]:
     if loose and (roles(words[:at]) & DEEDS or _distance(words, at) or _marks_an_item(words, at, place)):
         return []
     denial = roles(words[next((spot for spot in range(at) if "not" in words[spot].roles), at) : at])
-    if "fail" in verdict and denial & {"unknown", "about"} and ("noun" in verdict or "about" in denial):
+    if "fail" in verdict and denial & {"unknown", "about", "problem"} and ("noun" in verdict or "about" in denial):
         return []
     if roles(own) & TOPICS:
         own = words[at:] if "pass" in verdict and not before & (TOPICS | {"all", "number", "not"}) else own
@@ -94,14 +94,19 @@ def _marks_an_item(words: list[Word], at: int, place: int) -> bool:
         return False
     return (
         "problem" not in words[at].roles
-        and bool(after & {*TOPICS, *CONTENT, "order"})
+        and bool(after & {*TOPICS, *CONTENT, "order", "done"})
         and not roles(words[:at]) & TOPICS
     )
 
 
 def _is_chore(subject: list[Word]) -> bool:
-    """The tick of "Write tests for the parser ✓" says that a step was taken, and not that anything passes."""
-    return bool(roles(subject) & {"about", "to-add", "to-change", "mend"})
+    """The tick of "Write tests for the parser ✓" or of "`test_x` ✓" says that it is there, not that it passes."""
+    checks = [word for word in subject if word.roles & TOPICS]
+    listed = checks and all(
+        word.roles == {"name", "test"} and " " not in word.text and names_a_test(word.text.strip("`"))
+        for word in checks
+    )
+    return bool(listed or roles(subject) & {"about", "to-add", "to-change", "mend"})
 
 
 def _distance(words: list[Word], at: int) -> int:

@@ -128,18 +128,17 @@ def _mark_moods(sentence: Sentence) -> None:
     carried: frozenset[str] = frozenset()
     past = False
     for place, clause in enumerate(sentence.clauses):
-        if not clause.link <= carried or (clause.roles & {"now", "i"} and "open" not in carried):
+        supposing = carried and clause.link == {"but"} and "if" in sentence.words[0].roles  # "If A but B, then C".
+        if not (clause.link <= carried or supposing) or (clause.roles & {"now", "i"} and "open" not in carried):
             carried = frozenset()
         past = past and not clause.link & {"and", "so", "but", "dash"}
         past = past or "before" in clause.roles or clause.roles == {"was"}
         past = past and not clause.roles & {"now", "still"} and not _only_describes(clause)
         clause.past = past or was
         start, end = _asserted(clause)
-        if inherited or carried or place >= question:
-            end = 0
-        elif end < len(clause.words):
-            carried = _reach(clause, end, place)
-        clause.asserted = range(start, end)
+        clause.asserted = range(start, 0 if inherited or carried or place >= question else end)
+        if end < len(clause.words):
+            carried |= _reach(clause, end, place)
 
 
 def _only_describes(clause: Clause) -> bool:
@@ -161,6 +160,8 @@ def _reach(clause: Clause, at: int, place: int) -> frozenset[str]:
     mood = clause.words[at].roles
     if (place == 0 and at < 2 and not roles(clause.words[:at]) & {"fixed", "changed", "pass"}) or "reported" in mood:
         return BREAKS - {"but", "dash"} - ({"comma"} if at and "maybe" in mood else set())
+    if len(clause.words) == 1:  # "e.g., …"
+        return frozenset({"comma"})
     return frozenset({"comma"} if at == 0 else ()) if "if" in mood else frozenset({"and", "which"})
 
 
@@ -168,6 +169,8 @@ def _mood_of_list(intro: Sentence | None) -> tuple[bool, bool]:
     """Whether a list is of things not asserted, and whether it is of things past."""
     if not intro or not intro.clauses:
         return False, False
+    if intro.listed and "other" in intro.words[0].roles:  # The steps that somebody else took.
+        return True, False
     if not intro.announces:
         return intro.asks, False
     last = intro.clauses[-1]

@@ -37,6 +37,8 @@ def _stands_alone(claim: Claim, sentence: prose.Sentence) -> bool:
     """The caption "Updated design:" claims a change only in a message that reports other work."""
     if claim.kind not in ("changed", "added-tests", "fixed") or claim.files or claim.count:
         return True
+    if "fixed" in sentence.words[0].roles:
+        return True
     labelled = sentence.listed and any("colon" in clause.link for clause in sentence.clauses[1:2])
     caption = sentence.caption or (labelled and sentence.text.startswith(claim.text + ":"))
     return not caption or bool(prose.roles(sentence.words) & {"i", "has", "is", "the", "all"})

@@ -42,14 +42,14 @@ def words(line: str, tokens: list[re.Match[str]], language: Json, english: Json)
     return found
 
 
-def _listed(keys: list[str], at: int, *languages: Json) -> tuple[int, frozenset[str], int | None]:
-    longest = max([language["longest"].get(keys[at], 0) for language in languages])
+def _listed(keys: list[str], at: int, own: Json, english: Json) -> tuple[int, frozenset[str], int | None]:
+    longest = max(own["longest"].get(keys[at], 0), english["longest"].get(keys[at], 0))
     for size in range(min(longest, len(keys) - at), 0, -1):
         phrase = " ".join(keys[at : at + size])
-        for language in languages:
-            if phrase in language["roles"]:
-                number = language["numbers"].get(phrase)
-                return size, language["roles"][phrase], None if number is None else int(number)
+        language = own if phrase in own["roles"] else english
+        if roles := language["roles"].get(phrase):
+            number = language["numbers"].get(phrase)
+            return size, roles, None if number is None else int(number)
     return 1, frozenset(), None
 
 
@@ -79,7 +79,7 @@ def _code_roles(code: str, english: Json) -> frozenset[str]:
     roles = set(NAME)
     for piece in code.lower().replace(":", " ").split():
         roles |= english["roles"].get(piece, NAME) & {"test", "lint", "types", "build"}
-    if any(map(_names_a_test, pieces)):
+    if any(map(names_a_test, pieces)):
         roles = {"name", "test"}
     if len(pieces) == 1 and path_in(code).rpartition(".")[2] in english["extensions"].split() and "." in code:
         roles.add("path")
@@ -88,7 +88,7 @@ def _code_roles(code: str, english: Json) -> frozenset[str]:
     return frozenset(roles)
 
 
-def _names_a_test(name: str) -> bool:
+def names_a_test(name: str) -> bool:
     marked = any(mark in f"/{name}" for mark in ("/test_", "_test.", ".test.", ".spec.", "/test/", "/tests/", "::test"))
     return marked or (name[:4] in ("Test", "test") and name[4:5].isupper()) or name.endswith(("Test", "Tests"))
 
