@@ -10,7 +10,8 @@ import pytest
 
 def needs(*programs):
     """Skips a test on a machine that lacks one of these programs."""
-    missing = [program for program in programs if not shutil.which(program)]
+    beside = Path(sys.executable).parent
+    missing = [program for program in programs if not (shutil.which(program) or shutil.which(program, path=beside))]
     return pytest.mark.skipif(bool(missing), reason=f"{' and '.join(missing)} is not installed")
 
 

@@ -101,7 +101,7 @@ def _ecosystem_checks(name: str, root: str, files: list[str]) -> Iterator[Check]
         for kind in KINDS:
             if any(kind == done and PurePosixPath(folder.dir).is_relative_to(dir) for done, dir in covered):
                 continue
-            run, text = _js_command(folder, kind) if name == "js" else _command(ecosystem, folder, kind)
+            run, text = _js_command(folder, kind, projects) if name == "js" else _command(ecosystem, folder, kind)
             if not run:
                 continue
             check = _check(name, kind, run, text, folder)
@@ -114,8 +114,9 @@ def _check(name: str, kind: str, run: str, text: str, folder: Folder) -> Check:
     """`text` is what `run` does, with its scripts spelled out."""
     services = _table()["services"]
     evidence = islice(filter(re.compile(services["files"]).search, folder.files), FILES_READ)
+    signs = (re.search(services["signs"], folder.read(file)) for file in evidence)
     needs_service = re.search(services["commands"], text) or (
-        kind == "tests" and any(re.search(services["signs"], folder.read(file)) for file in evidence)
+        kind == "tests" and (any(signs) or (folder.shows(services["when"]) and not folder.shows(services["unless"])))
     )
     return Check(name, run, dir=folder.dir).replace(kind=kind, by="agent" if needs_service else "nosayso")
 
@@ -163,17 +164,24 @@ def _manager(folder: Folder) -> str:
     return next((name for name in declared if name in js["exec"]), "") or _by_lock_file(folder, js["managers"]) or "npm"
 
 
-def _js_command(folder: Folder, kind: str) -> tuple[str, str]:
+def _js_command(folder: Folder, kind: str, projects: list[Folder]) -> tuple[str, str]:
     js, manager, defined = _table()["ecosystem"]["js"], _manager(folder), scripts(folder.path)
     for name in [name for name in js["scripts"][kind] if name in defined]:
-        text = _script_text(name, defined, set())
-        if folder.shows(["@workspace"]) and re.search(js["recursive"], defined[name]):
+        text = _with_tasks(_script_text(name, defined, set()), projects)
+        if len(projects) > 1 and re.search(js["recursive"], text.partition("\n")[0]):
             return "", ""
         if not re.search(_table()["rewrites"], text) and not re.match(_table()["placeholder"], defined[name]):
             return f"{manager} test" if name == "test" and manager != "bun" else f"{manager} run {name}", text
     rule = _rule(js, folder, kind)
     run = rule.get("run", "")
-    return f"{js['exec'][manager]} {run}" if run and not rule.get("bare") else run, run
+    return f"{js['exec'][manager]} {run}" if run and not rule.get("bare") else run, _with_tasks(run, projects)
+
+
+def _with_tasks(text: str, projects: list[Folder]) -> str:
+    """Adds the packages' scripts that turbo or nx would run."""
+    tasks = [match[1] for pattern in _table()["ecosystem"]["js"]["affected"] for match in re.finditer(pattern, text)]
+    defined = [scripts(project.path) for project in projects if tasks and project.dir]
+    return "\n".join([text, *(_script_text(task, own, set()) for own in defined for task in tasks if task in own)])
 
 
 def _script_text(name: str, defined: dict[str, str], seen: set[str]) -> str:

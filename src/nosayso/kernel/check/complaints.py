@@ -8,8 +8,8 @@ from collections.abc import Iterator
 
 from nosayso.kernel.check import Case, Check
 from nosayso.kernel.check.console import one_line, telling
-from nosayso.kernel.check.environment import Site
 from nosayso.kernel.check.runners import table
+from nosayso.kernel.check.site import Site
 from nosayso.kernel.lean import digest
 
 INCIDENTAL = re.compile(
@@ -50,7 +50,9 @@ def whole_command(check: Check, text: str, status: int, site: Site) -> Case:
     """The one case for a command that failed and named no test."""
     lines = telling(_unrooted(text, site)) or [f"exit status {status}"]
     gist = digest("\n".join(sorted({_essence(line) for line in lines})))[:8]
-    return Case(f"{check.name} ({gist})", "failed", check.name, detail=one_line(lines[0]), broken=True)
+    case = Case(f"{check.name} ({gist})", "failed", check.name, detail=one_line(lines[0]), broken=True)
+    place = next((found for found in _located(text, site) if found.detail in case.detail), case)
+    return case.replace(file=place.file, line=place.line)
 
 
 def _unrooted(text: str, site: Site) -> str:

@@ -4,53 +4,18 @@ from __future__ import annotations
 
 import os
 import shutil
-import sys
 import tempfile
 from glob import escape, glob
 from pathlib import Path
 
 from nosayso.kernel import state
-from nosayso.kernel.check import Check, Sandbox, process
+from nosayso.kernel.check import Check, venvs
 from nosayso.kernel.check.plan import Plan, plan
 from nosayso.kernel.check.runners import table
-from nosayso.kernel.lean import Record, digest, to_json
+from nosayso.kernel.check.site import Site
+from nosayso.kernel.lean import digest, to_json
 
-BIN = "Scripts" if sys.platform == "win32" else "bin"
 PROBES = os.path.join(os.path.dirname(__file__), "probes")
-
-
-class Site(Record):
-    """Where one run takes place. Paths are absolute, with links resolved."""
-
-    root: str
-    dir: str
-    origin: str = ""
-    """The real project, if `root` is a copy."""
-    scratch: str = ""
-    sandbox: Sandbox | None = None
-
-    @property
-    def cwd(self) -> str:
-        return os.path.normpath(os.path.join(self.root, self.dir))
-
-    @property
-    def reports(self) -> str:
-        return os.path.join(self.scratch, "reports")
-
-    @property
-    def enter(self) -> tuple[str, ...]:
-        return self.sandbox.enter if self.sandbox else ()
-
-    def upward(self, top: str = "") -> list[str]:
-        """The check's folder and those above it, as far as the root or the same in another tree."""
-        return [str(Path(top or self.root, folder)) for folder in (Path(self.dir), *Path(self.dir).parents)]
-
-    def relative(self, path: str) -> str:
-        """A path as a runner gave it, from the root."""
-        full = os.path.normpath(os.path.join(self.cwd, path))
-        full = full if full.startswith(self.root + os.sep) else os.path.realpath(full)
-        inside = (full + os.sep).startswith(self.root + os.sep)
-        return (full[len(self.root) + 1 :] or "." if inside else path).replace(os.sep, "/")
 
 
 def variables(site: Site, planned: Plan, cache: str, venv: str) -> dict[str, str]:
@@ -63,7 +28,7 @@ def variables(site: Site, planned: Plan, cache: str, venv: str) -> dict[str, str
         settings.append(table()["env"]["sandbox"])
     if site.origin:
         settings.append(table()["env"]["copy"])
-        env |= {"NOSAYSO_ORIGIN": site.origin, "NOSAYSO_COPY": site.root}
+        env |= {"NOSAYSO_ORIGIN": site.origin, "NOSAYSO_COPY": site.root, "NOSAYSO_PROBES": site.scratch}
     elif not any(os.path.exists(os.path.join(up, name)) for up in site.upward() for name in ("target", ".cargo")):
         env.setdefault("CARGO_TARGET_DIR", os.path.join(cache, "target"))
     for setting in settings:
@@ -116,37 +81,22 @@ def cache_folder(site: Site, planned: Plan) -> str:
         return site.scratch
 
 
-def own_venv(site: Site) -> str:
-    names = [os.environ.get("UV_PROJECT_ENVIRONMENT", ".venv"), *table()["environment"]["venvs"]]
-    folders = (os.path.join(up, name) for up in site.upward(site.origin) for name in names)
-    return next((folder for folder in folders if os.path.isfile(os.path.join(folder, "pyvenv.cfg"))), "")
-
-
-def managed_venv(site: Site, planned: Plan, seconds: float) -> str:
-    """Poetry and Pipenv name an environment after the project's path, so a copy would get a new and empty one."""
-    for tool, question in table()["environment"]["venv_finders"].items():
-        if site.origin and tool in planned.line.split():
-            _, answer = process.run(question, site.upward(site.origin)[0], os.environ, seconds, site.enter)
-            return next(filter(os.path.isdir, answer.splitlines()), "")
-    return ""
-
-
 def _search_path(site: Site, venv: str) -> str:
     own = [os.path.join(up, "node_modules", ".bin") for up in site.upward()]
-    own = [*([os.path.join(venv, BIN)] if venv else []), *filter(os.path.isdir, own)]
+    own = [*([os.path.join(venv, venvs.BIN)] if venv else []), *filter(os.path.isdir, own)]
     return os.pathsep.join([*own, os.environ.get("PATH", os.defpath)])
 
 
 def environment_key(check: Check, root: str) -> str:
     """A digest of what, besides the tree, could change a check's result."""
     site = Site(os.path.realpath(root), check.dir)
-    venv = own_venv(site)
+    venv = venvs.own(site)
     names = [*check.run.split()[:1], *(call.program for call in plan(check, root).calls), "node", "python"]
     programs = [shutil.which(name, path=_search_path(site, venv)) or "" for name in dict.fromkeys(names)]
     prefixes = {venv, os.environ.get("VIRTUAL_ENV"), *(os.path.dirname(os.path.dirname(path)) for path in programs)}
     places = list(programs)
     for prefix in sorted(filter(None, prefixes)):
-        places += [*glob(f"{escape(prefix)}/lib/python*/site-packages"), f"{prefix}/Lib/site-packages"]
+        places += glob(f"{escape(prefix)}/{venvs.PACKAGES}")
     for up in site.upward():
         inner = ("", ".package-lock.json", ".modules.yaml", ".yarn-integrity", ".yarn-state.yml")
         places += [os.path.join(up, ".env"), *(os.path.join(up, "node_modules", name) for name in inner)]

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from nosayso.kernel.check import Tally, console
@@ -18,6 +17,8 @@ if TYPE_CHECKING:
     Heard = tuple[Outcome, Tally | None]
 
 NOTHING: Heard = ("unchecked", None)
+SLACK = 2
+"""Blank lines that an agent may have trimmed from the output."""
 INTERRUPTED = 124
 """From here up, a status is that of `timeout`, of a shell that could not start the program, or of a signal."""
 
@@ -26,10 +27,12 @@ class Hearing:
     def __init__(self, commands: list[Command], steps: list[Step], output: str, status: int | None) -> None:
         self.commands, self.status, self.text = commands, status, console.plain(output)
         self.steps = list({id(step): step for step in steps}.values())
-        own = {id(step.command) for step in steps}
-        printers = [command for command in commands if id(command) not in own and not command.captured]
-        spoken = (text for c in printers if not c.piped_from for text in (" ".join(c.argv[1:]), *c.argv, c.stdin or ""))
-        self.spoken = "\n".join(spoken).replace("\\n", "\n").replace("\\t", "\t") + "\n"
+        shown = {id(c) for step in self.steps for c in (step.command, *(self._sieves(step.command) or ()))}
+        others = [command for command in commands if id(command) not in shown and not command.captured]
+        words = (text for other in others for text in (" ".join(other.argv[1:]), *other.argv, other.stdin or ""))
+        self.spoken = re.sub(r"%[ds]|⟦.*?⟧", "1", "\n".join(words)).replace("\\n", "\n").replace("\\t", "\t") + "\n"
+        self.shows_files = any(other.program in ("cat", "tail", "head") and not other.piped_from for other in others)
+        """An old log would be taken for a run's output."""
 
     def of(self, kind: str, steps: list[Step]) -> Heard:
         """The outcome of steps that run in turn, and the count of their tests."""
@@ -61,41 +64,43 @@ class Hearing:
         return steps[-1].decides and not rivals
 
     def _summary(self, kind: str, step: Step) -> Heard:
-        filters = self._filters(step.command)
-        if filters is None:
+        sieves = self._sieves(step.command)
+        if sieves is None:
             return NOTHING
         runner = entry(step.call.runner)
         if runner and not runner.get("wraps"):
-            return self._read(runner, step, filters)
+            return self._read(runner, step, sieves)
         others = {other.call.runner for other in self.steps}
         inner = [r for name, r in table()["runner"].items() if r.get("kind", "tests") == kind and name not in others]
-        heard = [one for runner in inner if (one := self._read(runner, step, filters)) != NOTHING]
+        heard = [one for runner in inner if (one := self._read(runner, step, sieves)) != NOTHING]
         return next((one for one in heard if one[0] == "failed"), heard[0] if len(heard) == 1 else NOTHING)
 
-    def _read(self, runner: Json, step: Step, filters: list[Command]) -> Heard:
+    def _read(self, runner: Json, step: Step, sieves: list[Command]) -> Heard:
         found = console.summaries(self.text, runner)
-        if console.summaries(self.spoken, runner):
+        if console.summaries(self.spoken, runner) or self.shows_files:
             return NOTHING
         peers = [other for other in self.steps if other.call.runner == step.call.runner]
         if len(peers) > 1 and len(found) == len(peers) and not runner.get("piecemeal"):
             found = [match for match, peer in zip(found, peers, strict=True) if peer is step]
-        elif len(peers) > 1 or (len(found) > 1 and self._shows_files(filters)):
+        elif len(peers) > 1:
             return NOTHING
         tally = None if "kind" in runner else console.tally(found)
-        is_cut = runner.get("piecemeal") and any(command.program not in ("cat", "tee") for command in filters)
+        is_cut = runner.get("piecemeal") and not all(map(self._keeps_all, sieves))
         failure = len(peers) == 1 and "failure" in runner and re.search(runner["failure"], self.text, re.M)
         if failure or (tally and tally.failed) or any(match.groupdict().get("failed") for match in found):
             return "failed", None if is_cut else tally
-        if not found or (is_cut and not all(map(_keeps_failures, filters))):
+        if not found or (is_cut and not all(self._keeps_all(one) or _keeps_failures(one) for one in sieves)):
             return NOTHING
         return "passed", None if is_cut else tally
 
-    def _shows_files(self, filters: Sequence[Command]) -> bool:
-        """An old log would be taken for this run's output."""
-        return any(c.program in ("cat", "tail", "head", "grep") and c not in filters for c in self.commands)
+    def _keeps_all(self, command: Command) -> bool:
+        if command.program in ("head", "tail"):
+            limit = re.fullmatch(r"(?:-n ?|-)(\d+)|", " ".join(command.argv[1:]))
+            return bool(limit) and self.text.count("\n") + SLACK < int((limit and limit[1]) or 10)
+        return command.program in ("cat", "tee", "echo")
 
-    def _filters(self, command: Command) -> list[Command] | None:
-        """The commands that its output went through to be shown, or None if it was not shown."""
+    def _sieves(self, command: Command) -> list[Command] | None:
+        """The commands that its output went through, or None if it was not shown as it was printed."""
         chain = [command]
         for other in self.commands[next(at for at, one in enumerate(self.commands) if one is command) + 1 :]:
             last = chain[-1]
@@ -103,7 +108,8 @@ class Hearing:
             sources = [*other.piped_from, *(source for arg in other.argv for source in arg.sources)]
             if last.captured and (any(last is source for source in sources) or not set(files).isdisjoint(other.argv)):
                 chain.append(other)
-        return None if chain[-1].captured else chain[1:]
+        is_faithful = all(other.program in table()["sighting"]["sieves"] for other in chain[1:])
+        return chain[1:] if is_faithful and not chain[-1].captured else None
 
 
 def _keeps_failures(command: Command) -> bool:
@@ -111,4 +117,4 @@ def _keeps_failures(command: Command) -> bool:
     if command.program in ("grep", "egrep", "rg"):
         inverted = any(re.fullmatch(r"-[a-zA-Z]*v[a-zA-Z]*", arg) for arg in command.argv)
         return inverted != any(re.search("FAIL|test result", arg) for arg in command.argv)
-    return command.program in ("tail", "cat", "tee", "echo")
+    return command.program == "tail"

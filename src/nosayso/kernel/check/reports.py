@@ -9,8 +9,8 @@ from pathlib import Path
 
 from nosayso.kernel.check import Case, tidy
 from nosayso.kernel.check.console import case_id, one_line, status_of, telling
-from nosayso.kernel.check.environment import Site
 from nosayso.kernel.check.runners import entry
+from nosayso.kernel.check.site import Site
 from nosayso.kernel.lean import Json, from_json
 
 
@@ -33,7 +33,8 @@ def _probe_rows(text: str) -> Iterator[Json]:
         row = from_json(line)
         if rows.get(key := row.get("key", number), {}).get("status") != "failed":
             rows[key] = row
-    return iter(rows.values())
+    unfinished = {"status": "failed", "detail": "the run ended in the middle of this test"}
+    return (row | unfinished if row["status"] == "started" else row for row in rows.values())
 
 
 def _jest_rows(report: Json) -> Iterator[Json]:

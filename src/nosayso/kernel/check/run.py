@@ -8,9 +8,10 @@ import tempfile
 import time
 from collections.abc import Sequence
 
-from nosayso.kernel.check import Check, Result, Sandbox, Tally, console, environment, process, tidy
-from nosayso.kernel.check.environment import Site, environment_key
+from nosayso.kernel.check import Check, Result, Sandbox, Tally, console, environment, process, tidy, venvs
+from nosayso.kernel.check.environment import environment_key
 from nosayso.kernel.check.plan import Plan, plan
+from nosayso.kernel.check.site import Site
 from nosayso.kernel.check.verdict import judge
 
 __all__ = ["environment_key", "execute", "selects"]
@@ -65,13 +66,13 @@ def _run(check: Check, planned: Plan, site: Site, only: list[str], seconds: floa
     deadline = time.monotonic() + seconds
     environment.lay_probes(site)
     started = os.stat(site.reports).st_mtime
-    venv = environment.own_venv(site) or environment.managed_venv(site, planned, seconds)
+    venv = venvs.stand_in(venvs.own(site), site) or venvs.managed(site, planned, seconds)
     cache = environment.cache_folder(site, planned)
     if site.origin and planned.has("dated"):
         tidy.freshen(site.root, cache)
     if not site.origin and planned.runners.keys() & {"pytest", "unittest"}:
         tidy.drop_stale_bytecode(site.root)
-    line = _with_venv(planned.command(only, site.cwd, site.reports), site, venv)
+    line = planned.command(only, site.cwd, site.reports)
     env = environment.variables(site, planned, cache, venv)
     refusals = [runner["refusal"] for runner in planned.runners.values() if "refusal" in runner]
     with tidy.without_litter(site.upward()):
@@ -82,11 +83,3 @@ def _run(check: Check, planned: Plan, site: Site, only: list[str], seconds: floa
     if status is None:
         return Result("unchecked", reason=f"it took over {round(seconds, 1):g} s", timed_out=True)
     return judge(check, planned, site, status, console.plain(output), started)
-
-
-def _with_venv(line: str, site: Site, venv: str) -> str:
-    """A copy has no `.venv/bin/pytest` of its own."""
-    if not (site.origin and venv):
-        return line
-    inside = rf"(?<![^\s;&|(])(?:\.\.?[/\\])*{re.escape(os.path.basename(venv))}(?=[/\\](?:bin|Scripts)[/\\])"
-    return re.sub(inside, lambda _: process.quote(venv), line)

@@ -82,6 +82,8 @@ def _kind(call: Call) -> str:
         return ""
     if runner and not runner.get("tasks"):
         return str(runner.get("kind", "tests"))
+    if call.runner == "script" and not set(call.args).isdisjoint(table()["sighting"]["packaging"]):
+        return ""
     name = " ".join(call.args) if call.runner else call.program
     words = set("".join(char if char.isalpha() else " " for char in name.lower()).split())
     return next((kind for kind, names in table()["sighting"]["names"].items() if not words.isdisjoint(names)), "")
@@ -127,7 +129,7 @@ def _arguments(step: Step) -> tuple[set[str], set[str]]:
         value = next(args, "") if name in valued and not equals else value
         if not arg.startswith("-"):
             chosen.append(arg.removeprefix(step.folder + os.sep) if arg != step.folder else ".")
-        elif name in filters or (name not in valued and name[:2] in filters):
+        elif name in filters or (name not in valued and name[:2] in filters) or (equals and name in common["places"]):
             chosen.append(f"{name}={value}")
         elif name not in common["cosmetic"] and name.strip("-vqxs"):
             options.add(f"{name}={value}")

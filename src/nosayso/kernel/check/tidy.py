@@ -18,7 +18,8 @@ FOREIGN = frozenset({"node_modules", "site-packages", "target", "vendor"})
 def walk(root: str) -> Iterator[tuple[str, list[str]]]:
     """The project's own folders, each with its files."""
     for folder, folders, files in os.walk(root):
-        folders[:] = [name for name in folders if name not in FOREIGN and not name.startswith(".")]
+        is_venv = "pyvenv.cfg" in files
+        folders[:] = [name for name in folders if not (is_venv or name in FOREIGN or name.startswith("."))]
         yield folder, files
 
 

@@ -11,9 +11,9 @@ from functools import cache, partial
 from nosayso.kernel import state
 from nosayso.kernel.check import Case, Check, Result, Tally, console, reports
 from nosayso.kernel.check.complaints import complaints, whole_command
-from nosayso.kernel.check.environment import Site
 from nosayso.kernel.check.plan import Plan
 from nosayso.kernel.check.runners import manifest, table
+from nosayso.kernel.check.site import Site
 
 
 def judge(check: Check, planned: Plan, site: Site, status: int, text: str, started: float) -> Result:

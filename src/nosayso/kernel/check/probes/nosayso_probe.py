@@ -62,18 +62,25 @@ class Reporter:
         if not report.passed:
             self.add(report, broken=report.failed)
 
+    def pytest_runtest_logstart(self, nodeid):
+        file, title, name = self.parts(nodeid)
+        self.tell(file, title, "started", name=name, key=nodeid)
+
     def pytest_runtest_logreport(self, report):
         if report.outcome != "rerun" and (report.when == "call" or not report.passed):
             self.add(report, line=(report.location[1] or 0) + 1, key=report.nodeid)
 
     def add(self, report, **more):
-        file, _, title = report.nodeid.partition("::")
+        file, title, name = self.parts(report.nodeid)
         if report.failed:
             crash = getattr(report.longrepr, "reprcrash", None)
             marked = [line[1:] for line in report.longreprtext.splitlines() if line.startswith("E ")]
             more["detail"] = crash.message if crash else marked[-1] if marked else report.longreprtext
-        name = title.partition("[")[0].rpartition("::")[2]
-        self.tell(os.path.join(self.root, file), title, report.outcome, name=name, **more)
+        self.tell(file, title, report.outcome, name=name, **more)
+
+    def parts(self, nodeid):
+        file, _, title = nodeid.partition("::")
+        return os.path.join(self.root, file), title, title.partition("[")[0].rpartition("::")[2]
 
 
 def attach(unittest):
@@ -128,6 +135,7 @@ def reporting(base, tell):
         return add
 
     statuses = {
+        "started": ["startTest"],
         "passed": ["addSuccess"],
         "failed": ["addFailure", "addError", "addSubTest", "addUnexpectedSuccess"],
         "skipped": ["addSkip", "addExpectedFailure"],

@@ -15,7 +15,11 @@ def moved(path):
     """The copy's twin of a path in the real project. Installed packages stay where they are."""
     real = os.path.realpath(path) + os.sep
     kept = [os.path.realpath(folder) + os.sep for folder in (sys.prefix, sys.base_prefix, COPY, HERE)]
-    if real.startswith(ORIGIN + os.sep) and not real.startswith(tuple(kept)):
+    if (
+        real.startswith(ORIGIN + os.sep)
+        and not real.startswith(tuple(kept))
+        and "site-packages" not in real.split(os.sep)
+    ):
         return COPY + real[len(ORIGIN) : -1]
     return path
 

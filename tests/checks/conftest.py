@@ -1,0 +1,34 @@
+import os
+import shutil
+import subprocess
+
+import pytest
+
+from nosayso.kernel.check import Check
+from nosayso.kernel.check.run import execute
+from support.toolchains import MODULES
+
+
+@pytest.fixture(scope="session")
+def go_cache():
+    """The usual one, as Go's standard library takes half a minute to compile."""
+    return subprocess.check_output(["go", "env", "GOCACHE"], text=True).strip() if shutil.which("go") else ""
+
+
+@pytest.fixture(autouse=True)
+def toolchains(monkeypatch, go_cache):
+    monkeypatch.setenv("PATH", str(MODULES / ".bin"), prepend=os.pathsep)
+    monkeypatch.setenv("GOCACHE", go_cache)
+
+
+@pytest.fixture
+def run(repo):
+    """Commits some files and runs a check on them, which must leave nothing for `git status` to show."""
+
+    def run(line, contents=None, files=(), seconds=120, **settings):
+        repo.commit(contents)
+        result = execute(Check("check", line, **settings), repo.root, seconds=seconds, files=files)
+        assert repo.git("status", "--porcelain") == ""
+        return result
+
+    return run

@@ -1,0 +1,97 @@
+import sys
+import time
+
+import psutil
+import pytest
+
+from nosayso.kernel.check import Check, Sandbox
+from nosayso.kernel.check.run import environment_key, execute
+from nosayso.kernel.errors import Problem
+from support.repo import needs, posix_only
+
+SPAWN = """import subprocess, sys, time
+sleep = [sys.executable, "-c", "import time; time.sleep(60)"]
+quiet = subprocess.DEVNULL
+children = [
+    subprocess.Popen(sleep, start_new_session=apart, stdout=output, stderr=output)
+    for apart in (False, True) for output in {outputs}
+]
+open("../pids", "w").write(" ".join(str(child.pid) for child in children))
+time.sleep({seconds})
+"""
+
+
+def survivors(repo):
+    def is_alive(pid):
+        try:
+            return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+        except psutil.NoSuchProcess:
+            return False
+
+    pids, deadline = [*map(int, (repo / "../pids").read_text().split())], time.monotonic() + 5
+    assert pids
+    while any(map(is_alive, pids)) and time.monotonic() < deadline:
+        time.sleep(0.05)
+    return [*filter(is_alive, pids)]
+
+
+def test_a_time_out_ends_the_whole_process_tree(run, repo):
+    result = run("python spawn.py", {"spawn.py": SPAWN.format(outputs="[None, quiet]", seconds=60)}, seconds=2)
+    assert (result.outcome, result.timed_out, result.reason) == ("unchecked", True, "it took over 2 s")
+    assert survivors(repo) == []
+
+
+def test_a_server_left_holding_the_output_is_ended_and_not_waited_for(run, repo):
+    result = run("python spawn.py", {"spawn.py": SPAWN.format(outputs="[None]", seconds=0)}, seconds=30)
+    assert result.outcome == "passed"
+    assert survivors(repo) == []
+
+
+@pytest.mark.parametrize("code", ["input()", pytest.param("open('/dev/tty').read()", marks=posix_only)])
+def test_there_is_no_terminal_to_wait_on(run, code):
+    assert run("python ask.py", {"ask.py": code}, seconds=30).outcome == "failed"
+
+
+@pytest.mark.parametrize(
+    ("line", "reason"),
+    [
+        ("absent-runner -q", "absent-runner is not installed"),
+        ("python -m absent_runner", "absent_runner is not installed"),
+        pytest.param("make test", "absent-runner is not installed", marks=needs("make")),
+        pytest.param("npm test", "absent-runner is not installed", marks=needs("npm")),
+        pytest.param("npm run unit", "node_modules is not installed", marks=needs("npm")),
+    ],
+)
+def test_a_missing_tool_is_unchecked(run, line, reason):
+    package = '{"scripts": {"test": "absent-runner", "unit": "node t.js"}, "devDependencies": {"tape": "1"}}'
+    result = run(line, {"Makefile": "test:\n\tabsent-runner\n", "package.json": package, "t.js": "require('tape')"})
+    assert (result.outcome, result.reason) == ("unchecked", reason)
+
+
+def test_a_missing_folder_is_unchecked(run):
+    assert run("pytest", dir="gone").reason == "there is no folder gone"
+
+
+def test_a_sandbox_with_no_way_in_runs_nothing(repo):
+    result = execute(Check("tests", "echo x > ran"), repo.root, seconds=5, sandbox=Sandbox("Codex"))
+    assert (result.outcome, (repo / "ran").exists()) == ("unchecked", False)
+
+
+def test_a_flood_of_output_that_is_not_text_keeps_its_last_word(run):
+    code = "import sys\nsys.stdout.buffer.write((b'\\xff' * 9999 + b'\\n') * 2000 + b'error: the end')\nsys.exit(3)"
+    assert [case.detail for case in run("python flood.py", {"flood.py": code}).failures] == ["error: the end"]
+
+
+def test_an_unknown_runner_is_a_problem_that_lists_the_known(run):
+    with pytest.raises(Problem, match=r"\[checks.check\].*pytst.*pytest, unittest"):
+        run("./t", runner="pytst")
+
+
+def test_the_environment_key_follows_what_could_change_a_result(repo, monkeypatch):
+    check = Check("tests", f"{sys.executable} -m pytest")
+    keys = [environment_key(check, repo.root)]
+    for name in ("WINDOWID", "PYTEST_ADDOPTS"):
+        monkeypatch.setenv(name, "-k x")
+        keys.append(environment_key(check, repo.root))
+    repo.write({".env": "A=1"})
+    assert keys[0] == keys[1] != keys[2] != environment_key(check, repo.root)
