@@ -37,6 +37,8 @@ class Event(Record):
     """The id that pairs a result with its call."""
     tool: str = ""
     action: Action = ""
+    dialect: str = ""
+    """The language of a shell command: `powershell`, `cmd`, or empty for POSIX."""
     paths: tuple[str, ...] = ()
     """The files that a read or a write names, as absolute paths."""
     edits: tuple[Edit, ...] = ()

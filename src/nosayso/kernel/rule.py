@@ -55,18 +55,18 @@ def facts_of(event: Event, project: Project, subjects: Iterable[str]) -> list[Fa
     if event.kind == "prompt" and event.human and "prompt" in subjects:
         return [Fact("prompt", {"text": event.text})]
     if event.kind == "call" and event.action == "shell" and "command" in subjects:
-        return [Fact("command", values | who) for values in command_values(event.text)]
+        return [Fact("command", values | who) for values in command_values(event.text, event.dialect)]
     if event.kind == "call" and "path" in subjects:
         names = (project.relative(path) or path for path in event.paths)
         return [Fact("path", {"path": name, "action": event.action} | who) for name in names]
     return []
 
 
-def command_values(line: str) -> list[Json]:
+def command_values(line: str, dialect: str = "") -> list[Json]:
     from nosayso.kernel import shell
 
     try:
-        commands = shell.commands(line)
+        commands = shell.commands(line, None, dialect)
     except shell.Unreadable:
         return []
     return [{"program": c.program, "args": c.argv[1:], "text": " ".join(c.argv)} for c in commands if c.argv]

@@ -30,4 +30,4 @@ def _is_first_write(event: Event, session: Session) -> bool:
         return False
     from nosayso.work.calls import writing_commands
 
-    return event.action == "write" or writing_commands(event.text) != []
+    return event.action == "write" or writing_commands(event.text, event.dialect) != []

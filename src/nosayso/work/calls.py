@@ -51,10 +51,10 @@ class History(Record):
     """Some call may have committed or pushed where this repository's refs do not show it."""
 
 
-def writing_commands(line: str) -> list[shell.Command] | None:
+def writing_commands(line: str, dialect: str) -> list[shell.Command] | None:
     """The commands of a line that may change something. None if it cannot be read."""
     try:
-        return [command for command in shell.commands(line) if not shell.reads_only(command)]
+        return [command for command in shell.commands(line, None, dialect) if not shell.reads_only(command)]
     except shell.Unreadable:
         return None
 
@@ -93,7 +93,10 @@ class _Reader:
         elif record.get("action") == "mcp":
             self.calls[key] = call.replace(broad=True, writers=1)
             self.outward[key] = self.git_elsewhere = True
-        elif record.get("action") == "shell" and (commands := writing_commands(record.get("text", ""))) != []:
+        elif (
+            record.get("action") == "shell"
+            and (commands := writing_commands(record.get("text", ""), record.get("dialect", ""))) != []
+        ):
             cwd = record.get("cwd", "")
             paths = [path for command in commands or () for path in _written_by(command, cwd)]
             self.calls[key] = call.replace(broad=True, writers=len(commands) if commands else 1, paths=paths)

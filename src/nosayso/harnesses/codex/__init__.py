@@ -35,7 +35,8 @@ def event(payload: Json, now: float) -> Event | None:
 
 def _call(event: Event, given: Json) -> Event:
     if event.tool == "Bash":
-        return event.replace(action="shell", text=field(given, "command", str))
+        language = "powershell" if os.name == "nt" else ""  # The tool has this name whichever shell runs it.
+        return event.replace(action="shell", text=field(given, "command", str), dialect=language)
     if event.tool == "apply_patch":
         from nosayso.harnesses.patch import applying
 

@@ -2,6 +2,7 @@
 
 `words` and `syntax` turn the text into a tree. `walk` follows the tree, with `expand` and `scope` standing in for the
 shell, and gives `Command` records. `wrappers` and `reach` apply what the `programs` pack knows of each program.
+`windows` brings PowerShell and cmd to the same walk.
 """
 
 from nosayso.kernel.shell.command import Arg, Command, Redirect, Unreadable

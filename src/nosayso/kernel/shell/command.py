@@ -9,6 +9,8 @@ DESCRIPTORS = {"/dev/stdout": "1", "/dev/fd/1": "1", "/dev/stderr": "2", "/dev/f
 PIPE = "/dev/fd/63"
 """What a process substitution expands to."""
 UNKNOWN = "⟦"
+FOREIGN = "\0"
+"""Before the name of its dialect, this starts a command that is yet to be translated."""
 
 
 class Unreadable(Problem):

@@ -4,7 +4,17 @@ from __future__ import annotations
 
 from nosayso.kernel.lean import Record
 from nosayso.kernel.shell import status, wrappers
-from nosayso.kernel.shell.command import Arg, Command, Redirect, Unreadable, derived, destination, glued, unknown
+from nosayso.kernel.shell.command import (
+    FOREIGN,
+    Arg,
+    Command,
+    Redirect,
+    Unreadable,
+    derived,
+    destination,
+    glued,
+    unknown,
+)
 from nosayso.kernel.shell.expand import Expander, printed
 from nosayso.kernel.shell.scope import Scope
 from nosayso.kernel.shell.syntax import Chain, Compound, Parser, Pipeline, Simple
@@ -19,11 +29,14 @@ if TYPE_CHECKING:
 MOST_TURNS = 50
 
 
-def commands(line: str, variables: Mapping[str, str] | None = None) -> list[Command]:
-    """Every simple command that a line could run, in order. Give `PWD` among the variables to have `$PWD` known."""
+def commands(line: str, variables: Mapping[str, str] | None = None, dialect: str = "posix") -> list[Command]:
+    """Every simple command that a line could run, in order. Give `PWD` among the variables to have `$PWD` known.
+
+    A line in the dialect `powershell` or `cmd` gives the POSIX commands of the same effect.
+    """
     walk = Walk()
     try:
-        walk.text(line.removeprefix("\ufeff").replace("\r\n", "\n"), Scope(variables or {}), Place())
+        walk.text(line.removeprefix("\ufeff").replace("\r\n", "\n"), Scope(variables or {}), Place(), dialect)
     except RecursionError:
         raise Unreadable("The command is nested too deeply to follow. Put it in a script.") from None
     return walk.found
@@ -60,8 +73,13 @@ class Walk:
         self.budget = Budget()
         self.calling: list[str] = []
 
-    def text(self, text: str, scope: Scope, place: Place) -> None:
-        self.script(Parser(text, self.budget).script(), scope, place)
+    def text(self, text: str, scope: Scope, place: Place, dialect: str = "posix") -> None:
+        if dialect in ("powershell", "cmd"):
+            from nosayso.kernel.shell.windows.launch import parsed
+
+            self.script(parsed(text, dialect, scope, self.budget), scope, place)
+        else:
+            self.script(Parser(text, self.budget).script(), scope, place)
 
     def fork(self, scope: Scope) -> Scope:
         self.budget.spend(2 + (len(scope.values) + len(scope.functions)) // 4)
@@ -191,6 +209,11 @@ class Walk:
             scope.merge(outcome)
 
     def run(self, argv: Sequence[Arg], env: dict[str, Arg], scope: Scope, place: Place) -> None:
+        if argv[0].startswith(FOREIGN):
+            from nosayso.kernel.shell.windows import translate
+
+            translate.run(self, argv, env, scope, place)
+            return
         if argv[0] in scope.functions and argv[0] not in self.calling:
             self.calling.append(argv[0])
             caller = self.fork(scope)
@@ -234,7 +257,8 @@ class Walk:
     def interpret(self, command: Command, scope: Scope, place: Place) -> bool:
         """Follows the text given to `eval`, `trap` or a shell. True if that leaves nothing to say of the command."""
         name, args = command.program, command.argv[1:]
-        if name not in ("eval", "trap") and name not in wrappers.table()["shells"]:
+        dialect = wrappers.table()["other_shells"].get(name.lower(), "")
+        if not dialect and name not in ("eval", "trap") and name not in wrappers.table()["shells"]:
             return False
         place = place.replace(wrappers=(*place.wrappers, name))
         if name == "trap":
@@ -244,16 +268,20 @@ class Walk:
             return False
         text: Arg | None = Arg(" ".join(args))
         if name != "eval":
-            settings, text = wrappers.shell_arguments(args)
+            redirected = any(redirect.fd == 0 for redirect in place.redirects)
+            piped = command.stdin if redirected else printed(place.piped_from, scope)
+            if dialect:
+                from nosayso.kernel.shell.windows.launch import shell_arguments
+
+            settings, text = shell_arguments(command, dialect) if dialect else wrappers.shell_arguments(args)
             if settings is None:
                 return False
             if text is None:
-                redirected = any(redirect.fd == 0 for redirect in place.redirects)
-                text, place = command.stdin if redirected else printed(place.piped_from, scope), place.reading(())
+                text, place = piped, place.reading(())
             scope = scope.child(command.env, command.cwd)
             scope.set_options(settings)
             place = place.replace(certain=place.decides, tested=False)
         if text is None or (text.startswith("⟦") and text.endswith("⟧") and " " not in text):
             return False
-        self.text(text, scope, place)
+        self.text(text, scope, place, dialect)
         return not text.unknown
