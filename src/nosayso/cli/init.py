@@ -9,6 +9,7 @@ import click
 from nosayso.cli.setup_shared import agent_option, change_lines, check_lines, hook_lines, scope_of
 from nosayso.cli.shared import dry_run_option, here, json_option, print_json
 from nosayso.install import actions, health
+from nosayso.install.checkout import Checkout
 from nosayso.install.health import Hooks
 
 
@@ -46,7 +47,8 @@ def command(agents: tuple[str, ...], user: bool, shared: bool, dry_run: bool, as
         if done.checks or os.path.exists(project.config):
             lines += ["Checks" if dry_run else "Checks, now trusted to run at each stop", *check_lines(done.checks)]
         click.echo("\n".join([*lines, "", *change_lines(done.changes, project.root, dry_run)]))
-    sys.exit(2 if done.silent else 0)
+    # Portable hooks are meant to do nothing on some machines, and this may be one.
+    sys.exit(2 if any(not site.command.portable for site in done.silent) else 0)
 
 
 def _agents(hooks: list[Hooks], done: actions.Done, root: str, dry_run: bool) -> Iterator[str]:
@@ -54,3 +56,5 @@ def _agents(hooks: list[Hooks], done: actions.Done, root: str, dry_run: bool) ->
         fires = "the hook fires, but is not active yet" if one.faults else "the hook fires"
         remark = "not tried" if dry_run else "the hook did not fire" if one.site in done.silent else fires
         yield from hook_lines(one, root, remark)
+        if one.site.scope == "shared" and not dry_run and Checkout(one.site.path).is_ignored():
+            yield "      Git ignores this file, so commit it with `git add --force`."

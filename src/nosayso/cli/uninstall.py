@@ -26,5 +26,6 @@ def command(agents: tuple[str, ...], user: bool, shared: bool, purge: bool, dry_
     lines = [f"In {project.root}", "", *change_lines(done.changes, project.root, dry_run)]
     for site in done.sites:
         option = "" if site.scope == "local" else f" --{site.scope}"
-        lines.append(f"Hooks remain in {short(site.path, project.root)}; `nosayso uninstall{option}` takes them out.")
+        way = f"`nosayso uninstall{option}`{' in that checkout' if site.borrowed else ''}"
+        lines.append(f"Hooks remain in {short(site.path, project.root)}; {way} takes them out.")
     click.echo("\n".join(lines))

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import os
+import re
 import shlex
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
@@ -17,6 +19,8 @@ from nosayso.kernel.project import Project
 
 Scope = Literal["local", "user", "shared"]
 SCOPES: tuple[Scope, ...] = ("local", "user", "shared")
+OURS = re.compile(r"import nosayso_launcher|\bnosayso\W+hook\W+[\w-]+\W+(?P<shared>shared)\b")
+"""Finds a hook's command in any of its forms, whichever copy of nosayso wrote it."""
 
 
 @dataclass(frozen=True)
@@ -68,19 +72,27 @@ class Setup:
     shell: bool = True
     """Whether a shell runs the command, even one that is not portable."""
     main_checkout: bool = False
-    """Whether a linked worktree takes its local hooks from the repository's main checkout."""
+    """Whether, in a linked worktree, the agent may look in the main checkout. Local hooks then go in both."""
     milestones: tuple[str, ...] = ()
     """The events of a session's start and of a stop, at which the person is told if nosayso is gone."""
     obstacles: Callable[[Project, Path, Scope], Iterable[str]] = lambda *_: ()
     """What keeps the hooks in this file from running, each with what the person can do about it."""
 
 
+def agents() -> dict[str, Setup]:
+    """Each that can be set up. An outside package's harness may have no `setup` module, or may be gone."""
+    found: dict[str, Setup] = {}
+    for name, package in harnesses.known().items():
+        with suppress(ModuleNotFoundError):
+            found[name] = plugins.imported(f"{package}.setup").SETUP
+    return found
+
+
 def load(agent: str) -> Setup:
-    known = harnesses.known()
+    known = agents()
     if agent not in known:
         raise Problem(f"there is no agent {agent!r}. Choose from {', '.join(known)}.")
-    setup: Setup = plugins.imported(f"{known[agent]}.setup").SETUP
-    return setup
+    return known[agent]
 
 
 def home_folder(variable: str, usual: str) -> Callable[[], Path]:

@@ -8,16 +8,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from nosayso import harnesses
+from nosayso.harnesses import setup
 from nosayso.harnesses.setup import Scope
 from nosayso.install import first_config, health, launcher, probe, site
 from nosayso.install.changes import Change, Plan
-from nosayso.install.checkout import Checkout, worktrees
+from nosayso.install.checkout import Checkout
 from nosayso.install.detect import detect
 from nosayso.install.site import Site
 from nosayso.kernel import plugins, state
 from nosayso.kernel.check import Check
 from nosayso.kernel.errors import Problem
+from nosayso.kernel.git import worktrees
 from nosayso.kernel.project import Project
 
 _MACHINE_STATE = ("launchers", "installs", "cache", "plugins.json")
@@ -45,14 +46,18 @@ def init(project: Project, agents: Sequence[str], scope: Scope, dry_run: bool) -
         plugins.resolve()
     agents = list(dict.fromkeys(agent.lower() for agent in agents)) or site.present()
     if not agents:
-        raise Problem(f"found no agent on this machine. Name one with --agent: {', '.join(harnesses.known())}.")
+        raise Problem(f"found no agent on this machine. Name one with --agent: {', '.join(setup.agents())}.")
     plan, checks = Plan(), []
     if project.configured:
         checks = health.checks_of(project)
     elif is_project:
-        checks = detect(project.root)
+        with health.uncached():
+            checks = detect(project.root)
         plan.set(Path(project.config), first_config.text(checks))
-    done = _install(project, [site.choose(project, agent, scope) for agent in agents], plan, dry_run)
+    sites = [one for agent in agents for one in site.choose(project, agent, scope)]
+    for one in sites:
+        one.add(plan, "" if scope == "user" else project.root)
+    done = _finish(project, sites, plan, dry_run)
     if is_project and not dry_run:
         project.trust(health.checks_of(project))
     done.checks = checks
@@ -63,16 +68,15 @@ def repair(project: Project, dry_run: bool) -> Done:
     """Trusts no command: that takes `init`, which shows them."""
     if not dry_run:
         plugins.resolve()
-    sites = site.installed(project)
+    plan, sites = Plan(), list(map(site.fit, site.installed(project)))
     if not sites:
         raise Problem(f"no hooks are installed for {project.root}. Run `nosayso init`.")
-    sites = [site.choose(project, one.agent, one.scope) if one.scope == "local" else one for one in sites]
-    return _install(project, sites, Plan(), dry_run)
-
-
-def _install(project: Project, sites: list[Site], plan: Plan, dry_run: bool) -> Done:
     for one in sites:
         one.add(plan)
+    return _finish(project, sites, plan, dry_run)
+
+
+def _finish(project: Project, sites: list[Site], plan: Plan, dry_run: bool) -> Done:
     done = Done(_shown(plan), sites)
     if not launcher.is_current():
         done.changes.append(Change(launcher.file(), "" if launcher.file().exists() else None, "launcher"))
@@ -86,9 +90,10 @@ def _install(project: Project, sites: list[Site], plan: Plan, dry_run: bool) -> 
 def uninstall(project: Project, agents: Sequence[str], scope: Scope, purge: bool, dry_run: bool) -> Done:
     """Hooks that the team has committed stay, unless `scope` is shared."""
     plan, left = Plan(), []
-    named = {site.choose(project, agent.lower(), "user").agent for agent in agents}
+    named = [setup.load(agent.lower()) for agent in agents]
     for one in site.installed(project):
-        if (not named or one.agent in named) and _is_meant(one, scope):
+        is_meant = (not named or one.setup in named) and _is_in(one, scope)
+        if is_meant and (not one.borrowed or one.release(plan, project.root)):
             one.remove(plan)
         else:
             left.append(one)
@@ -102,7 +107,7 @@ def uninstall(project: Project, agents: Sequence[str], scope: Scope, purge: bool
     return Done([*_shown(plan), *(Change(path, "", None) for path in doomed)], left)
 
 
-def _is_meant(one: Site, scope: Scope) -> bool:
+def _is_in(one: Site, scope: Scope) -> bool:
     if scope == "local" and one.scope == "shared":
         return not site.has_hooks(Checkout(one.path).committed())
     return one.scope == scope

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from nosayso.kernel import state
+from nosayso.kernel.errors import Problem
 from nosayso.kernel.lean import digest
 
 
@@ -49,6 +50,9 @@ class Plan:
         return [change for change in self._changes.values() if change.before != change.after]
 
     def apply(self) -> None:
+        for change in self.changes:
+            if change.before is not None and not os.access(change.path, os.W_OK):
+                raise Problem(f"{change.path} is read-only, so nothing was changed. Make it writable and try again.")
         for change in self.changes:
             if change.after is None:
                 _remove(change.path)

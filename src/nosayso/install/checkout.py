@@ -8,20 +8,10 @@ from pathlib import Path
 
 from nosayso.install.changes import Plan
 from nosayso.kernel import project as projects
-from nosayso.kernel.git import Git
-from nosayso.kernel.project import Project
+from nosayso.kernel.git import Git, worktrees
 
 _REMARK = "# nosayso: hooks with this machine's paths in them\n"
-
-
-def worktrees(project: Project) -> list[Path]:
-    """The project's folder in each checkout of the repository, the main one first."""
-    if not project.top:
-        return [Path(project.root)]
-    linked = Path(project.repository, "worktrees").glob("*/gitdir")
-    tops = [(file.parent / os.fsdecode(file.read_bytes()).strip()).resolve().parent for file in linked]
-    main = Path(project.repository).parent if Path(project.repository).name == ".git" else Path(project.top)
-    return [top / Path(project.root).relative_to(project.top) for top in dict.fromkeys([main, *tops])]
+_MADE = "# nosayso made this file\n"
 
 
 class Checkout:
@@ -55,9 +45,11 @@ class Checkout:
             return
         file = Path(self._project.repository, "info", "exclude")
         pattern = re.sub(r"[\\*?\[]", r"\\\g<0>", os.fsencode(self._name).decode(errors="surrogateescape"))
-        lines, text = _REMARK + "/" + pattern.replace("\n", "?") + "\n", plan.read(file) or ""
+        lines, text = _REMARK + "/" + pattern.replace("\n", "?") + "\n", plan.read(file)
+        text = _MADE if text is None else text
         if hidden and lines not in text and not self.is_ignored():
             mark = "\ufeff" if text.startswith("\ufeff") else ""
             plan.set(file, mark + lines + text.removeprefix(mark))
         elif not hidden and lines in text:
-            plan.set(file, text.replace(lines, "") or None)
+            rest = text.replace(lines, "")
+            plan.set(file, None if rest == _MADE else rest)

@@ -29,5 +29,5 @@ def _table(check: Check) -> str:
     table = tomlkit.table()
     table.update({key: value for key, value in check.fields().items() if value != usual[key]})
     if "by" in table:
-        table.item("by").comment("it seems to need a service, so nosayso does not run it")
+        table["by"].comment("it seems to need a service, so nosayso does not run it")
     return tomlkit.dumps({"checks": {check.name: table}})

@@ -6,9 +6,10 @@ import os
 import shutil
 import tempfile
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
-from nosayso.install import launcher, site
+from nosayso.install import launcher, probe, site
 from nosayso.install.changes import read
 from nosayso.install.checkout import Checkout
 from nosayso.install.site import Site
@@ -67,14 +68,20 @@ def examine(project: Project) -> Health:
     return Health(project.root, [hooks_at(project, one) for one in sites], checks, faults, bare)
 
 
-def checks_of(project: Project) -> list[Check]:
-    """Loading a policy caches it, so the state folder is swapped for a throwaway one."""
+@contextmanager
+def uncached() -> Iterator[None]:
+    """Loading a policy or a pack caches it, so the state folder is swapped for a throwaway one."""
     pinned = state.pinned
     try:
         with tempfile.TemporaryDirectory(prefix="nosayso-") as state.pinned:
-            loaded = policy.load(project.replace(configured=os.path.exists(project.config)))
+            yield
     finally:
         state.pinned = pinned
+
+
+def checks_of(project: Project) -> list[Check]:
+    with uncached():
+        loaded = policy.load(project.replace(configured=os.path.exists(project.config)))
     if loaded.problem:
         raise Problem(loaded.problem)
     return loaded.checks
@@ -95,7 +102,7 @@ def _faults(one: Site) -> Iterator[str]:
     if not site.has_hooks(text):
         yield f"The hooks that `init` wrote are gone from the file. {REPAIR}"
     elif one.command.portable and not shutil.which(one.command.argv[0]):
-        yield "`nosayso` is not on PATH, where the portable hooks look for it. Put it there."
+        yield probe.NOT_ON_PATH
     elif not one.command.portable and not shutil.which(program):
         yield f"The hooks' interpreter, {program}, is gone. {REPAIR}"
     elif wanted != text:

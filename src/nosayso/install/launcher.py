@@ -14,7 +14,6 @@ from importlib import metadata, util
 from pathlib import Path
 
 import nosayso
-from nosayso import harnesses
 from nosayso.harnesses import setup
 from nosayso.harnesses.setup import Command, Scope
 from nosayso.kernel import plugins, state
@@ -81,7 +80,7 @@ def _source() -> bytes:
         path=list(map(os.fsencode, _import_path())),
         executable=os.fsencode(sys.executable),
         state=os.fsencode(os.path.abspath(state.folder())),
-        milestones=sorted({event for agent in harnesses.known() for event in setup.load(agent).milestones}),
+        milestones=sorted({event for agent in setup.agents().values() for event in agent.milestones}),
     ).encode()
 
 

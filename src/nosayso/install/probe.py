@@ -15,12 +15,13 @@ from nosayso.kernel.ledger import Ledger
 from nosayso.kernel.project import Project
 
 SECONDS = 30
+NOT_ON_PATH = "`nosayso` is not on PATH, where the portable hooks look for it. Put it there."
 
 
 def failure(project: Project, site: Site) -> str:
     """Why the hook did not fire; empty if it did."""
     if site.command.portable and not shutil.which(site.command.argv[0]):
-        return "`nosayso` is not on PATH, where the portable hooks look for it"
+        return NOT_ON_PATH
     session = f"probe-{uuid.uuid4().hex}"
     ledger = Ledger.of(project, session)
     try:

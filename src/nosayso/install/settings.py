@@ -1,23 +1,21 @@
 """Our hooks in a JSON file that also holds the person's own.
 
-Whatever our leaving empties goes with us, unless it was there, and empty, before we came. `vacancies` remembers those.
+Whatever our leaving empties goes with us, unless it was there, and empty, before we came. `vacancies` remembers those,
+and under "+KEY" each key that we had to add at the top.
 """
 
 from __future__ import annotations
 
 import json
-import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from nosayso.harnesses.setup import Setup
+from nosayso.harnesses.setup import OURS, Setup
 from nosayso.install.splice import SPACE, Document, Pointer
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.lean import Json
 
-OURS = re.compile(r"nosayso_launcher|\bnosayso\W+hook\W+[\w-]+\W+(?P<shared>shared)\b")
-"""Each form of a hook's command, whichever copy of nosayso wrote it."""
 BLANK = "blank"
 """The vacancy of a file with nothing in it."""
 
@@ -47,9 +45,6 @@ class Settings:
         if not isinstance(self._document.get(pointer), kind):
             raise self._problem(self._document.line(pointer), cause)
 
-    def ours(self) -> list[Any]:
-        return [self._document.get(pointer) for pointer in self._pointers()]
-
     def _pointers(self) -> Iterator[Pointer]:
         """Our items, last first. In a group that the person has joined, only our handler."""
         for event, items in self._document.value.get("hooks", {}).items():
@@ -67,12 +62,12 @@ class Settings:
         document = self._document
         if self._is_new and self._original is not None:
             self.vacancies[BLANK] = self._original
-        places = {pointer[1]: pointer for pointer in self._pointers() if len(pointer) == 3 and pointer[1] in entries}
-        for pointer in list(self._pointers()):
-            if pointer != places.get(pointer[1]):
-                document.remove(pointer)
-            elif document.get(pointer) != entries[str(pointer[1])]:
-                document.replace(pointer, entries[str(pointer[1])])
+        ours = list(self._pointers())
+        places = {str(pointer[1]): pointer for pointer in ours if len(pointer) == 3 and pointer[1] in entries}
+        for event, pointer in places.items():
+            if document.get(pointer) != entries[event]:
+                document.replace(pointer, entries[event])
+        self._remove([pointer for pointer in ours if pointer not in places.values()])
         for key, value in self.setup.required.items():
             if key not in document.value:
                 self._add((), value, key)
@@ -98,17 +93,23 @@ class Settings:
         document, pointers = self._document, list(self._pointers())
         if not pointers:
             return self._original
-        for pointer in pointers:
-            document.remove(pointer)
-        for holder in (*dict.fromkeys(pointer[:2] for pointer in pointers), ("hooks",)):
-            if self._vacate(holder):
-                document.remove(holder)
-        if document.value.keys() <= self.setup.required.keys() or "hooks" in self.vacancies:
+        self._remove(pointers)
+        if self._vacate(("hooks",)):
+            document.remove(("hooks",))
+        if not any(document.value.get("hooks", {}).values()):
             for key in [key for key in document.value if f"+{key}" in self.vacancies]:
                 document.remove((key,))
-        if self._vacate(()) and "/" not in document.text:
+        has_comment = "/" in document.text
+        if self._vacate(()) and not has_comment:
             return self.vacancies.get(BLANK, "{}\n" if self.path.is_symlink() else None)
         return document.text
+
+    def _remove(self, pointers: list[Pointer]) -> None:
+        for pointer in pointers:
+            self._document.remove(pointer)
+        for event in dict.fromkeys(pointer[:2] for pointer in pointers):
+            if self._vacate(event):
+                self._document.remove(event)
 
     def _vacate(self, pointer: Pointer) -> bool:
         """Gives an emptied object or list its old inside, or says that it can go. One with a new comment stays."""

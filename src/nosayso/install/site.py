@@ -8,15 +8,15 @@ import shutil
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from nosayso import harnesses
 from nosayso.harnesses import setup as setups
-from nosayso.harnesses.setup import SCOPES, Command, Scope, Setup
+from nosayso.harnesses.setup import OURS, SCOPES, Command, Scope, Setup
 from nosayso.install import launcher
 from nosayso.install.changes import Plan, read
-from nosayso.install.checkout import Checkout, worktrees
-from nosayso.install.settings import OURS, Settings
+from nosayso.install.checkout import Checkout
+from nosayso.install.settings import Settings
 from nosayso.kernel import state
 from nosayso.kernel.errors import Problem
+from nosayso.kernel.git import worktrees
 from nosayso.kernel.lean import Json, digest
 from nosayso.kernel.project import Project
 
@@ -26,6 +26,8 @@ class Site:
     agent: str
     scope: Scope
     path: Path
+    borrowed: bool = False
+    """It lies in the main checkout, and we are in a linked worktree."""
 
     @property
     def setup(self) -> Setup:
@@ -58,13 +60,24 @@ class Site:
         assert self.setup.content
         return self.setup.content(self.command), {}
 
-    def add(self, plan: Plan) -> None:
+    def add(self, plan: Plan, asker: str = "") -> None:
+        """`asker` is the project whose `init` this is."""
         text, vacancies = self.text_with_hooks(plan.read(self.path))
-        note = {"format": state.FORMAT, **self.fields(), "program": self.command.argv[0], "vacancies": vacancies}
-        plan.set(Path(self._note_file), json.dumps(note))
+        askers = sorted({*self.note().get("askers", ()), asker} - {""})
+        self._set_note(plan, {"program": self.command.argv[0], "vacancies": vacancies, "askers": askers})
         if self.scope != "user":
             Checkout(self.path).hide(plan, self.scope == "local")
         plan.set(self.path, text)
+
+    def release(self, plan: Plan, asker: str) -> bool:
+        """Whether a worktree that no longer wants these hooks was the last that did."""
+        askers = self.note().get("askers", [])
+        if asker in askers:
+            self._set_note(plan, self.note() | {"askers": [other for other in askers if other != asker]})
+        return bool(askers == [asker])
+
+    def _set_note(self, plan: Plan, note: Json) -> None:
+        plan.set(Path(self._note_file), json.dumps({"format": state.FORMAT, **note, **self.fields()}))
 
     def remove(self, plan: Plan) -> None:
         text = plan.read(self.path)
@@ -85,30 +98,35 @@ def _is_portable(text: str | None) -> bool:
     return bool(found and found["shared"])
 
 
-def _site(project: Project, agent: str, scope: Scope) -> Site:
-    setup = setups.load(agent)
-    root = worktrees(project)[0] if scope == "local" and setup.main_checkout else Path(project.root)
-    return Site(agent, scope, (setup.folder() if scope == "user" else root) / setup.files[scope])
+def _places(project: Project, agent: str, scope: Scope) -> list[Site]:
+    setup, root, main = setups.load(agent), Path(project.root), worktrees(project)[0]
+    own = Site(agent, scope, (setup.folder() if scope == "user" else root) / setup.files[scope])
+    if scope == "local" and setup.main_checkout and main != root and main.is_dir():
+        return [own, Site(agent, scope, main / setup.files[scope], borrowed=True)]
+    return [own]
 
 
-def choose(project: Project, agent: str, scope: Scope) -> Site:
-    """Where hooks asked for in this scope go. A file that git tracks gets the portable form, which is fit to commit."""
-    site = _site(project, agent, scope)
-    if scope == "local" and (_is_portable(read(site.path)) or Checkout(site.path).is_tracked()):
+def fit(site: Site) -> Site:
+    """A file that git tracks gets the portable form, which is fit to commit."""
+    if site.scope == "local" and (_is_portable(read(site.path)) or Checkout(site.path).is_tracked()):
         return replace(site, scope="shared")
     return site
+
+
+def choose(project: Project, agent: str, scope: Scope) -> list[Site]:
+    """Where hooks asked for in this scope go. What another checkout commits is left alone."""
+    sites = map(fit, _places(project, agent, scope))
+    return [site for site in sites if not (site.borrowed and site.scope == "shared")]
 
 
 def installed(project: Project) -> list[Site]:
     """The sites whose hooks apply here, and those that `init` wrote and something else has since emptied."""
     found: dict[Path, Site] = {}
-    for site in (_site(project, agent, scope) for agent in harnesses.known() for scope in SCOPES):
-        text = read(site.path)
+    for site in (site for agent in setups.agents() for scope in SCOPES for site in _places(project, agent, scope)):
+        text, scope = read(site.path), site.note().get("scope")
         if has_hooks(text):
             scope = "shared" if _is_portable(text) and site.scope == "local" else site.scope
-        elif not (scope := site.note().get("scope")):
-            continue
-        if site.scope == "user" or site.path not in found:
+        if scope and (site.scope == "user" or site.path not in found) and not (site.borrowed and scope == "shared"):
             found[site.path] = replace(site, scope=scope)
     return list(found.values())
 
@@ -121,5 +139,5 @@ def noted() -> list[Path]:
 
 def present() -> list[str]:
     """The agents on this machine."""
-    known = {agent: setups.load(agent) for agent in harnesses.known()}
+    known = setups.agents()
     return [agent for agent, setup in known.items() if shutil.which(setup.program) or setup.folder().is_dir()]

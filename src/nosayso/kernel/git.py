@@ -10,6 +10,8 @@ from nosayso.kernel.errors import Problem
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from pathlib import Path
+
     from nosayso.kernel.project import Project
 
 LITTER = ("__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".tox", ".venv", "node_modules", ".DS_Store")
@@ -34,16 +36,14 @@ class Git:
         for key in self.fields("config", "-z", "--name-only", "--get-regexp", r"^filter\.", check=False):
             self._settings |= {f"{key.rpartition('.')[0]}.{name}": value for name, value in _NO_FILTER.items()}
 
-    def run(self, *arguments: str, check: bool = True) -> bytes:
+    def run(self, *arguments: str, check: bool = True, stdin: bytes = b"") -> bytes:
         """The output. Without `check`, a command that fails gives none."""
         env, given = dict(self._env), int(self._env.get("GIT_CONFIG_COUNT") or 0)
         for number, (key, value) in enumerate(self._settings.items(), given):  # Unlike -c, this takes any name.
             env |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
         env["GIT_CONFIG_COUNT"] = str(given + len(self._settings))
         try:
-            done = subprocess.run(
-                ["git", "-C", self.top, *arguments], env=env, stdin=subprocess.DEVNULL, capture_output=True
-            )
+            done = subprocess.run(["git", "-C", self.top, *arguments], env=env, input=stdin, capture_output=True)
         except FileNotFoundError as error:
             raise Problem("git is not on PATH. Install it.") from error
         if done.returncode and check:
@@ -77,3 +77,15 @@ def is_merging(project: Project) -> bool:
     """Whether a merge, a rebase or the like has stopped half way."""
     marks = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply")
     return bool(project.top) and any(os.path.exists(os.path.join(project.git_dir, mark)) for mark in marks)
+
+
+def worktrees(project: Project) -> list[Path]:
+    """The project's folder in each checkout of the repository, the main one first."""
+    from pathlib import Path
+
+    if not project.top:
+        return [Path(project.root)]
+    common = Path(project.repository)
+    linked = [file.parent / os.fsdecode(file.read_bytes()).strip() for file in common.glob("worktrees/*/gitdir")]
+    tops = [common.parent if common.name == ".git" else Path(project.top), *(path.resolve().parent for path in linked)]
+    return [top / Path(project.root).relative_to(project.top) for top in dict.fromkeys(tops)]

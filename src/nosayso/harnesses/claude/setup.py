@@ -8,6 +8,7 @@ from pathlib import Path
 
 from nosayso.harnesses.dialect import KINDS
 from nosayso.harnesses.setup import Command, Scope, Setup, dialect_probe, home_folder, time_limit
+from nosayso.kernel.git import worktrees
 from nosayso.kernel.lean import Json
 from nosayso.kernel.project import Project
 
@@ -19,9 +20,10 @@ def _entries(command: Command) -> dict[str, Json]:
 
 
 def _obstacles(project: Project, _file: Path, _scope: Scope) -> Iterator[str]:
-    root = Path(project.root)
+    root, local = Path(project.root), SETUP.files["local"]
+    files = (worktrees(project)[0] / local, root / local, root / SETUP.files["shared"])
     # The first file that has the setting decides, for the hooks of them all.
-    for file in (root / SETUP.files["local"], root / SETUP.files["shared"], SETUP.folder() / SETUP.files["user"]):
+    for file in (*files, SETUP.folder() / SETUP.files["user"]):
         try:
             disabled = json.loads(file.read_bytes())["disableAllHooks"]
         except (OSError, ValueError, KeyError, TypeError):
@@ -39,6 +41,7 @@ SETUP = Setup(
     probe=dialect_probe,
     entries=_entries,
     shell=False,
+    main_checkout=True,
     milestones=("SessionStart", "Stop"),
     obstacles=_obstacles,
 )
