@@ -1,7 +1,7 @@
 """Our hooks in a JSON file that also holds the person's own.
 
 Whatever our leaving empties goes with us, unless it was there, and empty, before we came. `vacancies` remembers those,
-and under "+KEY" each key that we had to add at the top.
+and under "+KEY" each key that we had to add at the top. That stays if the person has added hooks, which may need it.
 """
 
 from __future__ import annotations
@@ -14,7 +14,7 @@ from typing import Any
 from nosayso.harnesses.setup import OURS, Setup
 from nosayso.install.splice import SPACE, Document, Pointer
 from nosayso.kernel.errors import Problem
-from nosayso.kernel.lean import Json
+from nosayso.kernel.lean import Json, digest
 
 BLANK = "blank"
 """The vacancy of a file with nothing in it."""
@@ -71,7 +71,7 @@ class Settings:
         for key, value in self.setup.required.items():
             if key not in document.value:
                 self._add((), value, key)
-                self.vacancies[f"+{key}"] = ""
+                self.vacancies[f"+{key}"] = self._hooks_digest()
         if "hooks" not in document.value:
             self._add((), {event: [entry] for event, entry in entries.items()}, "hooks")
             return document.text
@@ -96,13 +96,15 @@ class Settings:
         self._remove(pointers)
         if self._vacate(("hooks",)):
             document.remove(("hooks",))
-        if not any(document.value.get("hooks", {}).values()):
-            for key in [key for key in document.value if f"+{key}" in self.vacancies]:
-                document.remove((key,))
+        for key in [key for key in document.value if self.vacancies.get(f"+{key}") == self._hooks_digest()]:
+            document.remove((key,))
         has_comment = "/" in document.text
         if self._vacate(()) and not has_comment:
             return self.vacancies.get(BLANK, "{}\n" if self.path.is_symlink() else None)
         return document.text
+
+    def _hooks_digest(self) -> str:
+        return digest(json.dumps(self._document.value.get("hooks")))
 
     def _remove(self, pointers: list[Pointer]) -> None:
         for pointer in pointers:
