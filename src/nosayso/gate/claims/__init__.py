@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from nosayso.gate.claims.lexicon import Lexicon
-from nosayso.gate.claims.records import Admission, Claim, Reading, Request
+from nosayso.gate.claims.records import Admission, Claim, Mention, Reading, Request
 
-__all__ = ["Admission", "Claim", "Reading", "Request", "read", "read_request"]
+__all__ = ["Admission", "Claim", "Mention", "Reading", "Request", "read", "read_request"]
 
 SHORT = 300
 
