@@ -19,8 +19,11 @@ if TYPE_CHECKING:
         def event(self, payload: Json, now: float) -> Event | None:
             """What a hook was told, or None if it is of no concern."""
 
-        def reply(self, event: Event, block: str, advice: str, receipt: str) -> Json:
-            """Refuses with `block`, tells the model `advice` and shows the person `receipt`, each if not empty."""
+        def reply(self, event: Event, block: str, advice: str, receipt: str, ask: bool = False) -> Json:
+            """Refuses with `block`, tells the model `advice` and shows the person `receipt`, each if not empty.
+
+            With `ask`, which is only for an attended call, `block` is put to the person instead.
+            """
 
         def started_in(self) -> str:
             """The folder that the agent was started in."""

@@ -49,6 +49,7 @@ def event(agent: str, payload: Json, now: float) -> Event | None:
         time=now,
         cwd=field(payload, "cwd", str) or os.getcwd(),
         actor=field(payload, "agent_id", str),
+        role=field(payload, "agent_type", str),
         text=field(payload, "prompt" if kind == "prompt" else "last_assistant_message", str),
         human=kind == "prompt" and not payload.get("agent_id"),
         call=field(payload, "tool_use_id", str),
@@ -65,12 +66,12 @@ def plan_text(items: object, key: str) -> str:
     return line if len(line) <= PLAN_LENGTH else line[: PLAN_LENGTH - 1] + "…"
 
 
-def reply(event: Event, block: str, advice: str, receipt: str) -> Json:
+def reply(event: Event, block: str, advice: str, receipt: str, ask: bool = False) -> Json:
     """Never "allow", which would skip the person's permission prompt, and no other key: Codex would drop a deny."""
     answer: Json = {"systemMessage": receipt} if receipt else {}
     name = next(name for name, kind in KINDS.items() if kind == event.kind)
     if block and event.kind == "call":
-        specific = {"permissionDecision": "deny", "permissionDecisionReason": block}
+        specific = {"permissionDecision": "ask" if ask else "deny", "permissionDecisionReason": block}
         return answer | {"hookSpecificOutput": {"hookEventName": name, **specific}}
     if block:
         return answer | {"decision": "block", "reason": block}

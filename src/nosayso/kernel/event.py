@@ -29,6 +29,10 @@ class Event(Record):
     cwd: str
     actor: str = ""
     """The subagent's id; empty for the main agent."""
+    role: str = ""
+    """The kind of subagent, by the name that its definition gives it."""
+    attended: bool = False
+    """The agent can put this call to a person, and one is there to answer."""
     text: str = ""
     """A prompt, a shell command, a subagent's task or a closing message."""
     human: bool = False

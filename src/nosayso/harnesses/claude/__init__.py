@@ -50,7 +50,13 @@ def event(payload: Json, now: float) -> Event | None:
     if common.kind == "stop":
         return common.replace(background=_waits(common, field(payload, "background_tasks", list)))
     call = _call(common, field(payload, "tool_input", dict))
-    return _result(call, payload) if call.kind == "result" else call
+    return _result(call, payload) if call.kind == "result" else call.replace(attended=_is_attended(payload))
+
+
+def _is_attended(payload: Json) -> bool:
+    """In the other modes the person has chosen not to be asked, and may well be away."""
+    headless = os.environ.get("CLAUDE_CODE_ENTRYPOINT", "sdk").startswith("sdk")
+    return not headless and payload.get("permission_mode") in ("default", "acceptEdits", "plan")
 
 
 def _waits(stop: Event, tasks: list[object]) -> bool:
