@@ -77,6 +77,8 @@ def _call(event: Event, given: Json) -> Event:
         return _on_file(
             event.replace(action=action, paths=(os.path.join(event.cwd, subject),) if subject else ()), given
         )
+    if event.tool == "PowerShell":
+        return event.replace(action=action, text=subject, dialect="powershell")
     return event.replace(action=action, text=subject, given=given if action == "mcp" else None)
 
 
