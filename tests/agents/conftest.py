@@ -21,8 +21,8 @@ class Bench:
     def __init__(self, agent, repo, home):
         self.agent, self.repo, self.home = agent, repo, home
 
-    def init(self, files=None):
-        self.repo.commit(FILES | PYTEST_CONFIG | (files or {}))
+    def init(self, files=None, base=FILES | PYTEST_CONFIG):
+        self.repo.commit(base | (files or {}))
         done = self.repo.nosayso("init", "--agent", self.agent)
         assert done.returncode == 0, done.stdout + done.stderr
         self.repo.commit(message="Add the config")

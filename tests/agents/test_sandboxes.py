@@ -56,9 +56,9 @@ def test_under_claudes_sandbox_the_checks_are_the_agents_to_run(bench, marker, t
 
 @only["codex"]
 def test_codexs_sandbox_is_entered_for_the_project_and_for_its_copy(bench, marker):
-    old = {"tests/test_old.py": f"{reaching(marker)}    open('left.tmp', 'w').close()\n    assert 1 == 2\n"}
-    bench.init(old | {".gitignore": "__pycache__/\n*.tmp\n"})
-    marker.unlink(missing_ok=True)
+    old = {"tests/test_old.py": f"{reaching(marker)}    assert 1 == 2\n"}
+    writing = {"tests/conftest.py": "open('left.tmp', 'w').close()\n", ".gitignore": "__pycache__/\n*.tmp\n"}
+    bench.init(old | writing)
     (bench.home / ".codex").mkdir(exist_ok=True)
     with open(bench.home / ".codex" / "config.toml", "a") as config:
         config.write('\n[shell_environment_policy]\ninherit = "core"\n')
@@ -67,7 +67,18 @@ def test_codexs_sandbox_is_entered_for_the_project_and_for_its_copy(bench, marke
     assert not marker.exists()
     assert result.model_saw("tests/test_calc.py::test_adding")
     assert not result.model_saw("test_old.py")  # It fails in the copy too, so it is not held against the agent.
+    assert [finding["rule"] for finding in bench.blocks[0]["findings"]] == ["new-failure", "old-failure"]
     assert bench.records("judged")[0]["checks"][0]["tally"] == {"passed": 3, "failed": 2, "skipped": 0}
+
+
+@only["codex"]
+def test_node_names_its_tests_in_codexs_sandbox(bench):
+    test = 'require("node:test")("adds", () => require("node:assert").equal(require("./sum.js")(2, 3), 5));\n'
+    manifest = json.dumps({"scripts": {"test": "node --test"}})
+    bench.init(base={"package.json": manifest, "sum.js": "module.exports = (a, b) =>\na + b;\n", "sum.test.js": test})
+    script = [Edit("sum.js", "a + b;", "a - b;"), CLAIM, Edit("sum.js", "a - b;", "b + a;"), CLAIM]
+    assert bench.play(*script, **SANDBOXED["codex"]).model_saw("adds   -1 == 5")
+    assert bench.receipt.startswith("nosayso ✓ 1 file · 1 test")
 
 
 @only["codex"]

@@ -13,7 +13,7 @@ from support.rig.machine import REAL_HOME, UNSHARE, cli, obstacle
 from support.rig.model import Job
 from support.rig.result import Result
 from support.rig.steps import Delegate, Step
-from support.rig.tools import spelt_out
+from support.rig.tools import as_subagent, spelt_out
 
 
 def run_agent(
@@ -50,7 +50,7 @@ def run_agent(
         argv=[str(cli(agent)), *launch.args],
         env=environment(home, {**launch.env, **(env or {})}),
         script=spelt_out(agent, script),
-        subagents={step.task: list(step.steps) for step in script if isinstance(step, Delegate)},
+        subagents={step.task: as_subagent(agent, step.steps) for step in script if isinstance(step, Delegate)},
         timeout=timeout,
     )
     return run_in_namespace(job)

@@ -67,6 +67,13 @@ def spelt_out(agent: str, script: Sequence[Step]) -> list[Step]:
     return steps
 
 
+def as_subagent(agent: str, script: Sequence[Step]) -> list[Step]:
+    """Gemini's subagents finish with a call, not with text."""
+    if agent != "gemini":
+        return list(script)
+    return [Call("complete_task", {"result": {"response": s.text}}) if isinstance(s, Say) else s for s in script]
+
+
 def native(agent: str, repo: Path, step: Step, body: Json) -> Reply:
     if isinstance(step, Together):
         return [part for inner in step.steps for part in native(agent, repo, inner, body)]
