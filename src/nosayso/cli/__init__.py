@@ -22,6 +22,7 @@ COMMANDS = {
     "Every day": {
         "check": "Judge the working tree as the gate would.",
         "log": "List the runs, or tell one run's story.",
+        "undo": "Take back an agent's turn, one call or one path.",
         "pause": "Switch the gate off for a while, on the record.",
         "verify": "Find edited, dropped or reordered records.",
     },

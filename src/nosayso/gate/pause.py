@@ -5,14 +5,11 @@ from __future__ import annotations
 import time
 
 from nosayso.kernel import state
-from nosayso.kernel.ledger import Ledger
+from nosayso.kernel.ledger import PERSON, Ledger
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from nosayso.kernel.project import Project
-
-PERSON = "person"
-"""The run that records what the person did by hand."""
 
 
 def pause(project: Project, seconds: float, why: str) -> None:

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
     from nosayso.kernel.project import Project
 
+PERSON = "person"
+"""The run that records what the person did by hand."""
 TEXT_KEPT = 8000
 """Characters of any one text. A longer one keeps its two ends."""
 _SEAL = b',"hash":"'

@@ -12,6 +12,7 @@ import sys
 import time
 
 from nosayso.kernel import state
+from nosayso.kernel.errors import Problem
 from nosayso.kernel.git import LITTER, Git
 from nosayso.kernel.lean import Record, digest, to_json
 from nosayso.kernel.project import Project
@@ -101,7 +102,12 @@ class Workspace:
             return
         empty = "" if old and new else self.git.text("hash-object", "-t", "tree", "--stdin")
         options = ("-r", "-z", "--no-renames", "--ignore-submodules=all")
-        fields = self.git.fields("diff-tree", *options, old or empty, new or empty)
+        try:
+            fields = self.git.fields("diff-tree", *options, old or empty, new or empty)
+        except Problem:
+            if pruned := [commit for commit in (old, new) if commit and not self.git.commit(commit)]:
+                raise Problem(f"git no longer has the commit {pruned[0][:10]}, so what changed is not known.") from None
+            raise
         for line, path in zip(fields[::2], fields[1::2], strict=True):
             old_mode, new_mode, old_id, new_id, _ = line[1:].split()
             yield Change(path, _spell(old_mode, old_id), _spell(new_mode, new_id))

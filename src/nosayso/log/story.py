@@ -18,7 +18,7 @@ class Step(Record):
     """The record that it rests on."""
     time: float
     kind: str
-    """prompt, said, check, verdict or pause, or else the action of a tool call."""
+    """prompt, said, check, verdict, undo or pause, or else the action of a tool call."""
     text: str
     status: str = "completed"
     tool: str = ""
@@ -43,7 +43,7 @@ def summarise(ledger: Ledger) -> Summary:
     for record in ledger.records():
         agent, started = agent or record.get("agent", ""), started or record["time"]
         calls += record["kind"] == "call"
-        if record.get("human") or record["kind"] == "pause":
+        if record.get("human") or record["kind"] in ("pause", "undo"):
             prompts += record["kind"] == "prompt"
             about = about or record.get("text", "")
         elif record["kind"] == "verdict":
@@ -97,6 +97,8 @@ def _told_by(project: Project, record: Json) -> Iterator[Json]:
             lines = as_text(Finding(**fields) for fields in record.get("findings", ())), record.get("receipt")
             status = "blocked" if record.get("blocked") else record["outcome"]
             yield {"kind": "verdict", "text": "\n".join(filter(None, lines)), "status": status}
+        case "undo":
+            yield {"kind": "undo", "text": text}
         case "pause":
             minutes = round(record.get("seconds", 0) / 60)
             what = f"for {plural(minutes, 'minute')}" if record.get("seconds") else "ended"

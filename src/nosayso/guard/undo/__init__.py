@@ -35,14 +35,16 @@ def before_call(event: Event, session: Session, threatened: Sequence[str]) -> li
 
 def handle(event: Event, session: Session) -> None:
     project, ledger = session.project, session.ledger
-    if _closes(event, project, ledger):
-        from nosayso.guard.undo.closing import close
+    try:
+        if _closes(event, project, ledger):
+            from nosayso.guard.undo.closing import close
 
-        close(event, project, ledger)
-    if project.bounded and _begins_turn(event, ledger):
-        from nosayso.guard.undo.opening import open_turn
+            close(event, project, ledger)
+    finally:
+        if project.bounded and _begins_turn(event, ledger):
+            from nosayso.guard.undo.opening import open_turn
 
-        open_turn(event, session)
+            open_turn(event, session)
 
 
 def snapshot_file(project: Project, ledger: Ledger, call: str | None = None) -> str:

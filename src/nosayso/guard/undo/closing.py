@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import os
+import stat
 
 from nosayso.guard.undo import MARK_FILE, opening, refs, snapshot_file, steps, tree_seen
 from nosayso.guard.undo.opening import Opening
-from nosayso.guard.undo.snapshot import Snapshot, is_folder, is_held, lineage, same, take, within
+from nosayso.guard.undo.snapshot import Snapshot, is_folder, is_held, same, take
 from nosayso.guard.undo.steps import Step
+from nosayso.guard.undo.walk import in_git_folder, lineage, within
 from nosayso.kernel import state
 from nosayso.kernel.ledger import Ledger
 from nosayso.kernel.project import find
@@ -29,13 +31,12 @@ NEVER_SEEN = "000000 ?"
 
 def close(event: Event, project: Project, ledger: Ledger) -> None:
     with opening.lock(project):
-        mark = state.load(os.path.join(ledger.folder, MARK_FILE))
         if event.kind == "result":
             if step := _step(project, ledger, file := snapshot_file(project, ledger, event.call), late=False):
                 steps.save(project, step)
-                os.unlink(file)
                 if step.changes or step.refs:  # The stop must look, even if `work` sees no change.
-                    opening.save_mark(ledger, "", mark.get("offset", 0))
+                    opening.save_mark(ledger, "", _offset(ledger))
+            os.unlink(file)
         elif event.background:
             for step in _pending(project, ledger, late=False):
                 steps.save(project, step)
@@ -65,9 +66,12 @@ def settle(project: Project, ledger: Ledger, pending: list[Step]) -> None:
     opening.save_mark(ledger, tree_seen(ledger), ledger.size())
 
 
+def _offset(ledger: Ledger) -> int:
+    return int(state.load(os.path.join(ledger.folder, MARK_FILE)).get("offset", 0))
+
+
 def _pending(project: Project, ledger: Ledger, late: bool) -> list[Step]:
-    offset = state.load(os.path.join(ledger.folder, MARK_FILE)).get("offset", 0)
-    if not any(record["kind"] in ("call", "result") for record in ledger.records(offset)):
+    if not any(record["kind"] in ("call", "result") for record in ledger.records(_offset(ledger))):
         return []
     files = opening.waiting(project, f"{ledger.name}.")
     return [step for file in files if (step := _step(project, ledger, file, late))]
@@ -79,23 +83,23 @@ def _step(project: Project, ledger: Ledger, file: str, late: bool) -> Step | Non
         return None
     records = _records(ledger, begun)
     calls = _calls(project, records)
-    if not calls:
+    if not calls or (begun.kind == "call" and records[-1].get("blocked")):
         return None
     project, before = find(project.root), begun.snapshot  # The call may have removed the repository.
-    now = take(project, before, before.held)
+    now = take(project, before, [*before.held, *before.threatened])
     workspace = Workspace(project)
     changes = _changes(workspace, before, now)
-    ours = _ours(workspace, ledger, before.time, changes, calls)
-    moved, ended = refs.moved(before.refs, now.refs), now.time
+    ours = _ours(workspace, ledger, before.time, changes, calls) if changes else set()
+    step = Step(begun.kind, ledger.name, begun.about, before.time, now.time, {}, refs.moved(before.refs, now.refs))
     if late and all(call.end for call in calls):
-        ended = records[-1]["time"]
-        stopped = records[-1]["kind"] == "stop" and not records[-1].get("background")
-        ours = {path for path in ours if _is_older(os.path.join(workspace.top, path), ended, if_gone=not stopped)}
-        if stopped:  # The stop saw no change, so this is only about what git does not notice.
-            changes, moved = {path: changes[path] for path in ours}, {}
+        step, stopped = step.replace(ended=records[-1]["time"]), records[-1]["kind"] == "stop"
+        ours = {path for path in ours if _is_older(workspace.top, path, step.ended, in_doubt=not stopped)}
+        if stopped:  # The stop saw no change, so all that is left to add is what git does not notice.
+            step = steps.load(project, step.id) or step.replace(refs={})
+            return step.replace(changes={path: changes[path] for path in ours} | step.changes)
     ours |= {folder for path in ours for folder in lineage(path)}
     changes = {path: both for path, both in changes.items() if path in ours or not is_folder(both[0] or both[1])}
-    return Step(begun.kind, ledger.name, begun.about, before.time, ended, changes, moved, sorted(changes.keys() - ours))
+    return step.replace(changes=changes, others=sorted(changes.keys() - ours))
 
 
 def _records(ledger: Ledger, begun: Opening) -> list[Json]:
@@ -119,7 +123,7 @@ def _changes(workspace: Workspace, before: Snapshot, now: Snapshot) -> Changes:
     if newly_ignored := [
         p for p in before.files.keys() - now.files.keys() if within(p, hidden) and not within(p, held)
     ]:
-        now = take(workspace.project, now, [*held, *newly_ignored])
+        now = take(workspace.project, now, [*now.threatened, *newly_ignored])
     hidden, shown = set(now.unseen), set(now.held)
     changes: Changes = {}
     for path in before.files.keys() | now.files.keys():
@@ -139,10 +143,10 @@ def _changes(workspace: Workspace, before: Snapshot, now: Snapshot) -> Changes:
 def _without_gits_work(workspace: Workspace, before: Snapshot, changes: Changes) -> Changes:
     """What changes in a `.git` folder is git's own business, unless the repository came or went."""
     heads = {path for path, (old, new) in changes.items() if f"/{path}".endswith("/.git/HEAD") and not (old and new)}
-    whole = {path.removesuffix("/HEAD") for path in heads} | {path for path in before.held if "/.git/" in f"/{path}"}
+    whole = {path.removesuffix("/HEAD") for path in heads} | {path for path in before.held if in_git_folder(path)}
     if ".git" in before.held and (head := before.refs.get("HEAD")) and not workspace.git.commit(head):
         whole.add(".git")
-    return {path: both for path, both in changes.items() if "/.git/" not in f"/{path}" or within(path, whole)}
+    return {path: both for path, both in changes.items() if not in_git_folder(path) or within(path, whole)}
 
 
 def _ours(workspace: Workspace, ledger: Ledger, since: float, changes: Changes, calls: list[Call]) -> set[str]:
@@ -161,8 +165,10 @@ def _ours(workspace: Workspace, ledger: Ledger, since: float, changes: Changes, 
     }
 
 
-def _is_older(path: str, moment: float, if_gone: bool) -> bool:
-    try:
-        return changed_at(os.lstat(path)) <= moment or (if_gone and os.path.isdir(path))
-    except OSError:
-        return if_gone
+def _is_older(top: str, path: str, moment: float, in_doubt: bool) -> bool:
+    """Of a path that is gone only its folder tells, whose time also moves for the other files in it."""
+    for place in lineage(path):
+        if os.path.lexists(full := os.path.join(top, place)):
+            info = os.lstat(full)
+            return changed_at(info) <= moment or (in_doubt and stat.S_ISDIR(info.st_mode))
+    return in_doubt

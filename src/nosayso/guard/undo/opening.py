@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 
 from nosayso.guard.undo import MARK_FILE, snapshot_file, tree_seen
-from nosayso.guard.undo.snapshot import Snapshot, is_held, take, within
+from nosayso.guard.undo.snapshot import Snapshot, is_held, take
+from nosayso.guard.undo.walk import within
 from nosayso.kernel import state
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.lean import Record
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
     from nosayso.kernel.session import Session
 
 ABOUT_KEPT = 200
-LONGEST_RECORD = 32_768
+LONGEST_RECORD = 1 << 17
 """A call is in the ledger before it is snapshotted, no further back than this."""
 
 
@@ -42,7 +43,10 @@ def lock(project: Project) -> state.Lock:
 
 
 def load(file: str) -> Opening | None:
-    fields = state.load(file)
+    try:
+        fields = state.load(file)
+    except Problem:  # A damaged snapshot must not keep new ones from being taken.
+        return None
     return Opening(snapshot=Snapshot(**fields.pop("snapshot")), **fields) if fields else None
 
 
@@ -81,26 +85,35 @@ def open_call(event: Event, session: Session, threatened: Sequence[str]) -> list
         if not turn:
             _save(project, turn_file, call.replace(kind="turn", call=""))
             save_mark(ledger, "", call.offset)
-        elif new := {path for path in snapshot.held if not within(path, turn.snapshot.held)}:
-            # What the turn's own snapshot passed over goes back to how it was when it was first threatened.
-            begun = turn.snapshot
-            files = {p: f for p, f in snapshot.files.items() if within(p, new) and not within(p, begun.held)}
-            begun = begun.replace(files=files | begun.files, held=[*begun.held, *sorted(new)])
-            _save(project, turn_file, turn.replace(snapshot=begun))
+        elif threatened and (widened := _widen(turn.snapshot, snapshot)):
+            _save(project, turn_file, turn.replace(snapshot=widened))
         prune_if_due(project)
     return outside + [os.path.join(top, *path.split("/")) for path in _missed(snapshot, inside)]
+
+
+def _widen(turn: Snapshot, call: Snapshot) -> Snapshot | None:
+    """What the turn's own snapshot could not hold goes back to how it was when it was first threatened."""
+    held = set(turn.held)
+    new = {path for path in call.held if not within(path, held)}
+    added = {p: file for p, file in call.files.items() if within(p, new) and not within(p, held)} if new else {}
+    untouched = [p for p, (entry, stamp) in turn.files.items() if not is_held(entry) and stamp in call.files.get(p, ())]
+    large = {path: call.files[path] for path in untouched if is_held(call.files[path][0])}
+    if not (new or large) and set(call.threatened) <= set(turn.threatened):
+        return None
+    threatened = sorted({*turn.threatened, *call.threatened})
+    return turn.replace(files=added | turn.files | large, held=sorted(held | new), threatened=threatened)
 
 
 def _place(top: str, threatened: Sequence[str]) -> tuple[set[str], list[str]]:
     """The paths in the working tree, from its top, and the others. A link stands for itself and for its target."""
     inside, outside, prefix = set(), [], os.path.normcase(os.path.join(top, ""))
-    for path in filter(os.path.lexists, dict.fromkeys(threatened)):
+    for path in dict.fromkeys(path for path in threatened if "\0" not in path):
         folder, name = os.path.split(path)
         place = os.path.normpath(os.path.join(os.path.realpath(folder), name))
         for real in (place, os.path.realpath(path)):
             if os.path.normcase(os.path.join(real, "")).startswith(prefix):
                 inside.add(real[len(prefix) :].replace(os.sep, "/"))
-            elif real is place:
+            elif real is place and os.path.lexists(path):
                 outside.append(path)
                 if prefix.startswith(os.path.normcase(os.path.join(real, ""))):
                     inside.add("")
@@ -118,10 +131,7 @@ def _missed(snapshot: Snapshot, threatened: set[str]) -> list[str]:
 
 def _latest(project: Project) -> Snapshot | None:
     """Any snapshot spares reading the files that have not been touched since."""
-    try:
-        return next((opening.snapshot for file in waiting(project)[-1:] if (opening := load(file))), None)
-    except Problem:  # A damaged one must not keep new ones from being taken.
-        return None
+    return next((opening.snapshot for file in waiting(project)[-1:] if (opening := load(file))), None)
 
 
 def _about(event: Event) -> str:

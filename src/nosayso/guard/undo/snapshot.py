@@ -16,6 +16,7 @@ import stat
 import time
 
 from nosayso.guard.undo import refs
+from nosayso.guard.undo.walk import Status, Walk, within
 from nosayso.kernel.git import Git
 from nosayso.kernel.lean import Record
 from nosayso.kernel.project import Project
@@ -27,18 +28,15 @@ from nosayso.kernel.tree import (
     Store,
     blob_id,
     changed_at,
-    is_litter,
     stamp_of,
 )
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Collection, Iterator, Sequence
+    from collections.abc import Collection, Sequence
 
-MOST_FILES = 5000
-"""In any one ignored folder or nested repository. A larger one is not held at all."""
 PATIENCE = 4.0
-"""Seconds of reading files. What is left over is read at the next snapshot."""
+"""Seconds of reading files that git calls clean, after which it is believed. The others get as long again."""
 
 
 class Snapshot(Record):
@@ -50,19 +48,20 @@ class Snapshot(Record):
     """The files and folders that were passed over: ignored, or too large."""
     held: Sequence[str] = ()
     """Those among or within them that were looked at all the same."""
+    threatened: Sequence[str] = ()
 
 
 def take(project: Project, earlier: Snapshot | None = None, threatened: Collection[str] = ()) -> Snapshot:
     """The tree as it is now, and what is ignored in the `threatened` paths. Only files touched since are read."""
     began, git = time.time(), Git(project)
-    status = _Status(git)
-    walk = _Walk(git.top, status.ignored)
+    status = Status(git)
+    walk = Walk(git.top, status)
     walk.tree()
     walk.hold(set(threatened))
     reader = _Reader(Store(project), git, status, earlier, threatened)
     files: dict[str, Sequence[str]] = {path: reader.file(path, info) for path, info in walk.found.items()}
     named = refs.read(git, status.head, status.branch) if project.top else {}
-    return Snapshot(began, files, named, walk.unseen, walk.held)
+    return Snapshot(began, files, named, sorted(walk.unseen), sorted(walk.held), sorted(threatened))
 
 
 def entry_of(full: str, info: os.stat_result, long_ids: bool) -> tuple[str, bytes | None]:
@@ -94,145 +93,31 @@ def is_folder(entry: str) -> bool:
     return entry.startswith("04")
 
 
+def has_long_id(entry: str) -> bool:
+    return any(len(part) == 64 for part in entry.split())
+
+
 def same(one: str, other: str) -> bool:
     return one.split()[:2] == other.split()[:2]
-
-
-def lineage(path: str) -> Iterator[str]:
-    """The path, then each folder above it, up to "" for the top."""
-    while path:
-        yield path
-        path = path.rpartition("/")[0]
-    yield ""
-
-
-def within(path: str, folders: Collection[str]) -> bool:
-    return bool(folders) and any(folder in folders for folder in lineage(path))
 
 
 def with_crlf(data: bytes) -> bytes:
     return data.replace(b"\r\n", b"\n").replace(b"\n", b"\r\n")
 
 
-class _Status:
-    def __init__(self, git: Git) -> None:
-        self.head = self.branch = ""
-        self.ignored: set[str] = set()
-        self.dirty: set[str] = set()
-        options = ("--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames", "--ignore-submodules=all")
-        for line in git.fields("status", *options, "--untracked-files=normal", "--ignored=matching"):
-            if line.startswith("# branch.oid "):
-                self.head = line.split()[2].replace("(initial)", "")
-            elif line.startswith("# branch.head "):
-                self.branch = line.split()[2].replace("(detached)", "")
-            elif line[0] != "#":
-                path = line.split(" ", {"1": 8, "u": 10}.get(line[0], 1))[-1].rstrip("/")
-                if line[0] == "!" or (line[0] == "?" and is_litter(path)):
-                    self.ignored.add(path)
-                else:
-                    self.dirty.add(path)
-
-
-class _Walk:
-    """Finds the paths to be held. It follows no link."""
-
-    def __init__(self, top: str, ignored: set[str]) -> None:
-        self.top, self.ignored = top, ignored
-        self.found: dict[str, os.stat_result] = {}
-        self.unseen: list[str] = []
-        self.held: list[str] = []
-
-    def tree(self) -> None:
-        folders = [""]
-        while folders:
-            folder = folders.pop()
-            items = self._list(folder)
-            if folder and f"{folder}/.git" in items:
-                self._nested(folder)
-                continue
-            for path, info in items.items():
-                is_dir = stat.S_ISDIR(info.st_mode)
-                if path in self.ignored or path in (".git", ".claude/worktrees"):
-                    self.unseen.append(path)
-                    continue
-                self.found[path] = info
-                if is_dir:
-                    folders.append(path)
-
-    def hold(self, threatened: set[str]) -> None:
-        unseen = set(self.unseen)
-        inside = [path for path in threatened if within(path, unseen) and path not in unseen]
-        for path in sorted([path for path in unseen if within(path, threatened)] + inside):
-            if not within(path, self.held) and self._whole(path, set()):
-                self.held.append(path)
-
-    def _nested(self, folder: str) -> None:
-        full = os.path.join(self.top, folder)
-        options = ("-z", "--others", "--ignored", "--directory", "--exclude-standard")
-        names = Git(Project(full, full)).fields("ls-files", *options, check=False)
-        if not self._whole(folder, {f"{folder}/{name.rstrip('/')}" for name in [*names, ".git"]}):
-            self.unseen.append(folder)
-        elif self._whole(f"{folder}/.git", set()):
-            self.unseen.remove(f"{folder}/.git")
-
-    def _whole(self, root: str, ignored: set[str]) -> bool:
-        """Finds all of a file or folder, or nothing if it is too large."""
-        full = os.path.join(self.top, root)
-        if os.path.realpath(os.path.dirname(full)) != os.path.normpath(os.path.dirname(full)):
-            return False
-        try:
-            waiting = {root: os.lstat(full)}
-        except OSError as error:
-            return isinstance(error, FileNotFoundError | NotADirectoryError)
-        found, unseen, size = {}, [], 0
-        while waiting:
-            path, info = waiting.popitem()
-            if path in ignored:
-                unseen.append(path)
-                continue
-            found[path], size = info, size + info.st_size
-            if stat.S_ISDIR(info.st_mode):
-                waiting |= self._list(path)
-            if len(found) > MOST_FILES or size > LARGEST_SNAPSHOT:
-                return False
-        self.found |= found
-        self.unseen += unseen
-        return True
-
-    def _list(self, folder: str) -> dict[str, os.stat_result]:
-        prefix, items = f"{folder}/" if folder else "", {}
-        try:
-            for item in os.scandir(os.path.join(self.top, folder)):
-                try:
-                    info = item.stat(follow_symlinks=False)
-                except FileNotFoundError:
-                    continue
-                if is_junction(info):
-                    self.unseen.append(prefix + item.name)
-                else:
-                    items[prefix + item.name] = info
-        except OSError:
-            self.unseen.append(folder)
-        return items
-
-
-def is_junction(info: os.stat_result) -> bool:
-    """Windows has a kind of link that `stat` calls a folder."""
-    return os.name == "nt" and getattr(info, "st_reparse_tag", 0) == getattr(stat, "IO_REPARSE_TAG_MOUNT_POINT", None)
-
-
 class _Reader:
     """Gives each path its entry, and copies the bytes that git does not hold."""
 
     def __init__(
-        self, store: Store, git: Git, status: _Status, earlier: Snapshot | None, threatened: Collection[str]
+        self, store: Store, git: Git, status: Status, earlier: Snapshot | None, threatened: Collection[str]
     ) -> None:
         self.store, self.git, self.status, self.threatened = store, git, status, set(threatened)
         self.known = earlier.files if earlier else {}
         self.settled = earlier.time - SETTLED if earlier else 0
         self.same_head = bool(earlier and earlier.refs.get("HEAD", "") == status.head)
         self.deadline = time.monotonic() + PATIENCE
-        self._in_head: dict[str, str] | None = None
+        self._blobs: dict[str, str] | None = None
+        self._sizes: dict[str, str] | None = None
 
     def file(self, path: str, info: os.stat_result) -> tuple[str, str]:
         if stat.S_ISDIR(info.st_mode):
@@ -246,18 +131,16 @@ class _Reader:
         return self._read(path, info, entry), stamp
 
     def _read(self, path: str, info: os.stat_result, known: str) -> str:
-        is_large = info.st_size > (LARGEST_SNAPSHOT if within(path, self.threatened) else LARGEST_FILE)
-        if is_large or time.monotonic() > self.deadline:
-            blob = "" if path in self.status.dirty or not stat.S_ISREG(info.st_mode) else self._blob(path)
-            if blob and is_large and self.git.text("cat-file", "-s", blob) != str(info.st_size):
-                blob = ""
-            return f"{info.st_mode:06o} {blob} {blob}" if blob else not_held(info)
+        blob = "" if within(path, self.status.dirty) else self._blob(path)
+        largest = LARGEST_SNAPSHOT if within(path, self.threatened) else LARGEST_FILE
+        if info.st_size > largest or time.monotonic() > self.deadline + (0 if blob else PATIENCE):
+            believed = blob and stat.S_ISREG(info.st_mode) and self._size(path) == str(info.st_size)
+            return f"{info.st_mode:06o} {blob} {blob}" if believed else not_held(info)
         long_ids = len(self.status.head) == 64
         entry, data = entry_of(os.path.join(self.git.top, path), info, long_ids)
         if data is None or same(entry, known):
             return entry if data is None else known
         raw = entry.split()[1]
-        blob = "" if within(path, self.status.dirty) else self._blob(path)
         if blob == raw or (
             blob and data == with_crlf(data) and blob == blob_id(data.replace(b"\r\n", b"\n"), long_ids)
         ):
@@ -265,7 +148,15 @@ class _Reader:
         return entry if self.store.keep(raw, data) else not_held(info)
 
     def _blob(self, path: str) -> str:
-        if self._in_head is None:
-            lines = self.git.fields("ls-tree", "-r", "-z", self.status.head) if self.status.head else []
-            self._in_head = {name: about.split()[2] for about, _, name in (line.partition("\t") for line in lines)}
-        return self._in_head.get(path, "")
+        if self._blobs is None:
+            self._blobs = self._column(2)
+        return self._blobs.get(path, "")
+
+    def _size(self, path: str) -> str:
+        if self._sizes is None:
+            self._sizes = self._column(3, "--long")
+        return self._sizes.get(path, "")
+
+    def _column(self, number: int, *options: str) -> dict[str, str]:
+        lines = self.git.fields("ls-tree", "-r", "-z", *options, self.status.head) if self.status.head else []
+        return {name: about.split()[number] for about, _, name in (line.partition("\t") for line in lines)}

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import os
 
+from nosayso.guard.undo.walk import within
 from nosayso.kernel import state
+from nosayso.kernel.errors import Problem
 from nosayso.kernel.lean import Record, digest
 from nosayso.kernel.prune import note_growth
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Collection, Sequence
 
     from nosayso.kernel.project import Project
 
@@ -28,7 +30,9 @@ class Step(Record):
     others: Sequence[str] = ()
     """The changed paths in which somebody else is known to have had a hand."""
     undoes: str = ""
-    """The step that an undo took back, if it took back the whole and came to its end."""
+    """The step that an undo took back, once it has come to its end."""
+    whole: bool = False
+    """It was not limited to some paths."""
 
     @property
     def id(self) -> str:
@@ -37,6 +41,9 @@ class Step(Record):
     @property
     def own(self) -> list[str]:
         return sorted(self.changes.keys() - set(self.others))
+
+    def touches(self, paths: Collection[str]) -> bool:
+        return any(within(path, paths) for path in self.changes)
 
 
 def save(project: Project, step: Step) -> None:
@@ -49,16 +56,43 @@ def save(project: Project, step: Step) -> None:
         os.unlink(file)
 
 
+def load(project: Project, step_id: str) -> Step | None:
+    fields = state.load(project.state("snapshots", f"{step_id}.step"))
+    return Step(**fields) if fields else None
+
+
 def saved(project: Project) -> list[Step]:
     folder = project.state("snapshots")
     names = [name for name in os.listdir(folder) if name.endswith(".step")] if os.path.isdir(folder) else []
-    return [Step(**fields) for name in names if (fields := state.load(os.path.join(folder, name)))]
+    return [step for name in names if (step := load(project, name.removesuffix(".step")))]
 
 
-def undone(steps: Sequence[Step]) -> set[str]:
-    """The ids of the steps that stand taken back. `steps` has the latest first."""
-    ended, ids = {step.id: step.ended for step in steps}, set()
+def undos(steps: Sequence[Step]) -> dict[str, list[Step]]:
+    """By a step's id, the undos of it that stand. `steps` has the latest first."""
+    ended = {step.id: step.ended for step in steps}
+    found: dict[str, list[Step]] = {step.id: [] for step in steps}
     for step in steps:
-        if step.id not in ids and ended.get(step.undoes, step.ended + 1) <= step.ended:  # A turn may have gone on.
-            ids.add(step.undoes)
-    return ids
+        is_current = step.undoes in ended and ended[step.undoes] <= step.ended  # A turn may have gone on.
+        if is_current and not is_undone(found[step.id]):
+            found[step.undoes].append(step)
+    return found
+
+
+def is_undone(its_undos: Sequence[Step]) -> bool:
+    return any(undo.whole for undo in its_undos)
+
+
+def last_turn(steps: Sequence[Step], paths: Collection[str] = (), anybodys: bool = False) -> Step:
+    """The latest turn with a change of the agent's that still stands, anywhere or in `paths`."""
+    standing = undos(steps)
+    for step in steps:
+        if step.kind == "turn" and not is_undone(standing[step.id]):
+            changed = set(step.changes if anybodys else step.own).difference(*(u.changes for u in standing[step.id]))
+            if any(within(path, paths) for path in changed) if paths else changed or step.refs:
+                return step
+    what = " or ".join(sorted(path or "anything" for path in paths)) or "anything"
+    raise Problem(f"there is no turn to undo in which an agent changed {what}. See `nosayso undo --list`.")
+
+
+def calls_in(turn: Step, steps: Sequence[Step]) -> list[Step]:
+    return [s for s in steps if s.kind == "call" and s.run == turn.run and turn.began <= s.began <= turn.ended]

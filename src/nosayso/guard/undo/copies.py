@@ -1,0 +1,86 @@
+"""The bytes behind entries, from the state folder or from git."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator
+
+from nosayso.guard.undo.snapshot import has_long_id, is_folder, is_held, with_crlf
+from nosayso.kernel import state
+from nosayso.kernel.git import Git
+from nosayso.kernel.project import Project, find
+from nosayso.kernel.tree import blob_id
+
+BATCH_BYTES = 64 << 20
+
+
+def is_gits(entry: str) -> bool:
+    return len(entry.split()) == 3
+
+
+def missing(project: Project, entries: Iterable[str]) -> dict[str, str]:
+    """The entries whose bytes are not to be had, each with the reason."""
+    wanted = {entry for entry in entries if entry and not is_folder(entry)}
+    reasons = {entry: "no copy was kept" for entry in wanted if not is_held(entry)}
+    absent = [entry for entry in wanted - reasons.keys() if not os.path.exists(_file(project, entry))]
+    sizes = _sizes(Git(project), [entry for entry in absent if is_gits(entry)])
+    for entry in absent:
+        if entry not in sizes:
+            reasons[entry] = "git has pruned the commit that held it" if is_gits(entry) else "its copy has expired"
+    return reasons
+
+
+def read(project: Project, entries: Iterable[str]) -> Iterator[tuple[str, bytes]]:
+    """Each entry with its bytes. One whose copy is missing or damaged is left out.
+
+    Git is asked last, so that a caller who is putting `.git` back has done so by then.
+    """
+    from_git = []
+    for entry in entries:
+        data = state.read(_file(project, entry)) if is_held(entry) else None
+        if data is not None and _fits(entry, data):
+            yield entry, data
+        elif is_gits(entry):
+            from_git.append(entry)
+    if from_git:
+        yield from _from_git(Git(find(project.root)), from_git)
+
+
+def _from_git(git: Git, entries: list[str]) -> Iterator[tuple[str, bytes]]:
+    sizes = _sizes(git, entries)
+    for batch in _batches(sizes):
+        output, end = git.run("cat-file", "--batch", stdin=_request(batch)), 0
+        for entry in batch:
+            start = output.index(b"\n", end) + 1
+            data, end = output[start : start + sizes[entry]], start + sizes[entry] + 1
+            _, raw, blob = entry.split()
+            if _fits(entry, data := data if raw == blob else with_crlf(data)):
+                yield entry, data
+
+
+def _batches(sizes: dict[str, int]) -> Iterator[list[str]]:
+    batch, total = [], 0
+    for entry, size in sizes.items():
+        batch.append(entry)
+        if (total := total + size) > BATCH_BYTES:
+            yield batch
+            batch, total = [], 0
+    yield batch
+
+
+def _sizes(git: Git, entries: list[str]) -> dict[str, int]:
+    """Of the blobs that git still has."""
+    lines = git.run("cat-file", "--batch-check", stdin=_request(entries)).splitlines()
+    return {entry: int(line.split()[2]) for entry, line in zip(entries, lines, strict=True) if b" blob " in line}
+
+
+def _request(entries: list[str]) -> bytes:
+    return "".join(f"{entry.split()[2]}\n" for entry in entries).encode()
+
+
+def _file(project: Project, entry: str) -> str:
+    return project.state("objects", entry.split()[1])
+
+
+def _fits(entry: str, data: bytes) -> bool:
+    return blob_id(data, has_long_id(entry)) == entry.split()[1]

@@ -1,0 +1,122 @@
+"""Carries a plan out. What it replaces is recorded first and each file is swapped whole, so a kill loses nothing."""
+
+from __future__ import annotations
+
+import os
+import stat
+import time
+from contextlib import suppress
+
+from nosayso.guard.undo import copies, steps
+from nosayso.guard.undo.plan import DRAFT, Plan
+from nosayso.guard.undo.snapshot import entry_of, has_long_id, is_folder
+from nosayso.guard.undo.steps import Step
+from nosayso.guard.undo.walk import lineage
+from nosayso.kernel import state
+from nosayso.kernel.errors import Problem
+from nosayso.kernel.ledger import PERSON, Ledger
+from nosayso.kernel.project import Project
+from nosayso.kernel.tree import LINK, Store
+
+
+def restore(project: Project, plan: Plan, whole: bool) -> Step:
+    """Returns the step that takes this undo back. Adds to `plan.lost` what turns out to be damaged."""
+    top, began = project.top or project.root, time.time()
+    store = Store(project, room=1 << 62)
+    changes = {
+        path: (now and _keep(store, top, path, wanted or now), wanted) for path, (now, wanted) in plan.changes.items()
+    }
+    undo = Step("undo", PERSON, f"{plan.step.kind} {plan.step.id}: {plan.step.about}", began, began, dict(changes), {})
+    steps.save(project, undo)
+    record = {"text": undo.about, "step": plan.step.id, "undo": undo.id, "files": len(changes)}
+    Ledger.of(project, PERSON).append("undo", record | {"paths": list(changes)[:100]})
+    for folder in {path.rpartition("/")[0] for path in plan.step.changes}:
+        with suppress(OSError):
+            os.unlink(_place(top, f"{folder}/{DRAFT}".lstrip("/")))
+    try:
+        for path in _apply(project, top, changes):
+            del plan.changes[path]
+            plan.lost[path] = "its copy is missing or damaged"
+    except OSError as error:
+        raise Problem(
+            f"the undo stopped half way: {error}. Nothing is lost. "
+            f"Run it again to finish, or `nosayso undo {undo.id}` to go back."
+        ) from error
+    if changes or (whole and not plan.left):
+        steps.save(project, undo := undo.replace(undoes=plan.step.id, whole=whole))
+    return undo
+
+
+def _keep(store: Store, top: str, path: str, like: str) -> str:
+    full = os.path.join(top, path)
+    entry, data = entry_of(full, os.lstat(full), has_long_id(like))
+    if data is not None:
+        store.keep(entry.split()[1], data)
+    return entry
+
+
+def _apply(project: Project, top: str, changes: dict[str, tuple[str, str]]) -> list[str]:
+    """Returns the paths for which there were no bytes."""
+    modes = _unlock(top, changes)
+    for path, (now, wanted) in sorted(changes.items(), reverse=True):
+        if now and (not wanted or is_folder(now) != is_folder(wanted)):
+            (os.rmdir if is_folder(now) else os.unlink)(_writable(_place(top, path)))
+            modes.pop(path, None)
+    files: dict[str, list[str]] = {}
+    for path, (_, wanted) in sorted(changes.items()):
+        if is_folder(wanted):
+            modes[path] = _mode(wanted)
+            os.makedirs(_place(top, path), 0o700, exist_ok=True)
+        elif wanted:
+            files.setdefault(wanted, []).append(path)
+    for entry, data in copies.read(project, list(files)):
+        for path in files.pop(entry):
+            _write(_place(top, path), entry, data)
+    for path, mode in sorted(modes.items(), reverse=True):
+        os.chmod(_place(top, path), mode)
+    return [path for paths in files.values() for path in paths]
+
+
+def _unlock(top: str, changes: dict[str, tuple[str, str]]) -> dict[str, int]:
+    """Lets us write in read-only folders, and returns the modes that they had."""
+    modes = {}
+    for folder in sorted({folder for path in changes for folder in lineage(path.rpartition("/")[0])} - {""}):
+        full = os.path.join(top, *folder.split("/"))
+        with suppress(FileNotFoundError, NotADirectoryError):
+            mode = os.lstat(full).st_mode
+            if stat.S_ISDIR(mode) and ~mode & stat.S_IRWXU and os.path.realpath(full) == full:
+                modes[folder] = stat.S_IMODE(mode)
+                os.chmod(full, mode | stat.S_IRWXU)
+    return modes
+
+
+def _place(top: str, path: str) -> str:
+    """The plan has looked for links on the way, but one may have been made since."""
+    full = os.path.join(top, *path.split("/"))
+    folder = os.path.dirname(full)
+    if os.path.normcase(os.path.realpath(folder)) != os.path.normcase(folder):
+        raise OSError(f"{folder} has become a link")
+    return full
+
+
+def _write(full: str, entry: str, data: bytes) -> None:
+    os.makedirs(folder := os.path.dirname(full), exist_ok=True)
+    draft = os.path.join(folder, DRAFT)
+    if entry.startswith(LINK):
+        os.symlink(os.fsdecode(data), draft)  # The project's own link.
+    else:
+        with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL | state.BINARY, 0o600), "wb") as file:
+            file.write(data)
+        os.chmod(draft, _mode(entry))
+    os.replace(draft, _writable(full))
+
+
+def _writable(full: str) -> str:
+    """Windows neither removes nor replaces a read-only file, and git makes all its objects so."""
+    if os.name == "nt" and os.path.isfile(full) and not os.path.islink(full):
+        os.chmod(full, stat.S_IWRITE)
+    return full
+
+
+def _mode(entry: str) -> int:
+    return stat.S_IMODE(int(entry[:6], 8))
