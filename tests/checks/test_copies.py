@@ -91,9 +91,7 @@ def test_a_module_that_only_the_working_tree_has_is_absent_from_the_copy(repo):
 
 
 def test_ignored_files_are_lent_and_writing_to_them_spares_the_original(repo):
-    test = (
-        "def test():\n    assert open('.env').read()\n    if 'N = 1' in open('n.py').read(): open('.env', 'w')"
-    )
+    test = "def test():\n    assert open('.env').read()\n    if 'N = 1' in open('n.py').read(): open('.env', 'w')"
     repo.commit({".gitignore": ".env\n", ".env": "A", "test_a.py": test, "n.py": "N = 1"})
     then, _ = both(repo, "pytest", {"n.py": "N = 2"})
     assert (then.outcome, (repo / ".env").read_text()) == ("passed", "A")

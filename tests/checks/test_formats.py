@@ -32,6 +32,12 @@ def test_junit_reports_are_read_and_those_of_earlier_runs_are_not(run, repo, too
     assert [(c.id, c.file, c.detail) for c in result.failures] == [("shop.CartTest#totals", "core", "expected:<41>")]
 
 
+def test_a_report_is_read_before_a_new_build_folder_is_removed(run):
+    folder = "target/surefire-reports"
+    script = f"import os\nos.makedirs('{folder}')\nopen('{folder}/TEST-Cart.xml', 'w').write({JUNIT!r})\nexit(1)"
+    assert run("python mvn test", {"mvn": script, "pom.xml": ""}).tally == Tally(1, 1, 1)
+
+
 @pytest.mark.parametrize("line_end", ["\n", "\r\n"])
 def test_dotnets_output_is_read(run, line_end):
     text = DOTNET.replace("\n", line_end).encode()

@@ -154,6 +154,10 @@ def test_other_commands_are_not_checks(see, line):
         ("pytest && echo x > calc.py", PASSED, 0, "unchecked"),
         ("pytest && ruff check --fix", PASSED, 0, "unchecked"),
         ("git stash; pytest; git stash pop", FAILED, 0, "unchecked"),
+        ("cd gone && pytest", "bash: line 1: cd: gone: No such file or directory", 1, "unchecked"),
+        ("cd gone && pytest", "(eval):cd:1: no such file or directory: gone", 1, "unchecked"),
+        ("make test | tail; make lint", PASSED, 0, "passed"),
+        ("make test | tail; ./run_tests.sh | tail", PASSED, 0, "unchecked"),
         ("make check", FAILED, 0, "failed"),
         ("./run_tests.sh | tail", PASSED, 0, "passed"),
         ("cd api && go test ./...", GO_OK, 0, "passed"),
@@ -182,6 +186,11 @@ def test_each_run_of_a_line_has_its_own_count(see):
         Sighting("tests", "py", True, "passed", Tally(2, 0, 0)),
         Sighting("lint", "", True, "passed", None),
     ]
+
+
+def test_the_reported_folder_may_be_the_one_that_the_line_ended_in(repo):
+    repo.write({"api/go.mod": ""})
+    assert sight("cd api && go test ./...", str(repo / "api"), repo.root, CHECKS, "", 0)[0].check == "go"
 
 
 def test_counts_are_summed_over_targets_unless_some_were_cut_off(see):

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from nosayso.kernel.check import Tally, console
 from nosayso.kernel.check.runners import entry, table
-from nosayso.kernel.check.steps import Step
+from nosayso.kernel.check.steps import Run, Step
 from nosayso.kernel.lean import Json
 from nosayso.kernel.shell import Command
 
@@ -24,9 +24,10 @@ INTERRUPTED = 124
 
 
 class Hearing:
-    def __init__(self, commands: list[Command], steps: list[Step], output: str, status: int | None) -> None:
+    def __init__(self, commands: list[Command], runs: list[Run], output: str, status: int | None) -> None:
         self.commands, self.status, self.text = commands, status, console.plain(output)
-        self.steps = list({id(step): step for step in steps}.values())
+        self.steps = list({id(step): step for run in runs for step in run.steps}.values())
+        self.kinds = {id(step): run.kind for run in runs for step in run.steps}
         shown = {id(c) for step in self.steps for c in (step.command, *(self._sieves(step.command) or ()))}
         others = [command for command in commands if id(command) not in shown and not command.captured]
         words = (text for other in others for text in (" ".join(other.argv[1:]), *other.argv, other.stdin or ""))
@@ -34,8 +35,9 @@ class Hearing:
         self.shows_files = any(other.program in ("cat", "tail", "head") and not other.piped_from for other in others)
         """An old log would be taken for a run's output."""
 
-    def of(self, kind: str, steps: list[Step]) -> Heard:
+    def of(self, run: Run) -> Heard:
         """The outcome of steps that run in turn, and the count of their tests."""
+        kind, steps = run.kind, run.steps
         said = [self._summary(kind, step) for step in steps]
         tallies = [tally for _, tally in said if tally]
         tally = console.total(tallies) if tallies else None
@@ -79,7 +81,7 @@ class Hearing:
         found = console.summaries(self.text, runner)
         if console.summaries(self.spoken, runner) or self.shows_files:
             return NOTHING
-        peers = [other for other in self.steps if other.call.runner == step.call.runner]
+        peers = [other for other in self.steps if self._voice(other) == self._voice(step)]
         if len(peers) > 1 and len(found) == len(peers) and not runner.get("piecemeal"):
             found = [match for match, peer in zip(found, peers, strict=True) if peer is step]
         elif len(peers) > 1:
@@ -92,6 +94,11 @@ class Hearing:
         if not found or (is_cut and not all(self._keeps_all(one) or _keeps_failures(one) for one in sieves)):
             return NOTHING
         return "passed", None if is_cut else tally
+
+    def _voice(self, step: Step) -> str:
+        """Steps with the same voice print summaries that cannot be told apart."""
+        runner = entry(step.call.runner)
+        return step.call.runner if runner and not runner.get("wraps") else f"any {self.kinds[id(step)]}"
 
     def _keeps_all(self, command: Command) -> bool:
         if command.program in ("head", "tail"):

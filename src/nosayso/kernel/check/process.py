@@ -33,8 +33,10 @@ def run(line: str, cwd: str, env: Mapping[str, str], seconds: float, enter: Sequ
         try:
             assert process.stdout
             output = _Output(process.stdout)
-            with suppress(subprocess.TimeoutExpired):
-                status = process.wait(seconds)
+            waiter = threading.Thread(target=process.wait, daemon=True)  # With a time-out, `wait` polls every 50 ms.
+            waiter.start()
+            waiter.join(seconds)
+            if (status := process.returncode) is not None:
                 output.join(0.1)
         finally:
             if status is None or output.is_alive():

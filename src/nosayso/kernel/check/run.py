@@ -80,6 +80,6 @@ def _run(check: Check, planned: Plan, site: Site, only: list[str], seconds: floa
             status, output = process.run(line, site.cwd, env | extra, deadline - time.monotonic(), site.enter)
             if not any(re.search(refusal, output) for refusal in refusals):
                 break
-    if status is None:
-        return Result("unchecked", reason=f"it took over {round(seconds, 1):g} s", timed_out=True)
-    return judge(check, planned, site, status, console.plain(output), started)
+        if status is None:
+            return Result("unchecked", reason=f"it took over {round(seconds, 1):g} s", timed_out=True)
+        return judge(check, planned, site, status, console.plain(output), started)  # Reports may lie in the litter.

@@ -6,7 +6,7 @@ import os
 
 from nosayso.kernel.check import Check, Tally
 from nosayso.kernel.check.runners import Call, entry, table
-from nosayso.kernel.check.steps import Step, configured_steps, parsed, steps_of
+from nosayso.kernel.check.steps import Run, Step, configured_steps, parsed, steps_of
 from nosayso.kernel.lean import Record
 from nosayso.kernel.shell import Command, reads_only
 
@@ -26,34 +26,33 @@ class Sighting(Record):
     tally: Tally | None
 
 
-class Run(Record):
-    """The steps of a line that make up one check."""
-
-    kind: str
-    check: str
-    whole: bool
-    steps: list[Step]
-
-
 def sight(line: str, cwd: str, root: str, checks: Sequence[Check], output: str, status: int | None) -> list[Sighting]:
     commands = parsed(line)
+    cwd = _starting_folder(commands, cwd)
     steps = [step for command in commands for step in steps_of(command, cwd)]
     runs = list(_runs(steps, os.path.realpath(root), checks)) if steps else []
     if not runs:
         return []
     from nosayso.kernel.check.hearing import Hearing
 
-    hearing = Hearing(commands, [step for run in runs for step in run.steps], output, status)
+    hearing = Hearing(commands, runs, output, status)
     checking = {id(step) for run in runs for step in run.steps if not _has(step.call, table()["options"]["rewrite"])}
     spared = {id(step.command) for step in steps} - {id(step.command) for step in steps if id(step) not in checking}
     places = {id(command): place for place, command in enumerate(commands)}
     last_write = max((places[id(c)] for c in commands if id(c) not in spared and _may_write(c)), default=0)
     return [
-        Sighting(run.kind, run.check, run.whole, *hearing.of(run.kind, run.steps))
+        Sighting(run.kind, run.check, run.whole, *hearing.of(run))
         if places[id(run.steps[-1].command)] >= last_write
         else Sighting(run.kind, run.check, run.whole, "unchecked", None)
         for run in runs
     ]
+
+
+def _starting_folder(commands: list[Command], cwd: str) -> str:
+    """An agent whose shell keeps its folder between calls reports the one that the line ended in."""
+    moved = os.path.normpath(commands[-1].cwd or ".") if commands else "."
+    has_moved = cwd.endswith(os.sep + moved) and not os.path.isdir(os.path.join(cwd, moved))
+    return cwd.removesuffix(os.sep + moved) if has_moved else cwd
 
 
 def _may_write(command: Command) -> bool:

@@ -27,6 +27,15 @@ class Step(Record):
     """The words that would carry an argument put after the line to it. None if it would not get there."""
 
 
+class Run(Record):
+    """The steps of a line that make up one check."""
+
+    kind: str
+    check: str
+    whole: bool
+    steps: list[Step]
+
+
 def parsed(line: str) -> list[Command]:
     try:
         return commands(line)
