@@ -41,7 +41,10 @@ def stand_in(venv: str, site: Site) -> str:
     if not (site.origin and venv.startswith(site.origin + os.sep)):
         return venv
     real, twin = Path(venv), Path(site.root, os.path.relpath(venv, site.origin))
-    if not (twin / "pyvenv.cfg").exists():
+    if not twin.resolve().is_relative_to(site.root):  # The project's own link, which leads out of the copy.
+        return venv
+    if not (twin / "pyvenv.cfg").exists() or (twin / "pyvenv.cfg").stat().st_mtime <= (real / BIN).stat().st_mtime:
+        shutil.rmtree(twin / BIN, ignore_errors=True)
         (twin / BIN).mkdir(parents=True, exist_ok=True)
         for program in (real / BIN).iterdir():
             _lend_program(program, twin / BIN / program.name)
