@@ -56,6 +56,7 @@ def test_a_wrecked_tree_comes_back_and_so_does_the_wreck(
     folder = tmp_path_factory.mktemp("tree")
     (folder / "outside").mkdir()
     repo = Repo.create(folder / "project").write({".gitattributes": attributes, ".gitignore": "*.log\nbuild/\n"})
+    repo.git("config", "core.safecrlf", "false")
     apply(repo, committed)
     apply(repo.commit(), dirty)
     desk = desk_at(repo)

@@ -110,7 +110,7 @@ def test_background_work_counts_for_the_turn_that_began_it(desk, repo, agent):
     agent.begin("Bash", command="./work", run_in_background=True)
     agent.end(backgroundTaskId="1")
     repo.write({"a.txt": "1"})
-    agent.stop("", background_tasks=[{"id": "1", "status": "running"}])
+    agent.stop("", background_tasks=[{"id": "1", "type": "workflow", "status": "running"}])
     desk.edit({"b.txt": "2"})
     agent.stop("")
     assert desk.undo()["restored"] == ["a.txt", "b.txt"]
