@@ -1,1 +1,67 @@
-"""The guard: what a call would destroy, whether that may be, and the way back."""
+"""The guard: what a call would destroy, whether that may be, and the way back.
+
+`effects_of` tells what a call would do. `assess` holds that against git and the file system, and lets the rules judge.
+This file runs at every tool call, so it only decides whether the rest is needed.
+"""
+
+from __future__ import annotations
+
+from nosayso.kernel.finding import Verdict
+from nosayso.kernel.lean import Record
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from nosayso.guard.effect import Effect
+    from nosayso.kernel.event import Event
+    from nosayso.kernel.finding import Finding
+    from nosayso.kernel.project import Project
+    from nosayso.kernel.rule import Fact
+    from nosayso.kernel.session import Session
+
+
+class Assessment(Record):
+    effects: list[Effect]
+    facts: list[Fact]
+    findings: list[Finding]
+    threatened: list[str] | None = None
+    """What a snapshot must hold besides the tree. None if the call needs no snapshot."""
+
+
+def handle(event: Event, session: Session) -> Verdict | None:
+    if event.kind == "start" and session.project.top:
+        from nosayso.guard.owners import note_ignored
+
+        note_ignored(session)
+    if event.kind != "call":
+        return None
+    found = assess(event, session)
+    if found.threatened is None:
+        return Verdict(tuple(found.findings))
+    from nosayso.guard.judge import after_snapshot
+
+    return Verdict(tuple(after_snapshot(event, session, found)))
+
+
+def effects_of(event: Event, project: Project) -> list[Effect]:
+    """All that a call would do, in order. Git is asked only what an alias stands for."""
+    if event.action == "shell":
+        from nosayso.guard.effects import Reader
+
+        reader = Reader(project)
+        reader.read(event.text, event.cwd, event.dialect or "posix")
+        return reader.effects
+    if event.action in ("read", "write", "mcp"):
+        from nosayso.guard.tools import of_tool
+
+        return [effect.replace(command=event.tool) for effect in of_tool(event)]
+    return []
+
+
+def assess(event: Event, session: Session) -> Assessment:
+    """Judges a call as if a snapshot could hold all that it threatens. It records nothing, and takes none."""
+    effects = effects_of(event, session.project)
+    if not effects:
+        return Assessment([], [], [])
+    from nosayso.guard.judge import weigh
+
+    return weigh(event, session, effects)

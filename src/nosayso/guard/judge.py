@@ -1,0 +1,80 @@
+"""Hands each effect to the resolvers that know what it would cost, and their facts to the rules."""
+
+from __future__ import annotations
+
+from nosayso.guard import Assessment
+from nosayso.guard.scene import Scene
+from nosayso.kernel import plugins
+from nosayso.kernel.errors import Problem
+from nosayso.kernel.finding import Finding
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from nosayso.guard.effect import Effect
+    from nosayso.kernel.event import Event
+    from nosayso.kernel.rule import Fact
+    from nosayso.kernel.session import Session
+
+RESOLVERS = {
+    "write": ("switches", "leaks"),
+    "overwrite": ("switches", "leaks", "losses"),
+    "delete": ("switches", "losses"),
+    "move": ("switches", "losses"),
+    "mode": ("switches", "losses"),
+    "show": ("leaks",),
+    "send": ("leaks",),
+    "keep": (),
+    "discard": ("losses",),
+    "stage": ("leaks", "losses"),
+    "commit": ("leaks", "losses"),
+    "stash": ("losses",),
+    "unstash": ("history",),
+    "switch": ("history",),
+    "hold": ("history",),
+    "unref": ("history",),
+    "push": ("history",),
+    "filter": ("history",),
+    "unhook": ("switches",),
+    "unknown": (),
+}
+"""The modules that have an `on_<kind>(scene, effect)`. Any other kind is a harm as it stands."""
+MOST_HARMS = 5
+
+
+def weigh(event: Event, session: Session, effects: list[Effect]) -> Assessment:
+    scene = Scene(event, session)
+    for effect in effects:
+        if effect.kind not in RESOLVERS:
+            scene.harm(effect, effect.kind, effect.what, effect.safer)
+        for name in RESOLVERS.get(effect.kind, ()) if len(scene.facts) < MOST_HARMS else ():
+            getattr(plugins.imported(f"nosayso.guard.{name}"), f"on_{effect.kind}")(scene, effect)
+        if effect.kind == "unknown":
+            scene.threaten()
+        elif effect.kind == "keep":
+            scene.copied.update(effect.paths)
+    return Assessment(effects, scene.facts, _judged(session, scene.facts), scene.threatened)
+
+
+def after_snapshot(event: Event, session: Session, found: Assessment) -> list[Finding]:
+    """The findings, once it is known what the snapshot could hold. A snapshot that fails lifts no stop."""
+    from nosayso.guard.effect import within
+    from nosayso.guard.undo import before_call
+
+    try:
+        missing, trouble = before_call(event, session, found.threatened or []), []
+    except (Problem, OSError) as error:
+        missing = [path for fact in found.facts for path in fact.values["paths"]]
+        trouble = [Finding("trouble", "warn", f"no snapshot was taken: {error}", outcome="unchecked")]
+    facts = []
+    for fact in found.facts:
+        is_lost = any(within(a, b) or within(b, a) for a in missing[:100] for b in fact.values["paths"])
+        facts.append(fact.replace(values=fact.values | {"recoverable": False}) if is_lost else fact)
+    return _judged(session, facts) + trouble
+
+
+def _judged(session: Session, facts: list[Fact]) -> list[Finding]:
+    if not facts:
+        return []
+    from nosayso.kernel.rule import judge
+
+    return judge(session.policy.rules, facts)

@@ -1,0 +1,161 @@
+"""Whether what a call shows, sends, writes or commits is really a secret."""
+
+from __future__ import annotations
+
+import os
+
+from nosayso.guard.effect import fits_any, read_text, within
+from nosayso.kernel import secrets
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator, Sequence
+
+    from nosayso.guard.effect import Effect
+    from nosayso.guard.scene import Scene
+
+MOST_FILES = 300
+
+
+def on_show(scene: Scene, effect: Effect) -> None:
+    if what := effect.what or _in_files(scene, effect, effect.paths) or _in_variables(effect):
+        scene.harm(effect, "shown", what)
+
+
+def on_send(scene: Scene, effect: Effect) -> None:
+    what = effect.what or _in_files(scene, effect, effect.paths) or _in_variables(effect)
+    if what := what or ("" if effect.paths or effect.names else _in_text(effect.text)):
+        scene.harm(effect, "sent", what)
+
+
+def on_write(scene: Scene, effect: Effect) -> None:
+    """A secret may go where git will not pick it up. One that the file already holds is not being written."""
+    what = _in_text(effect.text) or _in_variables(effect)
+    what = what or (effect.origins and _in_files(scene, effect.replace(text=None), effect.origins)) or ""
+    for path in map(os.path.realpath, effect.paths[:20]) if what else ():
+        old = set(read_text(path).splitlines())
+        if _in_text(effect.text) and not _in_text(
+            "\n".join(r for r in (effect.text or "").splitlines() if r not in old)
+        ):
+            continue
+        repository = scene.repository(os.path.dirname(path))
+        if not repository or not repository.project.top or within(path, repository.project.git_dir):
+            continue
+        is_private = secrets.is_secret_path(path) and not repository.ask("ls-files", "-z", "--", f":(literal){path}")
+        if not is_private and not repository.ignores(path):
+            scene.harm(effect, "written", f"{what} into {scene.listed([path])}, which git does not ignore")
+
+
+on_overwrite = on_write
+
+
+def on_stage(scene: Scene, effect: Effect) -> None:
+    repository = scene.repository(effect.folder)
+    if not repository or not repository.project.top:
+        return
+    found = repository.status(effect.folder, effect.names, effect.states)
+    new = [path for path, state in found.items() if state in ("untracked", "ignored")][:MOST_FILES]
+    if held := [path for path in new if secrets.holds_secret(path) or _is_binary_key(path)]:
+        scene.harm(effect, "committed", f"the secrets in {scene.listed(held)}")
+    elif "unstaged" in found.values():
+        _in_diff(scene, effect, repository.new_lines(effect.folder, "--", *effect.names[:100]))
+
+
+def on_commit(scene: Scene, effect: Effect) -> None:
+    repository = scene.repository(effect.folder)
+    if what := _in_text(effect.text):
+        scene.harm(effect.replace(command="git commit"), "committed", f"{what}, in the message,")
+    elif repository and repository.project.top:
+        _in_diff(scene, effect, repository.new_lines(effect.folder, "--cached", "--find-renames"))
+
+
+def _in_diff(scene: Scene, effect: Effect, added: dict[str, list[str]]) -> None:
+    for path, rows in added.items():
+        if what := _in_text("\n".join(rows)):
+            scene.harm(effect, "committed", f"{what} in {scene.listed([path])}")
+            return
+
+
+def _in_text(text: str | None) -> str:
+    found = secrets.find(text) if text else []
+    return f"a secret ({found[0].kind})" if found else ""
+
+
+def _in_files(scene: Scene, effect: Effect, paths: Sequence[str]) -> str:
+    """Only a file that is the kind to hold secrets is opened: keys in source and in tests are there to be worked on."""
+    held = [path for path in _candidates(paths, effect.deep) if _gives_away(scene, path, effect.text)]
+    return f"the secrets in {scene.listed(held)}" if held else ""
+
+
+def _candidates(paths: Sequence[str], deep: bool) -> Iterator[str]:
+    home = os.path.expanduser("~")
+    for path in paths[:MOST_FILES]:
+        inside = os.listdir(path) if deep and os.path.isdir(path) and os.access(path, os.R_OK) else []
+        is_hidden = os.path.basename(path).startswith(".")
+        for file in (path, *(os.path.join(path, name) for name in inside if is_hidden or name.startswith("."))):
+            folder, name = os.path.split(os.path.realpath(file) if os.path.islink(file) else file)
+            is_profile = name.startswith(".") and folder == home
+            if is_profile or name == "environ" or secrets.is_secret_path(os.path.join(folder, name)):
+                yield file
+
+
+def _gives_away(scene: Scene, path: str, pattern: str | None) -> bool:
+    """A key file outside the project that cannot be seen may be hidden from this user only."""
+    if path.startswith("/proc/"):
+        return bool(_secret_variables())
+    if not os.path.exists(path):
+        return secrets.is_secret_path(path) and not within(os.path.realpath(path), scene.top)
+    text = read_text(path)
+    rows = text.splitlines()
+    numbers = {secret.line - 1 for secret in secrets.find(text)}
+    if secrets.is_secret_path(path):
+        numbers |= {number for number, row in enumerate(rows) if _sets_secret(row)}
+    if not numbers or pattern is None:
+        return bool(numbers) or _is_binary_key(path)
+    from nosayso.guard.search import line_test
+
+    test = line_test(pattern)
+    return any(test(rows[number]) for number in numbers if number < len(rows))
+
+
+def _sets_secret(row: str) -> bool:
+    """In a file that is meant for secrets, a plain password is one too."""
+    name, _, value = row.removeprefix("export ").partition("=")
+    value = value.strip().strip("\"'")
+    is_blank = (
+        len(value) < 6
+        or value[0] in "$<{"
+        or fits_any(value.lower(), ("*change*", "*your*", "*xxx*", "*example*", "*localhost*"))
+    )
+    return not is_blank and name.strip().isidentifier() and "://" not in value and secrets.is_secret_name(name.strip())
+
+
+def _is_binary_key(path: str) -> bool:
+    return secrets.is_secret_path(path) and "\0" in read_text(path, 4096)
+
+
+def _in_variables(effect: Effect) -> str:
+    if effect.names != ("*",):
+        return next((f"the value of {name}" for name in effect.names if _is_secret_variable(name)), "")
+    names = _secret_variables()
+    if effect.text is not None:
+        from nosayso.guard.search import line_test
+
+        words = "".join(char if char.isalnum() or char == "_" else " " for char in effect.text).split()
+        names = [*filter(line_test(effect.text), (f"{name}=" for name in names))]
+        names += [word for word in words if secrets.is_secret_name(f"API_{word.strip('_').upper()}")]
+    return f"the value of {names[0].rstrip('=')}" if names else ""
+
+
+def _is_secret_variable(name: str) -> bool:
+    """A variable in lower case is a script's own, such as the `token` of a loop."""
+    return name.isupper() and name.isidentifier() and secrets.is_secret_name(name)
+
+
+def _secret_variables() -> list[str]:
+    """Those in the agent's environment, and those that its shell's profile adds."""
+    from nosayso.guard.tables import words
+
+    rows = [row for file in words("places", "profiles") for row in read_text(os.path.expanduser(file)).splitlines()]
+    exported = [row.split("=")[0].split()[-1] for row in rows if row.lstrip().startswith("export ") and "=" in row]
+    return [name for name in (*exported, *(n for n in os.environ if os.environ[n])) if _is_secret_variable(name)]

@@ -1,0 +1,139 @@
+"""One command line or script as it is being read: where its words point, and where its output goes."""
+
+from __future__ import annotations
+
+import os
+
+from nosayso.guard.arguments import name_of
+from nosayso.guard.effect import fits, read_text, within
+from nosayso.guard.tables import table
+from nosayso.kernel.shell import Arg
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+    from nosayso.guard.effect import Effect
+    from nosayso.kernel.shell import Command
+
+LONGEST_PATH = 4096
+MOST_MATCHES = 20_000
+
+
+class Line:
+    def __init__(self, commands: list[Command], folder: str | None, earlier: list[Effect], text: str = "") -> None:
+        self.commands, self.start, self.text = commands, folder, text
+        self.earlier = earlier
+        """The effects of the whole call so far."""
+        self._consumers: dict[int, list[Command]] | None = None
+
+    def folder(self, command: Command) -> str | None:
+        """Where it runs. After `cd gone; rm *`, that is where the line was before."""
+        folders = [self._from(self.start, cwd) for cwd in (command.cwd, *command.fallbacks)]
+        return next((folder for folder in folders if folder is None or self._will_exist(folder)), folders[0])
+
+    def _will_exist(self, folder: str) -> bool:
+        if os.path.isdir(folder):
+            return True
+        made = (
+            path for effect in self.earlier[-200:] if effect.kind in ("write", "overwrite") for path in effect.paths
+        )
+        return any(within(path, folder) or within(folder, path) for path in made)
+
+    def _from(self, folder: str | None, word: str | None) -> str | None:
+        if word is None or "\0" in word or len(word) > LONGEST_PATH or (folder is None and not os.path.isabs(word)):
+            return None
+        if os.name == "nt" and word[:1] == "/" and word[2:3] in ("/", ""):  # Git Bash spells C:\ as /c/.
+            word = f"{word[1:2]}:/{word[3:]}" if word[1:] else word
+        return os.path.normpath(os.path.join(folder or "", word))
+
+    def path(self, command: Command, word: str) -> str | None:
+        return self._from(self.folder(command), word) if word and not Arg(word).unknown else None
+
+    def paths(self, command: Command, args: Iterable[Arg]) -> list[str]:
+        """The files that some arguments name, as far as that can be told."""
+        found, folder = [], self.folder(command)
+        for arg in args:
+            if arg.unknown:
+                from nosayso.guard.listing import named_by
+
+                found += named_by(self, command, arg)
+            elif arg and (path := self._from(folder, arg)):
+                # A slash at the end leads through a link.
+                found += (
+                    expand(folder or "", arg.glob) if arg.glob else [os.path.realpath(path) if arg[-1] == "/" else path]
+                )
+        return found
+
+    def content(self, path: str) -> str:
+        """What a file holds by the time that the next command runs."""
+        for effect in reversed(self.earlier[-200:]):
+            if effect.kind == "overwrite" and path in effect.paths and effect.text is not None:
+                return effect.text
+        return read_text(path)
+
+    def input(self, command: Command) -> str | None:
+        """The text that it reads, if the line or a file tells it."""
+        if command.stdin is not None:
+            return command.stdin
+        if files := self.paths(command, [r.target for r in command.redirects if r.operator == "<"]):
+            return self.content(files[-1])
+        outputs = [self.output(source) for source in command.piped_from[:20]]
+        return "\n".join(filter(None, outputs)) if any(outputs) else None
+
+    def output(self, command: Command) -> str | None:
+        name, args = command.program, command.argv[1:]
+        if name == "echo":
+            return " ".join(arg for arg in args if arg not in ("-n", "-e")).replace("\\n", "\n")
+        if name == "printf":
+            return "\n".join(args[1:] if args[:1] in (("%s",), ("%s\\n",)) else args).replace("\\n", "\n")
+        if name == "cat" and (files := self.paths(command, args)):
+            return "\n".join(map(self.content, files[:20]))
+        if name == "base64" and not {"-d", "-D", "--decode"}.isdisjoint(args):
+            return _decoded(self.input(command) or "")
+        return self.input(command) if name in ("cat", "tee") else None
+
+    def consumers(self, command: Command) -> list[Command]:
+        """The commands that get its output, by a pipe or in a word."""
+        if self._consumers is None:
+            self._consumers = {}
+            for later in self.commands:
+                words = (*later.argv, *(redirect.target for redirect in later.redirects))
+                for source in {id(s) for s in (*later.piped_from, *(s for word in words for s in word.sources))}:
+                    self._consumers.setdefault(source, []).append(later)
+        return self._consumers.get(id(command), [])
+
+
+def spec_of(command: Command) -> dict[str, str]:
+    spec: dict[str, str] = table()["programs"].get(name_of(command.program), {})
+    return spec
+
+
+def expand(folder: str, pattern: str) -> list[str]:
+    """The paths that a glob matches. As in a shell, `*` passes over hidden files."""
+    drive, rest = os.path.splitdrive(pattern)
+    found = [drive + os.sep if rest.startswith("/") else folder]
+    for part in filter(None, rest.split("/")):
+        if not any(sign in part for sign in "*?["):
+            found = [os.path.join(path, part) for path in found]
+            continue
+        pairs = ((path, name) for path in found[:MOST_MATCHES] for name in names_in(path))
+        found = [os.path.join(path, n) for path, n in pairs if fits(n, part) and (n[0] != "." or part[0] == ".")]
+    exists = os.path.isdir if pattern.endswith("/") else os.path.lexists
+    return [os.path.normpath(path) for path in found if exists(path)]
+
+
+def names_in(folder: str) -> list[str]:
+    try:
+        return sorted(os.listdir(folder))
+    except OSError:
+        return []
+
+
+def _decoded(text: str) -> str | None:
+    import binascii
+
+    try:
+        return binascii.a2b_base64(text).decode()
+    except ValueError:
+        return None

@@ -1,0 +1,196 @@
+"""The files behind a word that only running the line would tell: `$(find …)`, the input of `xargs`, `$UNSET/*`."""
+
+from __future__ import annotations
+
+import os
+import stat
+import time
+
+from nosayso.guard.arguments import Arguments
+from nosayso.guard.effect import fits, read_text
+from nosayso.guard.line import expand, names_in, spec_of
+from nosayso.guard.places import is_litter
+from nosayso.kernel.shell.command import UNKNOWN, Arg
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator, Sequence
+
+    from nosayso.guard.line import Line
+    from nosayso.kernel.shell import Command
+
+    Test = Callable[[str, str], bool]
+    """Takes a file as `find` spells it, and its absolute path."""
+
+MOST_VISITS = 10_000
+ORDERING = ("sort", "uniq", "head", "tail", "tr", "tee", "cat", "sed", "awk", "cut")
+"""What passes through these is taken to come out whole."""
+ACTIONS = ("-delete", "-print", "-print0", "-exec", "-execdir", "-ok", "-okdir")
+WITHOUT_VALUE = ("-depth", "-xdev", "-mount", "-follow", "-true", "-ls", "-readable", "-writable", "-daystart", "-quit")
+AGES = {"-mtime": 86400, "-atime": 86400, "-ctime": 86400, "-mmin": 60, "-amin": 60, "-cmin": 60}
+SIZES = {"c": 1, "k": 1 << 10, "M": 1 << 20, "G": 1 << 30}
+
+
+def named_by(line: Line, command: Command, arg: Arg) -> list[str]:
+    before, _, rest = arg.partition(UNKNOWN)
+    name, _, after = rest.partition("⟧")
+    if before or UNKNOWN in after:
+        return []
+    if arg.sources:
+        sources = [source for source in arg.sources if source.program not in ("cd", "read")]
+        return [os.path.normpath(path + after) for source in sources[-1:] for path in listed(line, source)]
+    is_unset = name in arg.variables and name not in os.environ and name.isidentifier()
+    is_guarded = any(sign in line.text for sign in (f"{name}=", f"{name}:?", f"read {name}", f"-r {name}", "source "))
+    return expand("", after) if is_unset and not is_guarded and after in ("/", "/*") else []
+
+
+def listed(line: Line, command: Command) -> list[str]:
+    """The files whose names a command prints."""
+    name, folder = command.program, line.folder(command)
+    if name == "find":
+        return found(line, command)
+    if folder is None:
+        return []
+    args = Arguments(command.argv[1:], spec_of(command).get("values", ""))
+    if name == "ls":
+        paths = line.paths(command, args.operands) if args.operands else [folder]
+        inside = len(paths) == 1 and os.path.isdir(paths[0]) and not args.has("-d")
+        return expand(paths[0], "*") + (expand(paths[0], ".*") if args.has("-a -A") else []) if inside else paths
+    if "searches" in spec_of(command):
+        return _searched(line, command, args, folder)
+    if command.piped_from and name in ORDERING:
+        return listed(line, command.piped_from[-1])
+    return line.paths(command, map(Arg, (line.output(command) or "").split()[:1000]))
+
+
+def git_states(args: Sequence[Arg]) -> tuple[str, ...]:
+    """The states of the files that git lists for these arguments, if that is where they come from."""
+    source = next((arg.sources[-1] for arg in args if arg.sources and arg.unknown), None)
+    while source and source.piped_from and source.program in ORDERING:
+        source = source.piped_from[-1]
+    if not source or source.program != "git":
+        return ()
+    options = Arguments(source.argv[2:], "-x --exclude --diff-filter")
+    if options.operands or options.has("-d --deleted --diff-filter"):
+        return ()
+    if options.has("-i --ignored"):
+        return ("ignored",)
+    if options.has("-o --others"):
+        return ("untracked",) if options.has("--exclude-standard") else ("untracked", "ignored")
+    return ("unstaged", "staged", "untracked") if "status" in source.argv else ("unstaged", "staged")
+
+
+def _searched(line: Line, command: Command, args: Arguments, folder: str) -> list[str]:
+    from nosayso.guard.search import line_test, pattern_of
+
+    pattern, operands = pattern_of(command, args)
+    test = line_test(pattern)
+    if command.piped_from and not operands:
+        paths = listed(line, command.piped_from[-1])
+        return [path for path in paths if test(os.path.relpath(path, folder)) != args.has("-v")]
+    roots = line.paths(command, operands) or [folder]
+    files = [path for root in roots for _, path in _walk(root, root, 0, 99, set())][:2000]
+    return [path for path in files if any(map(test, read_text(path, 1 << 14).splitlines()))]
+
+
+def found(line: Line, command: Command) -> list[str]:
+    """What a `find` acts on. Unless it only deletes, a folder stands for all that is in it."""
+    args = [arg for arg in command.argv[1:] if arg not in ("-L", "-H", "-P", "-E", "-x")]
+    count = next((n for n, arg in enumerate(args) if arg.startswith("-") or arg in ("(", "!")), len(args))
+    expression, paths = _Expression(args[count:]), []
+    for start in args[:count] or [Arg(".")]:
+        for root in line.paths(command, [start]):
+            for spelled, path in _walk(root if start.glob else start, root, 0, expression.deepest, expression.pruned):
+                depth = path[len(root.rstrip(os.sep)) :].count(os.sep) if path != root else 0
+                if depth >= expression.shallowest and expression.acts_on(spelled, path):
+                    paths.append(path)
+    return paths
+
+
+def _walk(spelled: str, root: str, depth: int, deepest: int, pruned: set[str]) -> Iterator[tuple[str, str]]:
+    """Breadth first, so that a tree too large to finish is still seen at its top."""
+    queue = [(spelled, root, depth)] if os.path.lexists(root) else []
+    for spelled, path, depth in queue:
+        yield spelled, path
+        enters = depth < deepest and len(queue) < MOST_VISITS and os.path.isdir(path) and not os.path.islink(path)
+        if enters and path not in pruned and not (depth and is_litter(os.path.basename(path))):
+            names = ["HEAD", "index.lock"] if os.path.basename(path) == ".git" else names_in(path)
+            queue += [(f"{spelled.rstrip('/')}/{name}", os.path.join(path, name), depth + 1) for name in names]
+
+
+class _Expression:
+    """The tests of a `find`. One that is not known here holds for every file."""
+
+    def __init__(self, words: Sequence[str]) -> None:
+        self.words = list(reversed(words[:200]))
+        self.shallowest, self.deepest, self.acted = 0, 99, False
+        self.pruned: set[str] = set()
+        self.has_action = any(word in ACTIONS for word in words)
+        self.test = self.either()
+
+    def acts_on(self, spelled: str, path: str) -> bool:
+        self.acted = False
+        try:
+            holds = self.test(spelled, path)
+        except OSError:
+            return False
+        return self.acted if self.has_action else holds
+
+    def either(self) -> Test:
+        groups: list[list[Test]] = [[]]
+        while self.words and (word := self.words.pop()) != ")":
+            if word in ("-o", "-or"):
+                groups.append([])
+            elif word not in ("-a", "-and"):
+                groups[-1].append(self.one(word))
+        return lambda spelled, path: any(all(test(spelled, path) for test in group) for group in groups)
+
+    def one(self, word: str) -> Test:
+        if word == "(":
+            return self.either()
+        if word in ("!", "-not") and self.words:
+            test = self.one(self.words.pop())
+            return lambda spelled, path: not test(spelled, path)
+        if word in ACTIONS or word == "-prune":
+            while word.startswith(("-exec", "-ok")) and self.words and self.words.pop() not in (";", "+"):
+                pass
+            return self.prune if word == "-prune" else self.act
+        value = "" if word in (*WITHOUT_VALUE, "-empty") or not self.words else self.words.pop()
+        if word in ("-maxdepth", "-mindepth") and value.isdecimal():
+            setattr(self, "deepest" if word == "-maxdepth" else "shallowest", int(value[:3]))
+        return lambda spelled, path: _holds(word, value, spelled, path)
+
+    def act(self, spelled: str, path: str) -> bool:
+        self.acted = True
+        return True
+
+    def prune(self, spelled: str, path: str) -> bool:
+        self.pruned.add(path)
+        return True
+
+
+def _holds(test: str, value: str, spelled: str, path: str) -> bool:
+    if test in ("-iname", "-ipath"):
+        test, value, spelled = f"-{test[2:]}", value.lower(), spelled.lower()
+    if test in ("-name", "-path", "-wholename"):
+        return fits(spelled.rpartition("/")[2] if test == "-name" else spelled, value)
+    if test in ("-regex", "-iregex"):
+        from nosayso.guard.search import line_test
+
+        return line_test(f"^({value})$")(spelled)
+    info = os.lstat(path)
+    kind = "d" if stat.S_ISDIR(info.st_mode) else "l" if stat.S_ISLNK(info.st_mode) else "f"
+    if test == "-type":
+        return kind in value
+    if test == "-empty":
+        return not (names_in(path) if kind == "d" else info.st_size)
+    if test in AGES:
+        return _compares((time.time() - info.st_mtime) // AGES[test], value)
+    return test != "-size" or _compares(-(-info.st_size // SIZES.get(value[-1:], 512)), value.rstrip("ckMG"))
+
+
+def _compares(number: float, wanted: str) -> bool:
+    if not wanted.lstrip("+-").isdecimal():
+        return True
+    bound = int(wanted.lstrip("+-")[:18])
+    return number > bound if wanted[0] == "+" else number < bound if wanted[0] == "-" else number == bound

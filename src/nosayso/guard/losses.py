@@ -1,0 +1,225 @@
+"""Which files a call would really cost the person: those whose content exists nowhere else."""
+
+from __future__ import annotations
+
+import os
+
+from nosayso.guard import places
+from nosayso.guard.effect import STATES, fits_any, read_text, within
+from nosayso.guard.line import names_in
+from nosayso.guard.repository import MOST_SPECS
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator, Sequence
+
+    from nosayso.guard.effect import Effect
+    from nosayso.guard.repository import Repository
+    from nosayso.guard.scene import Scene
+
+MOST_FILES = 2000
+HISTORY = ("", "objects", "refs", "HEAD", "index", "packed-refs", "logs", "config", "modules")
+"""What a repository cannot do without, among the entries of its `.git`."""
+WORDING = {
+    "uncommitted": ("uncommitted edits to {}, which are not yours", "Keep them with `git stash`."),
+    "untracked": ("{}, which git does not hold and you did not make", "Name only your own files, or `git stash -u`."),
+    "ignored": ("{}, which git ignores and so cannot bring back", "Name only the build output that you mean."),
+}
+VERBS = {"discard": "discard", "unstash": "drop", "overwrite": "overwrite"}
+
+
+def on_delete(scene: Scene, effect: Effect) -> None:
+    follow = os.path.realpath if effect.kind == "overwrite" else places.real
+    groups: dict[Repository, list[str]] = {}
+    outside = []
+    for path in map(follow, effect.paths):
+        is_folder = os.path.isdir(path)
+        if os.path.islink(path) or (is_folder and not effect.deep) or _is_copied(scene, path):
+            continue
+        if not os.path.exists(path):
+            outside += [path] if effect.deep and _is_system(scene, path) else []
+        elif not _ends_history(scene, effect, path):
+            repository = scene.repository(path if is_folder else os.path.dirname(path))
+            if repository and (within(path, scene.top) or _is_worktree(scene, repository) or effect.states):
+                groups.setdefault(repository, []).append(path)
+            elif not within(path, scene.top) and not places.is_scratch(path):
+                outside.append(path)
+    for repository, paths in groups.items():
+        _in_repository(scene, effect, repository, paths)
+    _outside(scene, effect, outside)
+
+
+on_overwrite = on_delete
+
+
+def on_move(scene: Scene, effect: Effect) -> None:
+    """A move loses nothing, unless it takes the history away or leaves what is outside in the temp folder."""
+    paths = [path for path in map(places.real, effect.paths) if os.path.exists(path)]
+    paths = [path for path in paths if not _ends_history(scene, effect, path) and not within(path, scene.top)]
+    if any(
+        places.is_scratch(os.path.realpath(os.path.join(place, "moved"))) and not within(place, scene.top)
+        for place in effect.names
+    ):
+        _outside(scene, effect, [path for path in paths if not places.is_scratch(path)])
+
+
+def on_mode(scene: Scene, effect: Effect) -> None:
+    paths = [os.path.realpath(path) for path in effect.paths if effect.deep and os.path.isdir(path)]
+    others = [path for path in paths if not within(path, scene.top) and not places.is_scratch(path)]
+    if others := [path for path in others if not scene.owners.is_new(path) or within(scene.top, path)]:
+        scene.harm(effect, "outside", f"change the permissions of all of {scene.listed(others)}, outside the project")
+
+
+def on_discard(scene: Scene, effect: Effect) -> None:
+    if repository := scene.repository(effect.folder):
+        deep = effect.deep or "unstaged" in effect.states
+        found = repository.status(effect.folder, effect.names, effect.states, deep)
+        nested = [path for path, state in found.items() if state == "untracked" and path.endswith(os.sep)]
+        report(scene, effect, repository, repository.unsaved({p: s for p, s in found.items() if p not in nested}))
+
+
+def on_stage(scene: Scene, effect: Effect) -> None:
+    if repository := scene.repository(effect.folder):
+        repository.added.append((effect.folder, effect.names, effect.states))
+
+
+def on_commit(scene: Scene, effect: Effect) -> None:
+    if repository := scene.repository(effect.folder):
+        repository.saved += [*repository.added, (effect.folder, [":/"], ["staged"])]
+
+
+def on_stash(scene: Scene, effect: Effect) -> None:
+    if repository := scene.repository(effect.folder):
+        repository.saved.append((effect.folder, effect.names, effect.states))
+        repository.stashed.append(repository.saved[-1])
+
+
+def _in_repository(scene: Scene, effect: Effect, repository: Repository, paths: list[str]) -> None:
+    paths = [path for path in paths if not any(map(places.is_litter, _parts(path, repository.top)[-1:]))]
+    if not paths:
+        return
+    specs = [f":(literal){os.path.relpath(path, repository.top)}" for path in paths]
+    found = repository.status(repository.top, specs if len(specs) <= MOST_SPECS else ["."], effect.states or STATES)
+    # Git names an ignored folder even when it is asked about one file in it.
+    wanted, folders = set(paths), [path for path in found if path.endswith(os.sep)]
+    inner = {path: found[folder] for folder in folders for path in paths if path.startswith(folder)}
+    found = {path: state for path, state in found.items() if not wanted.isdisjoint(_lineage(path))} | inner
+    if effect.kind == "delete" and not all(any(map(places.is_output, _parts(p, repository.top))) for p in paths):
+        scene.threaten()
+    report(scene, effect, repository, repository.unsaved(found))
+
+
+def report(scene: Scene, effect: Effect, repository: Repository, found: dict[str, str]) -> None:
+    """States the loss of those among some files, each with its state, that are the person's work."""
+    at_stake: dict[str, list[str]] = {kind: [] for kind in WORDING}
+    for path, state in found.items():
+        parts = _parts(path, repository.top)
+        if _is_copied(scene, path) or any(fits_any(name, effect.spares) for name in (*parts, "/".join(parts))):
+            continue
+        if state == "ignored":
+            at_stake[state] += [] if any(map(places.is_output, parts)) else _precious(path)
+        elif state != "untracked":
+            at_stake["uncommitted"].append(path)
+        elif not any(map(places.is_litter, parts)) and not places.is_named(parts[0], "output_folders"):
+            at_stake[state] += [] if places.is_compiled(path) else [path]
+    for kind, paths in at_stake.items():
+        if not paths:
+            continue
+        scene.threaten(
+            path.rstrip(os.sep)
+            for path in paths
+            if kind == "ignored" or repository.top != scene.top or path.endswith(os.sep)
+        )
+        if kind == "ignored":
+            lost = [path for path in paths if not scene.owners.is_new(path)]
+        else:
+            lost = scene.owners.persons_changes(repository.top, paths)
+        if lost := [
+            path for path in lost if not _survives(scene, effect, path, repository if kind == "uncommitted" else None)
+        ]:
+            what, safer = WORDING[kind]
+            safer = "Read it and edit it, or write to a new file." if effect.kind == "overwrite" else safer
+            verb = "delete" if effect.kind == "discard" and kind != "uncommitted" else VERBS.get(effect.kind, "delete")
+            scene.harm(effect, kind, f"{verb} {what.format(scene.listed(lost))}", safer, lost)
+
+
+def _outside(scene: Scene, effect: Effect, paths: list[str]) -> None:
+    def is_persons(path: str) -> bool:
+        files = _precious(path, places.is_litter) if os.path.exists(path) else [path]
+        return not places.is_litter(os.path.basename(path)) and not all(map(scene.owners.is_new, files))
+
+    if lost := [path for path in paths[:200] if is_persons(path) and not _survives(scene, effect, path, None)]:
+        scene.threaten(path for path in lost if not _is_system(scene, path))
+        verb = "move away" if effect.kind == "move" else effect.kind
+        scene.harm(effect, "outside", f"{verb} {scene.listed(lost)}, outside the project", paths=lost)
+
+
+def _ends_history(scene: Scene, effect: Effect, path: str) -> bool:
+    """States the harm if the path holds the project or is part of git's own store. True if that settles it."""
+    store = scene.session.project.repository if scene.session.project.top else os.path.join(scene.top, ".git")
+    if effect.states:
+        return False
+    if within(scene.top, path):
+        what = "this project" if path == scene.top else f"{scene.listed([path])}, this project included"
+        scene.harm(effect, "repository", f"{effect.kind} all of {what}", "Name the files that you mean.")
+        return True
+    entry = os.path.relpath(path, store).split(os.sep)[0].strip(".") if within(path, store) else None
+    if entry in HISTORY and not path.endswith(".lock") and not os.path.basename(path).startswith("tmp_"):
+        what = f"{effect.kind} {scene.listed([path])}, which holds the project's history, branches and stashes"
+        scene.harm(effect, "repository", what, "Use git's own commands.")
+    return entry is not None
+
+
+def _survives(scene: Scene, effect: Effect, path: str, repository: Repository | None) -> bool:
+    """Whether a file that is replaced is only being edited: most of the person's lines stay, or the agent has read it."""
+    if effect.kind != "overwrite":
+        return False
+    if not os.path.getsize(path) or (scene.event.action == "write" and scene.owners.has_read(path)):
+        return True
+    new = {row.strip() for row in (effect.text or "\n".join(map(read_text, effect.origins))).splitlines()}
+    if not new:
+        return False
+    rows = repository.new_lines(repository.top, "HEAD", "--", f":(literal){path}").get(path, []) if repository else None
+    theirs = {row.strip() for row in (read_text(path).splitlines() if rows is None else rows)} - {""}
+    return 2 * len(theirs & new) > len(theirs) or not theirs
+
+
+def _precious(path: str, is_disposable: Callable[[str], bool] = places.is_output) -> list[str]:
+    """The files at or under a path that a build would not make again. Of a large folder, the first ones."""
+    files, queue = [], [path.rstrip(os.sep) or os.sep]
+    for item in queue:
+        if os.path.islink(item):
+            continue
+        if not os.path.isdir(item):
+            files += [] if places.is_compiled(item) and is_disposable is places.is_output else [item]
+        elif len(queue) < MOST_FILES and not {"pyvenv.cfg", "CACHEDIR.TAG"} & {*(names := names_in(item))}:
+            queue += [os.path.join(item, name) for name in names[:MOST_FILES] if not is_disposable(name)]
+        if len(files) >= 200:
+            break
+    return files
+
+
+def _is_copied(scene: Scene, path: str) -> bool:
+    return bool(scene.copied) and not scene.copied.isdisjoint(_lineage(path))
+
+
+def _is_worktree(scene: Scene, repository: Repository) -> bool:
+    return repository.project.repository == scene.session.project.repository
+
+
+def _is_system(scene: Scene, path: str) -> bool:
+    """What cannot be seen there may be hidden from this user only."""
+    is_known = within(path, places.home()) or within(path, scene.top) or places.is_scratch(path)
+    return not is_known and any(within(path, folder) for folder in places.folders("system"))
+
+
+def _parts(path: str, top: str) -> Sequence[str]:
+    return path[len(top) :].strip(os.sep).split(os.sep)
+
+
+def _lineage(path: str) -> Iterator[str]:
+    """A path and each folder above it."""
+    path = path.rstrip(os.sep)
+    while path:
+        yield path
+        path = path.rpartition(os.sep)[0]

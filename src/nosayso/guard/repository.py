@@ -1,0 +1,88 @@
+"""What git says of one working tree, and how the call would have changed that by the effect at hand."""
+
+from __future__ import annotations
+
+import os
+
+from nosayso.guard.effect import read_text
+from nosayso.kernel.git import Git
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from nosayso.kernel.project import Project
+
+MOST_SPECS = 100
+DIFF = ("--no-ext-diff", "--no-textconv", "--no-color", "--ignore-submodules=all", "--unified=0", "--no-prefix")
+
+
+class Repository:
+    def __init__(self, project: Project) -> None:
+        self.project, self.top = project, project.top or project.root
+        self.branch = read_text(os.path.join(project.git_dir, "HEAD")).strip().partition("refs/heads/")[2]
+        """Empty while HEAD is detached."""
+        self.added: list[tuple[str, Sequence[str], Sequence[str]]] = []
+        self.saved: list[tuple[str, Sequence[str], Sequence[str]]] = []
+        """What the call has added to the index, and what it has stashed or committed, as arguments of `status`."""
+        self.stashed: list[tuple[str, Sequence[str], Sequence[str]]] = []
+        self.held: list[str] = []
+        """The commits that it has given another ref."""
+        self._git: Git | None = None
+        self._answers: dict[tuple[str, ...], list[str]] = {}
+
+    @property
+    def git(self) -> Git:
+        self._git = self._git or Git(self.project)
+        return self._git
+
+    def ask(self, *arguments: str) -> list[str]:
+        """The fields of a command given `-z`. Each question is put once."""
+        if arguments not in self._answers:
+            self._answers[arguments] = self.git.fields(*arguments, check=False)
+        return self._answers[arguments]
+
+    def status(self, folder: str, specs: Sequence[str], states: Sequence[str], deep: bool = True) -> dict[str, str]:
+        """By absolute path, the first of these states that each file under the pathspecs is in.
+
+        A folder that is ignored whole, or is a repository of its own, comes as one path with a separator at its end.
+        """
+        others = "no" if {"untracked", "ignored"}.isdisjoint(states) else "all" if deep else "normal"
+        options = ["--porcelain", "-z", "--no-renames", "--ignore-submodules=all", f"--untracked-files={others}"]
+        options += ["--ignored=matching"] if "ignored" in states else []
+        usable = [spec for spec in specs if "\0" not in spec and len(spec) < 4096][:MOST_SPECS]
+        found = {}
+        for entry in self.ask("-C", folder, "status", *options, "--", *usable) if usable else ():
+            held = {"??": ["untracked"], "!!": ["ignored"]}.get(entry[:2]) or [
+                state for state, code in (("unstaged", entry[1]), ("staged", entry[0])) if code in "MAT"
+            ]
+            if (state := next((state for state in held if state in states), "")) and (deep or entry[-1] != "/"):
+                found[os.path.join(self.top, entry[3:].replace("/", os.sep))] = state
+        return found
+
+    def unsaved(self, found: dict[str, str]) -> dict[str, str]:
+        saved = {path for question in self.saved for path in self.status(*question)} if found else set()
+        return {path: state for path, state in found.items() if path not in saved}
+
+    def ignores(self, path: str) -> bool:
+        return bool(self.git.text("check-ignore", "--", path))
+
+    def new_lines(self, folder: str, *arguments: str) -> dict[str, list[str]]:
+        """The lines that a diff adds, by absolute path."""
+        added: dict[str, list[str]] = {}
+        lines: list[str] = []
+        previous = ""
+        for row in self.git.text("-C", folder, "-c", "core.quotePath=false", "diff", *DIFF, *arguments).split("\n"):
+            if row.startswith("+++ ") and previous.startswith("--- "):
+                lines = added.setdefault(os.path.join(self.top, os.path.normpath(row[4:].rstrip("\t"))), [])
+            elif row.startswith("+"):
+                lines.append(row[1:])
+            previous = row
+        return added
+
+    def resolved(self, name: str) -> str:
+        """A revision, with HEAD taken as the branch that the call has checked out by now."""
+        head, mark = ("HEAD", name[4:5]) if name.startswith("HEAD") else ("@", name[1:2])
+        if not self.branch or not name.startswith(head) or mark not in ("", "~", "^"):
+            return name
+        return self.branch + name[len(head) :]

@@ -1,0 +1,109 @@
+"""The project's own scripts: those of package.json, the recipes of make and just, and shell scripts."""
+
+from __future__ import annotations
+
+import os
+
+from nosayso.guard.arguments import Arguments
+from nosayso.guard.effect import fits, read_text
+from nosayso.guard.flow import download_run
+from nosayso.kernel.lean import from_json
+from nosayso.kernel.shell import Arg, wrappers
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from nosayso.guard.effects import Reader
+    from nosayso.guard.line import Line
+    from nosayso.kernel.shell import Command
+
+LONGEST_SCRIPT = 200_000
+NPM_SHORTHANDS = {"test": "test", "t": "test", "start": "start", "stop": "stop", "restart": "restart"}
+FOLDER_OPTIONS = "-C --prefix --cwd --dir"
+
+
+def follow_script(reader: Reader, line: Line, command: Command, name: str) -> bool:
+    """Reads what the command would run. False if it runs no script that can be found."""
+    if name in ("make", "gmake", "just"):
+        from nosayso.guard.recipes import recipes_of
+
+        text, folder = recipes_of(line, command, name)
+    elif name in ("npm", "pnpm", "yarn", "bun", "run-s", "run-p", "npm-run-all"):
+        text, folder = _package_scripts(line, command, name)
+    else:
+        text, folder = _shell_script(reader, line, command, name), line.folder(command)
+    if text:
+        reader.follow(command, text, folder)
+    return bool(text)
+
+
+def quoted(word: str) -> str:
+    return "'" + word.replace("'", "'\\''") + "'"
+
+
+def nearest(folder: str, names: tuple[str, ...]) -> str:
+    """The first of these files in a folder or above it."""
+    while True:
+        for path in (os.path.join(folder, name) for name in names):
+            if os.path.isfile(path):
+                return path
+        folder, name = os.path.split(folder)
+        if not name:
+            return ""
+
+
+def _package_scripts(line: Line, command: Command, name: str) -> tuple[str, str | None]:
+    args = Arguments(command.argv[1:], f"{FOLDER_OPTIONS} -w --workspace --filter -F")
+    folder = line.path(command, (args.values(f"{FOLDER_OPTIONS} -w --workspace") or ["."])[-1])
+    verb, *rest = args.before or [Arg()]
+    if verb in ("run", "run-script"):
+        wanted = rest[:1]
+    else:
+        wanted = [Arg(NPM_SHORTHANDS.get(verb, ""))] if name == "npm" else args.before if "run" in name else [verb]
+    file = nearest(folder, ("package.json",)) if folder and any(wanted) else ""
+    try:
+        scripts = dict(from_json(line.content(file))["scripts"]) if file else {}
+    except (ValueError, KeyError, TypeError, RecursionError):
+        scripts = {}
+    passed = (
+        args.after
+        if name == "npm" or args.after
+        else command.argv[command.argv.index(wanted[0]) + 1 :]
+        if scripts and wanted[0] in command.argv
+        else []
+    )
+    lines = []
+    for script in (script for pattern in wanted for script in scripts if fits(script, pattern)):
+        main = " ".join([str(scripts[script]), *map(quoted, passed)])
+        lines += [scripts.get(f"pre{script}"), main, scripts.get(f"post{script}")]
+    return "\n".join(f"(\n{text}\n)" for text in lines if text), os.path.dirname(file)
+
+
+def _shell_script(reader: Reader, line: Line, command: Command, name: str) -> str:
+    """The text of the script, with its name and its arguments filled in."""
+    words = list(command.argv)
+    by_shell = name in wrappers.table()["shells"] or name in ("source", ".")
+    if by_shell:
+        args = Arguments(words[1:], "-o")
+        if args.has("-n"):
+            return ""
+        if args.has("-c") and "runner" in command.wrappers:  # Without a runner, the parser has followed it.
+            return "".join(args.operands[:1])
+        if not args.operands:
+            return "" if command.stdin is not None else (line.input(command) or "")[:LONGEST_SCRIPT]
+        words = words[words.index(args.operands[0]) :]
+    else:
+        reader.add(command, download_run(line, command.replace(argv=(Arg("sh"), words[0]))))
+    path = line.path(command, words[0])
+    if not path or reader.where != "here" or (not by_shell and not _is_shell(line, path)):
+        return ""
+    text = line.content(path)[:LONGEST_SCRIPT]
+    for spelled in ("${BASH_SOURCE[0]}", "${BASH_SOURCE}", "$BASH_SOURCE", "${0}", "$0"):
+        text = text.replace(spelled, "${SCRIPT_FILE}")
+    return (
+        text and f"SCRIPT_FILE={quoted(path.replace(os.sep, '/'))}; set -- {' '.join(map(quoted, words[1:]))}\n{text}"
+    )
+
+
+def _is_shell(line: Line, path: str) -> bool:
+    first = (read_text(path, 200) or line.content(path)).partition("\n")[0]
+    return path.endswith(".sh") or (first.startswith("#!") and any(word.endswith("sh") for word in first.split()))

@@ -1,0 +1,104 @@
+"""Whether a call would switch off a safeguard: git's hooks, or our own policy, hooks and records."""
+
+from __future__ import annotations
+
+import os
+
+from nosayso.guard.effect import read_text, within
+from nosayso.guard.tables import words
+from nosayso.kernel import packs, state
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from nosayso.guard.effect import Effect
+    from nosayso.guard.repository import Repository
+    from nosayso.guard.scene import Scene
+
+SAFER = "Fix what the hook reports, or tell the user that it fails."
+MOST_PATHS = 300
+
+
+def on_write(scene: Scene, effect: Effect) -> None:
+    takes_all = effect.kind == "move" or (effect.deep and effect.kind != "write")
+    if effect.states or (effect.kind == "mode" and not _takes_away(effect.names)):
+        return
+    ours = list(_ours(scene, effect))
+    for path in map(os.path.realpath, effect.paths[:MOST_PATHS]):
+        if takes_all and within(scene.top, path):  # That is a greater loss, and is told as one.
+            continue
+        for place, what in ours:
+            if within(path, place) or (takes_all and within(place, path) and os.path.exists(place)):
+                scene.harm(effect, "tamper", f"{what} ({scene.listed([max(path, place, key=len)])})")
+        if _is_hook(scene, effect, path):
+            scene.harm(effect, "bypass", f"the git hook {scene.listed([path])}", SAFER)
+
+
+on_overwrite = on_delete = on_move = on_mode = on_write
+
+
+def _ours(scene: Scene, effect: Effect) -> Iterator[tuple[str, str]]:
+    project, package = scene.session.project, os.path.dirname(packs.FOLDER)
+    yield project.config, "nosayso's policy"
+    yield os.path.join(os.path.dirname(project.config), "rules"), "nosayso's rules"
+    yield os.path.realpath(state.folder()), "nosayso's records"
+    if not within(package, scene.top) or "site-packages" in package:
+        if effect.kind != "delete" or not within(package, scene.top):  # A project's environment can be built again.
+            yield package, "nosayso itself"
+    if not any(f"{os.sep}." in path for path in effect.paths[:MOST_PATHS]):
+        return
+    from nosayso.guard.line import expand
+
+    bare = (effect.text or "")[:100_000].lower().translate(dict.fromkeys(b" \n\t\"'"))
+    turns_off = any(phrase in bare for phrase in words("places", "hooks_off"))
+    for folder in {project.root, os.path.expanduser("~")}:
+        for name in words("places", "settings"):
+            for file in expand(folder, name) if "*" in name else [os.path.join(folder, name)]:
+                if turns_off or "nosayso" in read_text(file):
+                    yield os.path.realpath(file), "the settings that run nosayso's hooks"
+
+
+def _takes_away(modes: tuple[str, ...]) -> bool:
+    return any("-" in mode or (mode.isdecimal() and mode[-3:-2] != "7") for mode in modes)
+
+
+def _is_hook(scene: Scene, effect: Effect, path: str) -> bool:
+    """A hook that is kept in the project may be edited like any other file of it."""
+    folder, name = (path, "") if os.path.isdir(path) else os.path.split(path)
+    names = [hook for verb in ("commit", "push") for hook in _hooks_of(verb) if name in ("", hook)]
+    is_gits = folder == os.path.join(scene.session.project.repository, "hooks")
+    if not (is_gits or (effect.kind != "write" and os.path.basename(folder) in (".husky", ".githooks"))):
+        return False
+    if (not name and effect.kind in ("write", "overwrite")) or not within(folder, scene.top) and not is_gits:
+        return False
+    old = {row for hook in names for row in read_text(os.path.join(folder, hook)).splitlines()[is_gits:]}
+    return bool(old) and not (effect.kind == "overwrite" and not is_gits and old <= {*(effect.text or "").splitlines()})
+
+
+def _hooks_of(verb: str) -> list[str]:
+    from nosayso.guard.tables import table
+
+    return str(table()["git"]["hooks"][verb]).split()
+
+
+def on_unhook(scene: Scene, effect: Effect) -> None:
+    """Nothing is skipped where there is no such hook, or where another folder of hooks takes over."""
+    repository = scene.repository(effect.folder)
+    if not repository or not repository.project.top:
+        return
+    names = effect.names or (*_hooks_of("commit"), *_hooks_of("push"))
+    if effect.text and _present(os.path.join(repository.top, effect.text), names):
+        return
+    if hooks := _present(_hooks_folder(repository), names):
+        scene.harm(effect, "bypass", f"this repository's {' and '.join(hooks)} hook", SAFER)
+
+
+def _hooks_folder(repository: Repository) -> str:
+    """The last value of the setting is our own, which keeps hooks from running when we ask git."""
+    named = repository.ask("config", "-z", "--type=path", "--get-all", "core.hooksPath")[:-1]
+    return os.path.join(repository.top, named[-1]) if named else os.path.join(repository.project.repository, "hooks")
+
+
+def _present(folder: str, names: tuple[str, ...]) -> list[str]:
+    return [name for name in names if os.access(os.path.join(folder, name), os.X_OK)]
