@@ -14,10 +14,13 @@ from nosayso.kernel.shell import commands
 pytestmark = pytest.mark.skipif(sys.platform == "win32" or not shutil.which("bash"), reason="needs bash")
 
 SETUP = "A='a  b'; E=; P=d/e/f.tar.gz; L=(1 '2 3'); unset U; set -- p 'q r'; "
+SPACED = r"""
+a , / '' "" \' \$A '$A' $A "$A" $E "$E" $U "$U" ${A} "$@" $@ "$*" $1 "$2" $3 {x,y} {x,{y,z}w} {1..3} {x} ${E:-v}
+${E-v} ${U-$A} "${U:-$A}" ${U:-"$A"} "${U:-"$A"}" ${A:+v} ${E:+v} ${P%.*} ${P%%.*} ${P#*/} ${P##*/} ${P%.gz} "${L[@]}"
+${L[@]} "${L[*]}" ${L[1]} $L $'\t\x41\101\'' "\a\"" {c..a}
+"""
 WORDS = [
-    *"""a , / '' "" \\' \\$A '$A' $A "$A" $E "$E" $U "$U" ${A} "$@" $@ "$*" $1 "$2" $3 {x,y} {x,{y,z}w} {1..3} {x}""".split(),
-    *"""${E:-v} ${E-v} ${U-$A} "${U:-$A}" ${U:-"$A"} "${U:-"$A"}" ${A:+v} ${E:+v} ${P%.*} ${P%%.*} ${P#*/}""".split(),
-    *"""${P##*/} ${P%.gz} "${L[@]}" ${L[@]} "${L[*]}" ${L[1]} $L $'\\t\\x41\\101\\'' "\\a\\"" {c..a}""".split(),
+    *SPACED.split(),
     *('$(echo "$A")', '"$(echo $A)"', "`echo a`", "$(dirname $P)", "$(basename $P)", "\\ ", "\\\n", " "),
 ]
 LEAVES = ["ok @"] * 4 + ["bad @"] * 3 + ["set -e", "set +e", "set -o pipefail", "exit 0", "exit 1", "exit", "false"]

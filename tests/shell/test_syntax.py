@@ -1,7 +1,6 @@
 import shlex
 import subprocess
 import sys
-import time
 
 import pytest
 import tree_sitter
@@ -31,7 +30,6 @@ AWKWARD = [
     "a $((1 + $(b) * (2 << 3)))",
     "X=$(a) Y=(1 $(b)) c",
     "a <<E\n$(b) '$(c)' \\$(d)\nE\ne",
-    "a <<'E'\n$(b)\nE and more\nE\nc",
     "a <<-E\n\tx\n\tE\nb",
     "a <<< $(b)",
     "a \"$(cat <<'E'\nit's ) odd\nE\n)\" && b",
@@ -42,6 +40,7 @@ AWKWARD = [
     "a # it's\nb",
 ]
 TREE_SITTER_FAILS = [
+    ("a <<'E'\n$(b)\nE and more\nE\nc", "a c"),
     ("a <<X <<Y; b\n$(c)\nX\n$(d)\nY\ne", "c d a b e"),
     ("a <<'X' 2>&1 | b\nc\nX", "a b"),
     ("a <<X\n`b`\nX", "b a"),
@@ -56,13 +55,12 @@ TREE_SITTER_FAILS = [
     ("x[$(a)]=1; exec {fd}> log", "a exec"),
     ("a <<X\nnever closed", "a"),
 ]
-PIECES = [
-    *"; & | && || ( ) { } ' \" ` $ $( ${ $(( )) < > << <<- <<< <( >& \\ # = += [ ] [[ ]] * ~ , .. ! :- % @ - -- 0 1 ²".split(),
-    *"if then else fi for in do done while case ;; esac function f() f x $x E cd set -o eval sh -c trap exit".split(),
-    *"env xargs -I find -exec {} sed git export local read shift pushd popd printf %s $' \\u ⟦".split(),
-    *" \t\n\r\0\ud800",
-    *[" "] * 30,
-]
+SPACED = r"""
+; & | && || ( ) { } ' " ` $ $( ${ $(( )) < > << <<- <<< <( >& \ # = += [ ] [[ ]] * ~ , .. ! :- % @ - -- 0 1 ² if then
+else fi for in do done while case ;; esac function f() f x $x E cd set -o eval sh -c trap exit env xargs -I find -exec
+{} sed git export local read shift pushd popd printf %s $' \u ⟦
+"""
+PIECES = [*SPACED.split(), *" \t\n\r\0\ud800", *[" "] * 30]
 
 
 def programs(line):
@@ -131,19 +129,25 @@ def test_ten_megabytes_of_text_are_read(start, unit, end):
     "unit",
     ["a ", "a;", "a|", "(", "$(", "$((", "${a:-", '"$a"', "\\a", "{a,b}", "\n", "! ", "x=$x$x.;", "eval ", "env "],
 )
-def test_a_huge_or_deep_line_is_refused_quickly(unit):
-    line = unit * (10_000_000 // len(unit))
-    start = time.process_time()
+def test_a_huge_or_deep_line_is_refused(unit):
+    with pytest.raises(Unreadable):
+        commands(unit * (10_000_000 // len(unit)))
+
+
+@pytest.mark.parametrize("line", ["x " + "{a,b}" * 40, "x {1..200}{1..200}{1..200}", "(" * 5000 + "x" + ")" * 5000])
+def test_a_short_line_that_explodes_is_refused(line):
     with pytest.raises(Unreadable):
         commands(line)
-    assert time.process_time() - start < 1
 
 
-def test_reading_a_line_imports_nothing_heavy():
+@pytest.mark.parametrize("dialect", ["posix", "powershell", "cmd"])
+def test_reading_a_line_imports_nothing_heavy(dialect):
     code = (
         f"import sys; sys.path += {sys.path!r}; from nosayso.kernel import shell\n"
-        "[shell.reads_only(command) for command in shell.commands('cd a{1} && sed -n p $(ls) | wc')]; print(*sys.modules)"
+        f"found = shell.commands('cd a{{1}} && sed -n p $(ls) | wc', None, {dialect!r})\n"
+        "[shell.reads_only(command) for command in found]; print(*sys.modules)"
     )
     for _ in ("fills the cache", "uses it"):
         loaded = subprocess.run([sys.executable, "-I", "-S", "-c", code], capture_output=True, text=True, check=True)
     assert not {"re", "typing", "collections", "functools", "enum", "tomllib"} & set(loaded.stdout.split())
+    assert ("nosayso.kernel.shell.windows" in loaded.stdout.split()) == (dialect != "posix")

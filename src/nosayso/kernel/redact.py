@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+Shape = tuple[str, tuple[str, ...], tuple[str, ...], str]
+
 MASK = "[redacted]"
 PRIVATE_KEY, URL, ASSIGNED = "private key", "password in a URL", "secret value"
 
@@ -13,14 +15,14 @@ _GETS = r"""["']?\]? {0,30}(?::=|=>|: ?&?(?:str|[sS]tring) ?=|[=:]) ?"""
 _VALUE = r"""(?P<secret>"[^"\n]{4,}"|'[^'\n]{4,}'|[^\s"'&;,|$({\[=][^\s"'&;,|]{3,})"""
 
 
-def _key(kind: str, hints: str, pattern: str) -> tuple[str, tuple[str, ...], tuple[str, ...], str]:
+def _key(kind: str, hints: str, pattern: str) -> Shape:
     return kind, tuple(hints.split()), (), rf"\b(?P<secret>{pattern})"
 
 
 # A kind, hints, further hints and a pattern, whose group `secret` is the secret. A pattern is compiled only for text
 # that holds one of each set of hints, because most text holds none and `re` is slow to import. A shape of no kind is
 # too often harmless to accuse anyone of, and is only masked.
-SHAPES: tuple[tuple[str, tuple[str, ...], tuple[str, ...], str], ...] = (
+SHAPES: tuple[Shape, ...] = (
     (
         PRIVATE_KEY,
         ("private key",),

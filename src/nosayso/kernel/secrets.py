@@ -17,9 +17,10 @@ if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
     from re import Match
 
+    from nosayso.kernel.redact import Shape
+
 MOST_READ = 256 * 1024
-MOST_FOUND = 100
-MOST_STRETCHES = 4000
+MOST_EFFORT = 1_500_000
 SHORTEST = 12
 
 _CLASSES = bytes.maketrans(
@@ -38,18 +39,12 @@ class Secret(Record):
 
 
 def find(text: str) -> list[Secret]:
-    """The secrets in a text that look real, one a line, in order, up to `MOST_FOUND` of each kind."""
+    """The secrets in a text that look real, one a line, in order."""
     plain = text.encode("ascii", "replace")  # One byte for each character, so that positions carry over.
     lowered = plain.lower().decode()
     kinds: dict[int, str] = {}
-    for kind, hints, further, pattern in SHAPES:
-        for start, end in _stretches(lowered, hints, 600 if kind == PRIVATE_KEY else 0) if kind else ():
-            if (kind == URL or _has_scrambled_word(plain[start:end])) and (
-                not further or any(map(lowered[start:end].__contains__, further))
-            ):
-                kinds = {match.start(): kind for match in _real(kind, pattern, text, start, end)} | kinds
-            if len(kinds) >= MOST_FOUND:
-                break
+    for shape in SHAPES:
+        kinds = dict.fromkeys(_positions(shape, text, plain, lowered), shape[0]) | kinds
     found: dict[int, Secret] = {}
     line, counted = 1, 0
     for at in sorted(kinds):
@@ -110,7 +105,7 @@ def _ends_as(path: str, pattern: str) -> bool:
     if not star:
         return path.endswith(pattern)
     _, found, rest = path.rpartition(head)
-    return bool(found and rest) and rest.endswith(tail) and (head.endswith("/") or "/" not in rest)
+    return bool(found) and rest.endswith(tail) and (bool(rest) if head.endswith("/") else "/" not in rest)
 
 
 def _words(name: str) -> list[str]:
@@ -120,16 +115,33 @@ def _words(name: str) -> list[str]:
     return "".join(char if char.isalpha() else " " for char in "".join(humps)).lower().split()
 
 
+def _positions(shape: Shape, text: str, plain: bytes, lowered: str) -> Iterator[int]:
+    """Where the real secrets of one shape are. A shape with thousands of near misses is given up."""
+    kind, hints, further, pattern = shape
+    effort = 0
+    for start, end in _stretches(lowered, hints, 600 if kind == PRIVATE_KEY else 0) if kind else ():
+        effort += 30 + (end - start) // 4
+        likely = kind == URL or _has_scrambled_word(plain[start:end])
+        if likely and (not further or any(map(lowered[start:end].__contains__, further))):
+            import re
+
+            for match in re.compile(pattern).finditer(text, start, end):
+                effort += 300
+                if _is_real(kind, match):
+                    yield match.start()
+        if effort > MOST_EFFORT:
+            return
+
+
 def _stretches(text: str, hints: Sequence[str], reach: int) -> Iterator[tuple[int, int]]:
-    """The lines around some hints. In a large text each stretch is longer, so that there are never many."""
-    reach = max(reach, len(text) // MOST_STRETCHES if text.count(hints[0]) > MOST_STRETCHES else 0)
+    """The lines around some hints, and `reach` characters more. Those of a very long line overlap."""
     for hint in hints:
         at = text.find(hint)
         while at >= 0:
             start = max(text.rfind("\n", max(0, at - 80), at) + 1, at - 80)
-            end = text.find("\n", at + reach, at + reach + 2000)
-            yield start, at + reach + 2000 if end < 0 else end
-            at = text.find(hint, at + reach + 1500 if end < 0 else end)
+            end = text.find("\n", at + reach, at + reach + 600)
+            yield start, at + reach + 600 if end < 0 else end
+            at = text.find(hint, at + reach + 300 if end < 0 else end)
 
 
 def _has_scrambled_word(text: bytes) -> bool:
@@ -140,12 +152,6 @@ def _has_scrambled_word(text: bytes) -> bool:
 def _changes(word: bytes) -> float:
     """How often digits and the two cases take turns: about 0.45 in a random key, and 0.15 in a `camelCaseName`."""
     return sum(map(word.translate(_CLASSES).count, (b"aA", b"a0", b"0a", b"A0", b"0A"))) / len(word)
-
-
-def _real(kind: str, pattern: str, text: str, start: int, end: int) -> list[Match[str]]:
-    import re
-
-    return [match for match in re.compile(pattern).finditer(text, start, end) if _is_real(kind, match)]
 
 
 def _is_real(kind: str, match: Match[str]) -> bool:
@@ -185,6 +191,7 @@ def _is_real_password(password: str, rest: str) -> bool:
         return False
     if len(password) < 6 or password[0] in "$%{<[*#" or "'" in password or '"' in password or _is_placeholder(password):
         return False
+    password = password.replace("%40", "@").replace("%2F", "/")
     changes = _changes(password.encode("ascii", "replace"))
     return changes > 0.25 or (changes > 0 and not any(word in password.lower() for word in values["passwords"]))
 

@@ -75,7 +75,11 @@ def _indexed() -> Json:
     shared = pack.pop("all")
     for name, language in pack.items():
         calls = {one: entry for names, entry in (shared | language["calls"]).items() for one in names.split()}
-        acting = (one for one, entry in calls.items() if not entry[-1].startswith(("is ", "print ", "glob ", "each ")))
+        acting = (
+            one
+            for one, entry in calls.items()
+            if not entry[-1].startswith(("is ", "print ", "glob ", "each ", "format ", "path "))
+        )
         hints = {one.rpartition(".")[2] for one in acting} | {"env", "ENV", "`", "qx", "%x"}
         pack[name] = {"prints": [], "opaque": []} | language | {"name": name, "calls": calls, "hints": sorted(hints)}
     return pack

@@ -2,7 +2,17 @@
 
 from __future__ import annotations
 
-from nosayso.guard.inline.values import CONTENT, ENVIRONMENT, Handle, Name, blurred, concatenated, path_of, texts_of
+from nosayso.guard.inline.values import (
+    CONTENT,
+    ENVIRONMENT,
+    Handle,
+    Name,
+    blurred,
+    concatenated,
+    formatted,
+    path_of,
+    texts_of,
+)
 from nosayso.kernel.shell.command import Arg, derived, glued, unknown
 from nosayso.kernel.shell.forms import filled, placed
 from nosayso.kernel.shell.scope import Scope
@@ -105,6 +115,9 @@ class Calls:
 
     def do_each(self, pieces: Sequence[Arg]) -> Value:
         return pieces[0] if len(pieces) == 1 else list(pieces)
+
+    def do_format(self, texts: Sequence[Arg]) -> Value:
+        return formatted(glued(texts[:1]), "{}", texts[1:])
 
     def do_module(self, names: Sequence[Arg]) -> Value:
         return Name("".join(names).removeprefix("node:").replace("/", "."))

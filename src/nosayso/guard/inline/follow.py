@@ -13,6 +13,7 @@ from nosayso.guard.inline.values import (
     Name,
     blurred,
     concatenated,
+    formatted,
     items_of,
     path_of,
     text_of,
@@ -144,10 +145,9 @@ class Script:
             return items_of(left) + items_of(right) if both else concatenated([text_of(left), text_of(right)])
         if isinstance(node.op, ast.Div):
             return path_of([text_of(left), text_of(right)])
-        if isinstance(node.op, ast.Mod) and isinstance(left, Arg) and left.count("%s") == len(texts := texts_of(right)):
-            pairs = zip(left.split("%s"), [*texts, Arg()], strict=True)
-            return concatenated(piece for before, text in pairs for piece in (Arg(before), text))
-        return blurred([left, right])
+        return (
+            formatted(text_of(left), "%s", texts_of(right)) if isinstance(node.op, ast.Mod) else blurred([left, right])
+        )
 
     def on_Import(self, node: ast.Import) -> Value:
         self.names |= {alias.asname: Name(alias.name) for alias in node.names if alias.asname}

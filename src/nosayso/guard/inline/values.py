@@ -63,6 +63,13 @@ def concatenated(pieces: Iterable[Arg], separator: str = "") -> Arg:
     return joined(field, False) if sum(len(part) for part, _ in field) < 100_000 else blurred([p for p, _ in field])
 
 
+def formatted(template: Arg, mark: str, texts: Sequence[Arg]) -> Arg:
+    if template.count(mark) != len(texts):
+        return blurred([template, *texts])
+    pairs = zip(template.split(mark), [*texts, Arg()], strict=True)
+    return concatenated(piece for before, text in pairs for piece in (Arg(before), text))
+
+
 def path_of(pieces: Sequence[Arg]) -> Arg:
     """As in `os.path.join`, an absolute piece starts the path again."""
     start = max((index for index, piece in enumerate(pieces) if piece.startswith("/")), default=0)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from nosayso.kernel.shell.command import unknown
-from nosayso.kernel.shell.words import Budget, Quoted
+from nosayso.kernel.shell.words import NAME, Budget, Quoted, Variable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,7 +21,16 @@ def braces(word: Word, budget: Budget) -> list[Word]:
             atoms += filter(None, part.replace("{", "\0{\0").replace(",", "\0,\0").replace("}", "\0}\0").split("\0"))
         else:
             atoms.append(part)
-    return alternatives(atoms, budget)
+    return [renamed(variant) for variant in alternatives(atoms, budget)]
+
+
+def renamed(word: Word) -> Word:
+    """`$a{x,y}` is `$ax $ay`, since variables are only looked at afterwards."""
+    for at, (part, after) in enumerate(zip(word, word[1:], strict=False)):  # noqa: RUF007
+        bare = isinstance(part, Variable) and part.operand is None and not part.quoted and part.name.isidentifier()
+        if bare and isinstance(after, str) and after[0] in NAME:
+            return [*word[:at], Quoted(unknown("variable")), *word[at + 2 :]]
+    return word
 
 
 def alternatives(atoms: Word, budget: Budget) -> list[Word]:
@@ -60,4 +69,4 @@ def sequence(inside: Word, budget: Budget) -> list[Word]:
     values = range(first, last + 1, step) if first <= last else range(first, last - 1, -step)
     budget.spend(len(values))
     width = max(map(len, bounds[:2])) if any(len(bound) > 1 and bound[0] == "0" for bound in bounds[:2]) else 0
-    return [[Quoted(chr(value) if letters else str(value).zfill(width))] for value in values]
+    return [[chr(value) if letters else str(value).zfill(width)] for value in values]

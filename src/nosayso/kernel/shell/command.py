@@ -5,6 +5,10 @@ from __future__ import annotations
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.lean import Record
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
 DESCRIPTORS = {"/dev/stdout": "1", "/dev/fd/1": "1", "/dev/stderr": "2", "/dev/fd/2": "2", "/dev/tty": "terminal"}
 PIPE = "/dev/fd/63"
 """What a process substitution expands to."""
@@ -41,7 +45,7 @@ def derived(text: str, *origins: Arg) -> Arg:
     return arg
 
 
-def glued(args: tuple[Arg, ...] | list[Arg], separator: str = " ") -> Arg:
+def glued(args: Sequence[Arg], separator: str = " ") -> Arg:
     return args[0] if len(args) == 1 else derived(separator.join(args), *args)
 
 

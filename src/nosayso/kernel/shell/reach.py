@@ -44,6 +44,8 @@ def reach(command: Command) -> int:
 
 def program_reach(name: str, args: Sequence[Arg]) -> int:
     """A rule for `git stash list` comes before that for `git stash`."""
+    if args in (("--version",), ("--help",)) and name in table()["answer_version"]:
+        return NOTHING
     rule = table()["rules"].get(name, {})
     if "subcommands" in rule:
         options, args = leading_options(args, rule["values"])
@@ -58,7 +60,7 @@ def program_reach(name: str, args: Sequence[Arg]) -> int:
             return NOTHING
         if key in table()["local"]:
             return FILES
-    return NOTHING if args in (("--version",), ("--help",)) and name in table()["answer_version"] else ANYTHING
+    return ANYTHING
 
 
 def rule_reach(rule: Json, args: Sequence[Arg]) -> int:
@@ -66,6 +68,7 @@ def rule_reach(rule: Json, args: Sequence[Arg]) -> int:
     might_be_option = any(arg.startswith(UNKNOWN) for arg in operands)
     operands += after
     names = {name for name, _ in options} | {arg for arg in args if arg.startswith("-")}
+    names -= {name for name, value in options if f"{name} {value}" in rule.get("harmless", ())}
 
     def has(key: str) -> bool:
         wanted = rule.get(key, ())
@@ -74,9 +77,9 @@ def rule_reach(rule: Json, args: Sequence[Arg]) -> int:
 
     scripts = [
         value for name, value in options if name in ("-e", "-E", "--expression") and name in rule.get("values", ())
-    ] or operands[:1]
-    worst = script_reach(rule, "\n".join(scripts))
-    if has("runs") or worst == ANYTHING:
+    ]
+    worst = script_reach(rule, "\n".join(scripts or operands[:1]))
+    if has("runs") or ("script_file" in rule and not scripts) or worst == ANYTHING:
         return ANYTHING
     too_many = len(operands) > rule.get("operands", len(operands)) and not has("lists")
     if has("writes") or too_many or might_be_option or ("needs" in rule and not has("needs")):

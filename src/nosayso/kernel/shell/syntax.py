@@ -199,7 +199,7 @@ class Parser(Scanner):
     def test(self) -> Simple:
         words: list[Word | Assignment] = [["[["]]
         while not (self.skip(True) and self.keyword("]]")):
-            words.append([")"] if self.take(")") else self.parts(" \t\n)") or self.unexpected())
+            words.append([")", *self.parts(" \t\n)")] if self.take(")") else self.parts(" \t\n)") or self.unexpected())
         return Simple([], [*words, ["]]"]], [])
 
     def function(self, name: Word) -> Compound:

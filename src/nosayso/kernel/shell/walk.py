@@ -141,8 +141,8 @@ class Walk:
         self.budget.spend(4 + (len(place.redirects) + len(scope.values) + len(scope.redirects)) // 8)
         expander = self.expander(scope, place)
         argv = expander.argv(node.words) if isinstance(node, Simple) else []
-        if node.redirects:
-            own = tuple(redirect for written in node.redirects for redirect in expander.redirects(written))
+        own = tuple(redirect for written in node.redirects for redirect in expander.redirects(written))
+        if own:
             place = place.replace(redirects=place.redirects + own, inside=place.inside + own)
         before = len(self.found)
         if isinstance(node, Compound):
@@ -153,7 +153,8 @@ class Walk:
         else:
             for assignment in node.assignments:
                 scope.assign(assignment.name, expander.value(assignment))
-        if node.redirects and not any(own[-1] in command.redirects for command in self.found[before:][::-1]):
+        files = [redirect for redirect in own if not redirect.operator.startswith("<<")]
+        if files and not any(files[-1] in command.redirects for command in self.found[before:][::-1]):
             self.note(Command((), scope.cwd, {}), scope, place)
 
     def compound(self, node: Compound, expander: Expander, place: Place) -> None:

@@ -153,7 +153,7 @@ class Cmd(Scanner):
         fd = self.text[self.at] if self.text[self.at] in "012" else ""
         operator = next((sign for sign in (">>", ">&", ">", "<") if self.take(fd + sign)), "")
         if operator:
-            target = [Quoted("/dev/null")] if self.keyword("nul", "nul:") else self.word()
+            target: Word = [Quoted("/dev/null")] if self.keyword("nul", "nul:") else self.word()
             redirects.append((fd, operator, target))
         return bool(operator)
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from nosayso.kernel.shell.command import unknown
 from nosayso.kernel.shell.syntax import Assignment, Chain, Pipeline, Simple
 from nosayso.kernel.shell.windows.tree import compound, exported, foreign, posix, script_of
-from nosayso.kernel.shell.windows.values import ENDS, Values, flat, said, value_of
+from nosayso.kernel.shell.windows.values import ENDS, SAME, Values, flat, said, value_of
 from nosayso.kernel.shell.words import Quoted, Substitution, Variable
 
 TYPE_CHECKING = False
@@ -120,11 +120,11 @@ class PowerShell(Values):
                 body += self.block("}")
             elif self.text.startswith("-", self.at):
                 self.argument()
-            else:
-                body += script_of(
-                    posix("echo", *self.member([[Variable("_", True)]], self.identifier() or self.bare()))
-                )
-                self.at = max(self.at, self.find(STOPS + "{"))
+            else:  # A member's name, as in `% Name` and `% Delete`.
+                name = self.identifier()
+                it: Value = [[Variable("_", True)]]
+                body += script_of(posix("echo", *(it if name in SAME else self.invoked("." + name, [it]))))
+                self.at = self.find(STOPS)
         return body
 
     def stage(self) -> Node:
@@ -177,7 +177,7 @@ class PowerShell(Values):
             if not self.text.startswith(ATOMS, self.at) and not self.text[self.at].isalnum():
                 operators.append(self.operator())
                 continue
-            operand = self.primary() if self.text.startswith(ATOMS, self.at) else [[Quoted(self.word_ahead())]]
+            operand: Value = self.primary() if self.text.startswith(ATOMS, self.at) else [[Quoted(self.word_ahead())]]
             joins = value and operators[-1:] == ["+"] and len(operand) == len(value) == 1
             value = [flat(value) + flat(operand)] if joins else value + operand
             self.budget.spend(len(value) // 20 + len(value[0]) // 20 if value else 0)

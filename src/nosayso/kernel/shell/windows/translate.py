@@ -29,7 +29,7 @@ def _indexed() -> Json:
     """The pack with an entry for each name, and in each entry the parameters that it mentions."""
     pack = packs.parse(packs.path("windows"))
     for dialect in ("powershell", "cmd"):
-        entries = {}
+        entries: Json = {}
         for names, entry in pack[dialect].items():
             positions, *forms = entry
             words = "".join(char if char.isalpha() else " " for char in " ".join(entry)).split()
@@ -61,6 +61,7 @@ def run(walk: Walk, argv: Sequence[Arg], env: dict[str, Arg], scope: Scope, plac
         return
     if "path" in entry[0] and "path" not in parameters and place.piped_from:
         _take_input(parameters, place)
+        place = place.reading(()) if "found" in parameters else place
     for chosen in _variants(parameters):
         _carry_out(walk, *filled(["true"] if "whatif" in chosen else entry[1], chosen), env, scope, place)
 
@@ -83,7 +84,7 @@ def _bound(name: str, arguments: list[list[Arg]], positions: list[str], known: l
         elif (parameter := _parameter(written.lower(), known)) is None and name in table()["also_programs"]:
             return None
         elif parameter in table()["switches"]:
-            parameters |= {} if attached == "false" else {parameter: []}
+            parameters |= {} if attached == "false" else {parameter or written: []}
         elif colon and attached:
             parameters[parameter or written] = [derived(attached, first), *argument[1:]]
         else:

@@ -85,7 +85,7 @@ class Values(Scanner):
         while self.skip() == ",":
             self.at += 1
             self.skip(True)
-            value = value + self.element()
+            value += self.element()
         return value
 
     def element(self) -> Value:
@@ -174,7 +174,7 @@ class Values(Scanner):
     def typed(self, name: str) -> Value:
         """`[type]::member`, or a cast."""
         if not self.take("::"):
-            value = self.primary() if self.skip() in tuple("$('\"@[") else [[Quoted(unknown("type"))]]
+            value: Value = self.primary() if self.skip() in tuple("$('\"@[") else [[Quoted(unknown("type"))]]
             return value_of(script_of(posix("test", *value))) if name in ("bool", "void") else value
         member = self.identifier()
         return self.invoked(f"[{name}]::{member}", self.call()) if self.take("(") else [[Quoted(unknown(member))]]
