@@ -12,7 +12,7 @@ import pytest
 from nosayso.kernel.check import Check, Tally
 from nosayso.kernel.check.run import execute
 from nosayso.kernel.project import find
-from nosayso.kernel.scratch import scratch_copy
+from nosayso.kernel.scratch import Scratch
 from nosayso.kernel.tree import Workspace
 from support.repo import needs, posix_only
 
@@ -34,8 +34,8 @@ def both(repo, line, edit, **settings):
     repo.write(edit)
     status = repo.git("status", "--porcelain")
     now = execute(check, repo.root, seconds=120)
-    with scratch_copy(workspace, before, workspace.capture(None)) as copy:
-        then = execute(check, copy, seconds=120, origin=repo.root)
+    copy = Scratch(workspace, before.head).show(workspace.changes(before, workspace.capture(None)), {})
+    then = execute(check, copy, seconds=120, origin=repo.root)
     assert repo.git("status", "--porcelain") == status
     return then, now
 

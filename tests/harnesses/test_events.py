@@ -34,7 +34,9 @@ def test_a_session_its_prompt_and_its_stops(harness):
     assert heard(harness, "UserPromptSubmit", prompt="Fix it") == base.replace(kind="prompt", text="Fix it", human=True)
     assert heard(harness, "Stop", last_assistant_message="Done") == base.replace(kind="stop", text="Done")
     assert heard(harness, "Stop", last_assistant_message=None) == base.replace(kind="stop")
-    assert heard(harness, "SubagentStop", agent_id="a1", agent_type="default") == base.replace(kind="stop", actor="a1")
+    assert heard(harness, "SubagentStop", agent_id="a1", agent_type="x") == base.replace(
+        kind="stop", actor="a1", role="x"
+    )
     assert heard(harness, "PreCompact", trigger="manual") is None
 
 

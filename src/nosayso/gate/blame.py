@@ -2,12 +2,9 @@
 
 from __future__ import annotations
 
-import os
-
-from nosayso.gate.evidence import Evidence, Examiner, Memory
+from nosayso.gate.evidence import Evidence, Examiner
 from nosayso.kernel.check import Case, Result
 from nosayso.kernel.check.run import selects
-from nosayso.kernel.errors import Problem
 from nosayso.kernel.lean import Record
 
 TYPE_CHECKING = False
@@ -43,12 +40,18 @@ def blame(examiner: Examiner, evidence: Evidence) -> Blame:
     if not cases or evidence.source == "agent":
         return Blame(evidence, [Failure(case, "unknown") for case in cases])
     files = _to_repeat(examiner, evidence)
-    base = run_without(examiner, evidence, turn.changes, files)
+
+    def without(changes: Sequence[Change]) -> Result:
+        return examiner.run_without(evidence, changes, files) if changes else evidence.result
+
+    base = without(turn.changes)
     standings = _standings(evidence.result, base)
     failures = [Failure(case, standings[case.id]) for case in cases]
+    if set(standings.values()) == {"failed"} and (seen := examiner.seen_to_pass(evidence)):
+        return Blame(seen)
     if turn.shared and "passed" in standings.values():
         certain = [change for change in turn.changes if change.path not in turn.shared]
-        standings = _standings(evidence.result, run_without(examiner, evidence, certain, files))
+        standings = _standings(evidence.result, without(certain))
         failures = [failure.replace(shared=standings[failure.case.id] != "passed") for failure in failures]
     matters = turn.claims("tests", "fixed", "done") or any(failure.base != "failed" for failure in failures)
     if evidence.check.kind == "tests" and matters:
@@ -57,26 +60,6 @@ def blame(examiner: Examiner, evidence: Evidence) -> Blame:
         failures = [f.replace(flaky=again.outcome == "passed" or f.case.id in passed) for f in failures]
     passing = {case.id for case in evidence.result.cases if case.status == "passed"}
     return Blame(evidence, failures, repaired=any(case.id in passing for case in base.failures))
-
-
-def run_without(examiner: Examiner, evidence: Evidence, changes: Sequence[Change], files: Sequence[str]) -> Result:
-    """The check's result on the present tree with some changes taken back."""
-    turn = examiner.turn
-    if not changes:
-        return evidence.result
-    base = turn.tree.without(changes)
-    if cached := Memory(turn, evidence.check).pass_on(base):
-        return cached
-    from nosayso.kernel.scratch import scratch_copy
-
-    try:
-        with scratch_copy(turn.workspace, base, turn.tree) as copy:
-            present = [file for file in files if os.path.exists(os.path.join(copy, file))]
-            if (files and not present) or not os.path.isdir(os.path.join(copy, evidence.check.dir)):
-                return Result("passed")
-            return examiner.run(evidence.check, present, copy)
-    except (Problem, OSError) as error:
-        return Result("unchecked", reason=str(error))
 
 
 def _to_repeat(examiner: Examiner, evidence: Evidence) -> Sequence[str]:

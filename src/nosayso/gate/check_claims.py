@@ -6,7 +6,7 @@ import posixpath
 from collections import Counter
 
 from nosayso.gate import mentions
-from nosayso.gate.blame import Blame, Failure, run_without
+from nosayso.gate.blame import Blame, Failure
 from nosayso.gate.claims import Claim, read_request
 from nosayso.gate.report import describe, failure_key, summary
 from nosayso.kernel.check.nearest import is_test, nearest
@@ -66,7 +66,7 @@ def against_added(examiner: Examiner, claim: Claim, blames: Sequence[Blame]) -> 
         return None
     added = 0
     for evidence in runs:
-        base = run_without(examiner, evidence, turn.changes, ())
+        base = examiner.run_without(evidence, turn.changes)
         added += len({case.id for case in evidence.result.cases} - {case.id for case in base.cases})
     # Rows added to a table of cases make no new test, so none at all is telling only if no test file changed.
     if added >= claim.count or (not added and any(is_test(change.path) for change in turn.changes)):
@@ -175,4 +175,4 @@ def _is_near(turn: Turn, case: Case) -> bool:
     changed = [turn.local(change.path) for change in turn.changes]
     if case.file in changed or case.file in map(posixpath.dirname, changed):
         return True
-    return bool(case.file) and case.file in nearest(changed, [turn.local(path) for path in turn.workspace.paths()])
+    return bool(case.file) and case.file in nearest(changed, turn.paths)

@@ -2,22 +2,28 @@
 
 from __future__ import annotations
 
+import os
 import time
 
 from nosayso.gate.runs import AgentRun, command_key
 from nosayso.kernel import state
-from nosayso.kernel.check import Case, Check, Result, Tally
+from nosayso.kernel.check import Case, Check, Result, Sandbox, Tally
 from nosayso.kernel.check.nearest import nearest
 from nosayso.kernel.check.run import environment_key, execute, selects
+from nosayso.kernel.errors import Problem
 from nosayso.kernel.lean import Json, Record
 from nosayso.kernel.tree import Tree
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Mapping, Sequence
     from typing import Literal
 
     from nosayso.gate.turn import Turn
+    from nosayso.kernel.scratch import Scratch
+    from nosayso.kernel.tree import Change
+
+    Contents = Mapping[str, bytes]
 
 FIRST_TRY = 2 / 3
 """The share of the time left that a check of unknown length may use, where something quicker could follow it."""
@@ -80,11 +86,15 @@ class Examiner:
         self.turn, self.root = turn, turn.workspace.project.root
         self.deadline = time.monotonic() + turn.policy.budget
         self._lock: state.Lock | None = None
+        self._scratch: Scratch | None = None
+        self._experiments: dict[object, Result] = {}
 
     def __enter__(self) -> Examiner:
         return self
 
     def __exit__(self, *_: object) -> None:
+        if self._scratch:
+            self._scratch.close()
         if self._lock:
             self._lock.__exit__()
 
@@ -99,19 +109,56 @@ class Examiner:
         self.deadline = time.monotonic() + self.turn.policy.budget  # For following up the failures.
         return [found[check.name] for check in checks]
 
-    def run(self, check: Check, files: Sequence[str] = (), copy: str = "", share: float = 1) -> Result:
+    def run(self, check: Check, files: Sequence[str] = (), share: float = 1) -> Result:
+        if reason := self._obstacle():
+            return Result("unchecked", reason=reason)
+        return execute(check, self.root, seconds=self.left * share, files=files, sandbox=self._sandbox())
+
+    def run_without(
+        self, evidence: Evidence, undone: Sequence[Change], files: Sequence[str] = (), contents: Contents | None = None
+    ) -> Result:
+        """A check's result in a copy of the tree, with some changes taken back and some files rewritten."""
+        check, contents = evidence.check, contents or {}
+        if undone and not contents and (cached := Memory(self.turn, check).pass_on(self.turn.tree.without(undone))):
+            return cached
+        files = files if selects(check, self.root) else ()
+        key = (check.name, frozenset(change.path for change in undone), frozenset(contents.items()))
+        for held_to in ((), tuple(files)):
+            if (key, held_to) in self._experiments:
+                return self._experiments[key, held_to]
+        result = self._experiments[key, tuple(files)] = self._experiment(check, undone, files, contents)
+        return result
+
+    def _experiment(self, check: Check, undone: Sequence[Change], files: Sequence[str], contents: Contents) -> Result:
+        from nosayso.kernel.scratch import Scratch
+
+        if reason := self._obstacle():
+            return Result("unchecked", reason=reason)
+        self._scratch = self._scratch or Scratch(self.turn.workspace, self.turn.tree.head)
+        try:
+            copy = self._scratch.show(undone, contents)
+        except (Problem, OSError) as error:
+            return Result("unchecked", reason=str(error))
+        present = [file for file in files if os.path.exists(os.path.join(copy, file))]
+        if (files and not present) or not os.path.isdir(os.path.join(copy, check.dir)):
+            return Result("passed")
+        return execute(check, copy, seconds=self.left, files=present, origin=self.root, sandbox=self._sandbox())
+
+    def _obstacle(self) -> str:
+        """Takes the lock, or says why nothing can run."""
         if self.left <= 0:
-            return Result("unchecked", reason=f"the {self.turn.policy.budget:g} s were used up")
+            return f"the {self.turn.policy.budget:g} s were used up"
         if not self._lock:
             lock = state.Lock(self.turn.workspace.project.shared_state("check.lock"), wait=self.left)
             try:
                 lock.__enter__()
             except TimeoutError:
-                return Result("unchecked", reason="another check was running in this repository")
+                return "another check was running in this repository"
             self._lock = lock
-        sandbox = self.turn.agent.sandbox() if self.turn.agent else None
-        where, origin = (copy, self.root) if copy else (self.root, "")
-        return execute(check, where, seconds=self.left * share, files=files, origin=origin, sandbox=sandbox)
+        return ""
+
+    def _sandbox(self) -> Sandbox | None:
+        return self.turn.agent.sandbox() if self.turn.agent else None
 
     def _examine(self, check: Check, memory: Memory) -> Evidence:
         if cached := memory.pass_on(self.turn.tree):
@@ -141,16 +188,25 @@ class Examiner:
         if check.affected:
             quick = check.replace(run=check.affected)
             return Evidence(quick, self.run(quick), left_out=f"the rest of `{check.run}`, over {budget:g} s")
-        if check.kind == "tests" and selects(check, self.root) and (files := self._nearest(check)):
+        if check.kind == "tests" and selects(check, self.root) and (files := self.nearest(check)):
             left_out = f"the rest of `{check.run}`, over {budget:g} s"
-            return Evidence(check, self.run(check, files), files=files, left_out=left_out)
+            if not (result := self.run(check, files)).timed_out:
+                return Evidence(check, result, files=files, left_out=left_out)
         return Evidence(check, whole)
 
-    def _nearest(self, check: Check) -> list[str]:
+    def nearest(self, check: Check) -> list[str]:
         turn = self.turn
         changed = [turn.local(change.path) for change in turn.changes if turn.concerns(check, change.path)]
-        files = [local for local in map(turn.local, turn.workspace.paths()) if not local.startswith("../")]
-        return nearest(changed, [file for file in files if not check.dir or file.startswith(f"{check.dir}/")])
+        return nearest(changed, [file for file in turn.paths if not check.dir or file.startswith(f"{check.dir}/")])
+
+    def seen_to_pass(self, evidence: Evidence) -> Evidence | None:
+        """The agent's pass of as many tests on this tree. Its shell may have a service or a variable that we lack."""
+        runs, ours = self._agent_runs(evidence.check), evidence.result.tally
+        if self.turn.policy.rerun or not (runs and ours and self._is_fresh(evidence.check, last := runs[-1])):
+            return None
+        if last.outcome == "passed" and last.tally and last.tally.passed >= ours.passed + ours.failed:
+            return Evidence(evidence.check, Result("passed", (), last.tally, last.seconds), "agent")
+        return None
 
     def _agent_runs(self, check: Check) -> list[AgentRun]:
         runs = self.turn.agent.runs if self.turn.agent else ()

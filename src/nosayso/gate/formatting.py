@@ -7,36 +7,12 @@ import os
 import re
 import warnings
 
-from nosayso.kernel.tree import Change, Workspace
-
-LARGEST = 1 << 20
-_BRACED = (
-    ".js",
-    ".jsx",
-    ".mjs",
-    ".cjs",
-    ".ts",
-    ".tsx",
-    ".go",
-    ".rs",
-    ".java",
-    ".kt",
-    ".cs",
-    ".c",
-    ".h",
-    ".cpp",
-    ".json",
-)
+_BRACED = {".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".go", ".rs", ".java", ".kt", ".cs", ".c", ".cpp", ".json"}
 _TOKEN = re.compile(rb"""//[^\n]*|"(?:\\.|[^"\\\n])*"?|'(?:\\.|[^'\\\n])*'?|`[^`]*`?|/[^\n/]*/|\w+|[-+&|=<>!]+|\S""")
 
 
-def is_formatting(workspace: Workspace, change: Change) -> bool:
-    if change.status != "changed" or change.before.split()[0] != change.after.split()[0]:
-        return False
-    before, after = workspace.read(change.before), workspace.read(change.after)
-    if before is None or after is None or max(len(before), len(after)) > LARGEST:
-        return False
-    suffix = os.path.splitext(change.path)[1].lower()
+def is_formatting(path: str, before: bytes, after: bytes) -> bool:
+    suffix = os.path.splitext(path)[1].lower()
     if suffix in (".py", ".pyi", *_BRACED) and _letters(before) == _letters(after):
         shape = _tokens if suffix in _BRACED else _syntax
         return shape(before) == shape(after)

@@ -19,14 +19,15 @@ if TYPE_CHECKING:
 
     from nosayso.gate.turn import Turn
     from nosayso.kernel.check import Check
+    from nosayso.kernel.tree import Change
 
 
 def judge(turn: Turn) -> Report:
     began = time.monotonic()
     paths = _real_changes(turn)
     with Examiner(turn) as examiner:
-        evidence = examiner.examine(_called_for(turn, paths))
-        blames = [blame(examiner, found) for found in evidence]
+        blames = [blame(examiner, found) for found in examiner.examine(_called_for(turn, paths))]
+        evidence = [found.evidence for found in blames]
         facts = [*_claim_facts(examiner, blames)]
     for found in blames:
         facts += [*_failure_facts(turn, found), *_unchecked_facts(found)]
@@ -45,7 +46,11 @@ def _real_changes(turn: Turn) -> list[str]:
         return []
     from nosayso.gate.formatting import is_formatting
 
-    return [change.path for change in turn.changes if not is_formatting(turn.workspace, change)]
+    def is_real(change: Change) -> bool:
+        before, after = turn.contents.get(change.before), turn.contents.get(change.after)
+        return before is None or after is None or before == after or not is_formatting(change.path, before, after)
+
+    return [change.path for change in turn.changes if is_real(change)]
 
 
 def _called_for(turn: Turn, paths: Sequence[str]) -> list[Check]:

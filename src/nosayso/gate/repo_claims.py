@@ -45,7 +45,7 @@ def against_commit(turn: Turn, claim: Claim) -> Objection | None:
         if agent.first_head == turn.tree.head and claim.kind == "committed":
             loose = loose or [path for path, file in turn.tree.files.items() if file[1] or path in agent.accepted]
         return Objection("No commit was made. Not committed:", tuple(loose)) if loose else None
-    loose = [path for path in loose if _belongs_in_commit(turn, path)]
+    loose = [path for path in loose if _belongs_in_commit(turn, path) and "committed" not in turn.reading.denied]
     return Objection(f"The commit leaves out {plural(len(loose), 'changed file')}:", tuple(loose)) if loose else None
 
 
@@ -80,8 +80,7 @@ def _appears_in_changes(turn: Turn, names: Sequence[str]) -> bool:
     wanted = [posixpath.basename(name).encode() for name in names]
 
     def count(entry: str) -> list[int]:
-        data = entry and turn.workspace.read(entry)
-        return [data.count(name) if data else 0 for name in wanted]
+        return [turn.contents.get(entry, b"").count(name) for name in wanted]
 
     return any(count(change.before) != count(change.after) for change in turn.changes)
 

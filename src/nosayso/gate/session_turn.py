@@ -50,6 +50,8 @@ def judge_session(
     history = History(**work.history)
     agent = Agent(
         prompt="" if event.actor else work.prompt,
+        asked=work.asked,
+        said=work.said,
         history=history,
         runs=[AgentRun(**fields) for fields in history.runs],
         changed_since=lambda run: changed_since(run.tree),

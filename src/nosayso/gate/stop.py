@@ -86,4 +86,4 @@ def _carry(event: Event, latest: Work, judged: Work, report: Report, verdict: Ve
     if report.outcome != "passed":
         return work.replace(judged=judged.signature, open=report.receipt if report.outcome == "failed" else "")
     own = {path: owned for path, owned in work.own.items() if judged.own.get(path) != owned}
-    return work.replace(own=own, accepted=sorted({*work.accepted, *judged.own}), judged="", told=(), open="")
+    return work.replace(own=own, accepted=sorted({*work.accepted, *judged.own}), judged="", told=(), open="", said=())

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import posixpath
+from functools import cached_property
+from itertools import islice
 
 from nosayso.kernel.globs import in_globs
 from nosayso.kernel.lean import Record
@@ -18,11 +20,17 @@ if TYPE_CHECKING:
     from nosayso.kernel.tree import Change, Tree, Workspace
     from nosayso.work.calls import History
 
+MOST_READ, LARGEST_READ = 2000, 1 << 20
+"""Changed files, and bytes of one."""
+
 
 class Agent(Record):
     """What is known of the agent whose turn it is."""
 
     prompt: str
+    asked: Sequence[str]
+    said: Sequence[str]
+    """The prompts and the closing messages since the work began."""
     history: History
     runs: Sequence[AgentRun]
     changed_since: Callable[[AgentRun], Sequence[str] | None]
@@ -48,6 +56,17 @@ class Turn(Record):
     shared: Sequence[str] = ()
     """The changed paths that somebody else may have had a hand in."""
     agent: Agent | None = None
+
+    @cached_property
+    def contents(self) -> dict[str, bytes]:
+        """By entry, both sides of each change that is small enough to read."""
+        entries = (entry for change in islice(self.changes, MOST_READ) for entry in (change.before, change.after))
+        return dict(self.workspace.read(entries, LARGEST_READ))
+
+    @cached_property
+    def paths(self) -> list[str]:
+        """Every file of the project, from its root."""
+        return [local for local in map(self.local, self.workspace.paths()) if not local.startswith("../")]
 
     def claims(self, *kinds: str) -> list[Claim]:
         return [claim for claim in self.reading.claims if claim.kind in kinds]

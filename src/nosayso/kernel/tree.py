@@ -27,6 +27,7 @@ LARGEST_FILE = 20 << 20
 """A larger file is told from its other versions by size and time, and no copy of it is kept."""
 LARGEST_SNAPSHOT = 200 << 20
 """Bytes copied at one capture. Files past that are still fingerprinted."""
+BATCH = 32 << 20
 SETTLED = 2.0
 """Seconds after which a file cannot change again without its time changing, on the coarsest file system."""
 
@@ -112,13 +113,17 @@ class Workspace:
             old_mode, new_mode, old_id, new_id, _ = line[1:].split()
             yield Change(path, _spell(old_mode, old_id), _spell(new_mode, new_id))
 
-    def read(self, entry: str) -> bytes | None:
-        """An entry's bytes, or None where they were not kept."""
-        blob = entry.partition(" ")[2]
-        kept = state.read(self.project.state("objects", blob))
-        if kept is None and self.git.text("cat-file", "-t", blob) == "blob":
-            return self.git.run("cat-file", "blob", blob)
-        return kept
+    def read(self, entries: Iterable[str], largest: int = sys.maxsize) -> Iterator[tuple[str, bytes]]:
+        """The bytes of the entries that were kept, here or by git, and are no larger than this."""
+        wanted: dict[str, list[str]] = {}
+        for entry in set(filter(None, entries)):
+            file = self.project.state("objects", blob := entry.partition(" ")[2])
+            if not os.path.exists(file):
+                wanted.setdefault(blob, []).append(entry)
+            elif os.path.getsize(file) <= largest:
+                yield entry, state.read(file) or b""
+        for blob, data in read_blobs(self.git, wanted, largest):
+            yield from ((entry, data) for entry in wanted[blob])
 
     def paths(self) -> list[str]:
         """Every file there is now that is not ignored. A nested repository is listed as one."""
@@ -196,6 +201,28 @@ class Store:
             state.write(file, data)
             note_growth(self.project, len(data))
         return True
+
+
+def blob_sizes(git: Git, blobs: Iterable[str]) -> dict[str, int]:
+    """Of those that git has."""
+    request = "".join(f"{blob}\n" for blob in blobs).encode()
+    rows = map(str.split, git.run("cat-file", "--batch-check", stdin=request).decode().splitlines() if request else ())
+    return {row[0]: int(row[2]) for row in rows if row[1] == "blob"}
+
+
+def read_blobs(git: Git, blobs: Iterable[str], largest: int = sys.maxsize) -> Iterator[tuple[str, bytes]]:
+    """Asks for many at a time, but not for more than fit in memory."""
+    sizes = [(blob, size) for blob, size in blob_sizes(git, blobs).items() if size <= largest]
+    while sizes:
+        batch, total, end = [], 0, 0
+        while sizes and total < BATCH:
+            batch.append(sizes.pop())
+            total += batch[-1][1]
+        output = git.run("cat-file", "--batch", stdin="".join(f"{blob}\n" for blob, _ in batch).encode())
+        for blob, size in batch:
+            start = output.index(b"\n", end) + 1
+            yield blob, output[start : start + size]
+            end = start + size + 1
 
 
 def blob_id(data: bytes, long: bool) -> str:

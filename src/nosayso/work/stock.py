@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from nosayso.kernel.session import Session
 
 PROMPT_KEPT = 8000
+WORDS_KEPT = 8
 FOLLOW_UP = 25
 """A prompt shorter than this ("go on") adds to the last one."""
 
@@ -56,6 +57,10 @@ class Work(Record):
     One that is stashed or moved away stays here, so that it is known again when it comes back.
     """
     prompt: str = ""
+    asked: Sequence[str] = ()
+    """The prompts since this work began, the latest last."""
+    said: Sequence[str] = ()
+    """The agent's closing messages since then. What it has owned up to once, it need not repeat."""
     touched: Sequence[str] = ()
     """Every path that changed during a turn of this session, whoever changed it."""
     accepted: Sequence[str] = ()
@@ -100,9 +105,9 @@ def take_stock(event: Event, session: Session) -> None:
     with lock(session.ledger):
         work = settle(event, session, Workspace(session.project))
         if event.human:
-            prompt = f"{work.prompt}\n{event.text}" if len(event.text) < FOLLOW_UP else event.text
-            prompt = redact(prompt[: 2 * PROMPT_KEPT])[:PROMPT_KEPT]
-            work = work.replace(prompt=prompt, turn_head=work.seen.head, blocks={})
+            prompt = _kept(f"{work.prompt}\n{event.text}" if len(event.text) < FOLLOW_UP else event.text)
+            asked, said = ([*work.asked[-WORDS_KEPT:], prompt], work.said) if work.own else ([prompt], ())
+            work = work.replace(prompt=prompt, asked=asked, said=said, turn_head=work.seen.head, blocks={})
         if not work.own or work.policy.problem or _person_ran_init(session, work):
             work = work.replace(policy=session.policy)
         save(session.ledger, work)
@@ -110,6 +115,10 @@ def take_stock(event: Event, session: Session) -> None:
         from nosayso.kernel.prune import prune_if_due
 
         prune_if_due(session.project)
+    if os.path.exists(session.project.shared_state("scratch")):
+        from nosayso.kernel.scratch import sweep
+
+        sweep(session.project)
 
 
 def settle(event: Event, session: Session, workspace: Workspace, read_calls: bool = False) -> Work:
@@ -131,7 +140,13 @@ def settle(event: Event, session: Session, workspace: Workspace, read_calls: boo
         work = _take_in(session, workspace, work, now, changes)
     if event.kind == "stop":
         work = work.replace(touched=sorted({*work.touched, *(change.path for change in changes)}))
+        if work.own and not event.actor:
+            work = work.replace(said=[*work.said[-WORDS_KEPT:], _kept(event.text)])
     return work.replace(seen=now)
+
+
+def _kept(text: str) -> str:
+    return redact(text[: 2 * PROMPT_KEPT])[:PROMPT_KEPT]
 
 
 def _take_in(session: Session, workspace: Workspace, work: Work, now: Tree, changes: list[Change]) -> Work:
