@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
     from nosayso.kernel.event import Event
 
-MODULES = {"work": "nosayso.work", "gate": "nosayso.gate", "undo": "nosayso.guard.undo"}
+MODULES = {"work": "nosayso.work", "guard": "nosayso.guard", "gate": "nosayso.gate", "undo": "nosayso.guard.undo"}
 """Each has `handle(event, session) -> Verdict | None`, and imports the rest of itself when an event calls for it."""
 UNREAD = "unreadable"
 """The run that takes the events which name no session of their own."""

@@ -8,6 +8,7 @@ from nosayso.guard import files
 from nosayso.guard.arguments import Arguments
 from nosayso.guard.effect import STATES, Effect
 from nosayso.guard.tables import table, words
+from nosayso.kernel.shell import Arg
 from nosayso.kernel.shell.wrappers import leading_options
 
 TYPE_CHECKING = False
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
 
     from nosayso.guard.effects import Reader
     from nosayso.guard.line import Line
-    from nosayso.kernel.shell import Arg, Command
+    from nosayso.kernel.shell import Command
 
 TRACKED = STATES[:2]
 EVERYTHING = (":/",)
@@ -114,7 +115,7 @@ class _Git:
         if self.has("-f --force --discard-changes"):
             yield Effect("discard", names=EVERYTHING, states=TRACKED)
         for branch in self.args.values("-B -C --force-create"):
-            yield Effect("unref", names=(branch,), text=(self.operands or ["HEAD"])[0])
+            yield Effect("unref", names=(branch,), text=[*self.operands, "HEAD"][0])
         new = self.args.values("-b -B -c -C --create --force-create --orphan")
         if new:
             yield Effect("hold", names=tuple(self.operands[:1]) or ("HEAD",))
@@ -158,7 +159,7 @@ class _Git:
             yield effect.replace(kind="write") if effect.kind == "overwrite" and not self.has("-f --force") else effect
 
     def on_stash(self) -> Iterator[Effect]:
-        verb, *rest = self.args.before or ["push"]
+        verb, *rest = self.args.before or [Arg("push")]
         if verb in ("drop", "clear"):
             yield Effect("unstash", names=() if verb == "clear" else tuple(rest) or ("0",))
         elif verb in ("apply", "pop", "branch"):
@@ -226,12 +227,12 @@ class _Git:
     def on_push(self) -> Iterator[Effect]:
         if self.has("-n"):
             return
-        remote, *specs = self.operands or [""]
+        remote, *specs = self.operands or [Arg()]
         forced = self.has("-f --force --force-with-lease")
         if self.has("--mirror --prune") or (forced and self.has("--all --branches --tags")):
             yield Effect("rewrite", what="overwrite or delete every ref on the remote that differs from this clone")
             return
-        for spec in specs or ["HEAD"]:
+        for spec in specs or [Arg("HEAD")]:
             source, colon, target = spec.removeprefix("+").partition(":")
             branch = (target if colon else source).removeprefix("refs/heads/")
             if self.has("-d --delete") or not source:
@@ -263,9 +264,7 @@ class _Git:
 
     def on_clone(self) -> Iterator[Effect]:
         if self.operands:
-            name = self.operands[1:2] or [
-                type(self.operands[0])(os.path.basename(self.operands[0]).removesuffix(".git"))
-            ]
+            name = self.operands[1:2] or [Arg(os.path.basename(self.operands[0]).removesuffix(".git"))]
             yield Effect("write", tuple(self.line.paths(self.command, name)))
 
     def on_submodule(self) -> Iterator[Effect]:

@@ -76,7 +76,8 @@ def on_unref(scene: Scene, effect: Effect) -> None:
     scene.threaten() if commits else None
     lost = [title for time, _, title in (c.partition(" ") for c in commits) if int(time) <= scene.owners.began]
     if lost and tips and not (effect.text is None and len(tips) == 1 and _was_squashed(repository, tips[0])):
-        what = f'drop {plural(len(lost), "commit")} of {", ".join(branches[:3])} that no other branch or remote has ("{lost[0]}")'
+        which = f"{plural(len(lost), 'commit')} of {', '.join(branches[:3])}"
+        what = f'drop {which} that no other branch or remote has ("{lost[0]}")'
         scene.harm(effect, "commits", what, "Push them, or keep them on another branch.", names=branches)
 
 

@@ -29,10 +29,9 @@ VERBS = {"discard": "discard", "unstash": "drop", "overwrite": "overwrite"}
 
 
 def on_delete(scene: Scene, effect: Effect) -> None:
-    follow = os.path.realpath if effect.kind == "overwrite" else places.real
     groups: dict[Repository, list[str]] = {}
     outside = []
-    for path in map(follow, effect.paths):
+    for path in (os.path.realpath(p) if effect.kind == "overwrite" else places.real(p) for p in effect.paths):
         is_folder = os.path.isdir(path)
         if os.path.islink(path) or (is_folder and not effect.deep) or _is_copied(scene, path):
             continue
@@ -171,7 +170,7 @@ def _ends_history(scene: Scene, effect: Effect, path: str) -> bool:
 
 
 def _survives(scene: Scene, effect: Effect, path: str, repository: Repository | None) -> bool:
-    """Whether a file that is replaced is only being edited: most of the person's lines stay, or the agent has read it."""
+    """Whether replacing a file is only editing it: most of the person's lines stay, or the agent has read it."""
     if effect.kind != "overwrite":
         return False
     if not os.path.getsize(path) or (scene.event.action == "write" and scene.owners.has_read(path)):

@@ -20,7 +20,7 @@ LONGEST_VALUE = 10_000
 def recipes_of(line: Line, command: Command, program: str) -> tuple[str, str | None]:
     """The lines, and the folder that they run in."""
     args = Arguments(command.argv[1:], "-C -f -I -d --directory --file --justfile --working-directory")
-    folder = line.path(command, (args.values("-C --directory") or ["."])[-1])
+    folder = line.path(command, [".", *args.values("-C --directory")][-1])
     if not folder or args.has("-n -q -l --just-print --list --show --summary"):
         return "", None
     named = [os.path.join(folder, name) for name in args.values("-f --file --justfile") or MAKEFILES]
@@ -30,7 +30,7 @@ def recipes_of(line: Line, command: Command, program: str) -> tuple[str, str | N
     book = _Book(program == "just", folder)
     book.read(line, next(filter(None, map(line.content, named)), ""))
     book.values |= {name: value for name, sign, value in (word.partition("=") for word in args.operands) if sign}
-    targets = [word for word in args.operands if "=" not in word and not word.isdecimal()]
+    targets = [str(word) for word in args.operands if "=" not in word and not word.isdecimal()]
     return "\n".join(f"(\n{text}\n)" for text in book.lines(targets or list(book.needs)[:1])), folder
 
 

@@ -53,7 +53,7 @@ def nearest(folder: str, names: tuple[str, ...]) -> str:
 
 def _package_scripts(line: Line, command: Command, name: str) -> tuple[str, str | None]:
     args = Arguments(command.argv[1:], f"{FOLDER_OPTIONS} -w --workspace --filter -F")
-    folder = line.path(command, (args.values(f"{FOLDER_OPTIONS} -w --workspace") or ["."])[-1])
+    folder = line.path(command, [".", *args.values(f"{FOLDER_OPTIONS} -w --workspace")][-1])
     verb, *rest = args.before or [Arg()]
     if verb in ("run", "run-script"):
         wanted = rest[:1]

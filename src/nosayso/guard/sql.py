@@ -8,6 +8,7 @@ from nosayso.guard.arguments import Arguments
 from nosayso.guard.effect import Effect
 from nosayso.guard.effects import names_test_data
 from nosayso.guard.places import is_scratch
+from nosayso.kernel.shell import Arg
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -36,11 +37,11 @@ SAFER = "Take a backup first, narrow it with WHERE, or use a test database."
 def of_client(line: Line, command: Command, spec: Json, is_here: bool) -> Iterator[Effect]:
     words, carriers, readers = command.argv[1:], spec["text"].split(), spec.get("file", "").split()
     args = Arguments(words, f"{spec['text']} {spec.get('file', '')} {spec.get('values', '')}")
-    pairs = list(zip(words, words[1:], strict=False))
+    pairs = [(words[at - 1], words[at]) for at in range(1, len(words))]
     texts = [*args.values(spec["text"]), *(word for option, word in pairs if option in carriers)]
     texts += [word for word in words if " " in word and not word.startswith("-")]
     names = [*args.values(spec.get("file", "")), *(word for option, word in pairs if option in readers)]
-    names += [type(text)(text.split()[-1]) for text in texts if text.startswith((".read ", "\\i ", "source "))]
+    names += [Arg(text.split()[-1]) for text in texts if text.startswith((".read ", "\\i ", "source "))]
     scripts = [line.content(path) for path in line.paths(command, names)]
     scripts += [line.output(source) or "" for text in texts for source in text.sources]
     if "local" in spec and is_here:

@@ -43,9 +43,9 @@ def _ours(scene: Scene, effect: Effect) -> Iterator[tuple[str, str]]:
     yield project.config, "nosayso's policy"
     yield os.path.join(os.path.dirname(project.config), "rules"), "nosayso's rules"
     yield os.path.realpath(state.folder()), "nosayso's records"
-    if not within(package, scene.top) or "site-packages" in package:
-        if effect.kind != "delete" or not within(package, scene.top):  # A project's environment can be built again.
-            yield package, "nosayso itself"
+    # Inside the project it is either the source being worked on, or in an environment that can be built again.
+    if not within(package, scene.top) or ("site-packages" in package and effect.kind != "delete"):
+        yield package, "nosayso itself"
     if not any(f"{os.sep}." in path for path in effect.paths[:MOST_PATHS]):
         return
     from nosayso.guard.line import expand
@@ -70,7 +70,7 @@ def _is_hook(scene: Scene, effect: Effect, path: str) -> bool:
     is_gits = folder == os.path.join(scene.session.project.repository, "hooks")
     if not (is_gits or (effect.kind != "write" and os.path.basename(folder) in (".husky", ".githooks"))):
         return False
-    if (not name and effect.kind in ("write", "overwrite")) or not within(folder, scene.top) and not is_gits:
+    if (not name and effect.kind in ("write", "overwrite")) or not (is_gits or within(folder, scene.top)):
         return False
     old = {row for hook in names for row in read_text(os.path.join(folder, hook)).splitlines()[is_gits:]}
     return bool(old) and not (effect.kind == "overwrite" and not is_gits and old <= {*(effect.text or "").splitlines()})
