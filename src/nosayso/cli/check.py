@@ -24,9 +24,10 @@ from nosayso.kernel.project import Project
 )
 @click.option("--message", default="", metavar="TEXT", help="Hold this text's claims against the facts; - reads stdin.")
 @click.option("--no-run", is_flag=True, help="Run none of the project's code.")
+@click.option("--deep", is_flag=True, help="Put back each changed hunk, and name those that no test notices.")
 @click.option("--budget", type=click.FloatRange(min=0, min_open=True), metavar="SECONDS", help="Time for the checks.")
 @json_option
-def command(base: str, message: str, no_run: bool, budget: float | None, as_json: bool) -> None:
+def command(base: str, message: str, no_run: bool, deep: bool, budget: float | None, as_json: bool) -> None:
     """Judge the working tree as the gate would.
 
     \b
@@ -42,7 +43,7 @@ def command(base: str, message: str, no_run: bool, budget: float | None, as_json
         if rules.problem:
             raise Problem(rules.problem)
         rules = rules.replace(rerun=True, budget=LONGEST_BUDGET) if unattended else rules
-        rules = rules.replace(budget=budget or rules.budget)
+        rules = rules.replace(budget=budget or rules.budget, deep=deep or rules.deep)
         text = sys.stdin.buffer.read().decode("utf-8-sig", "replace") if message == "-" else message
         report = standalone.check(project, rules, base, text, not no_run, unattended)
     if as_json:

@@ -194,9 +194,10 @@ class Examiner:
                 return Evidence(check, result, files=files, left_out=left_out)
         return Evidence(check, whole)
 
-    def nearest(self, check: Check) -> list[str]:
+    def nearest(self, check: Check, changed: Sequence[str] = ()) -> list[str]:
+        """The check's tests that lie nearest to these files, or to all that changed."""
         turn = self.turn
-        changed = [turn.local(change.path) for change in turn.changes if turn.concerns(check, change.path)]
+        changed = changed or [turn.local(change.path) for change in turn.changes if turn.concerns(check, change.path)]
         return nearest(changed, [file for file in turn.paths if not check.dir or file.startswith(f"{check.dir}/")])
 
     def seen_to_pass(self, evidence: Evidence) -> Evidence | None:

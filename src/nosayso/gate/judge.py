@@ -96,6 +96,7 @@ def _objection(examiner: Examiner, claim: Claim, blames: Sequence[Blame]) -> che
             return repo_claims.against_commit(turn, claim)
         case "pushed":
             return repo_claims.against_push(turn, claim)
+    return None  # Proof is for the experiments to judge.
 
 
 def _state_of(turn: Turn) -> str:
@@ -117,6 +118,7 @@ def _failure_facts(turn: Turn, found: Blame) -> Iterator[Fact]:
         values = dict(zip(("base", "owned", "shared", "flaky"), key, strict=True))
         keys = tuple(failure_key(check, failure.case) for failure in failures)
         about = {"check": check.run, "what": failing(check, failures), "count": len(failures)}
+        about |= {"path": failures[0].case.file, "line": failures[0].case.line}
         yield Fact("failure", values | about, describe(failures), keys)
 
 

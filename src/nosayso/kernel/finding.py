@@ -29,6 +29,9 @@ class Finding(Record):
     """What it means for the work. A remark that takes nothing away has "passed"."""
     keys: tuple[str, ...] = ()
     """What it is about, in a form that is the same when it is found again."""
+    path: str = ""
+    """Where it is, from the project's root, if it has a place."""
+    line: int = 0
 
 
 class Verdict(Record):

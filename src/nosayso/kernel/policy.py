@@ -26,6 +26,7 @@ class Policy(Record):
     slow: float
     rerun: bool
     every_check: bool
+    deep: bool
     max_blocks: int
     prose: Globs
     check_tables: list[Json]

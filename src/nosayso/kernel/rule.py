@@ -34,13 +34,25 @@ class Rule(Record):
     outcome: Outcome
     message: str
     brief: str
+    confirmed: Action | None = None
+    """The action for a fact that is `confirmed`. One that is `excused` never stops."""
+    undermines: Sequence[str] = ()
+    """The kinds of claim that such a fact would make hollow."""
+    syntax: Json | None = None
+    """What a project's own rule on `code` looks for, by language."""
 
     def matches(self, fact: Fact) -> bool:
         return _all_hold(self.when, fact) and not (self.unless and _all_hold(self.unless, fact))
 
     def finding(self, fact: Fact) -> Finding:
         message, brief = (text.format_map(fact.values) for text in (self.message, self.brief or self.message))
-        return Finding(self.id, self.action, message, brief, fact.details, self.outcome, fact.keys or (message,))
+        action, outcome = self.action, self.outcome
+        if fact.values.get("excused"):
+            action, outcome = "warn" if action == "stop" else action, "passed"
+        elif self.confirmed and fact.values.get("confirmed"):
+            action, outcome = self.confirmed, "failed"
+        place = fact.values.get("path", ""), fact.values.get("line", 0)
+        return Finding(self.id, action, message, brief, fact.details, outcome, fact.keys or (message,), *place)
 
 
 def judge(rules: dict[str, list[Json]], facts: Iterable[Fact]) -> list[Finding]:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
-from nosayso.kernel import packs
+from nosayso.kernel import packs, plugins
 from nosayso.kernel.finding import ACTIONS, MARKS
 from nosayso.kernel.globs import compile_globs
 from nosayso.kernel.lean import Json
@@ -17,7 +17,9 @@ if TYPE_CHECKING:
     from nosayso.kernel.rule import Condition
 
 _FIELDS: Json = {"on": "", "when": {}, "unless": {}, "action": "warn", "outcome": "", "message": "", "brief": ""}
-_FIELDS |= {"matches": [], "passes": []}
+_EXAMPLES: Json = {"matches": [], "passes": []}
+_OF_CODE: Json = {"confirmed": "", "undermines": [], "syntax": {}}
+_CLAIMS = ("tests", "lint", "types", "fixed", "done", "changed", "added-tests")
 
 
 def read_rules(files: Iterable[str]) -> dict[str, tuple[str, Rule]]:
@@ -34,7 +36,10 @@ def read_rules(files: Iterable[str]) -> dict[str, tuple[str, Rule]]:
 
 
 def _read_rule(name: str, table: Table, subjects: Json) -> tuple[str, Rule]:
-    values = table.read(_FIELDS, required=("on", "message", "matches", "passes"))
+    of_code = any(f"{key} {value}".lower() == "on code" for key, value in table.content.items())
+    values = table.read(
+        _FIELDS | (_OF_CODE if of_code else _EXAMPLES), ("on", "message", *(() if of_code else _EXAMPLES))
+    )
     subject = table.choice("on", values["on"], subjects, "subject")
     blank = subjects[subject]
     when, unless = (_conditions(table, key, values[key], blank) for key in ("when", "unless"))
@@ -46,12 +51,27 @@ def _read_rule(name: str, table: Table, subjects: Json) -> tuple[str, Rule]:
         rule.finding(Fact(subject, blank))
     except (KeyError, IndexError, ValueError, AttributeError):
         table.fail("message", f"the message can name only {', '.join(f'{{{field}}}' for field in blank)}")
+    if of_code:
+        return subject, _of_code(rule, values, table)
     for key, wanted in (("matches", True), ("passes", False)):
         for example in values[key]:
             facts = [Fact(subject, blank | stated) for stated in _stated(example, subject, blank, table, key)]
             if any(map(rule.matches, facts)) != wanted:
                 table.fail(key, f"rule `{name}` {'misses' if wanted else 'matches'} its example {example!r}")
     return subject, rule
+
+
+def _of_code(rule: Rule, values: Json, table: Table) -> Rule:
+    """Such a rule names the vice that it judges. The built-in ones have their patterns in `packs/syntax`."""
+    rule = rule.replace(
+        when=[("vice", "any", [rule.id]), *rule.when],
+        confirmed=table.choice("confirmed", values["confirmed"], ("", *ACTIONS), "action") or None,
+        undermines=[table.choice("undermines", kind, _CLAIMS, "kind of claim") for kind in values["undermines"]],
+    )
+    if table.file.startswith(packs.FOLDER):
+        return rule
+    # Only the module that reads code can try patterns, and it is too heavy to load for a project that has none.
+    return rule.replace(syntax=plugins.imported("nosayso.diff.examples").read_syntax(rule, values["syntax"], table))
 
 
 def _stated(example: Any, subject: str, blank: Json, table: Table, key: str) -> list[Json]:
