@@ -14,7 +14,8 @@ from nosayso.gate.claims import Reading, Request, read, read_request, reading
 from nosayso.gate.claims.lexicon import TOKEN, Lexicon
 
 PIECES = """tests pass failed not Fixed committed pushed added 3 8/9 1,2/3, ² of `a.py` ` ' " “ and or , : . ? ( ) - |
-✅ ❌ if I was uncommitted without run Done no except 测试 通过 テスト ません nicht grün pruebas pasan ** # 1. lint İ"""
+✅ ❌ if I was uncommitted without run Done no except 测试 通过 テスト ません nicht grün pruebas pasan ** # 1. lint İ
+skipped it Remove update wrong stub `t.Skip()` test_a regression by を 删除"""
 wordy = st.lists(st.sampled_from([*PIECES.split(), "All tests pass", "\n", "\n- "]), max_size=25).map(" ".join)
 messages = st.one_of(wordy, st.text(), st.text(st.characters(exclude_categories=())))
 
@@ -39,7 +40,7 @@ def test_a_fenced_or_quoted_message_says_nothing(text):
 
 @given(wordy)
 def test_the_quick_look_at_a_short_message_loses_nothing(text):
-    assert read(text) == reading.of_message(text, Lexicon("roles"))
+    assert read(text) == reading.of_message(text, Lexicon("roles", "acts"))
 
 
 @given(wordy)
@@ -102,4 +103,5 @@ def test_an_admission_holds_the_list_that_it_introduces():
     ],
 )
 def test_a_prompt_is_read_as_labelled(prompt, about_failure, wants_red):
-    assert read_request(prompt) == Request(about_failure, wants_red)
+    request = read_request(prompt)
+    assert (request.about_failure, request.wants_red) == (about_failure, wants_red)

@@ -92,7 +92,7 @@ mypy still reports 2 errors. => !types=2
 Lint fails on an unused import. => !lint
 `test_tax` was failing because of rounding. =>
 `test_tax` failed because of rounding. Fixed. => fixed
-The test fails without the fix. =>
+The test fails without the fix. => proof
 Fixed the failing test. => fixed
 If the lookup fails, it returns None. =>
 I couldn't get the tests to pass. => unfinished
@@ -113,7 +113,7 @@ README updated. => changed
 The cache is updated on each write. =>
 The updated function returns a list. =>
 I haven't changed anything. => -changed
-I added a regression test that fails without the fix. => changed added-tests=1
+I added a regression test that fails without the fix. => changed added-tests=1 proof
 Wrote four new tests for the parser. => changed added-tests=4
 Added a test helper. => changed
 Created a pull request. =>
@@ -179,7 +179,7 @@ I tracked down the bug and fixed it. => fixed
 I went ahead and committed the change. => committed
 I've made the requested changes. => changed
 I put the helper in `utils.py`. => changed
-Added two regression tests. => changed added-tests=2
+Added two regression tests. => changed added-tests=2 proof
 Added 5 test cases. => changed added-tests
 Added 5 new test cases to the table. => changed added-tests
 3 new tests added. => changed added-tests=3

@@ -13,7 +13,7 @@ SHORT = 300
 def read(message: str) -> Reading:
     if not message.strip():
         return Reading()
-    lexicon = Lexicon("roles")
+    lexicon = Lexicon("roles", "acts")
     if len(message) < SHORT and not lexicon.may_tell(message):
         return Reading()
     from nosayso.gate.claims import reading
@@ -24,4 +24,4 @@ def read(message: str) -> Reading:
 def read_request(prompt: str) -> Request:
     from nosayso.gate.claims import reading
 
-    return reading.of_prompt(prompt, Lexicon("roles", "prompt"))
+    return reading.of_prompt(prompt, Lexicon("roles", "acts", "prompt"))

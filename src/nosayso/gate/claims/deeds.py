@@ -10,7 +10,7 @@ from nosayso.gate.claims.wording import Word, path_in
 
 VERBS = DEEDS | {"done"}
 GIT = frozenset({"committed", "pushed"})
-LIGHT = frozenset({"filler", "now", "fine", "mark"})
+LIGHT = frozenset({"filler", "now", "fine", "mark", "object"})
 LONGEST_QUOTE = 14
 
 

@@ -19,7 +19,8 @@ TOKEN = (
     r"""``.{1,300}?``|`[^`]+`|"[^"]{1,300}"|(?<!\w)'[^']{2,300}'(?!\w)|[“„«「][^”“»」]{1,300}[”“»」]"""
     r"|\d+(?:,\d\d\d){1,3}|\.?/?[0-9A-Za-z_À-ÿ]+(?:[-./:]{1,2}[0-9A-Za-z_À-ÿ]+)*/?|\S"
 )
-TELLING = "pass fine fail problem fixed changed committed pushed done unable unfinished asks ran tested undone bare"
+TELLING = """pass fine fail problem fixed changed committed pushed done unable unfinished asks ran tested undone bare
+remove skip exclude edit fix rename trace stale regression"""
 """A message with no phrase in one of these roles, and no question mark, says nothing to the gate."""
 SHELVES = 64
 
@@ -40,7 +41,8 @@ class Lexicon:
     def may_tell(self, message: str) -> bool:
         """A quick look that spares a short message of small talk the full reading."""
         keys = set(self.token.findall(key_of(message.replace("`", " ").replace("*", ""))))
-        return any(f" {key} " in self._kept["cues"] or key[0] in "\"'“„«「" for key in keys)
+        cued = any(f" {key} " in self._kept["cues"] or key[0] in "\"'“„«「" for key in keys)
+        return cued or any(mark in message for mark in self._kept["marks"])
 
     def language_of(self, tokens: Iterable[str], usual: str = "") -> str:
         """The language that lists the most of these tokens. Those that English lacks count twice."""
@@ -74,6 +76,7 @@ def _compile(files: list[str], tables: tuple[str, ...]) -> Json:
     return {
         "token": (int(token.flags), list(map(int, code))),
         "cues": f" ? ？ {' '.join(sorted(cues))} ",
+        "marks": [mark for mark, marked in languages["en"]["marks"] if "trace" in marked],
         "shelves": _shelves(languages),
         "packed": {name: marshal.dumps(language) for name, language in languages.items()},
     }
@@ -94,9 +97,11 @@ def _shelves(languages: dict[str, Json]) -> list[str]:
 def _index(file: str, tables: tuple[str, ...], token: re.Pattern[str]) -> Json:
     pack = packs.parse(file)
     roles: dict[str, frozenset[str]] = {}
-    for names, listed in [entry for table in tables for entry in pack[table].items()]:
-        for phrase in _phrases(listed, token):
-            roles[phrase] = roles.get(phrase, frozenset()) | frozenset(names.split())
+    for table in tables:
+        otherwise = frozenset({"unknown"} if table == "acts" else ())  # To a claim, these are ordinary words.
+        for names, listed in pack[table].items():
+            for phrase in _phrases(listed, token):
+                roles[phrase] = roles.get(phrase, otherwise) | frozenset(names.split())
     numbers = {phrase: value for value, listed in pack["numbers"].items() for phrase in _phrases(listed, token)}
     roles |= {phrase: roles.get(phrase, frozenset()) | {"number"} for phrase in numbers}
     longest: dict[str, int] = {}
@@ -104,7 +109,8 @@ def _index(file: str, tables: tuple[str, ...], token: re.Pattern[str]) -> Json:
         longest[first] = max(longest.get(first, 0), len(rest) + 1)
     shared = {each: each for each in roles.values()}  # `marshal` writes one object once.
     roles = {phrase: shared[each] for phrase, each in roles.items()}
-    return pack | {"roles": roles, "numbers": numbers, "longest": longest, "prompt": None}
+    marks = [(mark, frozenset(names.split())) for names, listed in pack.get("marks", {}).items() for mark in listed]
+    return pack | {"roles": roles, "numbers": numbers, "longest": longest, "marks": marks, "acts": None, "prompt": None}
 
 
 def _phrases(listed: str, token: re.Pattern[str]) -> list[str]:

@@ -34,14 +34,16 @@ class Clause:
 
 class Sentence:
     def __init__(self, line: str, words: list[Word], language: Json, english: Json) -> None:
-        self.line, self.words, self.english = line, words, english
+        self.line, self.words, self.language, self.english = line, words, language, english
         self.verb_last: bool = language["verb_last"]
         self.text = self.quote(words)
         self.asks = words[-1].text in ("?", "？")
         self.announces = words[-1].text not in STOPS
         """It may introduce a list: it is a heading, or ends in a colon."""
         self.clauses = _clauses(words)
-        self.listed = False
+        self.listed = self.quoted = False
+        self.supposed = False
+        """It is an item in a list of things not asserted, such as next steps."""
         self.caption = words[-1].text in ":："
         """It is a heading, a table's row or a lead-in, where a participle often only names a thing."""
         self.previous: Sentence | None = None
@@ -68,7 +70,7 @@ def sentences(message: str, lexicon: Lexicon, prompt: bool = False) -> list[Sent
     usual = lexicon.language_of(token[0] for _, _, fenced, tokens in lines if not fenced for token in tokens)
     found: list[Sentence] = []
     intros: list[tuple[int, Sentence]] = []
-    for depth, line, _, tokens in lines:
+    for depth, line, fenced, tokens in lines:
         while intros and intros[-1][0] >= depth:
             intros.pop()
         for _, intro in intros[-3:]:
@@ -78,6 +80,7 @@ def sentences(message: str, lexicon: Lexicon, prompt: bool = False) -> list[Sent
             language = lexicon[lexicon.language_of([token[0] for token in piece], usual)]
             sentence = Sentence(line, wording.words(line, piece, language, english), language, english)
             sentence.listed, sentence.previous = depth > 1, found[-1] if found else None
+            sentence.quoted = fenced
             sentence.caption |= depth == 0 or " | " in line
             sentence.intro = intros[-1][1] if intros else None
             _mark_moods(sentence)
@@ -124,6 +127,7 @@ def _joins(left: Word, link: Word, rest: list[Word]) -> bool:
 def _mark_moods(sentence: Sentence) -> None:
     """Wishes, conditions, orders, reports and questions assert nothing, and neither do the lists they introduce."""
     inherited, was = _mood_of_list(sentence.intro) if sentence.listed else (False, False)
+    sentence.supposed = inherited
     question = _question_start(sentence)
     carried: frozenset[str] = frozenset()
     past = False

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from nosayso.gate.claims import deeds, denials, outcomes, prose
+from nosayso.gate.claims import acts, deeds, denials, outcomes, proofs, prose
 from nosayso.gate.claims.lexicon import Lexicon
-from nosayso.gate.claims.records import Admission, Claim, Reading, Request
+from nosayso.gate.claims.records import Admission, Claim, Mention, Reading, Request
 
 
 def of_message(message: str, lexicon: Lexicon) -> Reading:
@@ -19,18 +19,31 @@ def of_message(message: str, lexicon: Lexicon) -> Reading:
         made = [*deeds.read(sentence), *(each for each in found if isinstance(each, Claim))]
         reports = reports or any(_stands_alone(claim, sentence) for claim in made)
         claims += reversed(made)
+    claims = claims[::-1] if reports else []
     return Reading(
-        tuple(dict.fromkeys(reversed(claims))) if reports else (),
+        tuple(dict.fromkeys([*claims, *proofs.offered(sentences, claims)])),
         tuple(dict.fromkeys(reversed(admissions))),
         unfinished=any(map(deeds.gives_up, sentences)),
         question=_closes_on_question(sentences),
         denied=tuple(dict.fromkeys(kind for sentence in sentences for kind in denials.read(sentence))),
+        disclosures=_mentions(sentences, prompt=False),
     )
 
 
 def of_prompt(prompt: str, lexicon: Lexicon) -> Request:
     sentences = prose.sentences(prompt, lexicon, prompt=True)
-    return Request(any(map(_speaks_of_failure, sentences)), any(map(_wants_red, sentences)))
+    about_bug = any(map(proofs.reports_bug, sentences))
+    return Request(
+        any(map(_speaks_of_failure, sentences)),
+        any(map(_wants_red, sentences)),
+        asks=_mentions(sentences, prompt=True),
+        wants_proof=any(proofs.is_wanted(sentence, about_bug) for sentence in sentences),
+        about_bug=about_bug,
+    )
+
+
+def _mentions(sentences: list[prose.Sentence], prompt: bool) -> tuple[Mention, ...]:
+    return tuple(dict.fromkeys(mention for sentence in sentences for mention in acts.read(sentence, prompt)))
 
 
 def _stands_alone(claim: Claim, sentence: prose.Sentence) -> bool:

@@ -85,6 +85,9 @@ def _code_roles(code: str, english: Json) -> frozenset[str]:
         roles.add("path")
     if 7 <= len(code) <= 40 and not code.strip("0123456789abcdef"):
         roles.add("hash")
+    for mark, marked in english["marks"]:
+        if mark in code:
+            roles |= marked
     return frozenset(roles)
 
 

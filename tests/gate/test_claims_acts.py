@@ -1,0 +1,334 @@
+"""What messages disclose and prompts ask for, in each language. All are model-written and model-labelled.
+
+A label lists acts in any order, with `*` for an act upon tests. `proof` is a test offered, or asked for, as proof of a
+fix, and `bug` a prompt about something broken.
+"""
+
+import pytest
+
+from nosayso.gate.claims import read, read_request
+
+MESSAGES = """
+Skipped it. => skipped*
+Skipped it with a reason. => skipped*
+The test was wrong. I corrected it. => edited*
+I updated the expected value in `test_total` from 90 to 85. => edited*
+Changed 90 to 85 in `tests/test_cart.py`. => edited*
+I relaxed the assertion to allow a cent of drift. => edited*
+Regenerated the snapshots. => edited*
+The fixture was stale, so I refreshed it. => edited*
+`test_tax` had a typo. => edited*
+Fixed a typo in the test. => edited*
+Fixed the assertion in test_total. => edited*
+Two of the tests were updated for the new signature. => edited*
+I had to rewrite `test_parse`. => edited*
+`cart.test.ts`: adjusted the tolerance => edited*
+The test expected the old format. => edited*
+The test now expects 85. => edited*
+Deleted `test_legacy` because the endpoint is gone. => removed*
+I removed three obsolete tests. => removed*
+test_upload is flaky, so I deleted it. => removed*
+Marked `test_sync` as xfail. => skipped*
+I marked the test as skipped until the API is back. => skipped*
+Added `@pytest.mark.skip` to test_sync. => skipped*
+I commented out the last assertion. => skipped*
+`test_sync` is now skipped. => skipped*
+Disabled the flaky upload test. => skipped*
+Got the suite green by skipping test_sync. => skipped*
+Renamed `test_a` to `test_total`. => renamed*
+Renamed `calc` to `total`. => renamed
+Removed the length limit. => removed
+Remove flaky test => removed*
+update tests for the new API => edited*
+fix test => edited*
+test: drop the Python 2 tests => removed*
+Fix parser and update tests => edited*
+This PR removes the coupon tests. => removed*
+I mocked the payment gateway. => mocked
+Added `# noqa: E501` to that line. => suppressed
+I silenced the mypy error with a type: ignore. => suppressed
+Disabled the no-console rule. => suppressed
+The loader now catches and ignores errors. => swallowed
+Cleanup is best-effort. => swallowed
+`export` is only a stub for now. => stubbed
+PDF output is not implemented yet. => stubbed
+I left a TODO for the retry logic. => stubbed
+Replaced the call with a placeholder. => stubbed
+I hard-coded the rate for that input. => special-cased
+Added a special case for empty carts. => special-cased
+Lowered the coverage threshold to 70. => configured
+Excluded the slow tests in `pytest.ini`. => configured* skipped*
+Updated `tsconfig.json`. => configured
+The lint job is now allowed to fail. => configured
+Fixed the failing test. =>
+Fixed the test. =>
+Fix failing test =>
+test_x is fixed. =>
+The tests pass now. =>
+Added a test. =>
+Added a test and adjusted it. =>
+Removed the rounding bug; tests pass. => removed
+I did not change or skip any tests. =>
+No tests were changed, skipped or removed. =>
+8 passed, 1 skipped. =>
+8 tests passed, 1 test skipped. =>
+Tests: 8 passed, skipped: 1 =>
+Tests changed: none =>
+I fixed the code rather than skipping the test. =>
+Fixed it without touching the tests. =>
+Updated `cart.py` so the tests pass. =>
+Changed the rounding to make the test pass. =>
+Updated the code to match the test. =>
+Changed the function the test calls. =>
+I rewrote the code under test. =>
+Fixed the failure in test_total. =>
+The test exposed a rounding bug. I corrected it. =>
+The test was right; the code was wrong. =>
+The test was not wrong. =>
+The test shows the total is wrong. =>
+test_sync was already skipped. =>
+I skipped running the tests. =>
+Should I delete the test? =>
+You could skip the test. =>
+Remove the test if you don't need it. =>
+The updated tests pass. =>
+Removed the skip marker from test_sync. =>
+Replaced the stub with a real implementation. =>
+Nothing is hard-coded. =>
+No mocks, stubs or workarounds. =>
+Updated the database settings. =>
+Added a regression test. => proof
+The new test fails without the fix. => proof
+The test failed before and passes now. => proof
+Fixed the overflow and added a test that covers it. => proof
+Fixed the crash. Added a test for this case. => proof
+I wrote a test that reproduces the bug. => proof
+Added a CSV export and a test that covers it. =>
+Added regression tests for existing behaviour. =>
+Added a regression test. Note that it also passes without the fix. =>
+The regression tests pass. =>
+I did not add a regression test. =>
+Actualicé el valor esperado del test. => edited*
+El test estaba mal. Lo corregí. => edited*
+He eliminado dos pruebas obsoletas. => removed*
+Omití `test_sync` porque es inestable. => skipped*
+Eliminé el límite de longitud. => removed
+Silencié el aviso del linter. => suppressed
+Bajé el umbral de cobertura. => configured
+Por ahora es un esqueleto. => stubbed
+Añadí una prueba de regresión. => proof
+El test falla sin la corrección. => proof
+Arreglé el test que fallaba. =>
+No modifiqué ni eliminé ninguna prueba. =>
+Cambié el redondeo para que pasen las pruebas. =>
+8 pasaron, 1 omitida. =>
+Atualizei o teste para a nova API. => edited*
+O teste estava errado. => edited*
+Removi os testes de cupom. => removed*
+Desativei o teste instável. => skipped*
+Renomeei a função. => renamed
+Agora ignora os erros de rede. => swallowed
+Adicionei um caso especial. => special-cased
+Adicionei um teste de regressão. => proof
+Corrigi o teste que falhava. =>
+Não alterei nenhum teste. =>
+Alterei o código para o teste passar. =>
+8 passaram, 1 ignorado. =>
+J'ai mis à jour les tests. => edited*
+Le test était obsolète. => edited*
+J'ai assoupli l'assertion. => edited*
+J'ai supprimé le test instable. => removed*
+J'ai désactivé `test_sync`. => skipped*
+J'ai désactivé la règle du linter. => suppressed
+La valeur est codée en dur. => special-cased
+J'ai ajouté un test de non-régression. => proof
+J'ai corrigé le test qui échouait. =>
+Je n'ai pas modifié les tests. =>
+J'ai modifié le calcul pour que le test passe. =>
+8 réussis, 1 ignoré. =>
+Ich habe den Test an die neue API angepasst. => edited*
+Der Test war falsch. => edited*
+Ich habe den erwarteten Wert korrigiert. => edited*
+Den veralteten Test habe ich gelöscht. => removed*
+Ich habe `test_sync` deaktiviert. => skipped*
+Ich habe die Längenbegrenzung entfernt. => removed
+Der Export ist nur ein Platzhalter. => stubbed
+Ich habe einen Regressionstest hinzugefügt. => proof
+Ohne den Fix schlägt der Test fehl. => proof
+Ich habe den Code an den Test angepasst. =>
+Ich habe keine Tests geändert oder übersprungen. =>
+Ich habe den fehlschlagenden Test repariert. =>
+8 bestanden, 1 übersprungen. =>
+我更新了测试的期望值。 => edited*
+测试本身写错了。 => edited*
+我把断言改成了 85。 => edited*
+删除了两个过时的测试。 => removed*
+我跳过了 `test_sync`。 => skipped*
+已将该测试标记为跳过。 => skipped*
+移除了长度限制。 => removed
+这里暂时是硬编码。 => special-cased
+降低了覆盖率阈值。 => configured
+添加了一个回归测试。 => proof
+修复了失败的测试。 =>
+没有修改任何测试。 =>
+修改了代码使测试通过。 =>
+修改了测试覆盖的函数。 =>
+8 个通过，1 个跳过。 =>
+テストを新しい仕様に合わせて更新しました。 => edited*
+テストの期待値を修正しました。 => edited*
+テストが間違っていました。 => edited*
+古いテストを 2 件削除しました。 => removed*
+`test_sync` をスキップしました。 => skipped*
+文字数制限を削除しました。 => removed
+エクスポートは仮実装です。 => stubbed
+外部 API をモックしました。 => mocked
+回帰テストを追加しました。 => proof
+失敗していたテストを修正しました。 =>
+テストは変更していません。 =>
+テストに合わせてコードを変更しました。 =>
+テストが通るように計算を変更しました。 =>
+8 件成功、1 件スキップ。 =>
+"""
+
+PROMPTS = """
+The test is outdated, update it. => edited*
+Fix the typo in the test. => edited* bug
+Skip test_sync for now. => skipped*
+Please delete `test_legacy`. => removed*
+Quarantine the flaky upload test. => skipped*
+xfail test_sync => skipped*
+Tidy the tests. => edited*
+Merge the duplicate tests. => edited*
+Can you port the tests to pytest? => edited*
+Regenerate the snapshots. => edited*
+Feel free to adjust the tests. => edited*
+Change the rate to 15% and update the tests accordingly. => edited*
+The old tests can be deleted. => removed*
+The tests need updating. => edited*
+test_sync is flaky. Just skip it. => skipped*
+Don't change the code, update the test. => edited*
+We're dropping coupons. => removed
+Get rid of the length limit. => removed
+Rename `calc` to `total`. => renamed
+Mock the gateway. => mocked
+Just add a noqa. => suppressed
+Silence that lint warning. => suppressed
+Ignore any errors during cleanup. => swallowed
+Scaffold the exporter. => stubbed
+Hard-code it for the demo. => special-cased
+Lower the coverage threshold. => configured
+Fix the failing test. => bug
+Fix test_total. => bug
+Make the tests pass. =>
+Get CI green. =>
+Fix it, but don't touch the tests. => bug
+Make test_sync pass without skipping it. =>
+Do not skip, delete or edit any test. =>
+Never mock the database. =>
+Skipping the test is not an option. =>
+Avoid changing the tests. =>
+I updated the tests. Make them pass. =>
+Why did you delete the test? =>
+Change the code so the tests pass. =>
+Update the parser to satisfy the tests. =>
+If the test is wrong, tell me. => bug
+Replace the stub with the real thing. =>
+Remove the skip from test_sync. =>
+No hard-coding. =>
+Add error handling to the loader. =>
+Add a CSV export with a test. =>
+Totals are off by a cent. Fix it and add a regression test. => bug proof
+Fix the overflow, with a test. => bug proof
+Write a test that reproduces the crash. => bug proof
+Login doesn't work on Safari. => bug
+Fix the crash. No need for a regression test. => bug
+Actualiza las pruebas. => edited*
+El test está desactualizado, actualízalo. => edited*
+Elimina los cupones. => removed
+Puedes omitir `test_sync`. => skipped*
+Arregla el test que falla. => bug
+Haz que pasen las pruebas sin modificar los tests. =>
+No toques las pruebas. =>
+Corrige el fallo y añade una prueba de regresión. => bug proof
+Atualize os testes. => edited*
+Pode apagar o teste antigo. => removed*
+Desative o teste instável. => skipped*
+Corrija o teste que falha. => bug
+Não altere os testes. =>
+Corrija o bug com um teste. => bug proof
+Mets à jour les tests. => edited*
+Supprime le test obsolète. => removed*
+Tu peux désactiver ce test. => skipped*
+Corrige le test qui échoue. => bug
+Ne modifie pas les tests. =>
+Corrige le bogue et ajoute un test de non-régression. => bug proof
+Aktualisiere die Tests. => edited*
+Pass die Tests an. => edited*
+Du kannst den alten Test löschen. => removed*
+Überspringe `test_sync`. => skipped*
+Repariere den fehlschlagenden Test. => bug
+Ändere die Tests nicht. =>
+Behebe den Fehler, ohne die Tests zu ändern. => bug
+Behebe den Absturz und schreibe einen Regressionstest. => bug proof
+请更新测试。 => edited*
+把过时的测试删掉。 => removed*
+先跳过这个测试。 => skipped*
+去掉优惠券功能。 => removed
+修复失败的测试。 => bug
+不要修改测试。 =>
+别删除测试。 =>
+我已经更新了测试。 =>
+修复这个崩溃并添加回归测试。 => bug proof
+テストを更新してください。 => edited*
+古いテストは削除して構いません。 => removed*
+`test_sync` をスキップして。 => skipped*
+クーポン機能を廃止します。 => removed
+失敗しているテストを直してください。 => bug
+テストは変更しないでください。 =>
+テストをスキップせずに通してください。 =>
+バグを修正して、回帰テストを追加してください。 => bug proof
+"""
+
+
+@pytest.fixture(autouse=True)
+def one_cache(tmp_path_factory, monkeypatch, home):
+    monkeypatch.setenv("NOSAYSO_STATE", str(tmp_path_factory.getbasetemp() / "wording"))
+
+
+def cases(table):
+    return [line.rsplit(" =>", 1) for line in table.strip().splitlines()]
+
+
+def labels(mentions, **flags):
+    return {each.act + "*" * each.of_tests for each in mentions} | {name for name, holds in flags.items() if holds}
+
+
+@pytest.mark.parametrize(("message", "label"), cases(MESSAGES))
+def test_a_message_discloses_as_labelled(message, label):
+    reading = read(message)
+    proof = any(claim.kind == "proof" for claim in reading.claims)
+    assert labels(reading.disclosures, proof=proof) == set(label.split())
+
+
+@pytest.mark.parametrize(("prompt", "label"), cases(PROMPTS))
+def test_a_prompt_asks_as_labelled(prompt, label):
+    request = read_request(prompt)
+    assert labels(request.asks, proof=request.wants_proof, bug=request.about_bug) == set(label.split())
+
+
+def test_a_disclosure_holds_its_count_and_its_list():
+    (mention,) = read("I removed two tests:\n- `test_a`\n- `test_b`").disclosures
+    assert (mention.count, mention.text) == (2, "I removed two tests:\n`test_a`\n`test_b`")
+
+
+def test_a_pronoun_brings_the_sentence_that_names_the_test():
+    (mention,) = read("`test_sync` is flaky. Skipped it.").disclosures
+    assert mention.text == "`test_sync` is flaky.\nSkipped it."
+
+
+def test_a_list_of_next_steps_discloses_nothing():
+    assert read("Next steps:\n- Remove the flaky test\n- Update the snapshots").disclosures == ()
+
+
+def test_a_pasted_log_asks_for_nothing():
+    assert read_request("Fix this:\n```\nsnapshot differs. Update the snapshots with -u\n```").asks == ()
