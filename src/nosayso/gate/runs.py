@@ -42,7 +42,7 @@ def command_key(check: Check) -> str:
 
 def note_runs(event: Event, session: Session) -> None:
     checks = session.policy.checks
-    sightings = sight(event.text, event.cwd, session.project.root, checks, event.output, event.status)
+    sightings = sight(event.text, event.cwd, session.project.root, checks, event.output, event.status, event.dialect)
     if not sightings:
         return
     from nosayso.kernel.tree import Workspace

@@ -26,8 +26,10 @@ class Sighting(Record):
     tally: Tally | None
 
 
-def sight(line: str, cwd: str, root: str, checks: Sequence[Check], output: str, status: int | None) -> list[Sighting]:
-    commands = parsed(line)
+def sight(
+    line: str, cwd: str, root: str, checks: Sequence[Check], output: str, status: int | None, dialect: str = ""
+) -> list[Sighting]:
+    commands = parsed(line, dialect)
     cwd = _starting_folder(commands, cwd)
     steps = [step for command in commands for step in steps_of(command, cwd)]
     runs = list(_runs(steps, os.path.realpath(root), checks)) if steps else []

@@ -36,9 +36,9 @@ class Run(Record):
     steps: list[Step]
 
 
-def parsed(line: str) -> list[Command]:
+def parsed(line: str, dialect: str = "") -> list[Command]:
     try:
-        return commands(line)
+        return commands(line, None, dialect)
     except Unreadable:
         return []
 
