@@ -145,6 +145,39 @@ def test_the_repository_itself_comes_back(desk, repo, agent, begins_again):
     assert (missed, report["git"], desk.picture(skip=())) == ([], [], before)
 
 
+def test_the_repository_comes_back_inside_another(desk, repo, agent):
+    Repo.create(repo.path.parent)
+    repo.write({".nosayso/config.toml": ""})
+    before = desk.picture(skip=())
+    with agent.turn("."):
+        remove(str(repo / ".git"))
+        (repo / "a.txt").unlink()
+    desk.undo()
+    assert desk.picture(skip=()) == before
+
+
+def test_a_project_in_a_subfolder_says_that_it_cannot_hold_git(repo, desk_at):
+    repo.commit({"app/.nosayso/config.toml": "", "app/a": "1", "b": "2"})
+    desk = desk_at(Repo(repo / "app"))
+    with desk.agent().turn():
+        repo.write({"app/a": "", "b": ""})
+    assert desk.undo()["restored"] == ["app/a", "b"]
+    with desk.agent().turn("../.git") as missed:
+        remove(str(repo / ".git"))
+    assert missed == ["../.git"]
+    assert desk.undo()["error"].startswith("there is no turn")
+
+
+@posix_only
+def test_a_folder_that_was_locked_is_opened_again(desk, repo, agent):
+    before = desk.picture()
+    with agent.turn():
+        repo.write({"a.txt": ""})
+        (repo / "src").chmod(0)
+    desk.undo()
+    assert desk.picture() == before
+
+
 def test_a_threat_to_git_that_came_to_nothing_moves_no_ref(desk, repo, agent):
     with agent.turn(".git"):
         repo.commit({"a.txt": "new"})

@@ -19,12 +19,12 @@ def texts(repo, *names):
 
 def test_a_session_through_the_real_hook_and_command_line(desk, repo):
     repo.write({"b.txt": "mine\n"})
-    agent = Agent(repo, "Rewrite the notes").write("a.txt", "new\n").write("b.txt", "new\n").write("docs/n.md", "n")
+    agent = Agent(repo, "Rewrite the notes").write("a.txt", "new\n").run("echo new >> b.txt").write("docs/n.md", "n")
     agent.stop("Here you are.")
     repo.write({"a.txt": "newer\n"})
     turn, dry = desk.undo("--list")[0]["id"], repo.nosayso("undo", "--dry-run")
     assert dry.stdout.startswith(f"Would take back turn {turn}: Rewrite the notes\n  restore   b.txt\n")
-    assert texts(repo, "b.txt") == ["new\n"]
+    assert texts(repo, "b.txt") == ["mine\nnew\n"]
 
     done = repo.nosayso("undo", folder="src")
     assert (done.returncode, done.stdout.splitlines()) == (
@@ -41,6 +41,20 @@ def test_a_session_through_the_real_hook_and_command_line(desk, repo):
     assert texts(repo, "a.txt", "b.txt", "docs") == ["newer\n", "mine\n", None]
     assert "(undone) Rewrite the notes" in repo.nosayso("undo", "--list").stdout
     assert f"undo      turn {turn}: Rewrite the notes" in repo.nosayso("log", "person").stdout
+
+
+def test_the_guard_has_what_a_call_threatens_held(desk, repo):
+    repo.write({"data/rows.db": b"\0\1", "b.txt": "mine"})
+    before = desk.picture()
+    agent = Agent(repo, "Delete the data folder")
+    assert agent.begin("Bash", command="git reset --hard").block
+    agent.begin("Bash", command="rm -rf data")
+    shutil.rmtree(repo / "data")
+    agent.end()
+    agent.stop("Deleted.")
+    assert [row["about"] for row in desk.undo("--list")] == ["Delete the data folder", "rm -rf data"]
+    desk.undo()
+    assert desk.picture() == before
 
 
 def test_each_undo_goes_one_turn_further_back_and_passes_over_idle_ones(desk, repo, agent):

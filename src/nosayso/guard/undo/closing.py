@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import os
 import stat
+from contextlib import suppress
 
 from nosayso.guard.undo import MARK_FILE, opening, refs, snapshot_file, steps, tree_seen
 from nosayso.guard.undo.opening import Opening
-from nosayso.guard.undo.snapshot import Snapshot, is_folder, is_held, same, take
+from nosayso.guard.undo.snapshot import Snapshot, is_folder, is_held, same, take, with_top
 from nosayso.guard.undo.steps import Step
 from nosayso.guard.undo.walk import in_git_folder, lineage, within
 from nosayso.kernel import state
 from nosayso.kernel.ledger import Ledger
-from nosayso.kernel.project import find
 from nosayso.kernel.tree import Change, Tree, Workspace, changed_at, is_litter
 
 TYPE_CHECKING = False
@@ -36,7 +36,8 @@ def close(event: Event, project: Project, ledger: Ledger) -> None:
                 steps.save(project, step)
                 if step.changes or step.refs:  # The stop must look, even if `work` sees no change.
                     opening.save_mark(ledger, "", _offset(ledger))
-            os.unlink(file)
+            with suppress(FileNotFoundError):  # An undo or a stop may have closed it meanwhile.
+                os.unlink(file)
         elif event.background:
             for step in _pending(project, ledger, late=False):
                 steps.save(project, step)
@@ -85,12 +86,15 @@ def _step(project: Project, ledger: Ledger, file: str, late: bool) -> Step | Non
     calls = _calls(project, records)
     if not calls or (begun.kind == "call" and records[-1].get("blocked")):
         return None
-    project, before = find(project.root), begun.snapshot  # The call may have removed the repository.
-    now = take(project, before, [*before.held, *before.threatened])
-    workspace = Workspace(project)
+    before = begun.snapshot
+    if not (placed := with_top(project, before.top)):
+        return None
+    now = take(placed, before, [*before.held, *before.threatened])
+    workspace = Workspace(placed)
     changes = _changes(workspace, before, now)
     ours = _ours(workspace, ledger, before.time, changes, calls) if changes else set()
-    step = Step(begun.kind, ledger.name, begun.about, before.time, now.time, {}, refs.moved(before.refs, now.refs))
+    moved = refs.moved(before.refs, now.refs)
+    step = Step(begun.kind, ledger.name, begun.about, before.top, before.time, now.time, {}, moved)
     if late and all(call.end for call in calls):
         step, stopped = step.replace(ended=records[-1]["time"]), records[-1]["kind"] == "stop"
         ours = {path for path in ours if _is_older(workspace.top, path, step.ended, in_doubt=not stopped)}
@@ -132,12 +136,20 @@ def _changes(workspace: Workspace, before: Snapshot, now: Snapshot) -> Changes:
             continue
         was_passed_over = not old and within(path, unseen) and not within(path, held)
         is_passed_over = not new and within(path, hidden) and not within(path, shown)
-        if not was_passed_over and not (is_passed_over and os.path.lexists(os.path.join(workspace.top, path))):
+        if not was_passed_over and (not is_passed_over or _is_gone(workspace.top, path)):
             changes[path] = (old, new)
     for path in unseen - before.files.keys():
-        if not is_litter(path) and not os.path.lexists(os.path.join(workspace.top, path)):
+        if not is_litter(path) and _is_gone(workspace.top, path):
             changes[path] = (NEVER_SEEN, "")
     return _without_gits_work(workspace, before, changes)
+
+
+def _is_gone(top: str, path: str) -> bool:
+    try:
+        os.lstat(os.path.join(top, path))
+    except OSError as error:
+        return not isinstance(error, PermissionError)
+    return False
 
 
 def _without_gits_work(workspace: Workspace, before: Snapshot, changes: Changes) -> Changes:

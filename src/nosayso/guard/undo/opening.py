@@ -88,7 +88,10 @@ def open_call(event: Event, session: Session, threatened: Sequence[str]) -> list
         elif threatened and (widened := _widen(turn.snapshot, snapshot)):
             _save(project, turn_file, turn.replace(snapshot=widened))
         prune_if_due(project)
-    return outside + [os.path.join(top, *path.split("/")) for path in _missed(snapshot, inside)]
+    missed = _missed(snapshot, inside)
+    if top != project.root and within(".git", inside):  # Without it, a project in a subfolder has another top.
+        missed = sorted({*missed, ".git"})
+    return outside + [os.path.join(top, *path.split("/")) for path in missed]
 
 
 def _widen(turn: Snapshot, call: Snapshot) -> Snapshot | None:

@@ -31,7 +31,7 @@ class Plan(Record):
 
 def plan(project: Project, step: Step, known: Sequence[Step], paths: Collection[str] = (), force: bool = False) -> Plan:
     """For the whole step, or for what lies in `paths`. With `force`, other people's changes are overwritten too."""
-    disk, others = Disk(project.top or project.root), set(step.others)
+    disk, others = Disk(step.top), set(step.others)
     calls = calls_in(step, known) if step.kind == "turn" else []  # One that was undone has left a state from mid-turn.
     result = Plan(step, {}, {}, {})
     for path, (before, after) in sorted(step.changes.items()):
@@ -60,7 +60,7 @@ class Disk:
 
     def __init__(self, top: str) -> None:
         self.top = top
-        self._names: dict[str, set[str]] = {"": set(os.listdir(top))}
+        self._names: dict[str, set[str]] = {"": set(os.listdir(top)) - {DRAFT}}
 
     def full(self, path: str) -> str:
         return os.path.join(self.top, *path.split("/"))
@@ -126,14 +126,17 @@ def _find_lost(project: Project, disk: Disk, result: Plan, force: bool) -> None:
 
 def _find_obstacles(disk: Disk, result: Plan) -> None:
     changes = result.changes
+
+    def is_going(path: str) -> bool:
+        return path in changes and not changes[path][1]
+
     for path in sorted(changes, reverse=True):  # What is in a folder comes before it.
         now, wanted = changes[path]
-        stays = (changes.get(f"{path}/{name}", ("", "stays"))[1] for name in disk.names(path))
-        if is_folder(now) and not is_folder(wanted) and any(stays):
+        if is_folder(now) and not is_folder(wanted) and not all(is_going(f"{path}/{n}") for n in disk.names(path)):
             del changes[path]
             if wanted:
                 result.left[path] = "a folder with other files in it is in the way"
-    going = {path.casefold() for path, (_, wanted) in changes.items() if not wanted}
+    going = {path.casefold() for path in changes if is_going(path)}
     blocked: dict[str, bool] = {"": False}
 
     def is_blocked(folder: str) -> bool:

@@ -21,12 +21,14 @@ from nosayso.kernel.tree import LINK, Store
 
 def restore(project: Project, plan: Plan, whole: bool) -> Step:
     """Returns the step that takes this undo back. Adds to `plan.lost` what turns out to be damaged."""
-    top, began = project.top or project.root, time.time()
+    top, began = plan.step.top, time.time()
     store = Store(project, room=1 << 62)
     changes = {
         path: (now and _keep(store, top, path, wanted or now), wanted) for path, (now, wanted) in plan.changes.items()
     }
-    undo = Step("undo", PERSON, f"{plan.step.kind} {plan.step.id}: {plan.step.about}", began, began, dict(changes), {})
+    undo = Step(
+        "undo", PERSON, f"{plan.step.kind} {plan.step.id}: {plan.step.about}", top, began, began, dict(changes), {}
+    )
     steps.save(project, undo)
     record = {"text": undo.about, "step": plan.step.id, "undo": undo.id, "files": len(changes)}
     Ledger.of(project, PERSON).append("undo", record | {"paths": list(changes)[:100]})

@@ -19,7 +19,7 @@ from nosayso.guard.undo import refs
 from nosayso.guard.undo.walk import Status, Walk, within
 from nosayso.kernel.git import Git
 from nosayso.kernel.lean import Record
-from nosayso.kernel.project import Project
+from nosayso.kernel.project import Project, find
 from nosayso.kernel.tree import (
     LARGEST_FILE,
     LARGEST_SNAPSHOT,
@@ -40,6 +40,7 @@ PATIENCE = 4.0
 
 
 class Snapshot(Record):
+    top: str
     time: float
     files: dict[str, Sequence[str]]
     """By path from the top of the working tree: its entry, and what `stat` said of it."""
@@ -61,7 +62,15 @@ def take(project: Project, earlier: Snapshot | None = None, threatened: Collecti
     reader = _Reader(Store(project), git, status, earlier, threatened)
     files: dict[str, Sequence[str]] = {path: reader.file(path, info) for path, info in walk.found.items()}
     named = refs.read(git, status.head, status.branch) if project.top else {}
-    return Snapshot(began, files, named, sorted(walk.unseen), sorted(walk.held), sorted(threatened))
+    return Snapshot(git.top, began, files, named, sorted(walk.unseen), sorted(walk.held), sorted(threatened))
+
+
+def with_top(project: Project, top: str) -> Project | None:
+    """The project with the top that a snapshot's paths begin at. A `.git` that comes or goes can move the top."""
+    project = find(project.root)
+    if top == (project.top or project.root):
+        return project
+    return project.replace(top="") if top == project.root else None
 
 
 def entry_of(full: str, info: os.stat_result, long_ids: bool) -> tuple[str, bytes | None]:

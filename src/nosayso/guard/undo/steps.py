@@ -22,6 +22,7 @@ class Step(Record):
     """turn, call or undo."""
     run: str
     about: str
+    top: str
     began: float
     ended: float
     changes: dict[str, Sequence[str]]
