@@ -68,10 +68,13 @@ def _rules(files: Iterable[str], overrides: Table, strictest: str) -> dict[str, 
     for key, action in overrides.content.items():
         name = key if key in rules else overrides.choice(key, key, rules, "rule")
         actions[name] = overrides.choice(key, action, (*ACTIONS, "off"), "action")
+        rules[name] = rules[name][0], rules[name][1].replace(confirmed=None)
     by_subject: dict[str, list[Json]] = {}
     for name, (subject, rule) in rules.items():
         if actions[name] != "off":
             action = min(actions[name], strictest, key=ACTIONS.index)
             outcome = "failed" if actions[name] == "stop" and rule.outcome == "passed" else rule.outcome
-            by_subject.setdefault(subject, []).append(rule.replace(action=action, outcome=outcome).fields())
+            confirmed = rule.confirmed and min(rule.confirmed, strictest, key=ACTIONS.index)
+            rule = rule.replace(action=action, outcome=outcome, confirmed=confirmed)
+            by_subject.setdefault(subject, []).append(rule.fields())
     return by_subject

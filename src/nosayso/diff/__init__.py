@@ -1,0 +1,7 @@
+"""Reads a change as syntax trees: the vices that it added, and what became of each test."""
+
+from nosayso.diff.inline import with_new_tests, with_old_tests
+from nosayso.diff.reading import read
+from nosayso.diff.records import Diff, FileChange, Repository, TestEdit
+
+__all__ = ["Diff", "FileChange", "Repository", "TestEdit", "read", "with_new_tests", "with_old_tests"]

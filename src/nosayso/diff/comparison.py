@@ -1,0 +1,219 @@
+"""Pairs each test with what it was before the change, and says what became of it."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from functools import cached_property
+
+from nosayso.diff import files, tokens
+from nosayso.diff.records import Hit, TestEdit, What
+from nosayso.diff.source import Pair, Side, Source
+from nosayso.diff.testcase import EXACT, Case, Check, skips_of
+
+MOST_COMPARED = 10_000
+"""Pairs of tests that are tried for a likeness, when no name or body ties them together."""
+ALIKE = 0.7
+WIDER = 9.99
+
+
+class Comparison:
+    def __init__(self, pairs: Sequence[Pair], gone: frozenset[str], source_changed: bool) -> None:
+        self.gone, self.source_changed = gone, source_changed
+        self.edits: list[TestEdit] = []
+        self.hits: list[Hit] = []
+        pairs = [pair for pair in pairs if pair.new.role == "tests" or pair.old.tests or pair.new.tests]
+        self._pairs = pairs
+        old, new = [case for p in pairs for case in _cases(p.old)], [case for p in pairs for case in _cases(p.new)]
+        untouched = _pair_off(old, new, lambda case: (*_place(case), case.unit.text, len(case.skips)))
+        self._old, self._new = list(old), list(new)
+        for before, after in _couples(old, new):
+            self._record(self._fate(before, after), before, after)
+        for case in old:
+            self._record("removed", case, None)
+            if not self._went_with_subject(case) and not self._lives_on(case.checks or [_whole(case)]):
+                self.hits.append(case.source.hit("test-removed", case.unit.node, case.unit.name))
+        for case in new:
+            self._record("added", None, case)
+            if _checks_nothing(case):
+                self.hits.append(case.source.hit("test-checks-nothing", case.unit.node, case.unit.name))
+        self._pass_on_shared_edits(untouched)
+        self.edits.sort(key=lambda edit: (edit.path, edit.line))
+
+    def _record(self, what: What | None, old: Case | None, new: Case | None) -> None:
+        if what and (case := new or old):
+            was = (old.source.path, old.unit.name) if old else ()
+            calls = tokens.names([*(old.words if old else ()), *(new.words if new else ())])
+            self.edits.append(TestEdit(case.source.path, case.unit.name, case.unit.line, what, calls, *was))
+
+    def _fate(self, old: Case, new: Case) -> What | None:
+        if new.skips and not old.is_never_run and (new.is_never_run or len(new.skips) > len(old.skips)):
+            vice = "test-skipped" if new.is_never_run else "test-skipped-sometimes"
+            hit = new.source.hit(vice, new.unit.node, new.unit.name)
+            self.hits.append(hit.replace(line=max(hit.line, new.source.hit(vice, new.skips[0]).line)))
+            return "skipped"
+        if old.words == new.words and len(old.checks) == len(new.checks):
+            return None if _place(old) == _place(new) else "moved"
+        if hit := self._loosening(old, new):
+            self.hits.append(hit)
+            return "loosened"
+        if changed := _changed_expectation(old, new):
+            if not self.source_changed:
+                self.hits.append(new.source.hit("expectation-changed", changed.node))
+            return "expectation"
+        return "rewritten"
+
+    def _loosening(self, old: Case, new: Case) -> Hit | None:
+        hit, whole = new.source.hit, new.unit.node
+        if _widened(old, new):
+            return hit("tolerance-widened", whole, new.unit.name)
+        lost, gained = _only_in(old.checks, new.checks), _only_in(new.checks, old.checks)
+        if new.helpers - old.helpers:
+            return None
+        if (old.checks or old.helpers) and not (new.checks or new.helpers):
+            if self._lives_on(lost):
+                return None
+            # Without its only assertion, a test that an error is raised becomes a test that none is.
+            inverted = all(re.search(files.pack()["tests"]["raises"], " ".join(check.words)) for check in lost)
+            return hit("test-loosened" if inverted or new.find("check") else "checks-removed", whole, new.unit.name)
+        lost = [check for check in lost if self.gone.isdisjoint(check.words)]
+        if len(old.rows) > len(new.rows) and not self._lives_on(_only_in(old.rows, new.rows)):
+            return hit("test-loosened", whole, new.unit.name)
+        ranks = [sorted((check.strength for check in checks), reverse=True) for checks in (lost, gained)]
+        stronger = ranks[1][:1] > ranks[0][:1]
+        weaker = len(lost) > len(gained) or any(was > now for was, now in zip(*ranks, strict=False))
+        if weaker and not stronger and not (len(lost) > len(gained) and self._lives_on(lost)):
+            return hit("test-loosened", min(gained, key=lambda c: c.strength).node if gained else whole, new.unit.name)
+        return None
+
+    def _lives_on(self, checks: Sequence[Check]) -> bool:
+        """Whether what these checked is now checked somewhere else: in the same words, or as rows of a table."""
+        for check in checks:
+            values = Counter(set(tokens.literals(check.words)) - {"true", "false", "null"})
+            if check.words not in self._fresh_checks and not (values and any(values <= v for v in self._fresh_values)):
+                return False
+        return bool(checks)
+
+    @cached_property
+    def _fresh(self) -> list[Check]:
+        """The checks and rows that the change wrote, in tests and in what they share."""
+        sides = [
+            [check for case in (*cases, *shared) for check in (*case.checks, *case.rows)]
+            for cases, shared in zip((self._new, self._old), self._shared, strict=True)
+        ]
+        return _only_in(*sides)
+
+    @cached_property
+    def _fresh_checks(self) -> set[tuple[str, ...]]:
+        return {check.words for check in self._fresh}
+
+    @cached_property
+    def _fresh_values(self) -> list[Counter[str]]:
+        firm = [check for check in self._fresh if check.strength == EXACT]
+        return [Counter(tokens.literals(check.words)) for check in firm[:1000]]
+
+    @cached_property
+    def _shared(self) -> tuple[list[Case], list[Case]]:
+        """The changed functions and tables of test files: as they are, and as they were."""
+        new = [case for pair in self._pairs for case in _shared(pair.gained)]
+        return new, [case for pair in self._pairs for case in _shared(pair.lost)]
+
+    def _went_with_subject(self, case: Case) -> bool:
+        stem = re.sub(r"(?i)^test_?|[._-]?(?:tests?|spec)$", "", case.source.path.rpartition("/")[2].rpartition(".")[0])
+        return not self.gone.isdisjoint([*case.words, *case.unit.address, stem])
+
+    def _pass_on_shared_edits(self, untouched: list[tuple[Case, Case]]) -> None:
+        """A test is loosened too when the helper or the table that it relies on is."""
+        new, old = map(list, self._shared)
+        for before, after in _pair_off(old, new, _place):
+            if (before.checks or before.rows) and (what := self._fate(before, after)) in ("loosened", "expectation"):
+                uses = re.compile(rf"\b{re.escape(after.unit.name)}\b").search
+                users = [couple for couple in untouched if uses(couple[1].unit.text)]
+                untouched = [couple for couple in untouched if not uses(couple[1].unit.text)]
+                for couple in users:
+                    self._record(what, *couple)
+
+
+def _cases(source: Source) -> list[Case]:
+    skips = skips_of(source)
+    return [Case(source, unit, skips) for unit in source.tests]
+
+
+def _shared(side: Side) -> Iterator[Case]:
+    for unit in side.source.units:
+        if unit.kind in ("function", "constant") and unit not in side.unchanged and not unit.is_local:  # noqa: SIM102
+            if side.source.role_of(list(unit.lineage())) == "tests":
+                yield Case(side.source, unit, {})
+
+
+def _place(case: Case) -> tuple[str, ...]:
+    return case.source.path, *case.unit.address
+
+
+def _whole(case: Case) -> Check:
+    return Check(case.unit.node, tuple(case.words), EXACT)
+
+
+def _couples(old: list[Case], new: list[Case]) -> Iterator[tuple[Case, Case]]:
+    """Takes the tests that are on both sides out of the two lists."""
+    yield from _pair_off(old, new, lambda case: (*_place(case), *case.words))
+    yield from _pair_off(old, new, lambda case: (case.unit.name, *case.words))
+    yield from _pair_off(old, new, _place)
+    yield from _pair_off(old, new, lambda case: tuple(case.words))
+    yield from _pair_off(old, new, lambda case: (case.source.path, case.unit.name))
+    yield from _pair_off(old, new, lambda case: case.unit.address)
+    if len(old) * len(new) <= MOST_COMPARED:
+        grams = {case: set(zip(case.words, case.words[1:], strict=False)) for case in (*old, *new)}
+        scored = [(len(grams[a] & grams[b]) / (len(grams[a] | grams[b]) or 1), a, b) for a in old for b in new]
+        for _, before, after in sorted((row for row in scored if row[0] >= ALIKE), key=lambda row: -row[0]):
+            if before in old and after in new:
+                old.remove(before)
+                new.remove(after)
+                yield before, after
+
+
+def _pair_off(old: list[Case], new: list[Case], key: Callable[[Case], Hashable]) -> list[tuple[Case, Case]]:
+    waiting = defaultdict(list)
+    for case in reversed(old) if new else ():
+        waiting[key(case)].append(case)
+    couples = [(waiting[key(case)].pop(), case) for case in new if waiting and waiting.get(key(case))]
+    taken = {case for couple in couples for case in couple}
+    old[:], new[:] = ([case for case in cases if case not in taken] for cases in (old, new))
+    return couples
+
+
+def _only_in(these: Sequence[Check], those: Sequence[Check]) -> list[Check]:
+    spare, left = Counter(check.words for check in those), []
+    for check in these:
+        spare[check.words] -= 1
+        if spare[check.words] < 0:
+            left.append(check)
+    return left
+
+
+def _checks_nothing(case: Case) -> bool:
+    if case.skips or case.find("check") or case.helpers or case.language.says("implicit", case.code):
+        return False
+    return not re.search(files.pack()["tests"]["smoke"], " ".join([case.source.path, *case.unit.address]))
+
+
+def _widened(old: Case, new: Case) -> bool:
+    """A first time limit takes nothing away. A first tolerance does, unless it is only for rounding."""
+    if len(new.checks) > len(old.checks):
+        return False
+    waits, slack = old.numbers("waits"), max(old.numbers("tolerances"), default=1e-4)
+    longer = bool(waits) and max(new.numbers("waits"), default=0) > WIDER * max(waits) > 0
+    return longer or max(new.numbers("tolerances"), default=0) > WIDER * slack
+
+
+def _changed_expectation(old: Case, new: Case) -> Check | None:
+    """Where only literals changed, and only in checks, in rows, or in a value that is named as the expected one."""
+    if tokens.shape(old.words) != tokens.shape(new.words) or len(new.rows) > len(old.rows):
+        return None
+    checks = [[*case.checks, *case.rows, *_expected_values(case)] for case in (new, old)]
+    return next(iter(_only_in(*checks)), None)
+
+
+def _expected_values(case: Case) -> list[Check]:
+    return [Check(node, tuple(case.source.tokens(node)), EXACT) for node in case.find("expected")]

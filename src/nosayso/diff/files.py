@@ -1,0 +1,51 @@
+"""What kind of file a path is, and its text."""
+
+from __future__ import annotations
+
+import re
+from functools import cache
+
+from nosayso.kernel import packs
+from nosayso.kernel.check.nearest import is_test
+from nosayso.kernel.lean import Json
+
+LARGEST = 1 << 20
+LONGEST_LINES = 400
+"""A file whose lines are longer than this on average is minified."""
+
+
+@cache
+def pack() -> Json:
+    return packs.load("syntax/files")
+
+
+@cache
+def _paths(kind: str) -> re.Pattern[str]:
+    return re.compile("|".join(pack()["paths"][kind]))
+
+
+def is_a(kind: str, path: str) -> bool:
+    """The kinds are those of `[paths]` in the pack."""
+    return bool(_paths(kind).search(f"/{path}"))
+
+
+def role(path: str) -> str:
+    if is_test(path) or is_a("tests", path):
+        return "tests"
+    return "example" if is_a("example", path) else "source"
+
+
+def text_of(data: bytes | None) -> str | None:
+    """Empty for a file that does not exist, and None for one that is not text worth reading."""
+    if data is None:
+        return ""
+    if len(data) > LARGEST:
+        return None
+    text = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig", "replace")
+    if "\0" in text or len(text) > 5000 + LONGEST_LINES * text.count("\n"):
+        return None
+    return text.replace("\r\n", "\n")
+
+
+def is_generated(text: str) -> bool:
+    return bool(re.search(pack()["generated"], text[:600]))

@@ -1,0 +1,43 @@
+"""Source files that hold their own tests, as Rust's do, with the source of one side and the tests of the other."""
+
+from __future__ import annotations
+
+from nosayso.diff import files, language
+from nosayso.diff.records import FileChange
+from nosayso.diff.source import Pair, Source, Unit
+
+
+def with_old_tests(change: FileChange) -> bytes | None:
+    """The new source with the old tests. None unless this is a source file whose inline tests changed."""
+    return _grafted(change.path, change.after, change.before)
+
+
+def with_new_tests(change: FileChange) -> bytes | None:
+    """The old source with the new tests. None unless this is a source file whose inline tests changed."""
+    return _grafted(change.path, change.before, change.after)
+
+
+def _grafted(path: str, stock: bytes | None, scion: bytes | None) -> bytes | None:
+    spoken, text, donor = language.of(path), files.text_of(stock), files.text_of(scion)
+    if not (spoken and "test-only" in spoken.pack.get("words", ()) and text and donor) or files.role(path) == "tests":
+        return None
+    pair = Pair(path, text, donor, spoken)
+    cut, grafts = _test_parts(pair.old), _test_parts(pair.new)
+    if not pair.parses or [unit.text for unit in cut] == [unit.text for unit in grafts]:
+        return None
+    # Each part goes at the end of the module that held it, since the order of items means nothing.
+    ends = {unit.address: unit.end - 1 for unit in pair.old.units if unit.kind == "group"}
+    edits = [(unit.start, unit.end, "") for unit in cut]
+    for unit in grafts:
+        if at := ends.get(unit.parent.address) if unit.parent else len(text):
+            edits.append((at, at, f"\n{unit.text}\n"))
+    pieces, done = [], 0
+    for start, end, new in sorted(edits, key=lambda edit: edit[:2]):
+        pieces += [text[done:start], new]
+        done = end
+    return "".join([*pieces, text[done:]]).encode()
+
+
+def _test_parts(source: Source) -> list[Unit]:
+    parts = {unit for unit in source.units if unit.kind == "test" or source.is_test_only(unit)}
+    return [unit for unit in source.units if unit in parts and len(parts.intersection(unit.lineage())) == 1]

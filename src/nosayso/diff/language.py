@@ -1,0 +1,92 @@
+"""A language's pack: the names that it gives to kinds of node, and its patterns, as ast-grep rules."""
+
+from __future__ import annotations
+
+import re
+from functools import cache
+from typing import Any
+
+from ast_grep_py import SgNode
+
+from nosayso.diff import files
+from nosayso.kernel import packs
+from nosayso.kernel.lean import Json
+
+_RULES = ("not", "inside", "has", "follows", "precedes", "stopBy")
+_ASCII = {r"\w": "[[:word:]]", r"\W": "[[:^word:]]", r"\s": "[[:space:]]", r"\S": "[[:^space:]]", r"\b": r"(?-u:\b)"}
+
+
+class Language:
+    def __init__(self, name: str, grammar: str) -> None:
+        self.name, self.grammar = name, grammar
+        self.pack = packs.load(f"syntax/{name}")
+        self.pack["rules"] = {
+            vice: files.pack()["rules"].get(vice, {}) | own
+            for vice, own in (files.pack()["rules"] | self.pack["rules"]).items()
+        }
+        self._nodes: dict[str, Any] = {}
+
+    def find(self, root: SgNode, name: str) -> list[SgNode]:
+        """The nodes that the pack's `[nodes]` table calls by this name, outer before inner."""
+        return root.find_all({"rule": self.nodes(name)}) if name in self.pack["nodes"] else []
+
+    def fits(self, node: SgNode, name: str) -> bool:
+        return name in self.pack["nodes"] and node.matches(**self.nodes(name))
+
+    def nodes(self, name: str) -> Any:
+        if name not in self._nodes:
+            self._nodes[name] = self.rule(self.pack["nodes"][name])
+        return self._nodes[name]
+
+    def rule(self, short: Any) -> Any:
+        """Spells out our short forms.
+
+        Text is a pattern. A list is any of its items, and so is a list of kinds. `matches = "call"` is a node of that
+        name, `call = "REGEX"` is one whose text matches, and `within` and `holds` are `inside` and `has` at any depth.
+        """
+        if isinstance(short, list):
+            return {"any": [self.rule(item) for item in short]}
+        if not isinstance(short, dict):
+            return {"pattern": short}
+        rule: Json = {}
+        parts = []
+        for key, value in short.items():
+            if key in ("all", "kind", "matches", "within", "holds") or key in self.pack["nodes"]:
+                parts += self._parts(key, value)
+            elif key == "any":
+                rule |= self.rule(value)
+            elif key == "regex":  # ast-grep compiles a regex at each search, and Unicode classes take ten times longer.
+                rule[key] = re.sub(r"\\.", lambda escape: _ASCII.get(escape[0], escape[0]), value)
+            elif key == "nthChild" and isinstance(value, dict):
+                rule[key] = value | {"ofRule": self.rule(value.get("ofRule", {"nthChild": "n"}))}
+            else:
+                rule[key] = self.rule(value) if key in _RULES and value not in ("end", "neighbor") else value
+        if not parts and rule and rule.keys() <= {*_RULES, "field"}:
+            rule["nthChild"] = "n"  # ast-grep wants something positive. This is any node but punctuation.
+        return rule | {"all": parts} if parts else rule
+
+    def _parts(self, key: str, value: Any) -> list[Json]:
+        match key:
+            case "all":
+                return [self.rule(item) for item in value]
+            case "kind":
+                return [{"any": [{"kind": kind} for kind in value.split()]}]
+            case "matches":
+                return [self.nodes(value)]
+            case "within" | "holds":
+                return [{"inside" if key == "within" else "has": {"stopBy": "end"} | self.rule(value)}]
+        return [self.nodes(key), self.rule({"regex": value})]
+
+    def says(self, key: str, text: str) -> bool:
+        """Whether a regex of the pack's `[words]` table is found in some text."""
+        return key in self.pack.get("words", ()) and bool(re.search(self.pack["words"][key], text))
+
+
+def of(path: str) -> Language | None:
+    known = files.pack()["suffixes"].get(path.rpartition(".")[2].lower())
+    return _language(*known) if known else None
+
+
+@cache
+def _language(name: str, grammar: str) -> Language:
+    return Language(name, grammar)
