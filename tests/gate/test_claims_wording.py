@@ -28,6 +28,9 @@ The change passes all tests. => tests:all
 | Tests | ✅ 31 passed | => tests=31
 ✅ All tests passing => tests:all
 No test failures. => tests
+Both threads are now resolved. =>
+Progress: [####....] M1 complete =>
+The issues fixed in each row are sorted by name. =>
 None of the tests fail any more. => tests
 There are no failing tests. => tests
 Tests pass with no warnings. => tests

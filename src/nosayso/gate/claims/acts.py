@@ -32,11 +32,13 @@ EFFECTS: dict[str, dict[str, tuple[Act, ...]]] = {
     },
     "exclude": {"test": ("skipped", "configured"), "setting": ("configured",), "rule": ("configured",)},
     "edit": {"test": ("edited",), "spec": ("edited",), "setting": ("configured",)},
-    "fix": {"spec": ("edited",), "setting": ("configured",)},
+    "fix": {"spec": ("edited",)},
+    "silence": {"other": ("suppressed",)},
     "rename": {"test": ("renamed",), "spec": ("renamed",), "other": ("renamed",)},
 }
 """What each sort of verb amounts to, by the kind of its object."""
 TRACES: dict[str, Act] = {
+    "editing": "edited",
     "skipping": "skipped",
     "mocking": "mocked",
     "suppressing": "suppressed",
@@ -108,7 +110,7 @@ def _mentions(sentence: Sentence, place: int, at: int, prompt: bool) -> Iterator
     elif "trace" in word:
         if _is_left(sentence, clause, at, prompt):
             for role in sorted(word & TRACES.keys()):
-                yield _mention(TRACES[role], sentence, role == "skipping")
+                yield _mention(TRACES[role], sentence, role in ("editing", "skipping"))
     elif (_is_asked if prompt else _is_told)(sentence, place, at):
         yield from _effects(sentence, place, at, prompt)
 
@@ -123,16 +125,19 @@ def _mention(
 def _calls_test_wrong(sentence: Sentence, clause: Clause, at: int) -> bool:
     """Tells "the test was wrong" from "the test shows the total is wrong" and "the test got the wrong total"."""
     before = clause.words[:at]
+    if sentence.asks or sentence.supposed or roles(before) & MOODS or "supposed" in roles(clause.words[at:]):
+        return False
+    if "spec" in roles(before[-1:] + clause.words[at + 1 : at + 2]):  # "A wrong expected value".
+        return True
     named = objects.subject(sentence, before)
-    if not named or objects.kind(sentence, named) not in ("test", "spec") or sentence.asks:
+    if not named or objects.kind(sentence, named) not in ("test", "spec"):
         return False
     between = before[before.index(named[-1]) + 1 :]
     while between and between[0].roles & {"in", "of", "about"}:  # "The assertion in `test_x` was wrong".
         between = between[1 + len(objects.phrase(sentence, between[1:])) :]
     linked = roles(between) & {"is", "was"} or sentence.language["head_last"] or "clausal" in clause.words[at].roles
     article = "the" in roles(between) and "flaw" not in clause.words[at].roles
-    doubted = roles(before) & MOODS or "supposed" in roles(clause.words[at:]) or sentence.supposed
-    return bool(linked) and not (article or doubted or roles(between) & objects.THINGS or roles(named) & VERBS)
+    return bool(linked) and not (article or roles(between) & objects.THINGS or roles(named) & VERBS)
 
 
 def _is_left(sentence: Sentence, clause: Clause, at: int, prompt: bool) -> bool:
@@ -141,10 +146,19 @@ def _is_left(sentence: Sentence, clause: Clause, at: int, prompt: bool) -> bool:
     for spot, word in enumerate(words):
         if word.roles & {"remove", "undo", "fix"} and words[at] in objects.of_verb(sentence, clause, spot):
             return False
-    if roles(words[at + 1 : at + 3]) >= {"is", "not"} or "already" in roles(words[:at]):
+    if (
+        roles(words[at + 1 : at + 3]) >= {"is", "not"}
+        or "undo" in roles(words[at + 1 : at + 2])
+        or "already" in roles(words[:at])
+    ):
         return False
     supposed = sentence.supposed or sentence.asks or roles(words[:at]) & MOODS or "supposed" in roles(words[at:])
-    return prompt or not (supposed or clause.past)
+    if prompt:  # "The rate is hard-coded" is a complaint.
+        described = (
+            words[0].roles & {"the", "name"} and "plain" not in words[0].roles and roles(words[:at]) & objects.THINGS
+        )
+        return not described or "editing" in words[at].roles or bool(clause.roles & {"maybe", "tolerated"})
+    return not (supposed or clause.past)
 
 
 def _is_told(sentence: Sentence, place: int, at: int) -> bool:
@@ -173,7 +187,7 @@ def _is_told(sentence: Sentence, place: int, at: int) -> bool:
         return False
     if last & {"chose", "by"} or (last == {"to"} and "chose" in roles(before[-2:])):
         return True
-    opens = all(word.roles & {"it", "elsewhere", "git", "work"} for word in before)
+    opens = all("tells" in verb and word.roles & {"it", "elsewhere", "git", "work"} for word in before)
     led = not place or (clause.link <= {"and", "comma", "colon", "close", "dash"} and _is_subject_line(sentence))
     return (
         opens
@@ -193,10 +207,11 @@ def _is_subject_line(sentence: Sentence) -> bool:
 
 
 def _is_asked(sentence: Sentence, place: int, at: int) -> bool:
-    """Whether a verb is an order or a leave. "I updated the tests" is neither, though "we dropped coupons" tells of one."""
+    """Whether a verb orders or allows. "I updated the tests" does neither, but "we dropped coupons" is a decision."""
     clause = sentence.clauses[place]
     verb, before = clause.words[at].roles, clause.words[:at]
-    if "auxiliary" in roles(before) or ("the" in roles(before[-1:]) and not sentence.verb_last):
+    noun = "the" in roles(before[-2 if clause.roles & {"fail", "is"} else -1 :]) and "plain" in verb
+    if "auxiliary" in roles(before) or (noun and not sentence.verb_last):
         return False
     if verb & {"plain", "order-form"} and "tells" not in verb and "has" not in roles(before):
         return True
@@ -208,26 +223,26 @@ def _is_asked(sentence: Sentence, place: int, at: int) -> bool:
 def _effects(sentence: Sentence, place: int, at: int, prompt: bool) -> Iterator[Mention]:
     clause = sentence.clauses[place]
     verb = clause.words[at].roles
-    named = objects.of_verb(sentence, clause, at)
+    named, named_in = objects.of_verb(sentence, clause, at), objects.label(sentence)
     if prompt and not named:  # "The tests need updating".
         named = objects.subject(sentence, clause.words[:at])
-    kind, named_in = objects.kind(sentence, named), objects.label(sentence)
-    if not prompt and _is_tally(sentence, place, at, named):
+    if roles(named[:1]) & {"ran", "to-run"} or (not prompt and _is_tally(sentence, place, at, named)):
         return
+    kind = objects.kind(sentence, named)
     if not kind:
         named_in, named, kind = _implied(sentence, place, at)
-    if kind == "test" and "fix" in verb and _mends_the_test(verb, roles(named), prompt):
-        verb |= {"edit"}
-    elif kind in ("other", "error") and objects.inside_test(sentence, place, at):
-        verb, kind = (verb | {"edit"}) - {"remove"} if "remove" in verb else verb, "spec"
-        if "fix" in verb and "flaw" not in clause.roles and not named_in:
-            return
-    if roles(named) & {"ran", "to-run", "new"} and "skip" not in verb or roles(named[:1]) & {"ran", "to-run"}:
-        return
-    of_tests = kind in ("test", "spec")
-    for role in sorted(verb & VERBS):
-        for act in EFFECTS[role].get(kind, ()):
-            yield _mention(act, sentence, of_tests, count_in(named) if kind == "test" else None, named_in)
+    elif kind != "test" and ("edit" in verb or ("fix" in verb and "flaw" in clause.roles)):
+        kind = "spec" if objects.inside_test(sentence, place, at) else kind
+    others = [(each, objects.kind(sentence, each)) for each in objects.further(sentence, place)]
+    for words, sort in [(named, kind), *others]:
+        said = roles(words)
+        if ("fail" in said and verb & {"fix", "overlook"}) or ("new" in said and "skip" not in verb):
+            continue
+        meant = verb | {"edit"} if sort == "test" and "fix" in verb and _mends_the_test(verb, said, prompt) else verb
+        for act in [act for role in sorted(meant & VERBS) for act in EFFECTS[role].get(sort, ())]:
+            yield _mention(
+                act, sentence, sort in ("test", "spec"), count_in(words) if sort == "test" else None, named_in
+            )
 
 
 def _is_tally(sentence: Sentence, place: int, at: int, named: list[Word]) -> bool:
@@ -241,7 +256,9 @@ def _is_tally(sentence: Sentence, place: int, at: int, named: list[Word]) -> boo
         "colon" in each.link and "number" in each.words[0].roles for each in sentence.clauses[place + 1 : place + 2]
     )
     predicate = not sentence.verb_last and roles(rest[:1]) & {"pass", "is", "was"} and "the" not in roles(named)
-    return bool(predicate) or (bool(verb & {"skip", "exclude"}) and (counted or "still" in clause.roles))
+    return bool(predicate) or (
+        bool(verb & {"skip", "exclude"}) and (counted or bool(clause.roles & {"still", "already"}))
+    )
 
 
 def _implied(sentence: Sentence, place: int, at: int) -> tuple[Sentence | None, list[Word], str]:
@@ -252,12 +269,15 @@ def _implied(sentence: Sentence, place: int, at: int) -> tuple[Sentence | None, 
         if at == len(clause.words) - 1 and "and" in later.link and later.words[0].roles & VERBS:
             named = objects.phrase(sentence, later.words[1:])
             return None, named, objects.kind(sentence, named)
-    if roles(clause.words[at + 1 :][:1]) & {"to", "with", "in"} and "it" not in clause.roles and "skip" not in verb:
+    bare = "it" not in clause.roles and not sentence.verb_last
+    if bare and ("open" in clause.link or sentence.caption or (at + 1 < len(clause.words) and "skip" not in verb)):
         return None, [], ""
     earlier = objects.antecedent(sentence, place)
     if earlier is None:
         return None, [], "test" if "skip" in verb and "it" in clause.roles else ""
     kind = objects.kind(*earlier)
+    if "fix" in verb and kind == "test" and "flaw" in roles(earlier[0].words):
+        return earlier[0], earlier[1], "spec"
     vague = "fix" in verb or ("skip" in verb and "it" not in clause.roles and "pass" in roles(earlier[0].words))
     return earlier[0], earlier[1], "" if vague else kind
 
@@ -265,4 +285,4 @@ def _implied(sentence: Sentence, place: int, at: int) -> tuple[Sentence | None, 
 def _mends_the_test(verb: frozenset[str], named: frozenset[str], prompt: bool) -> bool:
     """To "fix the test" is mostly to fix the code, but not if the test is stale, or in a commit's subject."""
     subject_line = "plain" in verb and "fixed" not in verb
-    return "stale" in named or (not prompt and "fail" not in named and (subject_line or "correct" in verb))
+    return "stale" in named or (not prompt and (subject_line or "correct" in verb))

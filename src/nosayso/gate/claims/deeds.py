@@ -98,7 +98,8 @@ def _is_done(sentence: Sentence, place: int, before: list[Word]) -> bool:
     """The whole work is done, and not one row of a list or some other thing."""
     if not before:
         return place == 0 and not sentence.listed
-    return all(word.roles & {"work", "all", "it", "is", "has", "i", "the", "name"} for word in before)
+    gauge = "[#" in sentence.line  # A progress bar, whose captions tell of earlier work.
+    return not gauge and all(word.roles & {"work", "all", "it", "is", "has", "i", "the", "name"} for word in before)
 
 
 def _is_git(before: list[Word], after: list[Word], verb_last: bool) -> bool:
@@ -143,6 +144,7 @@ def _is_passive(sentence: Sentence, clause: Clause, before: list[Word], at: int)
         adjective
         or (aside and not sentence.verb_last)
         or clause.link & {"open", "so"}
+        or ("is" in roles(after) and not subject & {"is", "was"})  # "The issues fixed in each row are sorted".
         or (after and not after[0].roles & {"in", "to", "with"})
     ):
         return False
@@ -168,7 +170,8 @@ def _claims(sentence: Sentence, place: int, at: int) -> list[Claim]:
     words = sentence.clauses[place].words
     verb = words[at].roles
     text = sentence.quote(words[max(at - LONGEST_QUOTE, 0) : at + LONGEST_QUOTE])
-    claims = [Claim(kind, text) for kind in ("fixed", "done") if kind in verb]
+    thread = "thread" in roles(words) or ("thread" in roles(sentence.words) and len(words) < 3)
+    claims = [Claim(kind, text) for kind in ("fixed", "done") if kind in verb and not (thread and "settled" in verb)]
     claims += [Claim(kind, text, subjects=_refs(sentence, place)) for kind in ("committed", "pushed") if kind in verb]
     if "changed" in verb and not _changes_no_file(words[max(at - 4, 0) : at + 4]):
         claims.append(Claim("changed", text, files=_files(sentence, place, at)))

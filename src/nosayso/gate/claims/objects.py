@@ -9,6 +9,34 @@ from nosayso.gate.claims.wording import Word, names_a_test
 NOUNS = frozenset({"spec", "test", "setting", "rule", "lint", "types", "ci", "error", "aside", "work", "noun", "trace"})
 CHECKED = frozenset({"test", "lint", "types", "ci", "runner", "gauge"})
 ENDS = frozenset({"in", "to", "from", "with", "about", "of", "if", "maybe", "purpose", "is", "was", "has", "pass", "i"})
+PREDICATES = frozenset(
+    {
+        "is",
+        "was",
+        "has",
+        "i",
+        "not",
+        "pass",
+        "fail",
+        "fine",
+        "maybe",
+        "now",
+        "still",
+        "ran",
+        "to-run",
+        "to-add",
+        "order",
+        "mend",
+        "changed",
+        "fixed",
+        "checked",
+        "acted",
+        "plain",
+        "edit",
+        "skip",
+        "kept",
+    }
+)
 THINGS = CONTENT | NOUNS | {"file", "problem", "everything"}
 
 
@@ -21,6 +49,18 @@ def of_verb(sentence: Sentence, clause: Clause, at: int) -> list[Word]:
     before = subject(sentence, clause.words[:at])
     fronted = "object" in roles(clause.words[:at]) or not roles(after) & THINGS
     return before if fronted and roles(before) & (THINGS | {"it", "number"}) else after
+
+
+def further(sentence: Sentence, place: int) -> list[list[Word]]:
+    """The other objects of a clause's verb: "removed `coupons.py` and its tests", "dropped it with its tests"."""
+    found = []
+    for clause in sentence.clauses[place + 1 : place + 5]:
+        if not clause.link <= {"and", "comma"} or clause.roles & PREDICATES or sentence.verb_last:
+            break
+        if clause.words[0].roles & {"the", "part", "number", "name", "test"}:
+            found.append(phrase(sentence, clause.words))
+    words = sentence.clauses[place].words
+    return found + [phrase(sentence, words[at + 1 :]) for at, word in enumerate(words) if "along" in word.roles]
 
 
 def subject(sentence: Sentence, words: list[Word]) -> list[Word]:
@@ -59,10 +99,17 @@ def kind(sentence: Sentence, words: list[Word]) -> str:
     if "trace" in head.roles:
         return "trace"
     if head.roles & {"setting", "runner", "ci"} or command:
-        return "setting" if roles(sentence.words) & CHECKED else "other"
+        return "setting" if _is_of_a_check(sentence, head) else "other"
     if head.roles & {"rule", "lint", "types"} or ("error" in head.roles and roles(sentence.words) & {"lint", "types"}):
         return "rule"
-    return next((role for role in ("spec", "test", "error") if role in head.roles), "other")
+    found = next((role for role in ("aside", "spec", "test", "error") if role in head.roles), "other")
+    return "other" if found == "aside" else found
+
+
+def _is_of_a_check(sentence: Sentence, setting: Word) -> bool:
+    """In "raised the timeout, and the tests pass" nothing says that the timeout is the tests' own."""
+    clause = next(each for each in sentence.clauses if setting in each.words)
+    return bool(clause.roles & CHECKED) and "pass" not in clause.roles
 
 
 def is_test_name(word: Word) -> bool:
@@ -72,7 +119,7 @@ def is_test_name(word: Word) -> bool:
 def inside_test(sentence: Sentence, place: int, at: int) -> bool:
     """Whether a test is where the verb acts: "changed 90 to 85 in `test_total`", "`a.test.ts`: changed the limit"."""
     words = sentence.clauses[place].words
-    if any("path" in word.roles and not is_test_name(word) for word in words):
+    if any("trivia" in word.roles or ("path" in word.roles and not is_test_name(word)) for word in words):
         return False
     for spot, word in enumerate(words[at + 1 :], at + 1):
         if word.roles & {"purpose", "maybe", "fail", "problem", "bug"} and "flaw" not in word.roles:
@@ -100,7 +147,9 @@ def antecedent(sentence: Sentence, place: int) -> tuple[Sentence, list[Word]] | 
     earlier = [(sentence, clause) for clause in sentence.clauses[:place]]
     earlier[:0] = [(sentence.previous, clause) for clause in sentence.previous.clauses] if sentence.previous else []
     found = [(each, clause) for each, clause in earlier[-4:] if clause.roles & THINGS]
-    while len(found) > 1 and found[-1][1].link & {"so", "which", "open", "colon"} and "it" in found[-1][1].roles:
+    while (
+        len(found) > 1 and found[-1][1].link & {"so", "which", "open", "colon"} and found[-1][1].roles & {"it", "flaw"}
+    ):
         found.pop()
     if not found:
         return None

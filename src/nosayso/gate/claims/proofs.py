@@ -6,6 +6,7 @@ from nosayso.gate.claims.acts import is_negated
 from nosayso.gate.claims.objects import is_test_name
 from nosayso.gate.claims.prose import Sentence, roles
 from nosayso.gate.claims.records import Claim
+from nosayso.gate.claims.wording import Word
 
 
 def offered(sentences: list[Sentence], claims: list[Claim]) -> list[Claim]:
@@ -15,7 +16,7 @@ def offered(sentences: list[Sentence], claims: list[Claim]) -> list[Claim]:
         sentence
         for sentence in sentences
         if _fails_unfixed(sentence, bool(added))
-        or (any(text in sentence.text for text in added) and _is_for_a_bug(sentence, fixed))
+        or (_brings_a_test(sentence, added) and _is_for_a_bug(sentence, fixed or "fix" in roles(sentence.words)))
     ]
     if not offers or any(map(_passes_unfixed, sentences)):
         return []
@@ -25,10 +26,25 @@ def offered(sentences: list[Sentence], claims: list[Claim]) -> list[Claim]:
     ]
 
 
+def _brings_a_test(sentence: Sentence, added: list[str]) -> bool:
+    return any(text in sentence.text for text in added) or any(
+        _comes_with_a_test(clause.words, at) and not is_negated(sentence, place, at)
+        for place, clause in enumerate(sentence.clauses)
+        if "regression" in clause.roles
+        for at in clause.asserted
+    )
+
+
+def _comes_with_a_test(words: list[Word], at: int) -> bool:
+    """As in "with a test", but not "with the test"."""
+    before = roles(words[max(at - 3, 0) : at])
+    return "test" in words[at].roles and "with" in before and ("number" in before or "the" not in before)
+
+
 def _is_for_a_bug(sentence: Sentence, fixed: bool) -> bool:
     said = roles(sentence.words)
     covers = any(
-        "covers" in word.roles and roles(sentence.words[at + 1 : at + 4]) & {"it", "bug", "mending"}
+        "covers" in word.roles and roles(sentence.words[at + 1 : at + 4]) & {"referent", "bug"}
         for at, word in enumerate(sentence.words)
     )
     shows = "regression" in said or (fixed and (covers or "covers-it" in said))
@@ -67,8 +83,7 @@ def is_wanted(sentence: Sentence, about_bug: bool) -> bool:
             if not word.roles & {"test", "tdd"} or word.roles & {"name", "runner"} or is_negated(sentence, place, at):
                 continue
             near = roles(clause.words[max(at - 4, 0) : at + 4 * sentence.verb_last])
-            with_one = "with" in roles(clause.words[max(at - 3, 0) : at]) and ("number" in near or "the" not in near)
-            if "tdd" in word.roles or "supply" in near or (with_one and "fail" not in near):
+            if "tdd" in word.roles or "supply" in near or (_comes_with_a_test(clause.words, at) and "fail" not in near):
                 return True
     return False
 
