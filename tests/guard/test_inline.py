@@ -34,6 +34,12 @@ print(os.environ['A'], os.getenv('B'), bool(os.environ.get('C')), 'D' in os.envi
 for name, value in os.environ.items(): print(name, value) → env
 print(sorted(os.environ), [name for name, _ in os.environ.items()]) →
 print('shutil.rmtree("a")')  # os.remove('b') →
+from shutil import *⏎d: str = 'a'⏎rmtree(path=d); rmtree(Path('b/c').parent) → rm -r -f a ; rm -r -f b
+subprocess.run('git clean -f'.split()); os.system(' '.join(['rm', 'a'])) → git clean -f ; rm a
+for name, text in {{'a': 'x'}}.items(): Path(name).write_text(text) → echo x >a
+d = json.load(open('a')); json.dump(d, open('./a', 'w')) → cat a ; {EDIT} ./a
+shutil.rmtree(tempfile.mkdtemp()) → mktemp -d ; rm -r -f ⟦mktemp⟧
+print({{k: v for k, v in os.environ.items()}}, os.getenv('A') or 'none', file=sys.stderr) → env ; printenv A
 os.remove('a' →
 """
 JAVASCRIPT = f"""
@@ -45,6 +51,9 @@ function wipe(f) {{ fs.writeFileSync(f, 'x') }}⏎wipe(path.join(os.homedir(), '
 const p = JSON.parse(fs.readFileSync('a')); p.b = 1; fs.writeFileSync('a', JSON.stringify(p)) → cat a ; {EDIT} a
 require('child_process').execSync('git clean -fd') → git clean -fd
 fetch('u').then(r => r.text()).then(t => eval(t)) → curl u ; | sh
+const {{promises: p}} = require('fs'); p.rm('a'); import('fs').then(m => m.rmSync('b')) → rm a ; rm b
+(async () => {{ await require('fs/promises').unlink('a') }})() → rm a
+console.log(process.env.A || 'none') → printenv A
 console.log(process.env) → env
 console.log(!!process.env.A, process.env.A ? 'set' : 'unset', process.env.A.length) →
 console.log("fs.rmSync('a')", /fs.rmSync('b')/) // fs.rmSync('c') →
@@ -59,6 +68,8 @@ deno eval "await Deno.remove('a', {recursive: true})"; bun -e "Bun.write('b', 'x
 perl -e 'unlink glob "*.a"; system("rm b");' → rm *.a ; rm b
 perl -e 'print $ENV{C}; open(my $f, ">", "d") or die' → printenv C ; : >d
 perl -MFile::Path -e 'rmtree("$ENV{HOME}/a"); unlink $_ for ("b", "c")' → rm -r -f /home/me/a ; rm b ; rm c
+perl -e 'open(F, ">a"); unlink <*.b>; qx(rm c); unlink qw(d e)' → : >a ; rm *.b ; rm c ; rm d e
+ruby -rfileutils -e 'FileUtils.rm_rf(%w[a b]); FileUtils.rm(Dir["*.c"])' → rm -r -f a b ; rm *.c
 perl -pi -e 's/unlink "a"/system("b")/' c →
 ruby -e 'FileUtils.rm_rf "a"; `rm b`; Dir.glob("*.c").each { |f| File.delete(f) }' → rm -r -f a ; rm b ; rm *.c
 """
@@ -96,6 +107,13 @@ def test_a_script_gives_the_posix_commands_of_the_same_effect(line, expected):
 )
 def test_a_file_is_shown_only_if_its_content_is_printed(line, shown):
     assert any(command.argv == ("cat", "a") and not command.captured for command in inside(line)) == shown
+
+
+@pytest.mark.parametrize(("condition", "sources"), [("", ["find a -type f"]), (" if stale(f)", [])])
+def test_a_walk_stands_for_all_its_files_unless_they_are_tested(condition, sources):
+    code = f"[os.remove(os.path.join(top, f)) for top, _, files in os.walk('a') for f in files{condition}]"
+    removed = inside(f'python -c "{code}"')[-1].argv[1]
+    assert [" ".join(source.argv) for source in removed.sources] == sources
 
 
 def test_the_folder_follows_the_line_and_the_script():

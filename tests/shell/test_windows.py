@@ -19,6 +19,11 @@ ri ~\a, $HOME\b, ${env:temp}\c → rm C:/Users/me/a C:/Users/me/b C:/Temp/c
 Remove-Item x -Recurse -WhatIf → true
 Remove-Item x -WhatIf:$false → rm x
 Remove-Item `⏎  -Path x <# -Recurse #> # -Force → rm x
+Microsoft.PowerShell.Management\Remove-Item –Recurse x → rm -r x
+rm a\* -Recurse -Include *.b → find a -name * -name *.b -delete
+rm * -r -Exclude .git → find . -mindepth 1 -maxdepth 1 -name * ! -name .git -exec rm -r {} + ; rm -r ⟦found⟧
+gci env: | select -Expand Name → env ; | cut -d= -f1
+git log @{u}..; rg "a\(" → git log @{u}.. ; rg a\(
 rm -rf build → rm -rf build
 rmdir /s /q build → rm -r -f build
 Remove-Item Env:\KEY; Remove-Item HKCU:\a → unset KEY ; reg delete HKCU:/a

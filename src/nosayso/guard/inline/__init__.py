@@ -15,10 +15,12 @@ if TYPE_CHECKING:
     from nosayso.kernel.lean import Json
     from nosayso.kernel.shell import Arg, Command
 
-LONGEST = 200_000
+LONGEST = 100_000
 INTERPRETERS = {"python": "python", "py": "python", "pypy": "python", "perl": "perl", "ruby": "ruby"} | dict.fromkeys(
     ("node", "nodejs", "tsx", "ts-node", "deno", "bun"), "javascript"
 )
+QUIET = ("is", "each", "format", "join", "path", "glob", "walk", "print", "module")
+"""The verbs of the pack that do nothing by themselves."""
 LAUNCHERS = ("uv", "poetry", "pipenv", "pdm", "npx", "bundle")
 
 _pack: Json = {}
@@ -75,11 +77,7 @@ def _indexed() -> Json:
     shared = pack.pop("all")
     for name, language in pack.items():
         calls = {one: entry for names, entry in (shared | language["calls"]).items() for one in names.split()}
-        acting = (
-            one
-            for one, entry in calls.items()
-            if not entry[-1].startswith(("is ", "print ", "glob ", "each ", "format ", "path "))
-        )
+        acting = (one for one, entry in calls.items() if entry[-1].split()[0] not in QUIET)
         hints = {one.rpartition(".")[2] for one in acting} | {"env", "ENV", "`", "qx", "%x"}
         pack[name] = {"prints": [], "opaque": []} | language | {"name": name, "calls": calls, "hints": sorted(hints)}
     return pack

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import posixpath
+
 from nosayso.guard.inline.values import (
     CONTENT,
     ENVIRONMENT,
+    FOUND,
     Handle,
     Name,
     blurred,
@@ -56,7 +59,7 @@ class Calls:
 
     def command(self, argv: Sequence[Arg], redirects: tuple[Redirect, ...] = ()) -> Value:
         """Writing a file that the script has read is an edit."""
-        if redirects and redirects[0].operator == ">" and redirects[0].target in self.read:
+        if redirects and redirects[0].operator == ">" and posixpath.normpath(redirects[0].target) in self.read:
             argv, redirects = [Arg("sed"), Arg("-i"), Arg("s/⟦old⟧/⟦new⟧/"), redirects[0].target], ()
         self.run(argv, self.place.replace(redirects=redirects, inside=redirects))
         return blurred([])
@@ -83,7 +86,7 @@ class Calls:
         return unknown(CONTENT[1:-1], tuple(sink))
 
     def do_read(self, paths: Sequence[Arg]) -> Value:
-        self.read.update(paths)
+        self.read.update(map(posixpath.normpath, paths))
         return self.do_capture([Arg("cat"), *paths]) if paths else blurred([])
 
     def do_print(self, texts: Sequence[Arg]) -> Value:
@@ -131,10 +134,23 @@ class Calls:
         pattern = derived(whole := path_of(pieces), whole)
         folder, deep, name = pattern.partition("**/")
         if deep:
-            found = self.do_capture([Arg("find"), Arg(folder.rstrip("/") or "."), Arg("-name"), Arg(name)])
-            return unknown("found", found.sources)
+            return self.found(Arg(folder.rstrip("/") or "."), "-name", name)
         pattern.glob = str(pattern) if any(char in pattern for char in "*?[") else ""
         return pattern
+
+    def found(self, folder: Arg, *tests: str) -> Arg:
+        return derived(FOUND, self.do_capture([Arg("find"), folder, *map(Arg, tests)]))
+
+    def do_walk(self, folders: Sequence[Arg]) -> Value:
+        """The folder is left empty, so that joining a name to it gives what was found."""
+        top = glued(folders)
+        return [[Arg(), self.found(top, "-mindepth", "1", "-type", "d"), self.found(top, "-type", "f")]]
+
+    def do_temporary(self, _: Sequence[Arg]) -> Value:
+        return derived(unknown("mktemp"), self.do_capture([Arg("mktemp"), Arg("-d")]))
+
+    def do_join(self, texts: Sequence[Arg]) -> Value:
+        return concatenated(texts[1:], glued(texts[:1]))
 
     def do_handle(self, words: Sequence[Arg]) -> Value:
         kind, target = words[0], glued(words[1:2])

@@ -8,6 +8,7 @@ import warnings
 from nosayso.guard.inline.calls import Calls
 from nosayso.guard.inline.values import (
     ENVIRONMENT,
+    FOUND,
     Function,
     Handle,
     Name,
@@ -66,9 +67,10 @@ class Script:
         self.running: list[ast.AST] = []
 
     def value(self, node: Any) -> Value:
-        self.calls.walk.budget.spend()
+        self.calls.walk.budget.spend(2)
         if handler := getattr(self, "on_" + type(node).__name__, None):
             value: Value = handler(node)
+            self.calls.walk.budget.spend(len(value) // 4 if isinstance(value, list) else 0)
             return value
         fields = [getattr(node, field, None) for field in node._fields]
         children = [child for field in fields for child in (field if isinstance(field, list) else [field])]
@@ -80,6 +82,9 @@ class Script:
     def bind(self, target: ast.AST, value: Value) -> None:
         if isinstance(target, ast.Name):
             self.names[target.id] = value
+        elif isinstance(target, ast.Dict):  # JavaScript's `{a: b} = require(...)`
+            for key, part in zip(target.keys, target.values, strict=True):
+                self.bind(part, self.member(value, text_of(self.value(key))))
         elif isinstance(target, ast.Tuple | ast.List):
             for index, part in enumerate(target.elts):
                 if isinstance(value, list) and len(value) == len(target.elts):
@@ -95,11 +100,13 @@ class Script:
 
     def member(self, owner: Value, name: str) -> Value:
         if isinstance(owner, Name):
-            return self.named(f"{owner.path}.{name}")
+            return self.named(f"{self.language['aliases'].get(owner.path, owner.path)}.{name}")
         if owner == ENVIRONMENT and name.isupper():
             return self.calls.do_variable([Arg(name)])
         if isinstance(owner, dict):
             return owner.get(name, blurred([]))
+        if name == "parent" and isinstance(owner, Arg) and not owner.unknown and not owner.glob:
+            return Arg(owner.rpartition("/")[0] or ".")
         return owner if name in ("text", "content", "stdout") else blurred([owner])
 
     def on_Constant(self, node: ast.Constant) -> Value:
@@ -154,7 +161,10 @@ class Script:
         return []
 
     def on_ImportFrom(self, node: ast.ImportFrom) -> Value:
-        self.names |= {alias.asname or alias.name: self.named(f"{node.module}.{alias.name}") for alias in node.names}
+        names, prefix = {alias.asname or alias.name: alias.name for alias in node.names}, f"{node.module}."
+        if "*" in names:
+            names = {one[len(prefix) :]: one[len(prefix) :] for one in self.language["calls"] if one.startswith(prefix)}
+        self.names |= {name: self.named(prefix + original) for name, original in names.items()}
         return []
 
     def on_Assign(self, node: ast.Assign) -> Value:
@@ -162,6 +172,17 @@ class Script:
         for target in node.targets:
             self.bind(target, value)
         return value
+
+    def on_AnnAssign(self, node: ast.AnnAssign) -> Value:
+        return self.on_Assign(ast.Assign([node.target], node.value)) if node.value else []
+
+    def on_BoolOp(self, node: ast.BoolOp) -> Value:
+        """`a or b` is mostly `a`, with a default."""
+        values = self.all(node.values)
+        return values[0] if isinstance(node.op, ast.Or) else values[-1]
+
+    def on_DictComp(self, node: ast.DictComp) -> Value:
+        return self.on_ListComp(ast.ListComp(node.value, node.generators))
 
     def on_AugAssign(self, node: ast.AugAssign) -> Value:
         self.bind(node.target, self.on_BinOp(ast.BinOp(node.target, node.op, node.value)))
@@ -199,7 +220,7 @@ class Script:
         if isinstance(asked, ast.Attribute) and asked.attr in self.language["existence"]:
             return
         for name, value in self.names.items():
-            if isinstance(value, Arg) and value.glob and _mentions(test, name):
+            if isinstance(value, Arg) and (value.glob or FOUND in value) and _mentions(test, name):
                 self.names[name] = _narrowed(value, test)
 
     def on_Lambda(self, node: ast.Lambda | ast.FunctionDef) -> Value:
@@ -235,6 +256,10 @@ class Script:
         named = {keyword.arg or "": self.value(keyword.value) for keyword in node.keywords}
         if isinstance(callee, Function):
             return callee.run(arguments)
+        if isinstance(owner, dict) and method == "items":
+            return [[Arg(key), value] for key, value in owner.items()]
+        if isinstance(owner, Name) and method == "then":  # JavaScript's `import("fs").then(...)`
+            callee, arguments = Name("import"), [Arg(owner.path), *arguments]
         callbacks = [argument for argument in arguments if isinstance(argument, Function)]
         arguments = [argument for argument in arguments if not isinstance(argument, Function)]
         if isinstance(callee, Name):
@@ -245,7 +270,7 @@ class Script:
             arguments.insert(0, [] if owner is None else owner)
         result = self.calls.call(entry, arguments, named) if entry else blurred(arguments)
         for callback in callbacks:
-            results = [callback.run([item]) for item in items_of(result)]
+            results = [callback.run([item]) for item in ([result] if isinstance(result, Name) else items_of(result))]
             result = results[0] if len(results) == 1 else results
         return result
 

@@ -12,15 +12,21 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-STRING = r"""(?P<string>"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|`(?:\\.|[^`\\])*`)"""
-NAME = r"(?P<name>⟦[^⟧]*⟧|[$@]?\w[\w$]*)"
+STRING = r"""(?P<string>(?P<q>["'`])(?:\\.?|(?!(?P=q))[^\\])*+(?:(?P=q)|\Z))"""
+NAME = r"(?P<name>⟦[^⟧]{0,80}⟧|[$@]?\w[\w$]*)"
 SIGN = r"(?P<sign>=>|[=!]==?|=~|[<>]=|::|->|\?\.|\S|\n)"
-PATTERN = r"(?:(?<=[(,=~!&|:])|(?<=[(,=~!&|:f] )|^)/(?![/*])(?:\\.|[^/\\\n])+/[a-z]*"
-SUBSTITUTION = (
-    r"(?<![$@\w.])(?:s|tr|y)(?P<d>[/|#!,:])(?:(?:\\.|(?!(?P=d))[^\\])*(?P=d)){2}[a-z]*|\bs\{[^}]*\}\s*\{[^}]*\}"
+PATTERN = r"(?:(?<=[(,=~!&|:])|(?<=[(,=~!&|:f] )|^)/(?![/*])(?:\\.|[^/\\\n]){1,300}+/[a-z]*"
+SUBSTITUTION = r"(?<![$@\w.])(?:s|tr|y)(?P<d>[/|#!,:])(?:(?:\\.|(?!(?P=d))[^\\]){0,500}+(?P=d)){2}[a-z]*|\bs(?:\s?\{[^}]{0,500}+\}){2}"
+SKIPPED = {"javascript": r"//[^\n]*|/\*.*?(?:\*/|\Z)", "ruby": r"#[^\n]*", "perl": SUBSTITUTION + r"|#[^\n]*"}
+INSERTS = {"javascript": r"\$\{([^}]{0,200}+)\}", "ruby": r"#\{([^}]{0,200}+)\}", "perl": r"(\$\w+(?:\{\w+\})?)"}
+SPELLINGS: tuple[tuple[str, Any], ...] = (
+    (r"(?:%w|\bqw)[(\[]([\w ./*-]{0,500})[)\]]", lambda words: f"({words[1].split()})"),
+    (r"<([\w./-]{0,200}\*[\w./*-]{0,200})>", r'glob("\1")'),
+    (r"\bDir\[([^\]]{0,200})\]", r"Dir.glob(\1)"),
+    (r"(?:%x|\bqx)[({]([^)}`]{0,500})[)}]", r"`\1`"),
+    (r"""(\bopen\W[\w $]{0,50}, ?)(["'])(>>?) ?(?!["'>])""", r"\1'\3', \2"),
 )
-SKIPPED = {"javascript": r"//[^\n]*|/\*.*?\*/", "ruby": r"#[^\n]*", "perl": SUBSTITUTION + r"|#[^\n]*"}
-INSERTS = {"javascript": r"\$\{([^}]*)\}", "ruby": r"#\{([^}]*)\}", "perl": r"(\$\w+(?:\{\w+\})?)"}
+"""Perl's and Ruby's other ways to write a list, a glob, a command and a file's mode."""
 NOISE = ("const", "let", "var", "my", "our", "await", "async", "new", "return", "else", "try", "do", "or", "and", "end")
 CLOSERS = {"(": ")", "[": "]", "{": "}"}
 TOPIC = ast.Name("$_", ast.Load())
@@ -29,6 +35,8 @@ NOTHING = ast.Name("nothing", ast.Load())
 
 class Reader:
     def __init__(self, code: str, language: str) -> None:
+        for written, plain in SPELLINGS if language != "javascript" else ():
+            code = re.sub(written, plain, code)
         pattern = f"(?P<skipped>{SKIPPED[language]}|{PATTERN})|{STRING}|{NAME}|{SIGN}"
         found = re.finditer(pattern, code, re.DOTALL)
         self.tokens = [token[0] for token in found if token["skipped"] is None and token[0] not in NOISE][::-1]
@@ -58,7 +66,7 @@ class Reader:
         return self.sequence("}") if self.take("{") else [self.statement()]
 
     def statement(self) -> Any:
-        if self.language == "javascript" and self.take("import") and self.peek() != "(":
+        if self.language == "javascript" and self.tokens[-2:-1] != ["("] and self.take("import"):
             self.take("*")
             self.take("as")
             target = self.operand()
@@ -84,6 +92,8 @@ class Reader:
     def expression(self) -> Any:
         node = self.chain()
         while sign := self.take("+", ".", "=", "==", "===", "!=", "!==", "?", "&", "|", "<", ">", "-", "*", "/", "=~"):
+            if sign == "|" and self.take("|"):
+                return ast.BoolOp(ast.Or(), [node, self.expression()])
             if sign == "=":
                 return ast.Assign([node], self.expression())
             node = ast.BinOp(node, ast.Add() if sign in ("+", ".") else ast.Sub(), self.chain())

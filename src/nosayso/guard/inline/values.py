@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 CONTENT = "⟦content⟧"
 """All that a file, a download or a command gave, as opposed to something worked out from it."""
 ENVIRONMENT = "⟦environment⟧"
+FOUND = "⟦found⟧"
+"""Each of the files that a `find` among its sources gives."""
 MOST = 50
 
 
@@ -55,6 +57,8 @@ def items_of(value: Value) -> list[Value]:
     """The values that a loop over it takes. A glob, or a file's content, stands for each of its own."""
     if value == ENVIRONMENT:
         return [unknown("name")]
+    if isinstance(value, dict):
+        return [Arg(key) for key in list(value)[:MOST]]
     return value[:MOST] if isinstance(value, list) else [text_of(value)]
 
 
@@ -81,4 +85,5 @@ def path_of(pieces: Sequence[Arg]) -> Arg:
 
 def blurred(values: Iterable[Value]) -> Arg:
     """Something unknown that was worked out from other values, and does not show them."""
-    return unknown("value", derived("", *(value for value in values if isinstance(value, Arg))).sources)
+    origins = (value for value in values if isinstance(value, Arg) and FOUND not in value)
+    return unknown("value", derived("", *origins).sources)

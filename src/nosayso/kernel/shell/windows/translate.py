@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from nosayso.kernel.shell.scope import Scope
     from nosayso.kernel.shell.walk import Place, Walk
 
+DASHES = ("-", "–", "—")
+
 _table: Json = {}
 
 
@@ -50,6 +52,7 @@ def run(walk: Walk, argv: Sequence[Arg], env: dict[str, Arg], scope: Scope, plac
     if not words:
         return
     name = words[0].lower()
+    name = name.rpartition("/")[2] if name.startswith("microsoft.powershell.") else name
     if name in table()["from_cmd"] or (name in table()["cmd"] and {"/s", "/q"} & {word.lower() for word in words}):
         dialect = "cmd"
     entry = None if name in scope.functions else table().get(dialect, {}).get(name)
@@ -79,7 +82,7 @@ def _bound(name: str, arguments: list[list[Arg]], positions: list[str], known: l
         written, colon, attached = first[1:].partition(":")
         if waiting:
             parameters[waiting], waiting = argument, ""
-        elif not (first.startswith("-") and written.lstrip("-").isalnum()) or name[0] in ".[":
+        elif not (first.startswith(DASHES) and written.lstrip("-").isalnum()) or name[0] in ".[":
             loose.append(argument)
         elif (parameter := _parameter(written.lower(), known)) is None and name in table()["also_programs"]:
             return None

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
     Node = Simple | Compound
 
-NOT_A_PATH = frozenset("\n'\";|")
+NOT_A_PATH = (*"\n'\";|", "\\ ", "\\(")
 
 
 def posix(program: str, *words: Word | Assignment) -> Simple:
@@ -44,6 +44,7 @@ def script_of(*nodes: Node) -> Script:
 
 def slashed(word: Word) -> Word:
     """A word with forward slashes, unless it looks like code or prose."""
-    if not all(NOT_A_PATH.isdisjoint(part.text[:4096]) for part in word if isinstance(part, Quoted)):
+    text = "".join(part.text[:4096] for part in word if isinstance(part, Quoted))
+    if any(map(text.__contains__, NOT_A_PATH)):
         return word
     return [Quoted(part.text.replace("\\", "/")) if isinstance(part, Quoted) else part for part in word]

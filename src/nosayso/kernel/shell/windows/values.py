@@ -89,7 +89,8 @@ class Values(Scanner):
         return value
 
     def element(self) -> Value:
-        if self.text.startswith(("(", "{", "@(", "@{", "@'", '@"'), self.at):
+        is_table = self.text.startswith("@{", self.at) and not self.text[self.at + 2 : self.find("}")][:20].isalnum()
+        if is_table or self.text.startswith(("(", "{", "@(", "@'", '@"'), self.at):
             return self.primary()
         if self.text.startswith("@", self.at) and (name := self.text[self.at + 1 : self.find(ENDS)]).isidentifier():
             self.at += len(name) + 1
@@ -112,7 +113,7 @@ class Values(Scanner):
         )
 
     def bare(self) -> str:
-        """git's `stash@{0}` is read as whoever wrote it meant it."""
+        """git's `stash@{0}` and `@{u}` are read as whoever wrote them meant them."""
         start, self.at = self.at, self.find(ENDS + "$'\"`")
         if self.text.startswith("@{", self.at - 1):
             self.until("}")
