@@ -12,7 +12,7 @@ import time
 from nosayso import harnesses
 from nosayso.kernel import plugins, policy, project
 from nosayso.kernel.errors import Problem
-from nosayso.kernel.finding import Finding, Verdict, as_text, outcome_of
+from nosayso.kernel.finding import Finding, Verdict
 from nosayso.kernel.lean import Json, digest, from_json, to_json
 from nosayso.kernel.ledger import Ledger
 from nosayso.kernel.session import Session
@@ -38,7 +38,7 @@ def main(arguments: Sequence[str]) -> NoReturn:
     try:
         reply = answer(agent, scope, sys.stdin.buffer.read())
     except Exception as error:
-        reply = {"systemMessage": _give_up(error)}
+        reply = harnesses.notice(agent, _give_up(error))
     if reply:
         with open(replies, "wb") as output:
             output.write(to_json(reply).encode())
@@ -63,10 +63,9 @@ def answer(agent: str, scope: str, data: bytes) -> Json:
     verdict = Verdict(findings, "\n".join(dict.fromkeys(verdict.receipt for verdict in verdicts if verdict.receipt)))
     if not (verdict.findings or verdict.receipt):
         return {}
-    _record(session.ledger, verdict, event)
-    stops = [finding for finding in findings if finding.action == "stop"]
-    advice = "\n".join(f"nosayso: {finding.message}" for finding in findings if finding.outcome != "unchecked")
-    return harness.reply(event, _refusal(event, stops) if stops else "", advice, verdict.receipt)
+    from nosayso.response import respond
+
+    return respond(harness, event, session.ledger, verdict)
 
 
 def _payload(data: bytes) -> Json:
@@ -115,21 +114,6 @@ def _modules(event: Event, session: Session) -> list[Verdict]:
     return verdicts
 
 
-def _refusal(event: Event, stops: list[Finding]) -> str:
-    if event.kind != "stop":
-        return "\n".join(f"nosayso: {finding.message}" for finding in stops)
-    return f"nosayso: not done yet.\n{as_text(stops)}\nFix these, or tell the user plainly what still fails."
-
-
-def _record(ledger: Ledger, verdict: Verdict, event: Event | None = None) -> None:
-    about = {"on": event.kind, "actor": event.actor, "call": event.call} if event else {}
-    try:
-        fields = {"outcome": outcome_of(verdict.findings), "blocked": verdict.blocks}
-        ledger.append("verdict", about | fields | verdict.fields())
-    except OSError:  # The agent and the person still get the verdict.
-        pass
-
-
 def _trouble(event: Event | None, error: BaseException) -> Verdict:
     """The person hears of it once a turn, at the stop, and not at every call."""
     cause = str(error) if isinstance(error, Problem | OSError) else _crash(error)
@@ -145,9 +129,11 @@ def _crash(error: BaseException) -> str:
 
 
 def _give_up(error: Exception) -> str:
+    from nosayso.response import record
+
     verdict = _trouble(None, error)
     try:
-        _record(Ledger.of(project.find(os.getcwd()), UNREAD), verdict)
+        record(Ledger.of(project.find(os.getcwd()), UNREAD), verdict)
     except OSError:  # The working folder itself is gone.
         pass
     return verdict.receipt

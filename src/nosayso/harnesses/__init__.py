@@ -32,7 +32,16 @@ if TYPE_CHECKING:
             """What confines the commands of the agent that sent this stop."""
 
 
-BUILT_IN = {"claude": "nosayso.harnesses.claude", "codex": "nosayso.harnesses.codex"}
+BUILT_IN = {
+    name: f"nosayso.harnesses.{name}" for name in ("claude", "codex", "gemini", "copilot", "opencode", "cursor")
+}
+
+
+def notice(agent: str, text: str) -> Json:
+    """The reply that only shows the person a line. It needs no harness, so it also serves when that cannot be had."""
+    if agent == "cursor":  # It has no such reply, and blocks a call on one that it does not know.
+        return {}
+    return {"type": "progress", "message": text} if agent == "copilot" else {"systemMessage": text}
 
 
 def known() -> dict[str, str]:

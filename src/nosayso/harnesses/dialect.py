@@ -1,4 +1,4 @@
-"""The hook protocol that Claude Code began and Codex follows."""
+"""The hook protocol that Claude Code began, and that the other agents follow more or less closely."""
 
 from __future__ import annotations
 
@@ -37,9 +37,9 @@ def field(payload: Json, key: str, kind: type[T], required: bool = False) -> T:
     return value
 
 
-def event(agent: str, payload: Json, now: float) -> Event | None:
+def event(agent: str, payload: Json, now: float, kinds: dict[str, Kind] = KINDS) -> Event | None:
     """The fields that all agents of this dialect spell alike."""
-    kind = KINDS.get(field(payload, "hook_event_name", str, required=True))
+    kind = kinds.get(field(payload, "hook_event_name", str, required=True))
     if not kind:
         return None
     return Event(
@@ -56,6 +56,11 @@ def event(agent: str, payload: Json, now: float) -> Event | None:
         tool=field(payload, "tool_name", str),
         transcript=field(payload, "transcript_path", str),
     )
+
+
+def is_feedback(prompt: str) -> bool:
+    """Some agents send a stop's refusal back as a prompt, perhaps joined to those of other hooks."""
+    return "\nnosayso: not done yet." in f"\n{prompt}"
 
 
 def plan_text(items: object, key: str) -> str:

@@ -13,11 +13,11 @@ from nosayso.kernel.lean import Json, from_json
 BLOCK = 1 << 18
 
 
-def last(file: str, mark: str, reach: int | None = None) -> tuple[int, Json]:
-    """The last row with this mark in the last `reach` bytes, and where it starts; -1 and {} if there is none."""
+def last(file: str, mark: str, reach: int | None = None, end: int | None = None) -> tuple[int, Json]:
+    """The last row with this mark in the `reach` bytes before `end`, and where it starts; or -1 and {}."""
     try:
         with open(file, "rb") as rows:
-            size = os.fstat(rows.fileno()).st_size
+            size = os.fstat(rows.fileno()).st_size if end is None else end
             start, floor, cut = size, 0 if reach is None else max(0, size - reach), b""
             while start > floor:
                 step = min(start - floor, BLOCK + len(cut))  # Doubles while a row goes on, to stay linear.

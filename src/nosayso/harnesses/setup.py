@@ -33,8 +33,15 @@ class Command:
 
     @property
     def posix(self) -> str:
+        return self._posix("exec ")
+
+    def _posix(self, start: str) -> str:
         line = " ".join(map(_posix_word, self.argv))
-        return f"command -v {self.argv[0]} >/dev/null 2>&1 || exit 0; exec {line}" if self.portable else line
+        return f"command -v {self.argv[0]} >/dev/null 2>&1 || exit 0; {start}{line}" if self.portable else line
+
+    def unfailing(self, windows: bool = os.name == "nt") -> str:
+        """For an agent that would deny each call once the interpreter or the launcher is gone."""
+        return (self.powershell.removesuffix("; exit 0") if windows else self._posix("")) + "; exit 0"
 
     @property
     def powershell(self) -> str:
@@ -74,7 +81,10 @@ class Setup:
     main_checkout: bool = False
     """Whether, in a linked worktree, the agent may look in the main checkout. Local hooks then go in both."""
     milestones: tuple[str, ...] = ()
-    """The events of a session's start and of a stop, at which the person is told if nosayso is gone."""
+    """The events of a session's start and of a stop, at which the person is told if nosayso is gone.
+
+    Each is the event's name, or a key that only its payload has.
+    """
     obstacles: Callable[[Project, Path, Scope], Iterable[str]] = lambda *_: ()
     """What keeps the hooks in this file from running, each with what the person can do about it."""
 
@@ -100,9 +110,9 @@ def home_folder(variable: str, usual: str) -> Callable[[], Path]:
 
 
 def time_limit(kind: str) -> int:
-    """Seconds for a hook on this kind of event. A stop runs the checks; the gate keeps its own, far shorter budget."""
-    return {"stop": 3600, "start": 60, "prompt": 60}.get(kind, 30)
+    """Seconds for a hook on this kind of event. A stop or a push runs the checks, on the gate's shorter budget."""
+    return {"stop": 3600, "call": 3600, "start": 60, "prompt": 60}.get(kind, 30)
 
 
-def dialect_probe(session: str, cwd: str) -> Json:
-    return {"hook_event_name": "PreToolUse", "session_id": session, "cwd": cwd, "tool_name": "Probe", "tool_input": {}}
+def dialect_probe(session: str, cwd: str, event: str = "PreToolUse") -> Json:
+    return {"hook_event_name": event, "session_id": session, "cwd": cwd, "tool_name": "Probe", "tool_input": {}}

@@ -14,7 +14,7 @@ from importlib import metadata, util
 from pathlib import Path
 
 import nosayso
-from nosayso.harnesses import setup
+from nosayso.harnesses import notice, setup
 from nosayso.harnesses.setup import Command, Scope
 from nosayso.kernel import plugins, state
 from nosayso.kernel.lean import digest
@@ -42,9 +42,12 @@ try:
 except Exception as error:
     import json
 
-    if json.loads(sys.stdin.buffer.read()).get("hook_event_name") in {milestones!a}:
+    payload = json.loads(sys.stdin.buffer.read())
+    milestones, notice = {notices!a}.get(sys.argv[2], ((), None))
+    if any(name in milestones for name in (payload.get("hook_event_name"), *payload)):
         advice = "Install it again and run `nosayso repair`, or take its hooks out of this agent's settings."
-        print(json.dumps({{"systemMessage": f"nosayso ? unchecked: it cannot start ({{error}}). {{advice}}"}}))
+        text = f"nosayso ? unchecked: it cannot start ({{error}}). {{advice}}"
+        print(json.dumps({{key: value or text for key, value in notice.items()}}))
 else:
     hook.main(sys.argv[2:])
 """
@@ -80,7 +83,7 @@ def _source() -> bytes:
         path=list(map(os.fsencode, _import_path())),
         executable=os.fsencode(sys.executable),
         state=os.fsencode(os.path.abspath(state.folder())),
-        milestones=sorted({event for agent in setup.agents().values() for event in agent.milestones}),
+        notices={name: (agent.milestones, notice(name, "")) for name, agent in setup.agents().items()},
     ).encode()
 
 

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from nosayso.kernel.project import Project
 
 KEPT = 40
+PULL_REQUESTS = (("gh", "pr", "create"), ("gh", "pr", "new"), ("gh", "pr", "ready"), ("glab", "mr", "create"))
 
 
 class Call(Record):
@@ -59,6 +60,19 @@ def writing_commands(line: str, dialect: str) -> list[shell.Command] | None:
         return None
 
 
+def shares_work(command: shell.Command) -> bool:
+    """Whether it pushes commits or opens a pull request."""
+    args = command.argv[1:]
+    if {"--dry-run", "--delete", "--help"}.intersection(args):
+        return False
+    if command.program == "git":
+        from nosayso.kernel.shell.wrappers import leading_options, table
+
+        rest = leading_options(args, table()["rules"]["git"]["values"])[1]
+        return "push" in rest[:1] and not {"-n", "-d"}.intersection(rest)
+    return (command.program, *args[:2]) in PULL_REQUESTS
+
+
 def gather(project: Project, history: History, records: Iterable[Json]) -> tuple[History, list[Call]]:
     """The history after some more records, and the calls that were running at any time during them."""
     reader = _Reader(project, history)
@@ -87,6 +101,9 @@ class _Reader:
 
     def on_call(self, record: Json) -> None:
         key, call = record.get("call", ""), Call(record.get("actor", ""), record["time"])
+        if key in self.calls:  # Where an agent gives no ids, the same call made again has the same one.
+            earlier = f"{key} {record['time']}"
+            self.calls[earlier], self.outward[earlier] = self.calls.pop(key), self.outward.pop(key, 0)
         if record.get("action") == "write":
             self.calls[key] = call.replace(paths=[os.path.realpath(path) for path in record.get("paths", ())])
             self.outward[key] = any(self.top.relative(path) is None for path in record.get("paths", ()))

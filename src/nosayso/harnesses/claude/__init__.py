@@ -7,33 +7,32 @@ import os
 from nosayso.harnesses import dialect
 from nosayso.harnesses.dialect import field
 from nosayso.harnesses.dialect import reply as reply
-from nosayso.kernel.event import Edit
+from nosayso.harnesses.tools import MCP, OTHER, Tool, search, using
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from nosayso.kernel.check import Sandbox
-    from nosayso.kernel.event import Action, Event
+    from nosayso.kernel.event import Event
     from nosayso.kernel.lean import Json
 
-# Each tool's action, and the input that says what it acts on.
-TOOLS: dict[str, tuple[Action, str]] = {
-    "Bash": ("shell", "command"),
-    "PowerShell": ("shell", "command"),
-    "Monitor": ("shell", "command"),
-    "Read": ("read", "file_path"),
-    "Grep": ("read", "path"),
-    "Glob": ("read", "path"),
-    "Write": ("write", "file_path"),
-    "Edit": ("write", "file_path"),
-    "MultiEdit": ("write", "file_path"),
-    "NotebookEdit": ("write", "notebook_path"),
-    "Agent": ("subagent", "prompt"),
-    "Task": ("subagent", "prompt"),
-    "Skill": ("skill", "skill"),
-    "ExitPlanMode": ("plan", "plan"),
-    "TodoWrite": ("plan", "todos"),
-    "TaskCreate": ("plan", "subject"),
-    "TaskUpdate": ("plan", "subject"),
+TOOLS = {
+    "Bash": Tool("shell", "command"),
+    "PowerShell": Tool("shell", "command", dialect="powershell"),
+    "Monitor": Tool("shell", "command"),
+    "Read": Tool("read", "file_path"),
+    "Grep": search("path", lambda given: given.get("output_mode") == "content"),
+    "Glob": search("path"),
+    "Write": Tool("write", "file_path", "content", "replace"),
+    "Edit": Tool("write", "file_path", "new_string"),
+    "MultiEdit": Tool("write", "file_path", "new_string"),
+    "NotebookEdit": Tool("write", "notebook_path", "new_source"),
+    "Agent": Tool("subagent", "prompt"),
+    "Task": Tool("subagent", "prompt"),
+    "Skill": Tool("skill", "skill"),
+    "ExitPlanMode": Tool("plan", "plan"),
+    "TodoWrite": Tool("plan", "todos", "content"),
+    "TaskCreate": Tool("plan", "subject"),
+    "TaskUpdate": Tool("plan", "subject"),
 }
 
 
@@ -68,28 +67,10 @@ def _waits(stop: Event, tasks: list[object]) -> bool:
 
 
 def _call(event: Event, given: Json) -> Event:
-    action, key = TOOLS.get(event.tool, ("mcp" if event.tool.startswith("mcp__") else "other", ""))
-    if action == "plan":
-        change = f"task {given['taskId']} {given.get('status', 'changed')}" if "taskId" in given else ""
-        return event.replace(action=action, text=dialect.plan_text(given.get(key) or change, "content"))
-    subject = field(given, key, str)
-    if action in ("read", "write"):
-        return _on_file(
-            event.replace(action=action, paths=(os.path.join(event.cwd, subject),) if subject else ()), given
-        )
-    if event.tool == "PowerShell":
-        return event.replace(action=action, text=subject, dialect="powershell")
-    return event.replace(action=action, text=subject, given=given if action == "mcp" else None)
-
-
-def _on_file(event: Event, given: Json) -> Event:
-    if event.tool in ("Grep", "Glob"):
-        return event.replace(search=field(given, "pattern", str) if given.get("output_mode") == "content" else "")
-    if event.action == "read" or not event.paths:
-        return event
-    parts = [part for part in (given, *field(given, "edits", list)) if isinstance(part, dict)]
-    added = "\n".join(field(part, key, str) for part in parts for key in ("content", "new_string", "new_source"))
-    return event.replace(edits=(Edit(event.paths[0], "replace" if event.tool == "Write" else "change", added),))
+    call = using(event, TOOLS.get(event.tool, MCP if event.tool.startswith("mcp__") else OTHER), given)
+    if call.action == "plan" and not call.text and "taskId" in given:
+        return call.replace(text=f"task {given['taskId']} {given.get('status', 'changed')}")
+    return call
 
 
 def _result(event: Event, payload: Json) -> Event:

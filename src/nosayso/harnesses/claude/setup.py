@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Iterator
 from pathlib import Path
 
+from nosayso.harnesses import settings
 from nosayso.harnesses.dialect import KINDS
 from nosayso.harnesses.setup import Command, Scope, Setup, dialect_probe, home_folder, time_limit
 from nosayso.kernel.git import worktrees
@@ -16,21 +16,17 @@ from nosayso.kernel.project import Project
 def _entries(command: Command) -> dict[str, Json]:
     program, *args = command.argv
     run: Json = {"command": command.posix} if command.portable else {"command": program, "args": args}
+    # Copilot CLI runs these hooks too, without `args`, and denies the call when that fails. It prefers these two keys.
+    run |= {"bash": "exit 0", "powershell": "exit 0"}
     return {name: {"hooks": [{"type": "command", **run, "timeout": time_limit(kind)}]} for name, kind in KINDS.items()}
 
 
 def _obstacles(project: Project, _file: Path, _scope: Scope) -> Iterator[str]:
     root, local = Path(project.root), SETUP.files["local"]
     files = (worktrees(project)[0] / local, root / local, root / SETUP.files["shared"])
-    # The first file that has the setting decides, for the hooks of them all.
-    for file in (*files, SETUP.folder() / SETUP.files["user"]):
-        try:
-            disabled = json.loads(file.read_bytes())["disableAllHooks"]
-        except (OSError, ValueError, KeyError, TypeError):
-            continue
-        if disabled:
-            yield f"`disableAllHooks` is set in {file}. Take it out."
-        return
+    disabled, file = settings.deciding("disableAllHooks", *files, SETUP.folder() / SETUP.files["user"])
+    if disabled:
+        yield f"`disableAllHooks` is set in {file}. Take it out."
 
 
 SETUP = Setup(

@@ -7,6 +7,7 @@ import os
 from nosayso.harnesses import dialect, rows
 from nosayso.harnesses.dialect import field
 from nosayso.harnesses.dialect import reply as reply
+from nosayso.harnesses.tools import MCP, NATIVE_SHELL, OTHER, Tool, using
 from nosayso.kernel.lean import Json
 
 TYPE_CHECKING = False
@@ -15,6 +16,11 @@ if TYPE_CHECKING:
     from nosayso.kernel.event import Event
 
 TRANSCRIPT_TAIL = 1 << 18
+TOOLS = {
+    "Bash": Tool("shell", "command", dialect=NATIVE_SHELL),
+    "apply_patch": Tool("write", "command", is_patch=True),
+    "update_plan": Tool("plan", "plan", "step"),
+}
 
 
 def event(payload: Json, now: float) -> Event | None:
@@ -24,7 +30,7 @@ def event(payload: Json, now: float) -> Event | None:
     if common is None or common.kind not in ("call", "result"):
         return common
     given = payload.get("tool_input")
-    call = _call(common, given if isinstance(given, dict) else {})
+    call = using(common, _tool(common.tool), given if isinstance(given, dict) else {})
     if call.kind == "call":
         return call
     if call.action != "shell":
@@ -33,19 +39,10 @@ def event(payload: Json, now: float) -> Event | None:
     return call.replace(output=output, status=_exit_code(call, reach=TRANSCRIPT_TAIL + 8 * len(output)))
 
 
-def _call(event: Event, given: Json) -> Event:
-    if event.tool == "Bash":
-        language = "powershell" if os.name == "nt" else ""  # The tool has this name whichever shell runs it.
-        return event.replace(action="shell", text=field(given, "command", str), dialect=language)
-    if event.tool == "apply_patch":
-        from nosayso.harnesses.patch import applying
-
-        return applying(event, field(given, "command", str))
-    if event.tool == "update_plan":
-        return event.replace(action="plan", text=dialect.plan_text(given.get("plan"), "step"))
-    if event.tool.endswith("spawn_agent"):
-        return event.replace(action="subagent", text=field(given, "message", str))
-    return event.replace(action="mcp", given=given) if event.tool.startswith("mcp__") else event.replace(action="other")
+def _tool(name: str) -> Tool:
+    if name.endswith("spawn_agent"):
+        return Tool("subagent", "message")
+    return TOOLS.get(name, MCP if name.startswith("mcp__") else OTHER)
 
 
 def _exit_code(event: Event, reach: int) -> int | None:

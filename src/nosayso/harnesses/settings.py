@@ -1,0 +1,40 @@
+"""Reads an agent's own settings. What cannot be read says nothing: the agent itself will complain of it."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+from pathlib import Path
+from typing import Any
+
+from nosayso.kernel import packs
+from nosayso.kernel.errors import Problem
+
+_NOT_JSON = re.compile(r'("(?:[^"\\]|\\.)*+"?)|//[^\n]*|/\*.*?(?:\*/|\Z)', re.DOTALL)
+_LAST_COMMA = re.compile(r'("(?:[^"\\]|\\.)*+"?)|,(?=\s*+[\]}])', re.DOTALL)
+
+
+def read(file: str | Path, key: str = "") -> Any:
+    """The value under a dotted key of a TOML file, or of a JSON file that may have comments. None if there is none."""
+    value: Any
+    try:
+        if os.fspath(file).endswith(".toml"):
+            value = packs.parse(os.fspath(file))
+        else:
+            text = _NOT_JSON.sub(r"\1", Path(file).read_text("utf-8-sig"))
+            value = json.loads(_LAST_COMMA.sub(r"\1", text))
+    except (OSError, ValueError, RecursionError, Problem):
+        return None
+    for name in filter(None, key.split(".")):
+        value = value.get(name) if isinstance(value, dict) else None
+    return value
+
+
+def deciding(key: str, *strongest_first: Path) -> tuple[Any, Path | None]:
+    """The value in the first file that sets it, and that file."""
+    return next(((value, file) for file in strongest_first if (value := read(file, key)) is not None), (None, None))
+
+
+def is_within(path: str | Path, folder: str | Path) -> bool:
+    return Path(os.path.realpath(path)).is_relative_to(os.path.realpath(folder))
