@@ -86,6 +86,14 @@ def test_threatened_ignored_files_come_back(desk, repo, agent):
     assert (missed, desk.picture()) == ([], before)
 
 
+def test_a_held_file_comes_back_though_its_folder_has_grown_too_large(desk, repo, agent, monkeypatch):
+    monkeypatch.setattr(walk, "MOST_FILES", 3)
+    repo.write({"data/0": "mine"})
+    with agent.turn("data"):
+        repo.write({f"data/{number}": "wrecked" for number in range(5)})
+    assert desk.undo()["restored"] == ["data/0"]
+
+
 def test_an_ignored_file_that_comes_into_view_is_not_taken_for_new(desk, repo, agent):
     repo.write({".env": "KEY=1", "data/rows": "1", "notes": "mine"})
     before = desk.picture()
@@ -233,6 +241,17 @@ def test_nothing_is_written_through_a_link(desk, repo, agent, tmp_path):
     report = desk.undo("--force")
     assert (report["restored"], report["left"]) == (["a.txt"], {"src/c.txt": "another file is in the way"})
     assert [path.read_text() for path in outside.path.iterdir()] == ["theirs", "theirs"]
+
+
+@posix_only
+def test_a_folder_comes_back_from_under_a_link_to_itself(desk, repo, agent):
+    repo.write({"src/deep/d.txt": "d"})
+    before = desk.picture()
+    with agent.turn():
+        shutil.rmtree(repo / "src")
+        (repo / "src").symlink_to("src")
+    desk.undo()
+    assert desk.picture() == before
 
 
 @posix_only

@@ -9,6 +9,7 @@ import sys
 
 import pytest
 
+from nosayso.guard.undo import closing
 from nosayso.kernel import project, prune
 from support.agent import Agent
 
@@ -88,6 +89,17 @@ def test_a_call_that_never_ended_is_undone(desk, repo, agent):
     shutil.rmtree(repo / "src")
     assert desk.undo()["step"]["kind"] == "turn"
     assert texts(repo, "src/c.txt") == ["c\n"]
+
+
+def test_an_agent_that_was_killed_in_a_call_does_not_own_what_came_later(desk, repo, agent, monkeypatch):
+    monkeypatch.setattr(closing, "UNENDED_SECONDS", 0)
+    agent.prompt("Go")
+    agent.write("a.txt", "1").begin("Bash", command="./work")
+    desk.edit({"b.txt": "mine"})
+    with desk.agent().turn():
+        repo.write({"src/c.txt": "2"})
+    assert [desk.undo()["restored"] for _ in range(2)] == [["src/c.txt"], ["a.txt"]]
+    assert texts(repo, "b.txt") == ["mine"]
 
 
 def test_a_turn_goes_on_after_a_stop(desk, repo, agent):

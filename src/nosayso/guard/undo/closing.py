@@ -27,6 +27,8 @@ if TYPE_CHECKING:
     Changes = dict[str, Sequence[str]]
 
 NEVER_SEEN = "000000 ?"
+UNENDED_SECONDS = 120
+"""How long a call is taken to run if nobody sees it end. It may have been declined, or its agent killed."""
 
 
 def close(event: Event, project: Project, ledger: Ledger) -> None:
@@ -95,9 +97,10 @@ def _step(project: Project, ledger: Ledger, file: str, late: bool) -> Step | Non
     ours = _ours(workspace, ledger, before.time, changes, calls) if changes else set()
     moved = refs.moved(before.refs, now.refs)
     step = Step(begun.kind, ledger.name, begun.about, before.top, before.time, now.time, {}, moved)
-    if late and all(call.end for call in calls):
-        step, stopped = step.replace(ended=records[-1]["time"]), records[-1]["kind"] == "stop"
-        ours = {path for path in ours if _is_older(workspace.top, path, step.ended, in_doubt=not stopped)}
+    if late:
+        step, is_quiet = step.replace(ended=records[-1]["time"]), all(call.end for call in calls)
+        stopped, until = is_quiet and records[-1]["kind"] == "stop", step.ended + (0 if is_quiet else UNENDED_SECONDS)
+        ours = {path for path in ours if _is_older(workspace.top, path, until, in_doubt=not stopped)}
         if stopped:  # The stop saw no change, so all that is left to add is what git does not notice.
             step = steps.load(project, step.id) or step.replace(refs={})
             return step.replace(changes={path: changes[path] for path in ours} | step.changes)
@@ -123,11 +126,7 @@ def _calls(project: Project, records: list[Json]) -> list[Call]:
 
 
 def _changes(workspace: Workspace, before: Snapshot, now: Snapshot) -> Changes:
-    unseen, held, hidden = set(before.unseen), set(before.held), set(now.unseen)
-    if newly_ignored := [
-        p for p in before.files.keys() - now.files.keys() if within(p, hidden) and not within(p, held)
-    ]:
-        now = take(workspace.project, now, [*now.threatened, *newly_ignored])
+    unseen, held, now = set(before.unseen), set(before.held), _in_full(workspace.project, before, now)
     hidden, shown = set(now.unseen), set(now.held)
     changes: Changes = {}
     for path in before.files.keys() | now.files.keys():
@@ -142,6 +141,14 @@ def _changes(workspace: Workspace, before: Snapshot, now: Snapshot) -> Changes:
         if not is_litter(path) and _is_gone(workspace.top, path):
             changes[path] = (NEVER_SEEN, "")
     return _without_gits_work(workspace, before, changes)
+
+
+def _in_full(project: Project, before: Snapshot, now: Snapshot) -> Snapshot:
+    """With the files too that have dropped out of sight: newly ignored, or in a folder that has grown too large."""
+    hidden, shown = set(now.unseen), set(now.held)
+    absent = [path for path in before.files.keys() - now.files.keys() if not is_folder(before.files[path][0])]
+    overlooked = [path for path in absent if within(path, hidden) and not within(path, shown)]
+    return take(project, now, [*now.threatened, *overlooked]) if overlooked else now
 
 
 def _is_gone(top: str, path: str) -> bool:

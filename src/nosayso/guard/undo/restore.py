@@ -84,7 +84,7 @@ def _unlock(top: str, changes: dict[str, tuple[str, str]]) -> dict[str, int]:
     modes = {}
     for folder in sorted({folder for path in changes for folder in lineage(path.rpartition("/")[0])} - {""}):
         full = os.path.join(top, *folder.split("/"))
-        with suppress(FileNotFoundError, NotADirectoryError):
+        with suppress(OSError):  # It is yet to be made, perhaps where a file or a link is now.
             mode = os.lstat(full).st_mode
             if stat.S_ISDIR(mode) and ~mode & stat.S_IRWXU and os.path.realpath(full) == full:
                 modes[folder] = stat.S_IMODE(mode)

@@ -96,4 +96,6 @@ def last_turn(steps: Sequence[Step], paths: Collection[str] = (), anybodys: bool
 
 
 def calls_in(turn: Step, steps: Sequence[Step]) -> list[Step]:
-    return [s for s in steps if s.kind == "call" and s.run == turn.run and turn.began <= s.began <= turn.ended]
+    later = [step for step in steps if step.run == turn.run and step.began >= turn.began and step is not turn]
+    next_turn = min((step.began for step in later if step.kind == "turn"), default=float("inf"))
+    return [step for step in later if step.kind == "call" and step.began < next_turn]
