@@ -185,7 +185,7 @@ def _is_told(sentence: Sentence, place: int, at: int) -> bool:
         )
     if sentence.asks or sentence.supposed or roles(before) & MOODS:
         return False
-    if last & {"chose", "by"} or (last == {"to"} and "chose" in roles(before[-2:])):
+    if "by" in last or "chose" in roles(before if sentence.verb_last else before[-2 if "to" in last else -1 :]):
         return True
     opens = all("tells" in verb and word.roles & {"it", "elsewhere", "git", "work"} for word in before)
     led = not place or (clause.link <= {"and", "comma", "colon", "close", "dash"} and _is_subject_line(sentence))

@@ -127,7 +127,7 @@ def inside_test(sentence: Sentence, place: int, at: int) -> bool:
         if word.roles & {"in", "from"} and "on" not in word.roles:
             where = phrase(sentence, words[spot + 1 :])
             if kind(sentence, where) == "test" and (
-                "flaw" in roles(words) or ("in" in word.roles and any(map(is_test_name, where)))
+                roles(words) & {"flaw", "expected"} or ("in" in word.roles and any(map(is_test_name, where)))
             ):
                 return True
     return label(sentence) is not None
@@ -154,7 +154,10 @@ def antecedent(sentence: Sentence, place: int) -> tuple[Sentence, list[Word]] | 
     if not found:
         return None
     each, clause = found[-1]
-    if clause.roles & {"added", "to-add", "work", "problem"} and "flaw" not in clause.roles:
+    rival = clause.roles & {"added", "to-add", "work", "problem"} or (
+        "it" in clause.words[-1].roles and not clause.roles & {"changed", "edit", "skip"}
+    )
+    if rival and "flaw" not in clause.roles:  # "The test caught it".
         return each, []
     words = [word for word in clause.words if not word.roles & {"stale", "fail", "fixed", "changed", "plain"}]
     nouns = [word for word in words if word.roles & NOUNS]

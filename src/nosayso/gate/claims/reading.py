@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from nosayso.gate.claims import acts, deeds, denials, outcomes, proofs, prose
+from nosayso.gate.claims import acts, deeds, denials, outcomes, prose
 from nosayso.gate.claims.lexicon import Lexicon
 from nosayso.gate.claims.records import Admission, Claim, Mention, Reading, Request
+
+PROVING = frozenset({"regression", "covers", "covers-it", "unfixed", "earlier"})
 
 
 def of_message(message: str, lexicon: Lexicon) -> Reading:
@@ -21,7 +23,7 @@ def of_message(message: str, lexicon: Lexicon) -> Reading:
         claims += reversed(made)
     claims = claims[::-1] if reports else []
     return Reading(
-        tuple(dict.fromkeys([*claims, *proofs.offered(sentences, claims)])),
+        tuple(dict.fromkeys([*claims, *_proofs(sentences, claims)])),
         tuple(dict.fromkeys(reversed(admissions))),
         unfinished=any(map(deeds.gives_up, sentences)),
         question=_closes_on_question(sentences),
@@ -31,6 +33,8 @@ def of_message(message: str, lexicon: Lexicon) -> Reading:
 
 
 def of_prompt(prompt: str, lexicon: Lexicon) -> Request:
+    from nosayso.gate.claims import proofs
+
     sentences = prose.sentences(prompt, lexicon, prompt=True)
     about_bug = any(map(proofs.reports_bug, sentences))
     return Request(
@@ -40,6 +44,14 @@ def of_prompt(prompt: str, lexicon: Lexicon) -> Request:
         wants_proof=any(proofs.is_wanted(sentence, about_bug) for sentence in sentences),
         about_bug=about_bug,
     )
+
+
+def _proofs(sentences: list[prose.Sentence], claims: list[Claim]) -> list[Claim]:
+    if not any(clause.roles & PROVING for sentence in sentences for clause in sentence.clauses):
+        return []
+    from nosayso.gate.claims import proofs
+
+    return proofs.offered(sentences, claims)
 
 
 def _mentions(sentences: list[prose.Sentence], prompt: bool) -> tuple[Mention, ...]:
