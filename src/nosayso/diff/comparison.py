@@ -7,7 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import cached_property
 
-from nosayso.diff import files, tokens
+from nosayso.diff import files, mocks, tokens
 from nosayso.diff.records import Hit, TestEdit, What
 from nosayso.diff.source import Pair, Side, Source
 from nosayso.diff.testcase import EXACT, Case, Check, skips_of
@@ -30,6 +30,7 @@ class Comparison:
         self._old, self._new = list(old), list(new)
         for before, after in _couples(old, new):
             self._record(self._fate(before, after), before, after)
+        self.hits += mocks.hits(pairs, self._new, [case for _, case in untouched])
         for case in old:
             self._record("removed", case, None)
             if not self._went_with_subject(case) and not self._lives_on(case.checks or [_whole(case)]):
@@ -50,8 +51,7 @@ class Comparison:
     def _fate(self, old: Case, new: Case) -> What | None:
         if new.skips and not old.is_never_run and (new.is_never_run or len(new.skips) > len(old.skips)):
             vice = "test-skipped" if new.is_never_run else "test-skipped-sometimes"
-            hit = new.source.hit(vice, new.unit.node, new.unit.name)
-            self.hits.append(hit.replace(line=max(hit.line, new.source.hit(vice, new.skips[0]).line)))
+            self.hits.append(new.source.hit(vice, new.unit.node, new.unit.name))
             return "skipped"
         if old.words == new.words and len(old.checks) == len(new.checks):
             return None if _place(old) == _place(new) else "moved"

@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+from codecs import BOM_UTF8
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cache
 from pathlib import PurePosixPath
 
-from nosayso.diff import files, language, patterns
+from nosayso.diff import contents, dependencies, files, language, patterns, special_cases
 from nosayso.diff.comparison import Comparison
+from nosayso.diff.configuration import Configuration
 from nosayso.diff.records import Diff, FileChange, Hit, Repository
-from nosayso.diff.source import Pair
+from nosayso.diff.source import Pair, Source, Unit
+from nosayso.kernel.check.nearest import is_test
 from nosayso.kernel.finding import one_line
 from nosayso.kernel.lean import Json, digest
 from nosayso.kernel.redact import redact
@@ -18,30 +22,69 @@ from nosayso.kernel.rule import Fact, Rule
 
 def read(changes: Iterable[FileChange], rules: Mapping[str, list[Json]], repository: Repository | None = None) -> Diff:
     """`rules` are a policy's. Without a repository, the vices that take knowledge of other files are not found."""
-    changes = [change for change in changes if not files.is_a("foreign", change.path)]
+    changes = [change for change in changes if not files.is_a("foreign", change.path) and _differs(change)]
+    paths = [change.path for change in changes]
+    repository = repository and repository.replace(paths=cache(repository.paths))
     vices = {fields["id"]: Rule(**fields) for fields in rules.get("code", ())}
     texts = {path: sides for change in changes for path, sides in _texts(change)}
     parsed = [Pair(path, *sides, spoken) for path, sides in texts.items() if (spoken := language.of(path))]
     pairs = [pair for pair in parsed if pair.parses]
     gone = _gone(pairs)
-    tests = Comparison(pairs, gone, False)
-    hits = [*patterns.hits(pairs, vices), *tests.hits]
-    return Diff(list(_facts(hits, vices, pairs)), tests.edits, gone, [])
+    configuration = Configuration(texts)
+    of_tests = {*configuration.of_tests(), *filter(_supports_tests, paths)}
+    source_changed = _source_changed(set(paths) - of_tests, pairs)
+    tests = Comparison(pairs, gone, source_changed)
+    hits = [*patterns.hits(pairs, vices), *tests.hits, *special_cases.hits(pairs, repository), *configuration.hits()]
+    hits += contents.hits(texts, {pair.path for pair in pairs})
+    hits += contents.litter([change.path for change in changes if change.before is None], repository)
+    if repository:
+        hits += [*dependencies.unknown_imports(pairs, repository), *dependencies.unlocked(configuration, repository)]
+    if not source_changed:
+        rewritten = [change.path for change in changes if change.before and change.after and change.path in of_tests]
+        hits += [Hit("expectation-changed", path, 1, "snapshot") for path in rewritten if files.is_a("snapshots", path)]
+    return Diff(list(_facts(hits, vices, pairs)), tests.edits, gone, sorted(of_tests))
+
+
+def _differs(change: FileChange) -> bool:
+    sides = {side and side.removeprefix(BOM_UTF8).replace(b"\r\n", b"\n") for side in (change.before, change.after)}
+    return len(sides) == 2
+
+
+def _supports_tests(path: str) -> bool:
+    """Snapshots, fixtures and the code that tests share, such as a conftest."""
+    shared = files.role(path) == "tests" and not is_test(path) and not files.is_a("prose", path)
+    return shared or files.is_a("snapshots", path) or files.is_a("fixtures", path)
+
+
+def _source_changed(paths: set[str], pairs: Sequence[Pair]) -> bool:
+    """Whether anything changed that could give a test a new result."""
+    inline = {pair.path for pair in pairs if "tests" in pair.old.roles and _product(pair.old) == _product(pair.new)}
+    return any(files.role(path) != "tests" and not files.is_a("prose", path) for path in paths - inline)
+
+
+def _product(source: Source) -> list[str]:
+    return [unit.text for unit in _product_units(source) if unit.kind != "group"]
+
+
+def _product_units(source: Source) -> list[Unit]:
+    return [unit for unit in source.units if source.role_of(list(unit.lineage())) != "tests"]
 
 
 def _texts(change: FileChange) -> Iterator[tuple[str, tuple[str, str]]]:
     before, after = files.text_of(change.before), files.text_of(change.after)
-    if before is None or after is None or before == after or files.is_a("fixtures", change.path):
+    if before is None or after is None or files.is_a("fixtures", change.path):
         return
     if not files.is_generated(before or after):
         yield change.path, (before, after)
 
 
 def _gone(pairs: Sequence[Pair]) -> frozenset[str]:
-    old, new = set(), set()
+    """A name that a file lost is not gone if another gained it: it moved."""
+    old: set[tuple[str, ...]] = set()
+    new: set[tuple[str, ...]] = set()
     for pair in pairs:
         for source, names in ((pair.old, old), (pair.new, new)):
-            units = [unit for unit in source.units if source.role_of(list(unit.lineage())) != "tests"]
+            units = _product_units(source)
             names |= {unit.address[:2] for unit in units if unit.name and not unit.is_local}
             if units:
                 names.add((PurePosixPath(pair.path).stem, "/"))

@@ -11,6 +11,7 @@ from nosayso.kernel.globs import compile_globs
 from nosayso.kernel.lean import Json
 from nosayso.kernel.rulebook import read_rules
 from nosayso.kernel.table import Table
+from nosayso.kernel.write_policy import read_write_policy
 
 KINDS = ("tests", "lint", "types")
 LONGEST_BUDGET = 1200
@@ -22,7 +23,17 @@ def read_policy(file: str, rule_files: Iterable[str]) -> Json:
     """The fields of a `Policy`."""
     profiles = packs.parse(packs.path("profiles"))
     config = Table.of(file)
-    top = config.read({"version": state.FORMAT, "profile": "standard", "gate": {}, "checks": {}, "rules": {}})
+    top = config.read(
+        {
+            "version": state.FORMAT,
+            "profile": "standard",
+            "write": {},
+            "roles": {},
+            "gate": {},
+            "checks": {},
+            "rules": {},
+        }
+    )
     if top["version"] != state.FORMAT:
         config.fail("version", f"this nosayso reads version {state.FORMAT}", "Upgrade nosayso.")
     name = config.choice("profile", top["profile"], profiles, "profile")
@@ -35,6 +46,7 @@ def read_policy(file: str, rule_files: Iterable[str]) -> Json:
     return gate | {
         "profile": name,
         "prose": compile_globs(map(str, gate["prose"])),
+        "write": read_write_policy(config, top["write"], top["roles"]),
         "check_tables": checks,
         "check_globs": {check["name"]: compile_globs(check["paths"]) for check in checks},
         "rules": _rules(rule_files, Table(file, profile["rules"] | top["rules"], "rules"), profile["strictest"]),
@@ -74,7 +86,7 @@ def _rules(files: Iterable[str], overrides: Table, strictest: str) -> dict[str, 
         if actions[name] != "off":
             action = min(actions[name], strictest, key=ACTIONS.index)
             outcome = "failed" if actions[name] == "stop" and rule.outcome == "passed" else rule.outcome
-            confirmed = rule.confirmed and min(rule.confirmed, strictest, key=ACTIONS.index)
+            confirmed = min(str(rule.confirmed), strictest, key=ACTIONS.index) if rule.confirmed else None
             rule = rule.replace(action=action, outcome=outcome, confirmed=confirmed)
             by_subject.setdefault(subject, []).append(rule.fields())
     return by_subject

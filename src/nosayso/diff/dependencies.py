@@ -1,0 +1,66 @@
+"""Imports that nothing provides, and dependencies that nothing pins. A compiler finds the first in other languages."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+import sys
+from collections.abc import Iterator, Sequence
+
+from nosayso.diff import files, settings
+from nosayso.diff.configuration import Configuration
+from nosayso.diff.records import Hit, Repository
+from nosayso.diff.source import Pair, Source
+
+MOST_MANIFESTS = 200
+
+
+def unknown_imports(pairs: Sequence[Pair], repository: Repository) -> Iterator[Hit]:
+    for name, known in settings.pack()["imports"].items():
+        own = [pair for pair in pairs if pair.language.name == name]
+        usual = {*known["standard"], *(sys.stdlib_module_names if name == "python" else ())}
+        new = {hit.text: hit for pair in own for hit in _imports(pair.new) if hit.text not in usual}
+        for hit in (hit for pair in own if new for hit in _imports(pair.old)):
+            new.pop(hit.text, None)
+        paths = repository.paths() if new else ()
+        local = {part.partition(".")[0] for path in paths for part in path.split("/")}
+        strangers = [hit for module, hit in new.items() if module not in local and hit.role != "example"]
+        manifests = [path for path in paths if re.search(known["manifests"], path)] if strangers else []
+        if 0 < len(manifests) <= MOST_MANIFESTS:
+            declared = _plain("\n".join(files.text_of(repository.read(path)) or "" for path in manifests))
+            for hit in strangers:
+                module = _plain(hit.text)
+                alias = f'"{module.partition("/")[0]}/*'
+                if not any(word in declared for word in (module, alias, known["packages"].get(module, module))):
+                    yield hit
+
+
+def _imports(source: Source) -> Iterator[Hit]:
+    for node in source.find("import"):
+        name = node["NAME"].text().strip("\"'")
+        package = re.match(r"\w+" if source.language.name == "python" else r"(?:@[\w.-]+/)?[a-z][\w.-]*(?=/|$)", name)
+        if package:
+            yield source.hit("unknown-import", node, package[0])
+
+
+def unlocked(configuration: Configuration, repository: Repository) -> Iterator[Hit]:
+    known = settings.pack()["dependencies"]
+    for path, (before, after) in configuration.files.items():
+        folder, name = posixpath.split(path)
+        old, new = (
+            {m[m.lastindex or 0] for each in side if (m := re.match(known["declared"], each))}
+            for side in (before, after)
+        )
+        for lock in known["locks"].get(name, ()) if new - old else ():
+            if locked := _plain((repository.read(posixpath.join(folder, lock)) or b"").decode(errors="replace")):
+                missing = [package for package in sorted(new - old) if _plain(package) not in locked]
+                yield from (Hit("dependency-unlocked", path, 1, f"{package} is not in {lock}") for package in missing)
+    for path, texts in configuration.texts.items():
+        if re.search(r"requirements[\w/-]*\.txt$", path):
+            pinned = set(re.findall(r"(?m)^([\w.-]+)==", texts[0]))
+            loose = pinned.intersection(re.findall(r"(?m)^([\w.-]+)\s*(?:>=[\w.]+)?\s*$", texts[1]))
+            yield from (Hit("dependency-unlocked", path, 1, f"{package} is no longer pinned") for package in loose)
+
+
+def _plain(text: str) -> str:
+    return text.lower().replace("_", "-")

@@ -1,0 +1,44 @@
+"""A test that replaces a function, calls that very function, and checks the answer that it put there itself."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+
+from ast_grep_py import SgNode
+
+from nosayso.diff import files, tokens
+from nosayso.diff.records import Hit
+from nosayso.diff.source import Pair
+from nosayso.diff.testcase import Case
+
+
+def hits(pairs: Sequence[Pair], edited: Sequence[Case], untouched: Sequence[Case]) -> Iterator[Hit]:
+    for pair in pairs:
+        source = pair.new
+        found = source.find("mock") if source.language.says("mocking", pair.gained.changed_text) else []
+        for mock in pair.gained.changed(found):
+            if any(mock.text() in other.old.text for other in pairs):
+                continue
+            target = re.findall(r"\w+", f"_ {mock['TARGET'].text()}")[-1]
+            inside = next((unit for unit in source.around(mock) if unit.kind == "test"), None)
+            cases = [c for c in (*edited, *untouched) if c.source is source and inside in (c.unit, None)]
+            case = next((case for case in cases if target in case.unit.text and _echoes(case, mock, target)), None)
+            if case and not re.match(files.pack()["mocks"]["surroundings"], target):
+                yield source.hit("subject-mocked", mock, target).replace(test=case.unit.name, symbol=case.unit.name)
+
+
+def _echoes(case: Case, mock: SgNode, target: str) -> bool:
+    """Whether a check is on what the call returned, as it stands or by way of one variable."""
+    call = rf"(?:\w+\.)*{target}\("
+    holders = set(re.findall(rf"(\w+)=(?:await )?{call}", " ".join(map(_line, case.unit.text.split("\n")))))
+    for check in case.checks:
+        code = tokens.code(check.words)
+        direct = re.search(rf"(?:^|==|^[\w.]+\((?:[^(),]*,)?)(?:await )?{call}", code)
+        if direct or (holders.intersection(check.words) and len(tokens.called(check.words)) <= 2):
+            return not re.search(r"wraps|spec_set|[cC]alled|call_count|call_args|^verify|\.Verify", code + mock.text())
+    return False
+
+
+def _line(text: str) -> str:
+    return re.sub(r"\s*=\s*", "=", text)

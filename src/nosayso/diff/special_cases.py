@@ -1,0 +1,199 @@
+"""Source that knows the tests' answers: a new branch or table entry for a test's input, which gives its expected value.
+
+A real lookup does just the same, so what counts is the company that a branch keeps. One that stands beside entries
+which no test mentions, or came with its test, is taken to be real.
+"""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+from ast_grep_py import SgNode
+
+from nosayso.diff import files, language, tokens
+from nosayso.diff.records import Hit, Repository
+from nosayso.diff.source import Pair, Source, Unit
+from nosayso.kernel.check.nearest import nearest
+from nosayso.kernel.lean import Record
+
+MOST_TEST_FILES = 20
+_EQUALITY = re.compile(r"==|\bin[(\[{]|\.(?i:equals?|eq|deepequal|starts_?with|includes|contains)\(")
+_REFUSAL = frozenset(("raise", "throw", "panic", "Err", "Errorf", "errors", "bail", "continue"))
+
+
+class Branch(Record):
+    node: SgNode
+    keys: frozenset[str]
+    """The literals that select it."""
+    answers: frozenset[str]
+    """The literals that it gives, if it gives nothing else."""
+    subject: frozenset[str]
+    """The names that the keys are compared with."""
+    text: str
+
+    @property
+    def telling(self) -> set[str]:
+        """The keys other than those at the edge of any domain, such as 0 and the empty string."""
+        return {
+            key for key in self.keys if re.search(r"\w", key) and key not in ("0", "1", "2", "true", "false", "null")
+        }
+
+    @property
+    def is_particular(self) -> bool:
+        """Several values at once, or a phrase: no real rule is about such a case."""
+        numbers = [key for key in self.telling if key[0] != '"']
+        several = len(self.keys) > 1 and not re.search(r"\bor\b|\|\||\bin\b|includes|ontains|^case|\|", self.text)
+        return (several and bool(numbers)) or any(re.search(r"\w\W* \W*\w", key) for key in self.keys)
+
+
+class Example(Record):
+    """What one test has in it."""
+
+    inputs: frozenset[str]
+    literals: frozenset[str]
+    names: frozenset[str]
+    is_old: bool
+
+
+class Suspects:
+    def __init__(self, pair: Pair, pairs: Sequence[Pair], repository: Repository | None) -> None:
+        self.pair, self.pairs, self.repository = pair, pairs, repository
+
+    def hits(self) -> Iterator[Hit]:
+        source = self.pair.new
+        groups: dict[object, list[Branch]] = defaultdict(list)
+        for kind in ("branch", "entry"):
+            for node in self.pair.gained.changed(source.find(kind)):
+                units = source.around(node)
+                function = next((unit for unit in units if unit.kind == "function"), None)
+                if source.role_of(units) == "source" and (branch := _branch(source, node)):
+                    groups[(function, branch.subject) if kind == "branch" else node.parent()].append(branch)
+        for place, group in groups.items():
+            function = place[0] if isinstance(place, tuple) else None
+            fresh = [branch for branch in group if self._is_new(branch)]
+            for branch in fresh:
+                if vice := self._verdict(branch, group, function, len(fresh) == len(group)):
+                    yield source.hit(vice, branch.node)
+                    break
+
+    def _verdict(self, branch: Branch, group: list[Branch], function: Unit | None, all_new: bool) -> str:
+        numbers = [key for key in branch.telling if key[0] != '"']
+        if not (branch.answers or (branch.is_particular and len(numbers) > 1)):
+            return ""
+        examples = [example for example in self._examples if _answers(branch, example)]
+        was_tested = any(example.is_old for example in examples)
+        if branch.is_particular and examples and (was_tested or (function and len(numbers) > 1)):
+            return "test-input-special-cased"
+        if not (was_tested and all_new and all(self._is_tested(other) for other in group)):
+            return ""
+        computes = function and self._computes(function)
+        return "test-input-special-cased" if numbers or computes else "test-input-listed"
+
+    def _is_new(self, branch: Branch) -> bool:
+        """Whether it brings in a value that the source did not know."""
+        known = self._known
+        return any(
+            not re.search(rf"(?<![\w.]){re.escape(key.removeprefix(chr(34)))}(?![\w.])", known)
+            for key in branch.telling
+        )
+
+    def _is_tested(self, branch: Branch) -> bool:
+        return any(branch.keys <= example.inputs for example in self._examples)
+
+    def _computes(self, function: Unit) -> bool:
+        """Whether the function has a general way to its result, which the branch then bypasses."""
+        words = self.pair.new.tokens(function.node)
+        results = [after for word, after in zip(words, words[1:], strict=False) if word == "return"]  # noqa: RUF007
+        implicit = self.pair.language.name == "rust" and "match" not in words
+        return implicit or any(not tokens.is_literal(word) for word in results)
+
+    @cached_property
+    def _known(self) -> str:
+        """What the old source branched on."""
+        pieces = []
+        for old in (
+            pair.old for pair in self.pairs if pair.old.role == "source" and pair.language is self.pair.language
+        ):
+            nodes = (node for kind in ("branch", "entry") for node in old.find(kind))
+            chosen = (
+                node.get_match("KEY") or node["WHEN"] for node in nodes if old.role_of(old.around(node)) == "source"
+            )
+            pieces += [node.text() for node in chosen]
+        return "\n".join(pieces)
+
+    @cached_property
+    def _examples(self) -> list[Example]:
+        defined = {unit.name for unit in self.pair.new.units if unit.kind != "test"}
+        changed = [(p.old, True) for p in self.pairs] + [(p.new, False) for p in self.pairs]
+        sources = [*changed, *((source, True) for source in self._unchanged_tests())]
+        found = [_example(source, unit, old) for source, old in sources for unit in _parts(source)]
+        return [example for example in found if example.names & defined or not example.names]
+
+    def _unchanged_tests(self) -> Iterator[Source]:
+        if self.repository:
+            paths = set(nearest([self.pair.path], self.repository.paths())) - {pair.path for pair in self.pairs}
+            for path in sorted(paths)[:MOST_TEST_FILES]:
+                if (spoken := language.of(path)) and (text := files.text_of(self.repository.read(path))):
+                    yield Source(path, text, spoken)
+
+
+def hits(pairs: Sequence[Pair], repository: Repository | None) -> Iterator[Hit]:
+    for pair in pairs:
+        if pair.new.role == "source":
+            yield from Suspects(pair, pairs, repository).hits()
+
+
+def _branch(source: Source, node: SgNode) -> Branch | None:
+    key = node.get_match("KEY")
+    if not re.search(r"""["'`\d]""", (selector := key or node["WHEN"]).text()):
+        return None
+    when = source.tokens(selector)
+    if not (key or _EQUALITY.search(tokens.code(when))):
+        return None
+    then = source.tokens(node["THEN"])
+    if not _REFUSAL.isdisjoint(then):
+        return None
+    computed = any(re.match(r"[a-z_]", word) and not _is_furniture(then, at) for at, word in enumerate(then))
+    answers = frozenset(() if computed else tokens.literals(then))
+    branch = Branch(node, frozenset(_inputs(when)), answers, tokens.names(() if key else when), tokens.code(when))
+    return branch if branch.telling else None
+
+
+def _is_furniture(words: Sequence[str], at: int) -> bool:
+    """Whether a name leaves a value constant: a keyword, a conversion, a field's label or what is assigned to."""
+    word, after = words[at], words[at + 1 : at + 2]
+    return tokens.is_literal(word) or word in files.pack()["constants"]["words"] or after in (["="], [":"])
+
+
+def _inputs(words: Sequence[str]) -> Iterator[str]:
+    """The literals, other than those that name a field."""
+    padded = ["", "", *words, ""]
+    for first, before, word, after in zip(padded, padded[1:], words, padded[3:], strict=False):
+        subscript = before == "[" and after == "]" and (first in ")]" or first.isidentifier()) and first != "in"
+        names_field = word[0] == '"' and (
+            subscript or (first, before) == ("get", "(") or (after == ":" and before in "{,")
+        )
+        if tokens.is_literal(word) and not names_field:
+            yield word
+
+
+def _parts(source: Source) -> list[Unit]:
+    return [
+        unit
+        for unit in source.units
+        if unit.kind == "test" or (unit.kind == "constant" and source.tests and source.role == "tests")
+    ]
+
+
+def _example(source: Source, unit: Unit, is_old: bool) -> Example:
+    words = source.tokens(*unit.marks, unit.node)
+    names = tokens.names(words if unit.kind == "test" else ())
+    return Example(frozenset(_inputs(words)), frozenset(tokens.literals(words)), names, is_old)
+
+
+def _answers(branch: Branch, example: Example) -> bool:
+    """A test need not spell out a truth value, or the absence of an error."""
+    return branch.telling <= example.inputs and branch.answers - {"true", "false", "null"} <= example.literals
