@@ -34,8 +34,10 @@ def both(repo, line, edit, **settings):
     repo.write(edit)
     status = repo.git("status", "--porcelain")
     now = execute(check, repo.root, seconds=120)
-    copy = Scratch(workspace, before.head).show(workspace.changes(before, workspace.capture(None)), {})
+    scratch = Scratch(workspace, before.head)
+    copy = scratch.show(workspace.changes(before, workspace.capture(None)), {})
     then = execute(check, copy, seconds=120, origin=repo.root)
+    scratch.close()
     assert repo.git("status", "--porcelain") == status
     return then, now
 
@@ -122,3 +124,20 @@ def test_a_copy_is_not_given_the_build_of_another(repo):
     assert_only_the_edit_fails(repo, "cargo test --lib", {"src/lib.rs": code.format(2)})
     then, now = both(repo, "cargo test --lib", {"src/lib.rs": code.format(1)})
     assert (then.outcome, now.outcome) == ("failed", "passed")
+
+
+@needs("mypy")
+def test_mypy_tells_quick_experiments_of_one_size_apart(repo):
+    scratch = Scratch(Workspace(find(repo.commit({"a.py": ""}).root)), "")
+    copies = (scratch.show([], {"a.py": b"a: %b = 1\n" % kind}) for kind in (b"int", b"str") * 3)
+    results = [execute(Check("types", "mypy a.py", "types"), copy, seconds=120, origin=repo.root) for copy in copies]
+    assert [result.outcome for result in results] == ["passed", "failed"] * 3
+
+
+@posix_only
+def test_a_compiled_tool_of_the_venv_runs_in_the_copy_and_cannot_be_written_through_it(repo):
+    make_venv(repo.commit(PYTHON))
+    tool = "#!/bin/sh\ngrep 1 src/shop/price.py\nexit\n" + "#" * 100_000
+    (repo.write({".venv/bin/tool": tool}) / ".venv/bin/tool").chmod(0o755)
+    then, now = both(repo, "tool && echo > .venv/bin/tool", {"src/shop/price.py": "N = 2\n"}, kind="lint")
+    assert (then.outcome, now.outcome, (repo / ".venv/bin/tool").read_text()) == ("passed", "failed", tool)

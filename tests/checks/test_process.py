@@ -1,3 +1,4 @@
+import subprocess
 import sys
 import time
 
@@ -44,6 +45,22 @@ def test_a_time_out_ends_the_whole_process_tree(run, repo):
 def test_a_server_left_holding_the_output_is_ended_and_not_waited_for(run, repo):
     result = run("python spawn.py", {"spawn.py": SPAWN.format(outputs="[None]", seconds=0)}, seconds=30)
     assert result.outcome == "passed"
+    assert survivors(repo) == []
+
+
+@posix_only
+def test_a_process_may_tidy_up_before_it_is_killed(run, repo):
+    stubborn = "signal.signal(signal.SIGTERM, lambda *_: open('../tidied', 'w'))"
+    code = f"import os, signal, time\n{stubborn}\nprint(os.getpid(), file=open('../pids', 'w'))\ntime.sleep(60)"
+    assert run("python slow.py", {"slow.py": code}, seconds=2).timed_out
+    assert ((repo / "../tidied").exists(), survivors(repo)) == (True, [])
+
+
+@posix_only
+def test_a_check_does_not_outlive_a_hook_that_is_killed_outright(repo):
+    line = "trap '' TERM; sleep 60 & echo $$ $! > ../pids; sleep 0.2; kill -KILL $PPID; sleep 60"
+    code = f"import os; from nosayso.kernel.check import process; process.run({line!r}, '.', os.environ, 60, ())"
+    assert subprocess.run([sys.executable, "-c", code], cwd=repo.path).returncode == -9
     assert survivors(repo) == []
 
 

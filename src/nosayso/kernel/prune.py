@@ -9,6 +9,7 @@ import os
 import time
 
 from nosayso.kernel import state
+from nosayso.kernel.errors import Problem
 from nosayso.kernel.ledger import Ledger
 
 TYPE_CHECKING = False
@@ -18,6 +19,8 @@ if TYPE_CHECKING:
 DAY = 86_400
 LEDGER_DAYS, LEDGER_BYTES = 90, 200 << 20
 SNAPSHOT_DAYS, SNAPSHOT_BYTES = 14, 1 << 30
+COPY_DAYS, COPY_BYTES = 7, 4 << 30
+"""For the scratch copies of all projects together, as a worktree that is gone never prunes its own."""
 GROWTH_BYTES = 100 << 20
 """Once this much has been stored, pruning does not wait for the next day."""
 BLOCK = 4096
@@ -40,6 +43,7 @@ def prune_if_due(project: Project) -> None:
         return
     for file in (mark, tally):
         state.write(file, b"")
+    _prune_copies()
     size, of_runs = 0, {}
     for ledger in Ledger.all_of(project):
         size, age = size + ledger.size(), now - ledger.last_written()
@@ -50,6 +54,7 @@ def prune_if_due(project: Project) -> None:
         else:
             of_runs |= {path: info for path, info in _files(ledger.folder).items() if path.endswith(".json")}
     snapshots, copies = _files(project.state("snapshots")), _files(project.state("objects"))
+    snapshots |= _files(project.state("screenshots"))
     kept = _within_bounds(of_runs | snapshots, copies, now)
     unnamed = [path for path, info in copies.items() if path not in kept and now - info.st_mtime > UNNAMED_SECONDS]
     for path in [*(snapshots.keys() - kept), *unnamed]:
@@ -57,6 +62,36 @@ def prune_if_due(project: Project) -> None:
             os.unlink(path)
         except (FileNotFoundError, PermissionError):  # Another process has removed it, or has it open on Windows.
             pass
+
+
+def keep_copy(project: Project, size: int) -> bool:
+    """Makes room for a scratch copy that has just been used, unless it is too large to keep."""
+    if size > COPY_BYTES:
+        return False
+    state.save(project.state("copy.json"), {"size": size, "lock": project.shared_state("check.lock")})
+    _prune_copies()
+    return True
+
+
+def _prune_copies() -> None:
+    from contextlib import suppress
+    from glob import escape, glob
+
+    notes: dict[str, os.stat_result] = {}
+    for file in glob(os.path.join(escape(state.folder("projects")), "*", "copy.json")):
+        with suppress(FileNotFoundError):
+            notes[file] = os.stat(file)
+    size = 0
+    for file, info in sorted(notes.items(), key=lambda item: -item[1].st_mtime):
+        with suppress(OSError, KeyError, Problem):  # It is in use, or has just been pruned, or is another version's.
+            note = state.load(file)
+            size += note["size"]
+            if size > COPY_BYTES or time.time() - info.st_mtime > COPY_DAYS * DAY:
+                from nosayso.kernel.mirror import remove
+
+                with state.Lock(note["lock"], wait=0):
+                    remove(file.removesuffix(".json"))
+                    os.unlink(file)
 
 
 def _within_bounds(documents: dict[str, os.stat_result], copies: dict[str, os.stat_result], now: float) -> set[str]:

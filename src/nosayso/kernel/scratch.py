@@ -1,90 +1,97 @@
-"""A throwaway copy of any tree to run checks in, so that no experiment touches the person's files."""
+"""A copy of any tree to run checks in, so that no experiment touches the person's files."""
 
 from __future__ import annotations
 
 import os
-import shutil
-import stat
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from typing import Any
+from functools import cached_property
 
-from nosayso.kernel import state
-from nosayso.kernel.check.borrow import borrow
+from nosayso.kernel import prune, state
 from nosayso.kernel.errors import Problem
-from nosayso.kernel.git import LITTER, empty_repository
+from nosayso.kernel.git import empty_repository
+from nosayso.kernel.mirror import Mirror, remove
 from nosayso.kernel.project import Project
 from nosayso.kernel.tree import LINK, Change, Workspace
 
+__all__ = ["Scratch", "remove", "sweep"]
+
 
 class Scratch:
-    """One copy serves a stop's experiments in turn. Hold the repository's check lock: all copies are made in one place.
+    """One copy serves a working tree's experiments in turn, stop after stop. Hold the repository's check lock.
 
     It starts from the files as they are now, which have the line ends and the large files that a checkout gave them.
     """
 
     def __init__(self, workspace: Workspace, head: str) -> None:
         self.workspace, self.head = workspace, head
-        self.folder = workspace.project.shared_state("scratch")
-        self.top = os.path.join(self.folder, os.path.basename(workspace.top) or "project")
-        self._altered: set[str] | None = None
+        self.folder = os.path.realpath(workspace.project.state("copy"))
+        self.top = os.path.join(self.folder, "tree", os.path.basename(workspace.top) or "project")
+        self._mirror: Mirror | None = None
 
     def show(self, undone: Sequence[Change], contents: Mapping[str, bytes]) -> str:
         """Makes it the working tree with some changes taken back and some files rewritten. Gives its project root."""
-        earlier, self._altered = self._altered, None  # If this fails half way, the next one starts afresh.
         entries = {change.path: change.before for change in undone if change.path not in contents}
         kept = dict(self.workspace.read(entries.values()))
         if lost := [path for path, entry in entries.items() if entry and entry not in kept]:
             raise Problem(f"no copy of {lost[0]} was kept")
-        if earlier is None:
-            self._build()
-        altered = {*entries, *contents}
-        for path in altered.union(earlier or ()):
+        mirror, self._mirror = self._mirror or self._open(), None  # If this fails half way, the copy is not kept.
+        self._clear_around()
+        mirror.renew()
+        self._mirror = mirror
+        for name, data in self._history.items():
+            state.write(os.path.join(empty_repository(os.path.join(self.top, ".git")), name), data)
+        for path in (*entries, *contents):
             self._clear(path)
-        self._copy((earlier or set()) - altered)
         for path, data in contents.items():
             self._write(path, "100755" if os.access(os.path.join(self.workspace.top, path), os.X_OK) else "", data)
         for path, entry in entries.items():
             if entry:
                 self._write(path, entry.split()[0], kept[entry])
-        self._altered = altered
         return os.path.normpath(
             os.path.join(self.top, os.path.relpath(self.workspace.project.root, self.workspace.top))
         )
 
     def close(self) -> None:
-        remove(self.folder)
+        project, mirror, self._mirror = self.workspace.project, self._mirror, None
+        with suppress(OSError, Problem):
+            if mirror and not os.path.islink(self.top):
+                self._clear_around()
+                if prune.keep_copy(project, mirror.shelve()):
+                    os.unlink(_mark(project))
+        _discard(project)
 
-    def _build(self) -> None:
-        workspace = self.workspace
-        remove(self.folder)  # What a killed run left.
-        state.make_folder(self.top)
-        self._copy(workspace.paths())
-        ignored = ("--others", "--ignored", "--directory", "--exclude-standard", *(f"--exclude={n}" for n in LITTER))
-        borrow(workspace.top, self.top, workspace.git.fields("ls-files", "-z", *ignored))
-        if workspace.project.top and self.head:
-            _lend_history(workspace, self.top, self.head)
+    def _open(self) -> Mirror:
+        project = self.workspace.project
+        _discard(project)
+        state.write(_mark(project), os.fsencode(self.folder))
+        prune.keep_copy(project, 0)
+        return Mirror(self.workspace.git, self.top, os.path.join(self.folder, "stamps"))
 
-    def _copy(self, paths: Collection[str]) -> None:
-        for folder in {os.path.dirname(path) for path in paths}:
-            if os.path.isdir(os.path.join(self.workspace.top, folder)):
-                os.makedirs(self._inside(folder), exist_ok=True)
-        for path in paths:
-            source, target = os.path.join(self.workspace.top, path), os.path.join(self.top, path)
-            if os.path.isdir(source) and not os.path.islink(source):
-                if os.path.exists(os.path.join(source, ".git")):
-                    shutil.copytree(source, target, symlinks=True, ignore=shutil.ignore_patterns(".git", *LITTER))
-            elif os.path.lexists(source):
-                shutil.copy(source, target, follow_symlinks=False)
+    def _clear_around(self) -> None:
+        """A test may write to the folder above its project."""
+        state.make_folder(above := os.path.dirname(self.top))
+        for name in set(os.listdir(above)) - {os.path.basename(self.top)}:
+            remove(os.path.join(above, name))
+
+    @cached_property
+    def _history(self) -> dict[str, bytes]:
+        """Builds and tests ask git for versions and file lists. These files make a repository on the real objects."""
+        project = self.workspace.project
+        if not (project.top and self.head):
+            return {}
+        objects = os.fsencode(os.path.join(project.repository, "objects"))
+        tags = self.workspace.git.run("for-each-ref", "--format=%(objectname) %(refname)", "refs/tags")
+        files = {"objects/info/alternates": objects, "HEAD": self.head.encode(), "packed-refs": tags}
+        for folder, name in ((project.git_dir, "index"), (project.repository, "shallow")):
+            if data := state.read(os.path.join(folder, name)):
+                files[name] = data
+        return files
 
     def _clear(self, path: str) -> None:
         """An empty folder goes too, or Python would import it as a package."""
         folder = self._inside(os.path.dirname(path))
-        target = os.path.join(folder, os.path.basename(path))
-        if os.path.isdir(target) and not os.path.islink(target):
-            remove(target)
-        elif os.path.lexists(target):
-            os.unlink(target)
+        remove(os.path.join(folder, os.path.basename(path)))
         while len(folder) > len(self.top) and os.path.isdir(folder) and not os.listdir(folder):
             os.rmdir(folder)
             folder = os.path.dirname(folder)
@@ -109,33 +116,22 @@ class Scratch:
 
 def sweep(project: Project) -> None:
     """Removes the copy that a killed experiment left, unless one is running."""
-    if os.path.exists(folder := project.shared_state("scratch")):
+    if os.path.exists(_mark(project)):
         with suppress(TimeoutError), state.Lock(project.shared_state("check.lock"), wait=0):
-            remove(folder)
+            _discard(project)
 
 
-def remove(folder: str) -> None:
-    def insist(action: Callable[[str], Any], path: str, _: object) -> None:
-        try:
-            os.chmod(os.path.dirname(path), stat.S_IRWXU)
-            if os.name == "nt":  # Elsewhere it is needless, and would reach the original of a hard link.
-                os.chmod(path, stat.S_IWRITE)
-            (os.rmdir if action is os.rmdir else os.unlink)(path)
-        except OSError:  # The next run tries again.
-            pass
-
-    if os.path.isdir(folder):
-        shutil.rmtree(folder, onerror=insist)
+def _mark(project: Project) -> str:
+    """This file names the copy that is in use, or that was when its user died."""
+    return project.shared_state("scratch")
 
 
-def _lend_history(workspace: Workspace, top: str, head: str) -> None:
-    """Builds and tests ask git for versions and file lists. They get a repository that reads the real one's objects."""
-    project, git_dir = workspace.project, empty_repository(os.path.join(top, ".git"))
-    objects = os.fsencode(os.path.join(project.repository, "objects"))
-    tags = workspace.git.run("for-each-ref", "--format=%(objectname) %(refname)", "refs/tags")
-    files = {"objects/info/alternates": objects, "HEAD": head.encode(), "packed-refs": tags}
-    for folder, name in ((project.git_dir, "index"), (project.repository, "shallow")):
-        if data := state.read(os.path.join(folder, name)):
-            files[name] = data
-    for name, data in files.items():
-        state.write(os.path.join(git_dir, name), data)
+def _discard(project: Project) -> None:
+    if not os.path.isfile(mark := _mark(project)):
+        return
+    folder = os.fsdecode(state.read(mark) or b"")
+    if os.path.dirname(os.path.dirname(folder)) == os.path.realpath(state.folder("projects")):
+        remove(folder)
+        if os.path.exists(folder):  # The next hook tries again.
+            return
+    os.unlink(mark)

@@ -1,72 +1,124 @@
-"""Gives a scratch copy of a tree the ignored files that its tests need."""
+"""Which of a project's files a scratch copy gets, and how each is carried over."""
 
 from __future__ import annotations
 
 import os
 import shutil
 import sys
-from collections.abc import Iterator, Sequence
+import time
+from collections.abc import Iterator
 from contextlib import suppress
+from typing import Literal
 
-from nosayso.kernel import packs
-from nosayso.kernel.lean import Json
+from nosayso.kernel import packs, state
+from nosayso.kernel.git import LITTER, Git
+from nosayso.kernel.project import Project
 
 LARGEST = 100 << 20
 MOST_FILES = 5000
 """An ignored folder beyond these limits is taken for build output or data, unless it holds installed packages."""
-LINKED = (".js", ".mjs", ".cjs", ".ts", ".mts", ".cts", ".map", ".md", ".node", ".wasm", ".go", ".rs", ".php", ".zip")
-"""Installed code, which nothing rewrites. Tools do keep state among installed packages, in files of other kinds."""
+
+Kind = Literal["own", "lent", "installed"]
+"""Not ignored; ignored, so that it may hold anything; part of an installed package."""
+Entry = os.DirEntry[str]
 
 
-def borrow(origin: str, copy: str, ignored: Sequence[str]) -> None:
-    """`ignored` are paths from `origin`, as git lists them. What `copy` already has is left as it is."""
-    origin, copy, rules = os.path.realpath(origin), os.path.realpath(copy), packs.load("projects")["borrow"]
-    listed = [path.rstrip("/") for path in ignored]
-    whole = set(listed)
-    for path in listed:
-        parts = path.split("/")
-        repeated = any("/".join(parts[:depth]) in whole for depth in range(1, len(parts)))
-        inside = os.path.join(os.path.realpath(os.path.join(copy, *parts[:-1])), "").startswith(copy + os.sep)
-        if inside and not repeated and not _is_skipped(origin, parts, rules):
-            for name, installed in _affordable(origin, os.path.join(*parts), rules):
-                with suppress(OSError):  # It may have gone since it was listed, or be a socket.
-                    _lend(origin, copy, name, installed)
+def ignored_by(git: Git) -> set[str]:
+    """A folder that is ignored whole is listed as one."""
+    litter = (f"--exclude={name}" for name in (*LITTER, "**/.claude/worktrees/"))
+    listed = git.fields("ls-files", "-z", "--others", "--ignored", "--directory", "--exclude-standard", *litter)
+    return {path.rstrip("/") for path in listed}
 
 
-def _is_skipped(origin: str, parts: list[str], rules: Json) -> bool:
-    """git lists a folder that ignores its own content, as a venv does, file by file."""
-    folders = (os.path.join(origin, *parts[:depth]) for depth in range(1, len(parts)))
-    return not set(parts[:-1]).isdisjoint(rules["skipped"]) or any(_is_marked(folder, rules) for folder in folders)
+class Lender:
+    """Paths are from the top of the working tree, as git spells them."""
 
+    def __init__(self, origin: str, ignored: set[str]) -> None:
+        self.origin, self.ignored, self.rules = origin, set(ignored), packs.load("projects")["borrow"]
+        self._state = os.path.realpath(state.folder())
+        self._verdicts: dict[str, Kind | None] = {}
 
-def _is_marked(folder: str, rules: Json) -> bool:
-    return any(os.path.lexists(os.path.join(folder, marker)) for marker in rules["markers"])
+    def children(self, folder: str, kind: Kind) -> Iterator[tuple[str, Entry, Kind]]:
+        """What a copy of this folder should hold."""
+        full, prefix = os.path.normpath(os.path.join(self.origin, folder)), folder and f"{folder}/"
+        try:
+            entries = list(os.scandir(full))
+        except (FileNotFoundError, NotADirectoryError, PermissionError):
+            return
+        if folder and kind == "own" and any(entry.name == ".git" for entry in entries):
+            self.ignored |= {prefix + path for path in ignored_by(Git(Project(full, full)))}
+        for entry in entries:
+            path = prefix + entry.name
+            if entry.name != ".git" and entry.path != self._state and (inner := self._kind(path, entry, kind)):
+                yield path, entry, inner
 
+    def _kind(self, path: str, entry: Entry, parent: Kind) -> Kind | None:
+        if parent != "own":
+            return self._ignored_kind(entry, parent == "installed")
+        if path not in self.ignored:
+            return "own"
+        if path not in self._verdicts:
+            self._verdicts[path] = self._weigh(path, entry)
+        return self._verdicts[path]
 
-def _affordable(origin: str, path: str, rules: Json) -> list[tuple[str, bool]]:
-    found, size, count = [], 0, 0
-    for name, installed in _files(origin, path, rules, not set(path.split(os.sep)).isdisjoint(rules["installed"])):
-        found.append((name, installed))
-        if not installed:
+    def _ignored_kind(self, entry: Entry, installed: bool) -> Kind | None:
+        name, rules = entry.name, self.rules
+        may_be_litter = not installed or name.startswith(".")
+        if may_be_litter and (name in rules["skipped"] or name.endswith(tuple(rules["suffixes"]))):
+            return None
+        if installed or name in rules["installed"]:
+            return "installed"
+        return None if is_folder(entry) and self._is_marked(entry.path) else "lent"
+
+    def _is_marked(self, folder: str) -> bool:
+        return any(os.path.lexists(os.path.join(folder, marker)) for marker in self.rules["markers"])
+
+    def _weigh(self, path: str, entry: Entry) -> Kind | None:
+        """git lists a folder that ignores its own content, as a venv does, file by file."""
+        above = path.split("/")[:-1]
+        folders = (os.path.join(self.origin, *above[: depth + 1]) for depth in range(len(above)))
+        if not set(above).isdisjoint(self.rules["skipped"]) or any(map(self._is_marked, folders)):
+            return None
+        kind, size = self._ignored_kind(entry, not set(above).isdisjoint(self.rules["installed"])), 0
+        for count, file in enumerate(self._lent(path, entry) if kind == "lent" else (), 1):
             with suppress(OSError):
-                size, count = size + os.lstat(os.path.join(origin, name)).st_size, count + 1
+                size += file.stat(follow_symlinks=False).st_size
             if size > LARGEST or count > MOST_FILES:
-                return []
-    return found
+                return None
+        return kind
+
+    def _lent(self, path: str, entry: Entry) -> Iterator[Entry]:
+        if not is_folder(entry):
+            yield entry
+            return
+        for inner, child, kind in self.children(path, "lent"):
+            if kind == "lent":
+                yield from self._lent(inner, child)
 
 
-def _files(origin: str, path: str, rules: Json, installed: bool) -> Iterator[tuple[str, bool]]:
-    """Each file and link at or under a path, and whether it is part of an installed package."""
-    full, name = os.path.join(origin, path), os.path.basename(path)
-    may_be_litter = not installed or name.startswith(".")
-    if may_be_litter and (name in rules["skipped"] or name.endswith(tuple(rules["suffixes"]))):
-        return
-    if _target(full) or not os.path.isdir(full):
-        yield path, installed
-    elif installed or not _is_marked(full, rules):
-        with suppress(OSError):
-            for child in os.listdir(full):
-                yield from _files(origin, os.path.join(path, child), rules, installed or child in rules["installed"])
+def is_folder(entry: Entry) -> bool:
+    """To Python a Windows junction is a folder too."""
+    return entry.is_dir(follow_symlinks=False) and not _target(entry.path)
+
+
+def carry(origin: str, copy: str, path: str, entry: Entry, kind: Kind) -> bool:
+    """Copies one file or link, and never by a hard link, through which a test could write to the original."""
+    twin = os.path.join(copy, path)
+    if not entry.is_file(follow_symlinks=False):
+        if target := _target(entry.path):
+            _reproduce_link(entry.path, twin, target, origin, copy)
+        return bool(target)
+    info = entry.stat(follow_symlinks=False)
+    if kind == "installed" and os.path.basename(os.path.dirname(path)) == ".bin":
+        # pnpm writes the project's absolute path into each launcher.
+        with open(entry.path, "rb") as launcher, open(twin, "xb") as moved:
+            moved.write(launcher.read().replace(os.fsencode(origin + os.sep), os.fsencode(copy + os.sep)))
+    else:
+        shutil.copyfile(entry.path, twin)
+    # Cargo and make go by times: a source must look newer than what was built from an earlier version of it.
+    os.utime(twin, ns=(info.st_atime_ns, time.time_ns() if kind == "own" else info.st_mtime_ns))
+    os.chmod(twin, info.st_mode & 0o777)
+    return True
 
 
 def _target(path: str) -> str:
@@ -77,31 +129,11 @@ def _target(path: str) -> str:
         return ""
 
 
-def _lend(origin: str, copy: str, name: str, installed: bool) -> None:
-    source, twin = os.path.join(origin, name), os.path.join(copy, name)
-    if os.path.lexists(twin):
-        return
-    os.makedirs(os.path.dirname(twin), exist_ok=True)
-    if target := _target(source):
-        _reproduce_link(source, twin, target, origin, copy)
-    elif installed and (name.endswith(LINKED) or os.path.getsize(source) > 1 << 20):
-        try:
-            os.link(source, twin)
-        except OSError:
-            shutil.copy2(source, twin)
-    elif installed and os.path.basename(os.path.dirname(name)) == ".bin":
-        # pnpm writes the project's absolute path into each launcher.
-        with open(source, "rb") as launcher, open(twin, "wb") as moved:
-            moved.write(launcher.read().replace(os.fsencode(origin + os.sep), os.fsencode(copy + os.sep)))
-        shutil.copymode(source, twin)
-    elif os.path.isfile(source):
-        shutil.copy2(source, twin)
-
-
 def _reproduce_link(source: str, twin: str, target: str, origin: str, copy: str) -> None:
     """A link to a place in the project points to that place in the copy."""
     goal = os.path.normpath(os.path.join(os.path.dirname(source), target.removeprefix("\\\\?\\")))
-    goal = goal if (goal + os.sep).startswith(origin + os.sep) else os.path.realpath(goal)
+    is_inside = (goal + os.sep).startswith(origin + os.sep)
+    goal = goal if is_inside else os.path.realpath(goal)
     goal = copy + goal[len(origin) :] if (goal + os.sep).startswith(origin + os.sep) else goal
     if sys.platform == "win32" and os.path.isdir(source):
         import _winapi  # A junction needs no privilege, which a symbolic link does.
@@ -109,4 +141,4 @@ def _reproduce_link(source: str, twin: str, target: str, origin: str, copy: str)
         os.makedirs(goal, exist_ok=True)
         _winapi.CreateJunction(goal, twin)
     else:
-        os.symlink(goal, twin)
+        os.symlink(target if is_inside and not os.path.isabs(target) else goal, twin)

@@ -7,8 +7,9 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 from collections import deque
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from typing import IO
 
@@ -16,6 +17,8 @@ MARK = "NOSAYSO_PROCESS"
 CHUNK = 1 << 16
 KEPT = 1 << 23
 """How many bytes are kept from each end of the output."""
+GRACE = 0.5
+"""Seconds between asking processes to end and killing them. `codex sandbox` has mount points to take away."""
 
 
 def quote(word: str) -> str:
@@ -24,13 +27,19 @@ def quote(word: str) -> str:
     return subprocess.list2cmdline([word]) if sys.platform == "win32" else shlex.quote(word)
 
 
-def run(line: str, cwd: str, env: Mapping[str, str], seconds: float, enter: Sequence[str]) -> tuple[int | None, str]:
-    """The exit status, which is None after a time-out, and both output streams as one text."""
+def run(
+    line: str, cwd: str, env: Mapping[str, str], seconds: float, enter: Sequence[str], serves: bool = False
+) -> tuple[int | None, str]:
+    """The exit status, which is None after a time-out, and both output streams as one text.
+
+    The search for processes that have left the group is slow. It is made if one holds the output, or if it `serves`.
+    """
     mark = f"{MARK}_{os.urandom(8).hex().upper()}"
-    with _exit_on_signals():
+    with _exit_on_signals(), _watchdog() as watch:
         process = _start(line, cwd, {**env, mark: "1"}, enter)
         status = None
         try:
+            watch(process.pid)
             assert process.stdout
             output = _Output(process.stdout)
             waiter = threading.Thread(target=process.wait, daemon=True)  # With a time-out, `wait` polls every 50 ms.
@@ -39,14 +48,39 @@ def run(line: str, cwd: str, env: Mapping[str, str], seconds: float, enter: Sequ
             if (status := process.returncode) is not None:
                 output.join(0.1)
         finally:
-            if status is None or output.is_alive():
-                _kill_tree(process, mark)
+            if status is None or serves or output.is_alive():
+                _end_tree(process, mark)
             if sys.platform != "win32":
                 with suppress(ProcessLookupError, PermissionError):
                     os.killpg(process.pid, signal.SIGKILL)
             process.wait()
     output.join(1)
     return status, output.text()
+
+
+@contextmanager
+def _watchdog() -> Iterator[Callable[[int], object]]:
+    """Ends a process group if we are killed outright, which closes the pipe that this shell is waiting on."""
+    if sys.platform == "win32":
+        yield lambda _: None
+        return
+    line = f"read group || exit; read _; kill -TERM -$group; sleep {GRACE}; kill -KILL -$group"
+    with subprocess.Popen(
+        ["/bin/sh", "-c", line],
+        bufsize=0,
+        cwd="/",
+        env={"PATH": os.defpath},
+        stdin=subprocess.PIPE,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,
+    ) as shell:
+        pipe = shell.stdin
+        assert pipe
+        try:
+            yield lambda group: pipe.write(b"%d\n" % group)
+        finally:
+            shell.kill()
 
 
 def _start(line: str, cwd: str, env: Mapping[str, str], enter: Sequence[str]) -> subprocess.Popen[bytes]:
@@ -94,20 +128,29 @@ class _Output(threading.Thread):
         return b"".join([self.head, *self.tail]).decode(errors="replace")
 
 
-def _kill_tree(process: subprocess.Popen[bytes], mark: str) -> None:
+def _end_tree(process: subprocess.Popen[bytes], mark: str) -> None:
     """An orphan in a session of its own is nobody's descendant, but it still has our mark in its environment."""
     import psutil
 
-    for _ in range(5):  # A process may fork between being listed and being killed.
-        doomed = {other for other in psutil.process_iter(["environ"]) if mark in (other.info["environ"] or ())}
-        for parent in [psutil.Process(process.pid)] if process.poll() is None else []:
-            with suppress(psutil.Error):
+    def is_alive(other: psutil.Process) -> bool:
+        with suppress(psutil.Error):
+            return other.is_running() and other.status() != psutil.STATUS_ZOMBIE
+        return False
+
+    doomed: set[psutil.Process] = set()
+    for attempt in range(6):  # A process may fork between being listed and being killed.
+        doomed.update(other for other in psutil.process_iter(["environ"]) if mark in (other.info["environ"] or ()))
+        with suppress(psutil.Error):
+            for parent in [psutil.Process(process.pid)] if process.poll() is None else []:
                 doomed.update([parent, *parent.children(recursive=True)])
+        if not (doomed := set(filter(is_alive, doomed))):
+            return
         for other in doomed:
             with suppress(psutil.Error):
-                other.kill()
-        if not doomed:
-            return
+                other.kill() if attempt else other.terminate()
+        deadline = time.monotonic() + GRACE
+        while not attempt and any(map(is_alive, doomed)) and time.monotonic() < deadline:
+            time.sleep(0.005)
 
 
 @contextmanager

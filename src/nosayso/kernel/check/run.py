@@ -68,8 +68,6 @@ def _run(check: Check, planned: Plan, site: Site, only: list[str], seconds: floa
     started = os.stat(site.reports).st_mtime
     venv = venvs.stand_in(venvs.own(site), site) or venvs.managed(site, planned, seconds)
     cache = environment.cache_folder(site, planned)
-    if site.origin and planned.has("dated"):
-        tidy.freshen(site.root, cache)
     if not site.origin and planned.runners.keys() & {"pytest", "unittest"}:
         tidy.drop_stale_bytecode(site.root)
     line = planned.command(only, site.cwd, site.reports)
@@ -80,6 +78,8 @@ def _run(check: Check, planned: Plan, site: Site, only: list[str], seconds: floa
             status, output = process.run(line, site.cwd, env | extra, deadline - time.monotonic(), site.enter)
             if not any(re.search(refusal, output) for refusal in refusals):
                 break
+        if site.origin and planned.has("dated"):
+            tidy.outlast(started)
         if status is None:
             return Result("unchecked", reason=f"it took over {round(seconds, 1):g} s", timed_out=True)
         return judge(check, planned, site, status, console.plain(output), started)  # Reports may lie in the litter.

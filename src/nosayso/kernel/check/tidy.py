@@ -8,7 +8,6 @@ import struct
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from pathlib import Path
 
 from nosayso.kernel.check.runners import table
 
@@ -19,32 +18,42 @@ def walk(root: str) -> Iterator[tuple[str, list[str]]]:
     """The project's own folders, each with its files."""
     for folder, folders, files in os.walk(root):
         is_venv = "pyvenv.cfg" in files
-        folders[:] = [name for name in folders if not (is_venv or name in FOREIGN or name.startswith("."))]
+        folders[:] = [name for name in folders if not (is_venv or _is_foreign(name))]
         yield folder, files
+
+
+def _is_foreign(name: str) -> bool:
+    return name in FOREIGN or name.startswith(".")
 
 
 def drop_stale_bytecode(root: str) -> None:
     """Python trusts a .pyc whose source has the same size and the same time to the second, though it has changed."""
-    for folder, files in walk(root):
-        for name in files if folder.endswith("__pycache__") else ():
-            compiled = os.path.join(folder, name)
-            with suppress(OSError):
-                source = os.stat(os.path.join(os.path.dirname(folder), name.partition(".")[0] + ".py"))
-                if max(source.st_mtime_ns, source.st_ctime_ns) >= os.stat(compiled).st_mtime_ns:
-                    with open(compiled, "rb") as file:
-                        stamp = file.read(16)[8:]
-                    if stamp == struct.pack("<II", int(source.st_mtime) % 2**32, source.st_size % 2**32):
-                        os.unlink(compiled)
+    for folder, compiled in _bytecode(root):
+        with suppress(OSError):
+            source = os.stat(f"{folder}/{compiled.name.partition('.')[0]}.py")
+            if max(source.st_mtime_ns, source.st_ctime_ns) >= compiled.stat().st_mtime_ns:
+                with open(compiled, "rb") as file:
+                    stamp = file.read(16)[8:]
+                if stamp == struct.pack("<II", int(source.st_mtime) % 2**32, source.st_size % 2**32):
+                    os.unlink(compiled)
 
 
-def freshen(copy: str, cache: str) -> None:
-    """Cargo and mypy go by file times, so a copy must look newer than each that used the cache before it."""
-    marker = Path(cache, "freshened")
-    now = max(time.time(), marker.stat().st_mtime + 1 if marker.exists() else 0)
-    marker.touch()
-    for path in [str(marker), *(os.path.join(folder, name) for folder, files in walk(copy) for name in files)]:
-        if not os.path.islink(path):
-            os.utime(path, (now, now))
+def _bytecode(root: str) -> Iterator[tuple[str, os.DirEntry[str]]]:
+    """Each with the folder of its source. Most files lie in folders with a link count of 2, which hold no folder."""
+    folders = [root]
+    for folder in folders:
+        with suppress(OSError):
+            inner = [entry for entry in os.scandir(folder) if entry.is_dir(follow_symlinks=False)]
+            for entry in () if os.path.exists(f"{folder}/pyvenv.cfg") else inner:
+                if entry.name == "__pycache__":
+                    yield from ((folder, compiled) for compiled in list(os.scandir(entry)))
+                elif not _is_foreign(entry.name) and entry.stat().st_nlink != 2:
+                    folders.append(entry.path)
+
+
+def outlast(started: float) -> None:
+    """mypy tells a file's versions apart by whole seconds, so a copy may not change again in the second of a run."""
+    time.sleep(min(1, max(0, int(started) + 1 - time.time())))
 
 
 @contextmanager

@@ -43,7 +43,7 @@ def stand_in(venv: str, site: Site) -> str:
     real, twin = Path(venv), Path(site.root, os.path.relpath(venv, site.origin))
     if not twin.resolve().is_relative_to(site.root):  # The project's own link, which leads out of the copy.
         return venv
-    if not (twin / "pyvenv.cfg").exists() or (twin / "pyvenv.cfg").stat().st_mtime <= (real / BIN).stat().st_mtime:
+    if not (twin / "pyvenv.cfg").exists():
         shutil.rmtree(twin / BIN, ignore_errors=True)
         (twin / BIN).mkdir(parents=True, exist_ok=True)
         for program in (real / BIN).iterdir():
@@ -60,10 +60,11 @@ def _lend_program(program: Path, twin: Path) -> None:
     if program.is_symlink():
         twin.symlink_to(program.resolve())
     elif program.is_file() and (program.stat().st_size > LONGEST_SCRIPT or sys.platform == "win32"):
-        try:
-            twin.hardlink_to(program)
-        except OSError:
+        if sys.platform == "win32" or program.name.startswith(("python", "pypy")):
             shutil.copy(program, twin)
+        else:  # A compiled tool is slow to copy, and a hard link would let a test write to the real one.
+            twin.write_bytes(os.fsencode(f'#!/bin/sh\nexec {shlex.quote(str(program))} "$@"\n'))
+            shutil.copymode(program, twin)
     elif program.is_file():
         text = program.read_bytes()
         first, _, rest = text.partition(b"\n")

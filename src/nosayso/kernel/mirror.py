@@ -1,0 +1,147 @@
+"""A copy of a working tree that is kept, and brought up to date by comparing what `stat` says of both."""
+
+from __future__ import annotations
+
+import marshal
+import os
+import shutil
+import stat
+import sys
+import time
+from collections.abc import Callable, Collection, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from typing import Any
+
+from nosayso import __version__
+from nosayso.kernel import state
+from nosayso.kernel.check.borrow import Entry, Kind, Lender, carry, ignored_by, is_folder
+from nosayso.kernel.git import Git
+from nosayso.kernel.secrets import is_secret_path
+from nosayso.kernel.survey import UNSURE, stamp, survey
+from nosayso.kernel.tree import SETTLED, changed_at
+
+_VERSION = (state.FORMAT, __version__, sys.version)
+_COPIERS = 4
+
+
+class Mirror:
+    """Nothing in the copy is taken on trust. What has no stamps, or has outlived them, is copied again or removed."""
+
+    def __init__(self, git: Git, top: str, notes: str) -> None:
+        self.git, self.origin, self.top, self.notes = git, git.top, top, notes
+        self._theirs: dict[str, int] = {}
+        self._ours: dict[str, int] = {}
+        self._ignored: set[str] = set()
+        self._private: set[str] = set()
+        self._lender: Lender | None = None
+        with suppress(EOFError, ValueError, TypeError):
+            version, *kept = marshal.loads(state.read(notes) or b"")
+            if version == _VERSION:
+                self._theirs, self._ours, self._ignored = kept
+
+    def renew(self) -> None:
+        """Undoes whatever was done to the copy. The working tree is looked at only the first time."""
+        if os.path.islink(self.top) or os.path.isfile(self.top):
+            os.unlink(self.top)
+        state.make_folder(self.top)
+        if self._lender:
+            self._mend(survey(self.top, self._ours)[0])
+            return
+        with ThreadPoolExecutor() as pool:
+            listing, theirs = pool.submit(ignored_by, self.git), pool.submit(survey, self.origin, self._theirs)
+            changed = [*survey(self.top, self._ours)[0], *theirs.result()[0]]
+        earlier, self._ignored = self._ignored, listing.result()
+        self._lender = Lender(self.origin, self._ignored)
+        self._mend(changed, doomed=earlier ^ self._ignored)
+
+    def shelve(self) -> int:
+        """Leaves only what is fit to keep: no change, and nothing that may be secret. Gives its size."""
+        changed, size = survey(self.top, self._ours)
+        self._mend(changed, doomed=self._private, fill=False)
+        state.write(self.notes, marshal.dumps((_VERSION, self._theirs, self._ours, self._ignored)))
+        return size
+
+    def _mend(self, changed: Iterable[str], doomed: Collection[str] = (), fill: bool = True) -> None:
+        """Works down from the top through real folders, so that no link can lead it out of the copy."""
+        for path in (*changed, *doomed):
+            while path:
+                self._theirs.pop(path, None)
+                self._ours.pop(path, None)
+                path = path.rpartition("/")[0]
+        folders: list[tuple[str, Kind]] = [("", "own")]
+        files: list[tuple[str, Entry, Kind]] = []
+        visited: dict[str, int] = {}
+        for folder, kind in folders:
+            visited[folder] = _settled_stamp(os.path.join(self.origin, folder))
+            for path, entry, inner, present in self._reconcile(folder, kind, doomed):
+                if fill and (inner == "lent" or (not present and is_secret_path(path) and not is_folder(entry))):
+                    self._private.add(path)
+                if not (present or fill):
+                    continue
+                if is_folder(entry):
+                    os.makedirs(os.path.join(self.top, path), exist_ok=True)
+                    folders.append((path, inner))
+                else:
+                    files.append((path, entry, inner))
+        with ThreadPoolExecutor(_COPIERS) as pool:
+            list(pool.map(self._copy, (files[number::_COPIERS] for number in range(_COPIERS))))
+        for folder in filter(None, visited) if fill else ():
+            self._theirs[folder], self._ours[folder] = visited[folder], _settled_stamp(os.path.join(self.top, folder))
+
+    def _reconcile(self, folder: str, kind: Kind, doomed: Collection[str]) -> list[tuple[str, Entry, Kind, bool]]:
+        """Removes what does not belong in one folder. Gives what it lacks, and the folders in it that need a look."""
+        assert self._lender
+        wanted = {path: (entry, inner) for path, entry, inner in self._lender.children(folder, kind)}
+        os.chmod(twin := os.path.join(self.top, folder), 0o755)
+        present = set()
+        for entry in list(os.scandir(twin)):
+            path = f"{folder}/{entry.name}" if folder else entry.name
+            belongs = path in wanted and path not in doomed
+            if belongs and (is_folder(wanted[path][0]) if is_folder(entry) else path in self._ours):
+                present.add(path)
+            else:
+                remove(entry.path)
+                if os.path.lexists(entry.path):
+                    raise OSError(f"{entry.path} could not be removed")
+        sound = {path for path in present if path in self._ours}
+        return [(path, entry, inner, path in present) for path, (entry, inner) in wanted.items() if path not in sound]
+
+    def _copy(self, files: Iterable[tuple[str, Entry, Kind]]) -> None:
+        for path, entry, kind in files:
+            self._theirs[path] = UNSURE
+            with suppress(FileNotFoundError, PermissionError):  # It has gone since it was listed, or is not for us.
+                before = _settled_stamp(entry.path)
+                if carry(self.origin, self.top, path, entry, kind):
+                    info = os.lstat(os.path.join(self.top, path))
+                    is_coarse = info.st_ctime_ns % 10**9 == 0  # A write within the same second would not show.
+                    self._theirs[path], self._ours[path] = before, UNSURE if is_coarse else stamp(info)
+
+
+def _settled_stamp(path: str) -> int:
+    try:
+        info = os.lstat(path)
+    except FileNotFoundError:
+        return UNSURE
+    return stamp(info) if changed_at(info) < time.time() - SETTLED else UNSURE
+
+
+def remove(path: str) -> None:
+    """A file, a link or a folder, whatever its modes. What cannot be removed stays."""
+
+    def insist(action: Callable[..., Any], inner: str, _: object) -> None:
+        with suppress(OSError):
+            os.chmod(os.path.dirname(inner), stat.S_IRWXU)
+            if action in (os.open, os.scandir):  # A folder that may not be read.
+                os.chmod(inner, stat.S_IRWXU)
+                for name in os.listdir(inner):
+                    remove(os.path.join(inner, name))
+                action = os.rmdir
+            if os.name == "nt":
+                os.chmod(inner, stat.S_IWRITE)
+            (os.rmdir if action is os.rmdir else os.unlink)(inner)
+
+    if os.path.isdir(path) and not os.path.islink(path):
+        shutil.rmtree(path, onerror=insist)
+    elif os.path.lexists(path):
+        insist(os.unlink, path, None)
