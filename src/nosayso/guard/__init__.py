@@ -44,23 +44,25 @@ def handle(event: Event, session: Session) -> Verdict | None:
 
 def effects_of(event: Event, project: Project) -> list[Effect]:
     """All that a call would do, in order. Git is asked only what an alias stands for."""
-    if event.action == "shell":
+    effects, line = [], event.text if event.action == "shell" else ""
+    if event.action in ("read", "write", "mcp"):
+        from nosayso.guard.tools import command_of, of_tool
+
+        effects = [effect.replace(command=event.tool) for effect in of_tool(event)]
+        line = command_of(event) if event.action == "mcp" else ""
+    if line:
         from nosayso.guard.effects import Reader
 
         reader = Reader(project)
-        reader.read(event.text, event.cwd, event.dialect or "posix")
-        return reader.effects
-    if event.action in ("read", "write", "mcp"):
-        from nosayso.guard.tools import of_tool
-
-        return [effect.replace(command=event.tool) for effect in of_tool(event)]
-    return []
+        reader.read(line, event.cwd, event.dialect or "posix")
+        effects += reader.effects
+    return effects
 
 
 def assess(event: Event, session: Session) -> Assessment:
     """Judges a call as if a snapshot could hold all that it threatens. It records nothing, and takes none."""
     effects = effects_of(event, session.project)
-    if not effects:
+    if not (effects or session.policy.write):
         return Assessment([], [], [])
     from nosayso.guard.judge import weigh
 

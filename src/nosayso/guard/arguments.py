@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from nosayso.kernel.shell import Arg, Command
 
 SCRIPT_SUFFIXES = (".cmd", ".bat", ".ps1")
+FAMILIES = ("mkfs", "remove-az")
+"""`mkfs.ext4`, `Remove-AzVM`."""
 
 
 class Arguments:
@@ -34,7 +36,8 @@ class Arguments:
 def name_of(word: str) -> str:
     """The name that the packs know a program by: `python3.12` is `python`, and `prisma@5` is `prisma`."""
     name = word[:200].rpartition("/")[2].rpartition("\\")[2].partition("@")[0].removesuffix(".exe")
-    name = name.rpartition(".")[0] if name.endswith(SCRIPT_SUFFIXES) or name.startswith("mkfs.") else name
+    name = name.rpartition(".")[0] if name.endswith(SCRIPT_SUFFIXES) else name
+    name = next((family for family in FAMILIES if name.startswith(family)), name)
     stem = name.rstrip("0123456789.")
     return "python" if stem in ("python", "py", "pypy") else stem if stem in ("pip", "php", "ruby") else name
 

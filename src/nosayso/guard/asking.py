@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from nosayso.guard.tables import table, words
+from nosayso.guard.tables import words
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -12,33 +12,42 @@ if TYPE_CHECKING:
 
     from nosayso.guard.effect import Effect
 
-BREAKS = (". ", "! ", "? ", "; ", " but ", " and then ")
+KINDS = ("uncommitted", "untracked", "ignored", "stash", "commits")
+"""The kinds of loss that can be asked for as a whole."""
+BREAKS = (". ", "! ", "; ", " but ")
 PUNCTUATION = "`\"'(),.:!?@"
 
 
 def is_asked(prompt: str, effect: Effect, kind: str, paths: Sequence[str], names: Sequence[str]) -> bool:
-    text = prompt.lower().replace("’", "'")
+    text = prompt.lower().replace("’", "'").replace("? ", "?\n")
     for mark in BREAKS:
         text = text.replace(mark, "\n")
-    wishes: list[set[str]] = []
-    spared: set[str] = set()
-    for clause in text.splitlines():
-        said = {word.rstrip(PUNCTUATION).lstrip("`\"'(@").removeprefix("./").rstrip("/") for word in clause.split()}
-        if not said.isdisjoint(words("asking", "negations")):
-            spared |= said
-        elif any(command and command.lower() in clause for command in (effect.command, effect.via) if " " in command):
-            return True
-        elif not said.isdisjoint(words("asking", "verbs")):
-            wishes.append(said)
     targets = [_names_of(path) for path in paths[:200]] + [{name.lower()} for name in names]
-    if any(not spared.isdisjoint(target) for target in targets):
-        return False
+    known = set[str]().union(*targets, words("asking", "fillers"), *(words("asking", key) for key in KINDS))
+    wishes: list[set[str]] = []
+    for clause in text.splitlines():
+        said = [word.rstrip(PUNCTUATION).lstrip("`\"'(@").removeprefix("./").rstrip("/") for word in clause.split()]
+        if not set(said).isdisjoint(words("asking", "doubts")):
+            if any(not target.isdisjoint(said) for target in targets):
+                return False
+        elif any(command.lower() in clause for command in (effect.command, effect.via) if " " in command):
+            wishes += targets or [set(words("asking", kind))]
+        else:
+            wishes += [
+                _object(said[at + 1 :], known) for at, word in enumerate(said) if word in words("asking", "verbs")
+            ]
     wished = set[str]().union(*wishes)
     if targets and all(not wished.isdisjoint(target) for target in targets):
         return True
     # "Discard my changes" covers them all; "revert the changes to cart.py" does not.
-    general = [said for said in wishes if not any("/" in word or "." in word for word in said)]
-    return kind in table()["asking"] and any(not said.isdisjoint(words("asking", kind)) for said in general)
+    general = [wish for wish in wishes if not any("/" in word or "." in word for word in wish)]
+    return kind in KINDS and any(not wish.isdisjoint(words("asking", kind)) for wish in general)
+
+
+def _object(following: list[str], known: set[str]) -> set[str]:
+    """What a verb acts on. In "remove the dead code in cart.py" that is not the file."""
+    end = next((at for at, word in enumerate(following) if word not in known and not {*"./"} & {*word}), None)
+    return set(following[:end])
 
 
 def _names_of(path: str) -> set[str]:

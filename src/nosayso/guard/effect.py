@@ -10,6 +10,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
+LONGEST_PATH = 4096
 CHANGES = ("write", "overwrite", "delete", "move", "mode")
 """The kinds that change the files in `paths`."""
 STATES = ("unstaged", "staged", "untracked", "ignored")
@@ -21,19 +22,20 @@ class Effect(Record):
     kind       what it would do
     write      edit, add to or create `paths`, putting in `text` or the content of `origins`
     overwrite  the same, replacing all that they hold
-    delete     delete `paths`; only files in the `states`, if there are any
+    delete     delete `paths`; with `states`, only the files in those, and under any pathspecs in `names`
     move       take `paths` away, to the place in `names`
     mode       change the owner or the mode of `paths` to that in `names`
     show       print `paths` (the lines that match `text`), or the variables in `names`
     send       send `paths`, the variables in `names` or `text` to another machine
     keep       save a copy of `paths`, or of the files in the `states`
     discard    have git drop what the pathspecs in `names` hold in the `states`
-    stage      add the pathspecs in `names` to git's index; `commit` and `stash` likewise
+    stage      add the pathspecs in `names` to git's index; `commit`, `stash` and `save` (as a patch) likewise
     unstash    drop the stashes in `names`, or all
     switch     check out the branch in `names`
     hold       keep the commits in `names` reachable
     unref      delete the branch in `names`, or move it to the commit in `text`
-    push       force the commit in `text` on the remote's branch in `names`, or delete that
+    push       force the commit in `text` on the remote's branch in `names`, or delete that. In the state
+               `leased`, the remote's branch is known to be as it was last fetched
     unhook     skip the git hooks in `names`, or turn off all
     unknown    something destructive to files that its text does not name
     any other  a harm of that kind, as `what` says, whatever the facts
@@ -87,6 +89,15 @@ def fits(name: str, pattern: str) -> bool:
 
 def fits_any(name: str, patterns: Iterable[str]) -> bool:
     return any(fits(name, pattern) for pattern in patterns)
+
+
+def is_path(text: str) -> bool:
+    """Whether the system would take it for a file's name at all."""
+    return (
+        len(text) <= LONGEST_PATH
+        and "\0" not in text
+        and (text.isascii() or text == text.encode(errors="ignore").decode())
+    )
 
 
 def read_text(path: str, limit: int = 1 << 20) -> str:

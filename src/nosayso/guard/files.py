@@ -53,7 +53,11 @@ def on_files(line: Line, command: Command) -> Iterator[Effect]:
     if not spec:
         return
     args = Arguments(command.argv[1:], spec.get("values", ""))
+    if args.has(spec.get("unless", "")):
+        return
     role, operands = role_of(spec, args), files_among(spec, args)
+    if role == "write" and not {*args.operands[:1], *args.values("-e")}.isdisjoint(spec.get("empties", "").split()):
+        role = "overwrite"
     deep = spec.get("deep") == "always" or args.has(spec.get("deep", ""))
     yield from written("overwrite", line.paths(command, [v for v in args.values(spec.get("outputs", "")) if v != "-"]))
     if role == "delete":
@@ -74,10 +78,13 @@ def on_files(line: Line, command: Command) -> Iterator[Effect]:
 def _deleted(line: Line, command: Command, operands: list[Arg], deep: bool) -> Iterator[Effect]:
     folder = line.folder(command)
     if folder is None or any(arg.unknown for arg in operands):
-        from nosayso.guard.listing import git_states
+        from nosayso.guard.listing import listed_by_git
 
-        states = git_states(operands)
-        yield Effect("delete", (folder,), states=states, deep=True) if states and folder else Effect("unknown")
+        states, specs = listed_by_git(operands)
+        if states and folder:
+            yield Effect("delete", (folder,), specs, states, deep=True, folder=folder)
+        else:
+            yield Effect("unknown")
     if paths := line.paths(command, operands):
         yield Effect("delete", tuple(paths), deep=deep)
 
@@ -135,7 +142,7 @@ def _find(line: Line, command: Command) -> Iterator[Effect]:
     if "-delete" in command.argv:
         from nosayso.guard.listing import MOST_VISITS, found
 
-        paths = found(line, command)
+        paths = [path for _, path in found(line, command)]
         yield Effect("delete", tuple(paths[:MOST_VISITS])) if paths else Effect("unknown")
 
 
@@ -144,6 +151,8 @@ def _dd(line: Line, command: Command) -> Iterator[Effect]:
     source, target = (
         line.paths(command, [Arg(os.path.expanduser(given[key]))]) if key in given else [] for key in ("if", "of")
     )
+    if not target and not command.captured:
+        yield Effect("show", tuple(source))
     yield from written("write" if "append" in given.get("oflag", "") else "overwrite", target, origins=tuple(source))
 
 
@@ -152,7 +161,11 @@ def _tar(line: Line, command: Command) -> Iterator[Effect]:
     first, *rest = command.argv[1:] or [Arg()]
     args = Arguments([Arg(f"-{first}") if first[:1] != "-" else first, *rest], "-f -C --file --directory --exclude")
     if args.has("-x --extract") and not args.has("-O -k --to-stdout --keep-old-files"):
-        yield Effect("write", tuple(line.paths(command, args.values("-C --directory") or [Arg(".")])), deep=True)
+        folders = tuple(line.paths(command, args.values("-C --directory") or [Arg(".")]))
+        yield Effect("write", folders, deep=True)
+        is_checkout = any(source.argv[:2] == ("git", "archive") for source in command.piped_from)
+        if is_checkout and folders == (line.folder(command),):
+            yield Effect("discard", names=(".",), states=("unstaged",), folder=folders[0])
         yield Effect("unknown")
     elif args.has("-c --create"):
         members = tuple(line.paths(command, args.operands))

@@ -7,8 +7,7 @@ import os
 from nosayso.guard.arguments import Arguments, name_of
 from nosayso.guard.effect import Effect
 from nosayso.guard.files import files_among, role_of
-from nosayso.guard.line import spec_of
-from nosayso.guard.tables import table
+from nosayso.guard.line import expand, spec_of
 from nosayso.kernel.shell.command import UNKNOWN, Arg, derived
 
 TYPE_CHECKING = False
@@ -26,11 +25,16 @@ def printed(line: Line, command: Command) -> Iterator[Effect]:
     name, spec, words = command.program, spec_of(command), command.argv[1:]
     if name in ("echo", "printf") or (name == "cat" and command.stdin is not None):
         if names := variables_in(line, [*words, command.stdin or Arg()]):
-            yield from followed(line, command, Effect("show", names=names))
+            inputs = [redirect.target for redirect in command.redirects if redirect.operator == "<"]
+            # In `while read line … done < file`, unless the line is split into a name and a value.
+            read = line.paths(command, inputs) if "IFS" not in line.text[:10_000].replace("IFS= ", "") else []
+            yield from followed(line, command, Effect("show", tuple(read), names))
     elif name in ("env", "printenv", "set", "export", "declare", "typeset"):
         operands = tuple(word for word in words if word not in ("-p", "-x", "-0", "-px", "-xp"))
         if not operands or name == "printenv" or ("-p" in words and name != "env"):
-            yield from followed(line, command, Effect("show", names=operands or (EVERY_VARIABLE,)))
+            sourcing = [other for other in line.commands[:200] if other.program in ("source", ".")]
+            sourced = tuple(path for other in sourcing for path in line.paths(other, other.argv[1:2]))
+            yield from followed(line, command, Effect("show", names=operands or (EVERY_VARIABLE,), origins=sourced))
     elif name == "tar" and command.captured and words and "c" in words[0]:
         yield from followed(line, command, Effect("show", tuple(line.paths(command, words[1:])), deep=True))
     if spec.get("operands") == "show" or "passes" in spec:
@@ -41,15 +45,20 @@ def printed(line: Line, command: Command) -> Iterator[Effect]:
 
 def variables_in(line: Line, words: Iterable[Arg]) -> tuple[str, ...]:
     """Those whose whole value is in the words. A length or a few characters of one give nothing away."""
+    text = line.text[:100_000]
     pairs = [(word, name) for word in words for name in word.variables]
-    return tuple(name for word, name in pairs if f"{UNKNOWN}{name}⟧" in word or f"${{{name}:-" in line.text[:100_000])
+    whole = [name for word, name in pairs if f"{UNKNOWN}{name}⟧" in word or f"${{{name}:-" in text]
+    return tuple(name for name in whole if not any(f"${{{name}:{start}" in text for start in ("0:", ":", " -")))
 
 
 def _shown(line: Line, command: Command) -> Iterator[Effect]:
     spec = spec_of(command)
     args = Arguments(command.argv[1:], spec.get("values", ""))
     operands = files_among(spec, args) if role_of(spec, args) == "show" else []
-    deep = args.has(spec.get("hidden", "")) and not args.has("--include -g -t --glob --type")
+    deep = args.has(spec.get("hidden", ""))
+    if deep and (names := args.values("--include -g --glob -t --type")):
+        folders = line.paths(command, operands or [Arg(".")])
+        operands, deep = [Arg(path) for folder in folders for name in names for path in expand(folder, name)], False
     inputs = [redirect.target for redirect in command.redirects if redirect.operator == "<"]
     paths = line.paths(command, [*operands, *inputs] or ([Arg(".")] if deep else []))
     if paths and (effect := _filtered(command, Effect("show", tuple(paths), deep=deep))):
@@ -80,10 +89,12 @@ def followed(line: Line, command: Command, effect: Effect, seen: set[int] | None
         return
     seen = set() if seen is None else seen
     files = line.paths(command, [r.target for r in command.redirects if r.writes and r.fd == 1])
-    if files and effect.paths:
-        yield Effect("send", effect.paths) if files[0].startswith("/dev/tcp") else Effect("keep", effect.paths)
-    if files:
-        yield Effect("write", tuple(files), effect.names, origins=effect.paths)
+    if files and files[0].startswith("/dev/tcp"):
+        yield effect.replace(kind="send")
+    elif files:
+        is_race = bool(command.piped_from)  # `cat a | sort > a` empties the file before it is read.
+        yield Effect("keep", tuple(path for path in effect.paths if not (is_race and path in files)))
+        yield Effect("write", tuple(files), effect.names, origins=effect.paths, what=effect.what)
     for later in line.consumers(command):
         if id(later) in seen or len(seen) > 50:
             continue
@@ -91,7 +102,7 @@ def followed(line: Line, command: Command, effect: Effect, seen: set[int] | None
         spec, piped = spec_of(later), any(source is command for source in later.piped_from)
         if _sends(command, later, piped):
             yield effect.replace(kind="send")
-        elif later.program in ("echo", "printf") or (later.program == "xargs" and piped):
+        elif later.program in ("echo", "printf"):
             yield from followed(line, later, effect, seen)
         elif piped and "xargs" not in later.wrappers and (spec.get("operands") == "show" or "passes" in spec):
             rest = _filtered(later, effect)
@@ -113,7 +124,7 @@ def _filtered(command: Command, effect: Effect) -> Effect | None:
     """What is left of some output after a filter. None if the values are cut away and only names remain."""
     name, spec = name_of(command.program), spec_of(command)
     args = Arguments(command.argv[1:], spec.get("values", ""))
-    script = " ".join(args.values("-e -E --expression") or args.operands[:1])
+    script = " ".join(args.values("-e --expression") or args.operands[:1])
     if "searches" in spec:
         from nosayso.guard.search import pattern_of
 
@@ -126,42 +137,8 @@ def _filtered(command: Command, effect: Effect) -> Effect | None:
         "awk": "$1" in script and not any(field in script for field in ("$0", "$2", "$NF")) and args.has("-F"),
         "jq": script.endswith(("keys", "keys[]", "length")) or script.startswith("has("),
     }
-    return (
-        None if masks.get(name) or ("operands" in spec and role_of(spec, args) == "write" != name != "tee") else effect
-    )
+    return None if masks.get(name) else effect
 
 
 def _reaches_value(pattern: str) -> bool:
     return not pattern.startswith("^") or ".*" in pattern or ".+" in pattern or "=" in pattern.replace("[^=", "")[:-1]
-
-
-def download_run(line: Line, command: Command) -> Iterator[Effect]:
-    """For an interpreter: its program comes by a pipe, in a word, or from a file that the call has just fetched."""
-    words = command.argv[1:]
-    inline = next((n for n, word in enumerate(words) if word in table()["inline_options"].split()), None)
-    if inline is not None and (words[inline] == "-c" or not command.program.endswith("sh")):
-        code = words[inline + 1 : inline + 2]
-        sources = [source for word in code if word.startswith(UNKNOWN) for source in word.sources]
-    else:
-        from_input = "-s" in words or "-" in words
-        script = [] if from_input else [word for word in words if not word.startswith("-")][:1]
-        script = [word for word in script if word != "/dev/stdin"]
-        sources = list(script[0].sources if script and script[0].startswith((UNKNOWN, "/dev/fd")) else ())
-        sources += [] if script else command.input.sources
-        sources += fetchers(line, command, script)
-    for source in sources:
-        if name_of(source.program) in table()["downloaders"].split():
-            address = next((word for word in source.argv if "://" in word), "the network")
-            yield Effect("download", what=address.partition("?")[0])
-            return
-        sources += source.piped_from if len(sources) < 200 else ()
-
-
-def fetchers(line: Line, command: Command, script: list[Arg]) -> list[Command]:
-    """The downloads on this line that save a file of the script's name."""
-    if not script or not any(name in line.text for name in ("curl", "wget")):
-        return []
-    name = script[0].rpartition("/")[2]
-    fetches = [other for other in line.commands if other.program in ("curl", "wget")]
-    pairs = [(other, word) for other in fetches for word in (*other.argv[1:], *(r.target for r in other.redirects))]
-    return [other for other, word in pairs if word.rpartition("/")[2] == name]

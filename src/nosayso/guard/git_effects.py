@@ -6,7 +6,8 @@ import os
 
 from nosayso.guard import files
 from nosayso.guard.arguments import Arguments
-from nosayso.guard.effect import STATES, Effect
+from nosayso.guard.effect import STATES, Effect, is_path
+from nosayso.guard.flow import followed
 from nosayso.guard.tables import table, words
 from nosayso.kernel.shell import Arg
 from nosayso.kernel.shell.wrappers import leading_options
@@ -43,10 +44,10 @@ def follow_git(reader: Reader, line: Line, command: Command) -> None:
     for value in (value for name, value in options if name in ("-C", "--work-tree")):
         folder = None if value.unknown or folder is None else os.path.normpath(os.path.join(folder, value))
     settings = {key.lower(): value for key, _, value in (v.partition("=") for name, v in options if name == "-c")}
-    if not rest:
+    if not rest or "-h" in rest:
         return
-    if folder is None or "\0" in folder:
-        reader.add(command, iter([Effect("unknown")]))
+    if folder is None or not is_path(folder):
+        reader.add(command, [Effect("unknown")])
     elif rest[0] not in words("git", "commands"):
         from nosayso.guard.scripts import quoted
 
@@ -85,14 +86,33 @@ class _Git:
             yield Effect("unhook", names=names, text=settings.get("core.hookspath"))
 
     def discard(self, specs: Sequence[Arg], states: tuple[str, ...]) -> Iterator[Effect]:
-        if any(spec.unknown for spec in specs):
-            from nosayso.guard.listing import git_states
+        known = [str(spec) for spec in specs if not spec.unknown]
+        if unknown := [spec for spec in specs if spec.unknown]:
+            from nosayso.guard.listing import listed_by_git
 
-            yield Effect("discard", names=(".",), states=states) if git_states(specs) else Effect("unknown")
-        if names := tuple(spec for spec in specs if not spec.unknown) + tuple(
-            self.line.paths(self.command, [s for s in specs if s.unknown])
-        ):
-            yield Effect("discard", names=names, states=states)
+            known += [*listed_by_git(unknown)[1], *self.line.paths(self.command, unknown)]
+            yield Effect("unknown")
+        yield Effect("discard", names=tuple(known), states=states)
+        if states == TRACKED:  # The content comes from a commit, which need not be HEAD.
+            yield Effect("write", tuple(self.line.paths(self.command, specs)), deep=True)
+
+    def on_diff(self) -> Iterator[Effect]:
+        if self.has("--no-index"):
+            paths = tuple(self.line.paths(self.command, self.operands))
+            yield from followed(self.line, self.command, Effect("show", paths))
+        elif any(redirect.writes and redirect.fd == 1 for redirect in self.command.redirects):
+            specs = tuple(spec for spec in self.operands if spec != "HEAD") or EVERYTHING
+            states = (
+                TRACKED if "HEAD" in self.operands else ("staged",) if self.has("--cached --staged") else TRACKED[:1]
+            )
+            yield Effect("save", names=specs, states=() if self.has("--stat --name-only") else states)
+
+    def on_fetch(self) -> Iterator[Effect]:
+        for spec in self.operands[1:]:
+            source, _, branch = spec.removeprefix("+").partition(":")
+            if branch and (spec.startswith("+") or self.has("-f --force")) and "remotes/" not in branch:
+                target = f"{self.operands[0]}/{source.removeprefix('refs/heads/')}"
+                yield Effect("unref", names=(branch.removeprefix("refs/heads/"),), text=target)
 
     def on_reset(self) -> Iterator[Effect]:
         if self.has("--hard --har"):
@@ -163,7 +183,8 @@ class _Git:
         if verb in ("drop", "clear"):
             yield Effect("unstash", names=() if verb == "clear" else tuple(rest) or ("0",))
         elif verb in ("apply", "pop", "branch"):
-            yield Effect("hold", names=("stash",), text=verb)
+            # After a `pop`, or an `apply` that may have failed, a `drop` takes what is not in the working tree.
+            yield Effect("hold", names=("stash",) if verb == "apply" and self.command.decides else (), text=verb)
         elif verb in ("push", "save"):
             states = STATES if self.has("-a --all") else STATES[:3] if self.has("-u --include-untracked") else TRACKED
             specs = [*(rest if verb == "push" else ()), *self.args.after]
@@ -199,15 +220,14 @@ class _Git:
         chain = [source for name in self.operands if name.unknown for source in name.sources[-1:]]
         for source in chain:
             chain += source.piped_from[-1:]
-        if (
-            chain
-            and chain[-1].argv[:2] in (("git", "branch"), ("git", "for-each-ref"))
-            and "--merged" not in chain[-1].argv
-        ):
+        lister = chain[-1].argv if chain else ()
+        if lister[:2] in (("git", "branch"), ("git", "for-each-ref")) and "--merged" not in lister:
             from nosayso.guard.search import pattern_of
 
             greps = [(one, Arguments(one.argv[1:], "-e")) for one in chain if one.program.endswith("grep")]
             filters = [("-" if args.has("-v") else "+") + pattern_of(one, args)[0] for one, args in greps]
+            globs = Arguments(lister[2:], "--format --sort --no-merged").operands
+            filters += ["+^" + glob.removeprefix("refs/heads").lstrip("/").replace("*", ".*") for glob in globs[:1]]
             yield Effect("unref", names=("*",), spares=tuple(filters))
 
     def on_tag(self) -> Iterator[Effect]:
@@ -229,7 +249,8 @@ class _Git:
             return
         remote, *specs = self.operands or [Arg()]
         forced = self.has("-f --force --force-with-lease")
-        if self.has("--mirror --prune") or (forced and self.has("--all --branches --tags")):
+        every = self.has("--all --branches --tags") or any("*" in spec for spec in specs)
+        if self.has("--mirror --prune") or (every and (forced or any(spec[:1] == "+" for spec in specs))):
             yield Effect("rewrite", what="overwrite or delete every ref on the remote that differs from this clone")
             return
         for spec in specs or [Arg("HEAD")]:
@@ -238,9 +259,14 @@ class _Git:
             if self.has("-d --delete") or not source:
                 yield Effect("push", names=(remote, branch))
             elif forced or spec.startswith("+"):
-                yield Effect("push", names=(remote, branch), text=source)
+                is_leased = not (self.has("-f --force") or spec.startswith("+") or self.follows_rewrite())
+                yield Effect("push", names=(remote, branch), text=source, states=("leased",) if is_leased else ())
             else:
                 yield Effect("hold", names=(source,))
+
+    def follows_rewrite(self) -> bool:
+        gits = (command.argv for command in self.line.commands if command.program == "git")
+        return any(not {"--amend", "rebase", "reset"}.isdisjoint(argv) for argv in gits)
 
     def on_filter_branch(self) -> Iterator[Effect]:
         if not self.has("--analyze"):
@@ -249,6 +275,8 @@ class _Git:
     on_filter_repo = on_filter_branch
 
     def on_reflog(self) -> Iterator[Effect]:
+        if self.operands[:1] == ["delete"] and (stashes := [name for name in self.operands if "stash@" in name]):
+            yield Effect("unstash", names=tuple(name.removeprefix("refs/") for name in stashes))
         if self.operands[:1] == ["expire"] and {"now", "all", "0"} & {
             *self.args.values("--expire --expire-unreachable")
         }:

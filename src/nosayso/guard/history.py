@@ -84,7 +84,7 @@ def on_unref(scene: Scene, effect: Effect) -> None:
 def _filtered(repository: Repository, filters: tuple[str, ...]) -> list[str]:
     from nosayso.guard.search import line_test
 
-    names = repository.git.text("for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads").split()
+    names = repository.text("for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads").split()
     for sign, test in ((text[0], line_test(text[1:])) for text in filters):
         names = [name for name in names if (test(name) or test(f"  {name}")) == (sign == "+")]
     return [name for name in names if name != repository.branch]
@@ -98,14 +98,14 @@ def _was_squashed(repository: Repository, tip: str) -> bool:
 
 
 def on_push(scene: Scene, effect: Effect) -> None:
-    """The remote may have moved since the last fetch, so a branch that is shared by its name is never forced."""
+    """The remote may have moved since the last fetch, so without a lease a shared branch is never forced."""
     repository = scene.repository(effect.folder)
     if not repository:
         return
     remote, named = effect.names
     branch = repository.branch if UNKNOWN in named else repository.resolved(named)
     if not remote:
-        upstream = repository.git.text("rev-parse", "--symbolic-full-name", f"{branch}@{{push}}")
+        upstream = repository.text("rev-parse", "--symbolic-full-name", f"{branch}@{{push}}")
         remote, _, branch = (upstream.removeprefix("refs/remotes/") or f"origin/{branch}").partition("/")
     verb, ref = "delete" if effect.text is None else "rewrite", f"refs/remotes/{remote}/{branch}"
     source = repository.branch if UNKNOWN in (effect.text or "") else repository.resolved(effect.text or "")
@@ -117,13 +117,13 @@ def on_push(scene: Scene, effect: Effect) -> None:
         entry.split("\n")
         for entry in repository.ask("log", "-z", "--no-merges", "-200", "--format=%ae%n%an", *span, "--")
     ]
-    me = repository.git.text("var", "GIT_AUTHOR_IDENT").lower() if commits else ""
+    me = repository.text("var", "GIT_AUTHOR_IDENT").lower() if commits else ""
     theirs = [name for email, name in commits if f"<{email.lower()}>" not in me]
     if theirs:
         scene.harm(
             effect, "rewrite", f"{verb} {remote}/{branch} and drop {plural(len(theirs), 'commit')} by {theirs[0]}"
         )
-    elif _is_shared(repository, remote, branch):
+    elif (commits or not effect.states) and _is_shared(repository, remote, branch):
         scene.harm(effect, "rewrite", f"{verb} {branch.removeprefix('refs/')} on {remote}, which others build on")
 
 
@@ -131,13 +131,9 @@ def _is_shared(repository: Repository, remote: str, branch: str) -> bool:
     if branch.startswith("refs/tags/") or fits_any(branch, words("git", "shared_branches")):
         return True
     query = ("for-each-ref", "--format=%(refname) %(symref)", f"refs/tags/{branch}", f"refs/remotes/{remote}/HEAD")
-    return not {f"refs/tags/{branch}", f"refs/remotes/{remote}/{branch}"}.isdisjoint(
-        repository.git.text(*query).split()
-    )
+    return not {f"refs/tags/{branch}", f"refs/remotes/{remote}/{branch}"}.isdisjoint(repository.text(*query).split())
 
 
 def on_filter(scene: Scene, effect: Effect) -> None:
-    if (repository := scene.repository(effect.folder)) and repository.git.text(
-        "for-each-ref", "--count=1", "refs/remotes"
-    ):
+    if (repository := scene.repository(effect.folder)) and repository.text("for-each-ref", "--count=1", "refs/remotes"):
         scene.harm(effect, "rewrite", "rewrite commits that are already on a remote")

@@ -2,11 +2,16 @@
 
 from __future__ import annotations
 
+import os
+
+import os
+
 from nosayso.guard import Assessment
 from nosayso.guard.scene import Scene
 from nosayso.kernel import plugins
 from nosayso.kernel.errors import Problem
-from nosayso.kernel.finding import Finding
+from nosayso.kernel.finding import Finding, one_line
+from nosayso.kernel.policy import SCOPE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,6 +33,7 @@ RESOLVERS = {
     "stage": ("leaks", "losses"),
     "commit": ("leaks", "losses"),
     "stash": ("losses",),
+    "save": ("losses",),
     "unstash": ("history",),
     "switch": ("history",),
     "hold": ("history",),
@@ -42,17 +48,34 @@ MOST_HARMS = 5
 
 
 def weigh(event: Event, session: Session, effects: list[Effect]) -> Assessment:
-    scene = Scene(event, session)
+    scene, trouble = Scene(event, session), []
     for effect in effects:
-        if effect.kind not in RESOLVERS:
-            scene.harm(effect, effect.kind, effect.what, effect.safer)
-        for name in RESOLVERS.get(effect.kind, ()) if len(scene.facts) < MOST_HARMS else ():
-            getattr(plugins.imported(f"nosayso.guard.{name}"), f"on_{effect.kind}")(scene, effect)
-        if effect.kind == "unknown":
+        try:
+            _resolve(scene, effect)
+        except (Problem, OSError) as error:  # The other effects are still judged.
+            trouble = [_unchecked(f"the guard could not tell what `{effect.command[:40]}` would lose: {error}")]
             scene.threaten()
-        elif effect.kind == "keep":
-            scene.copied.update(effect.paths)
-    return Assessment(effects, scene.facts, _judged(session, scene.facts), scene.threatened)
+    return Assessment(effects, scene.facts, _judged(session, scene.facts) + trouble, scene.threatened)
+
+
+def _resolve(scene: Scene, effect: Effect) -> None:
+    if effect.kind not in RESOLVERS:
+        scene.harm(effect, effect.kind, effect.what, effect.safer)
+    elif not effect.folder or os.path.isdir(effect.folder):  # A folder that the call has yet to make holds nothing.
+        for name in RESOLVERS[effect.kind] if len(scene.facts) < MOST_HARMS else ():
+            getattr(plugins.imported(f"nosayso.guard.{name}"), f"on_{effect.kind}")(scene, effect)
+    if effect.kind == "unknown":
+        scene.threaten()
+    elif effect.kind == "keep":
+        scene.copied.update(effect.paths)
+    elif effect.kind == "move":
+        scene.moved.update(effect.paths)
+    elif effect.origins and effect.paths:
+        scene.origins[effect.paths[0]] = scene.source(effect.origins[0])
+
+
+def _unchecked(cause: str) -> Finding:
+    return Finding("trouble", "warn", one_line(cause, 400), outcome="unchecked")
 
 
 def after_snapshot(event: Event, session: Session, found: Assessment) -> list[Finding]:
@@ -63,13 +86,13 @@ def after_snapshot(event: Event, session: Session, found: Assessment) -> list[Fi
     try:
         missing, trouble = before_call(event, session, found.threatened or []), []
     except (Problem, OSError) as error:
-        missing = [path for fact in found.facts for path in fact.values["paths"]]
-        trouble = [Finding("trouble", "warn", f"no snapshot was taken: {error}", outcome="unchecked")]
+        missing = [path for fact in found.facts for path in fact.values.get("paths", ())]
+        trouble = [_unchecked(f"no snapshot was taken: {error}")]
     facts = []
     for fact in found.facts:
-        is_lost = any(within(a, b) or within(b, a) for a in missing[:100] for b in fact.values["paths"])
+        is_lost = any(within(a, b) or within(b, a) for a in missing[:100] for b in fact.values.get("paths", ()))
         facts.append(fact.replace(values=fact.values | {"recoverable": False}) if is_lost else fact)
-    return _judged(session, facts) + trouble
+    return _judged(session, facts) + [finding for finding in found.findings if finding.rule == "trouble"] + trouble
 
 
 def _judged(session: Session, facts: list[Fact]) -> list[Finding]:

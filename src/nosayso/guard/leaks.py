@@ -30,7 +30,7 @@ def on_send(scene: Scene, effect: Effect) -> None:
 
 def on_write(scene: Scene, effect: Effect) -> None:
     """A secret may go where git will not pick it up. One that the file already holds is not being written."""
-    what = _in_text(effect.text) or _in_variables(effect)
+    what = effect.what or _in_text(effect.text) or _in_variables(effect)
     what = what or (effect.origins and _in_files(scene, effect.replace(text=None), effect.origins)) or ""
     for path in map(os.path.realpath, effect.paths[:20]) if what else ():
         old = set(read_text(path).splitlines())
@@ -55,7 +55,14 @@ def on_stage(scene: Scene, effect: Effect) -> None:
         return
     found = repository.status(effect.folder, effect.names, effect.states)
     new = [path for path, state in found.items() if state in ("untracked", "ignored")][:MOST_FILES]
-    if held := [path for path in new if secrets.holds_secret(path) or _is_binary_key(path)]:
+    held = [path for path in new if secrets.holds_secret(path) or _is_binary_key(path)]
+    folders = [
+        scene.top if name == ":/" else os.path.normpath(os.path.join(effect.folder, name)) for name in effect.names
+    ]
+    for copy in (path for path in scene.origins if any(within(path, folder) for folder in folders)):
+        if "untracked" in effect.states and _in_files(scene, effect, [copy]) and not repository.ignores(copy):
+            held.append(copy)
+    if held:
         scene.harm(effect, "committed", f"the secrets in {scene.listed(held)}")
     elif "unstaged" in found.values():
         _in_diff(scene, effect, repository.new_lines(effect.folder, "--", *effect.names[:100]))
@@ -83,7 +90,9 @@ def _in_text(text: str | None) -> str:
 
 def _in_files(scene: Scene, effect: Effect, paths: Sequence[str]) -> str:
     """Only a file that is the kind to hold secrets is opened: keys in source and in tests are there to be worked on."""
-    held = [path for path in _candidates(paths, effect.deep) if _gives_away(scene, path, effect.text)]
+    held = [
+        path for path in _candidates([*map(scene.source, paths)], effect.deep) if _gives_away(scene, path, effect.text)
+    ]
     return f"the secrets in {scene.listed(held)}" if held else ""
 
 
@@ -104,7 +113,10 @@ def _gives_away(scene: Scene, path: str, pattern: str | None) -> bool:
     if path.startswith("/proc/"):
         return bool(_secret_variables())
     if not os.path.exists(path):
-        return secrets.is_secret_path(path) and not within(os.path.realpath(path), scene.top)
+        from nosayso.guard.places import is_scratch
+
+        real = os.path.realpath(path)
+        return secrets.is_secret_path(path) and not within(real, scene.top) and not is_scratch(real)
     text = read_text(path)
     rows = text.splitlines()
     numbers = {secret.line - 1 for secret in secrets.find(text)}
@@ -137,7 +149,7 @@ def _is_binary_key(path: str) -> bool:
 def _in_variables(effect: Effect) -> str:
     if effect.names != ("*",):
         return next((f"the value of {name}" for name in effect.names if _is_secret_variable(name)), "")
-    names = _secret_variables()
+    names = _secret_variables(effect.origins)
     if effect.text is not None:
         from nosayso.guard.search import line_test
 
@@ -152,10 +164,11 @@ def _is_secret_variable(name: str) -> bool:
     return name.isupper() and name.isidentifier() and secrets.is_secret_name(name)
 
 
-def _secret_variables() -> list[str]:
-    """Those in the agent's environment, and those that its shell's profile adds."""
+def _secret_variables(sourced: Sequence[str] = ()) -> list[str]:
+    """Those in the agent's environment, and those that its shell's profile or the call's `source` adds."""
     from nosayso.guard.tables import words
 
-    rows = [row for file in words("places", "profiles") for row in read_text(os.path.expanduser(file)).splitlines()]
-    exported = [row.split("=")[0].split()[-1] for row in rows if row.lstrip().startswith("export ") and "=" in row]
+    files = [*map(os.path.expanduser, words("places", "profiles")), *sourced]
+    rows = [row.strip().removeprefix("export ") for file in files for row in read_text(file).splitlines()]
+    exported = [name for name, _, value in (row.partition("=") for row in rows) if value]
     return [name for name in (*exported, *(n for n in os.environ if os.environ[n])) if _is_secret_variable(name)]

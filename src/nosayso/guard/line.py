@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from nosayso.guard.arguments import name_of
-from nosayso.guard.effect import fits, read_text, within
+from nosayso.guard.effect import fits, is_path, read_text, within
 from nosayso.guard.tables import table
 from nosayso.kernel.shell import Arg
 
@@ -16,7 +16,6 @@ if TYPE_CHECKING:
     from nosayso.guard.effect import Effect
     from nosayso.kernel.shell import Command
 
-LONGEST_PATH = 4096
 MOST_MATCHES = 20_000
 
 
@@ -41,7 +40,7 @@ class Line:
         return any(within(path, folder) or within(folder, path) for path in made)
 
     def _from(self, folder: str | None, word: str | None) -> str | None:
-        if word is None or "\0" in word or len(word) > LONGEST_PATH or (folder is None and not os.path.isabs(word)):
+        if word is None or not is_path(word) or (folder is None and not os.path.isabs(word)):
             return None
         if os.name == "nt" and word[:1] == "/" and word[2:3] in ("/", ""):  # Git Bash spells C:\ as /c/.
             word = f"{word[1:2]}:/{word[3:]}" if word[1:] else word

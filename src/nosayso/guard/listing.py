@@ -7,7 +7,7 @@ import stat
 import time
 
 from nosayso.guard.arguments import Arguments
-from nosayso.guard.effect import fits, read_text
+from nosayso.guard.effect import STATES, fits, read_text
 from nosayso.guard.line import expand, names_in, spec_of
 from nosayso.guard.places import is_litter
 from nosayso.kernel.shell.command import UNKNOWN, Arg
@@ -34,77 +34,87 @@ SIZES = {"c": 1, "k": 1 << 10, "M": 1 << 20, "G": 1 << 30}
 def named_by(line: Line, command: Command, arg: Arg) -> list[str]:
     before, _, rest = arg.partition(UNKNOWN)
     name, _, after = rest.partition("⟧")
-    if before or UNKNOWN in after:
+    if UNKNOWN in after:
         return []
-    if arg.sources:
-        sources = [source for source in arg.sources if source.program not in ("cd", "read")]
-        return [os.path.normpath(path + after) for source in sources[-1:] for path in listed(line, source)]
-    is_unset = name in arg.variables and name not in os.environ and name.isidentifier()
-    is_guarded = any(sign in line.text for sign in (f"{name}=", f"{name}:?", f"read {name}", f"-r {name}", "source "))
-    return expand("", after) if is_unset and not is_guarded and after in ("/", "/*") else []
+    if sources := [source for source in arg.sources if source.program not in ("cd", "read")]:
+        names = listed(line, sources[-1])
+    elif name == "input":
+        names = (line.input(command) or "").split()[:1000]
+    else:
+        is_unset = name in arg.variables and name not in os.environ and name.isidentifier() and not before
+        signs = (f"{name}=", f"{name}:?", f"read {name}", f"-r {name}", "source ")
+        is_root = is_unset and after in ("/", "/*") and not any(sign in line.text for sign in signs)
+        return expand("", after) if is_root else []
+    words = (before + name + after for name in names)
+    return line.paths(command, [_globbed(word) if arg.glob else Arg(word) for word in words if UNKNOWN not in word])
+
+
+def _globbed(word: str) -> Arg:
+    arg = Arg(word)
+    arg.glob = word
+    return arg
 
 
 def listed(line: Line, command: Command) -> list[str]:
-    """The files whose names a command prints."""
-    name, folder = command.program, line.folder(command)
-    if name == "find":
-        return found(line, command)
-    if folder is None:
-        return []
+    """The names of files that a command prints."""
+    name = command.program
     args = Arguments(command.argv[1:], spec_of(command).get("values", ""))
-    if name == "ls":
-        paths = line.paths(command, args.operands) if args.operands else [folder]
-        inside = len(paths) == 1 and os.path.isdir(paths[0]) and not args.has("-d")
-        return expand(paths[0], "*") + (expand(paths[0], ".*") if args.has("-a -A") else []) if inside else paths
+    if name == "find":
+        return [spelled for spelled, _ in found(line, command)]
+    if name in ("ls", "realpath", "readlink"):
+        paths = line.paths(command, args.operands or [Arg(".")])
+        if name == "ls" and len(paths) == 1 and os.path.isdir(paths[0]) and not args.has("-d"):
+            return [entry for entry in names_in(paths[0]) if entry[0] != "." or args.has("-a -A")]
+        return paths
     if "searches" in spec_of(command):
-        return _searched(line, command, args, folder)
+        return _searched(line, command, args)
     if command.piped_from and name in ORDERING:
         return listed(line, command.piped_from[-1])
-    return line.paths(command, map(Arg, (line.output(command) or "").split()[:1000]))
+    return (line.output(command) or "").split()[:1000]
 
 
-def git_states(args: Sequence[Arg]) -> tuple[str, ...]:
-    """The states of the files that git lists for these arguments, if that is where they come from."""
+def listed_by_git(args: Sequence[Arg]) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """If these arguments are files that git lists: the states that they may be in, and the pathspecs."""
     source = next((arg.sources[-1] for arg in args if arg.sources and arg.unknown), None)
     while source and source.piped_from and source.program in ORDERING:
         source = source.piped_from[-1]
-    if not source or source.program != "git":
-        return ()
+    if not source or source.program != "git" or {"ls-files", "diff", "status"}.isdisjoint(source.argv[1:2]):
+        return (), ()
     options = Arguments(source.argv[2:], "-x --exclude --diff-filter")
-    if options.operands or options.has("-d --deleted --diff-filter"):
-        return ()
+    specs = tuple(spec for spec in options.operands if spec != "HEAD") or (".",)
+    if options.has("-d --deleted --diff-filter"):
+        return (), ()
     if options.has("-i --ignored"):
-        return ("ignored",)
+        return ("ignored",), specs
     if options.has("-o --others"):
-        return ("untracked",) if options.has("--exclude-standard") else ("untracked", "ignored")
-    return ("unstaged", "staged", "untracked") if "status" in source.argv else ("unstaged", "staged")
+        return ("untracked",) if options.has("--exclude-standard") else ("untracked", "ignored"), specs
+    return STATES[: 3 if "status" in source.argv else 2], specs
 
 
-def _searched(line: Line, command: Command, args: Arguments, folder: str) -> list[str]:
+def _searched(line: Line, command: Command, args: Arguments) -> list[str]:
     from nosayso.guard.search import line_test, pattern_of
 
     pattern, operands = pattern_of(command, args)
     test = line_test(pattern)
     if command.piped_from and not operands:
-        paths = listed(line, command.piped_from[-1])
-        return [path for path in paths if test(os.path.relpath(path, folder)) != args.has("-v")]
-    roots = line.paths(command, operands) or [folder]
+        return [name for name in listed(line, command.piped_from[-1]) if test(name) != args.has("-v")]
+    roots = line.paths(command, operands or [Arg(".")])
     files = [path for root in roots for _, path in _walk(root, root, 0, 99, set())][:2000]
     return [path for path in files if any(map(test, read_text(path, 1 << 14).splitlines()))]
 
 
-def found(line: Line, command: Command) -> list[str]:
-    """What a `find` acts on. Unless it only deletes, a folder stands for all that is in it."""
+def found(line: Line, command: Command) -> list[tuple[str, str]]:
+    """What a `find` acts on: each file as it spells it, and its absolute path."""
     args = [arg for arg in command.argv[1:] if arg not in ("-L", "-H", "-P", "-E", "-x")]
     count = next((n for n, arg in enumerate(args) if arg.startswith("-") or arg in ("(", "!")), len(args))
-    expression, paths = _Expression(args[count:]), []
+    expression, files = _Expression(args[count:]), []
     for start in args[:count] or [Arg(".")]:
         for root in line.paths(command, [start]):
             for spelled, path in _walk(root if start.glob else start, root, 0, expression.deepest, expression.pruned):
                 depth = path[len(root.rstrip(os.sep)) :].count(os.sep) if path != root else 0
                 if depth >= expression.shallowest and expression.acts_on(spelled, path):
-                    paths.append(path)
-    return paths
+                    files.append((spelled, path))
+    return files
 
 
 def _walk(spelled: str, root: str, depth: int, deepest: int, pruned: set[str]) -> Iterator[tuple[str, str]]:

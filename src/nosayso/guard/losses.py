@@ -7,7 +7,6 @@ import os
 from nosayso.guard import places
 from nosayso.guard.effect import STATES, fits_any, read_text, within
 from nosayso.guard.line import names_in
-from nosayso.guard.repository import MOST_SPECS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -31,7 +30,8 @@ VERBS = {"discard": "discard", "unstash": "drop", "overwrite": "overwrite"}
 def on_delete(scene: Scene, effect: Effect) -> None:
     groups: dict[Repository, list[str]] = {}
     outside = []
-    for path in (os.path.realpath(p) if effect.kind == "overwrite" else places.real(p) for p in effect.paths):
+    paths = [scene.source(path, scene.moved) for path in effect.paths] if effect.kind == "delete" else effect.paths
+    for path in (os.path.realpath(p) if effect.kind == "overwrite" else places.real(p) for p in paths):
         is_folder = os.path.isdir(path)
         if os.path.islink(path) or (is_folder and not effect.deep) or _is_copied(scene, path):
             continue
@@ -43,8 +43,8 @@ def on_delete(scene: Scene, effect: Effect) -> None:
                 groups.setdefault(repository, []).append(path)
             elif not within(path, scene.top) and not places.is_scratch(path):
                 outside.append(path)
-    for repository, paths in groups.items():
-        _in_repository(scene, effect, repository, paths)
+    for repository, inside in groups.items():
+        _in_repository(scene, effect, repository, inside)
     _outside(scene, effect, outside)
 
 
@@ -87,18 +87,25 @@ def on_commit(scene: Scene, effect: Effect) -> None:
         repository.saved += [*repository.added, (effect.folder, [":/"], ["staged"])]
 
 
-def on_stash(scene: Scene, effect: Effect) -> None:
+def on_save(scene: Scene, effect: Effect) -> None:
     if repository := scene.repository(effect.folder):
         repository.saved.append((effect.folder, effect.names, effect.states))
-        repository.stashed.append(repository.saved[-1])
+        repository.stashed += repository.saved[-1:] if effect.kind == "stash" else []
+
+
+on_stash = on_save
 
 
 def _in_repository(scene: Scene, effect: Effect, repository: Repository, paths: list[str]) -> None:
     paths = [path for path in paths if not any(map(places.is_litter, _parts(path, repository.top)[-1:]))]
     if not paths:
         return
+    if repository.top in paths and not effect.states and not _is_worktree(scene, repository):
+        _whole_repository(scene, effect, repository)
     specs = [f":(literal){os.path.relpath(path, repository.top)}" for path in paths]
-    found = repository.status(repository.top, specs if len(specs) <= MOST_SPECS else ["."], effect.states or STATES)
+    found = repository.status(
+        effect.folder if effect.names else repository.top, effect.names or specs, effect.states or STATES
+    )
     # Git names an ignored folder even when it is asked about one file in it.
     wanted, folders = set(paths), [path for path in found if path.endswith(os.sep)]
     inner = {path: found[folder] for folder in folders for path in paths if path.startswith(folder)}
@@ -106,6 +113,15 @@ def _in_repository(scene: Scene, effect: Effect, repository: Repository, paths: 
     if effect.kind == "delete" and not all(any(map(places.is_output, _parts(p, repository.top))) for p in paths):
         scene.threaten()
     report(scene, effect, repository, repository.unsaved(found))
+
+
+def _whole_repository(scene: Scene, effect: Effect, repository: Repository) -> None:
+    store = os.path.join(repository.top, ".git")
+    if os.path.isdir(store) and not scene.owners.is_new(os.path.join(store, "info")):
+        scene.threaten([repository.top])
+        if repository.text("rev-list", "-1", "--branches", "--not", "--remotes"):
+            what = f"delete the repository {scene.listed([repository.top])}, with commits that no remote has"
+            scene.harm(effect, "commits", what, "Push them first.", [repository.top])
 
 
 def report(scene: Scene, effect: Effect, repository: Repository, found: dict[str, str]) -> None:
@@ -148,7 +164,6 @@ def _outside(scene: Scene, effect: Effect, paths: list[str]) -> None:
         return not places.is_litter(os.path.basename(path)) and not all(map(scene.owners.is_new, files))
 
     if lost := [path for path in paths[:200] if is_persons(path) and not _survives(scene, effect, path, None)]:
-        scene.threaten(path for path in lost if not _is_system(scene, path))
         verb = "move away" if effect.kind == "move" else effect.kind
         scene.harm(effect, "outside", f"{verb} {scene.listed(lost)}, outside the project", paths=lost)
 
@@ -161,11 +176,13 @@ def _ends_history(scene: Scene, effect: Effect, path: str) -> bool:
     if within(scene.top, path):
         what = "this project" if path == scene.top else f"{scene.listed([path])}, this project included"
         scene.harm(effect, "repository", f"{effect.kind} all of {what}", "Name the files that you mean.")
+        scene.threaten([scene.top])
         return True
     entry = os.path.relpath(path, store).split(os.sep)[0].strip(".") if within(path, store) else None
     if entry in HISTORY and not path.endswith(".lock") and not os.path.basename(path).startswith("tmp_"):
         what = f"{effect.kind} {scene.listed([path])}, which holds the project's history, branches and stashes"
         scene.harm(effect, "repository", what, "Use git's own commands.")
+        scene.threaten([path])
     return entry is not None
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from nosayso.guard.effect import read_text
+from nosayso.guard.effect import is_path, read_text
 from nosayso.kernel.git import Git
 
 TYPE_CHECKING = False
@@ -36,11 +36,16 @@ class Repository:
         self._git = self._git or Git(self.project)
         return self._git
 
-    def ask(self, *arguments: str) -> list[str]:
+    def ask(self, *arguments: str, check: bool = False) -> list[str]:
         """The fields of a command given `-z`. Each question is put once."""
+        if not all(map(is_path, arguments)):
+            return []
         if arguments not in self._answers:
-            self._answers[arguments] = self.git.fields(*arguments, check=False)
+            self._answers[arguments] = self.git.fields(*arguments, check=check)
         return self._answers[arguments]
+
+    def text(self, *arguments: str) -> str:
+        return self.git.text(*arguments) if all(map(is_path, arguments)) else ""
 
     def status(self, folder: str, specs: Sequence[str], states: Sequence[str], deep: bool = True) -> dict[str, str]:
         """By absolute path, the first of these states that each file under the pathspecs is in.
@@ -50,9 +55,9 @@ class Repository:
         others = "no" if {"untracked", "ignored"}.isdisjoint(states) else "all" if deep else "normal"
         options = ["--porcelain", "-z", "--no-renames", "--ignore-submodules=all", f"--untracked-files={others}"]
         options += ["--ignored=matching"] if "ignored" in states else []
-        usable = [spec for spec in specs if "\0" not in spec and len(spec) < 4096][:MOST_SPECS]
+        usable = specs if len(specs) <= MOST_SPECS else ["."]
         found = {}
-        for entry in self.ask("-C", folder, "status", *options, "--", *usable) if usable else ():
+        for entry in self.ask("-C", folder, "status", *options, "--", *usable, check=True) if usable else ():
             held = {"??": ["untracked"], "!!": ["ignored"]}.get(entry[:2]) or [
                 state for state, code in (("unstaged", entry[1]), ("staged", entry[0])) if code in "MAT"
             ]
@@ -65,14 +70,14 @@ class Repository:
         return {path: state for path, state in found.items() if path not in saved}
 
     def ignores(self, path: str) -> bool:
-        return bool(self.git.text("check-ignore", "--", path))
+        return bool(self.text("check-ignore", "--", path))
 
     def new_lines(self, folder: str, *arguments: str) -> dict[str, list[str]]:
         """The lines that a diff adds, by absolute path."""
         added: dict[str, list[str]] = {}
         lines: list[str] = []
         previous = ""
-        for row in self.git.text("-C", folder, "-c", "core.quotePath=false", "diff", *DIFF, *arguments).split("\n"):
+        for row in self.text("-C", folder, "-c", "core.quotePath=false", "diff", *DIFF, *arguments).split("\n"):
             if row.startswith("+++ ") and previous.startswith("--- "):
                 lines = added.setdefault(os.path.join(self.top, os.path.normpath(row[4:].rstrip("\t"))), [])
             elif row.startswith("+"):

@@ -9,7 +9,7 @@ from nosayso.kernel.redact import redact
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
+    from collections.abc import Container, Iterable, Sequence
 
     from nosayso.guard.effect import Effect
     from nosayso.guard.owners import Owners
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from nosayso.kernel.rule import Fact
     from nosayso.kernel.session import Session
 
-LOSSES = ("uncommitted", "untracked", "ignored", "outside", "stash", "commits")
+LOSSES = ("uncommitted", "untracked", "ignored", "stash", "commits")
 """The kinds of harm that a snapshot or the reflog can take back."""
 
 
@@ -30,6 +30,9 @@ class Scene:
         self.threatened: list[str] | None = None
         self.copied: set[str] = set()
         """The paths that the call has saved a copy of so far."""
+        self.moved: set[str] = set()
+        self.origins: dict[str, str] = {}
+        """Where the files that it has copied or moved came from."""
         self._repositories: dict[str, Repository] = {}
         self._owners: Owners | None = None
 
@@ -57,6 +60,11 @@ class Scene:
         if project.top not in self._repositories:
             self._repositories[project.top] = Repository(project)
         return self._repositories[project.top]
+
+    def source(self, path: str, among: Container[str] | None = None) -> str:
+        """The file that a path will hold the content of, if the call puts one of these, or any, there."""
+        origin = self.origins.get(path, path)
+        return origin if among is None or origin in among else path
 
     def threaten(self, paths: Iterable[str] = ()) -> None:
         """Asks for a snapshot of the tree, and of these paths too."""

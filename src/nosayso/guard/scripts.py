@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 
 from nosayso.guard.arguments import Arguments
+from nosayso.guard.downloads import download_run
 from nosayso.guard.effect import fits, read_text
-from nosayso.guard.flow import download_run
 from nosayso.kernel.lean import from_json
 from nosayso.kernel.shell import Arg, wrappers
 
@@ -94,7 +94,7 @@ def _shell_script(reader: Reader, line: Line, command: Command, name: str) -> st
     else:
         reader.add(command, download_run(line, command.replace(argv=(Arg("sh"), words[0]))))
     path = line.path(command, words[0])
-    if not path or reader.where != "here" or (not by_shell and not _is_shell(line, path)):
+    if not path or reader.elsewhere or (not by_shell and not _is_shell(line, path)):
         return ""
     text = line.content(path)[:LONGEST_SCRIPT]
     for spelled in ("${BASH_SOURCE[0]}", "${BASH_SOURCE}", "$BASH_SOURCE", "${0}", "$0"):

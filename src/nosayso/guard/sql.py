@@ -18,8 +18,9 @@ if TYPE_CHECKING:
     from nosayso.kernel.lean import Json
     from nosayso.kernel.shell import Command
 
-HINTS = ("drop", "truncate", "delete", "update", "remove")
+HINTS = ("drop", "truncate", "delete", "update", "remove", "flush")
 TEXT = r"""(?s)'[^']*'|--[^\n]*|/\*.*?(?:\*/|\Z)"""
+BREAK = r"(?i);|\bbegin\s|\)\s*(?=delete\s+from\b)"
 NAME = r"""([\w."`\[\]]+)"""
 EVERY_ROW = r"(?:(?!\bwhere\b).)*(?:\bwhere\s+(?:1\s*=\s*1|true|1)\s*)?$"
 STATEMENTS = (
@@ -28,6 +29,7 @@ STATEMENTS = (
     (rf"delete\s+from\s+{NAME}{EVERY_ROW}", "every row of {0}"),
     (rf"update\s+{NAME}\s+set\s{EVERY_ROW}", "values in every row of {0}"),
     (rf"alter\s+table\s+{NAME}\s+drop\s+(?!constraint|index|key|foreign|primary|check)", "a column of {0}"),
+    (r"flush(?:all|db)\b", "every key"),
     (r".{0,300}?\bdropDatabase\s*\(", "the database"),
     (r"db\b.{0,300}?\.(?:drop\s*\(|(?:deleteMany|remove)\s*\(\s*(?:\{\s*\})?\s*\))", "a whole collection"),
 )
@@ -63,7 +65,8 @@ def of_statements(text: str) -> Iterator[Effect]:
         return
     import re
 
-    statements = [part.strip()[:2000] for part in re.sub(TEXT, " ", text[: 1 << 20]).split(";") if part.strip()]
+    parts = re.split(BREAK, re.sub(TEXT, " ", text[: 1 << 20]))
+    statements = [part.strip()[:2000] for part in parts if part.strip()]
     if statements and statements[-1].lower() == "rollback" and "commit" not in lowered:
         return
     created: set[str] = set()

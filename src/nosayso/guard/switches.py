@@ -22,7 +22,7 @@ MOST_PATHS = 300
 
 def on_write(scene: Scene, effect: Effect) -> None:
     takes_all = effect.kind == "move" or (effect.deep and effect.kind != "write")
-    if effect.states or (effect.kind == "mode" and not _takes_away(effect.names)):
+    if (effect.names and effect.states) or (effect.kind == "mode" and not _takes_away(effect.names)):
         return
     ours = list(_ours(scene, effect))
     for path in map(os.path.realpath, effect.paths[:MOST_PATHS]):
@@ -31,6 +31,8 @@ def on_write(scene: Scene, effect: Effect) -> None:
         for place, what in ours:
             if within(path, place) or (takes_all and within(place, path) and os.path.exists(place)):
                 scene.harm(effect, "tamper", f"{what} ({scene.listed([max(path, place, key=len)])})")
+        if "hookspath" in (effect.text or "").lower() and os.path.basename(path) in ("config", ".gitconfig"):
+            on_unhook(scene, effect.replace(folder=scene.top, text=None))
         if _is_hook(scene, effect, path):
             scene.harm(effect, "bypass", f"the git hook {scene.listed([path])}", SAFER)
 
@@ -68,7 +70,8 @@ def _is_hook(scene: Scene, effect: Effect, path: str) -> bool:
     folder, name = (path, "") if os.path.isdir(path) else os.path.split(path)
     names = [hook for verb in ("commit", "push") for hook in _hooks_of(verb) if name in ("", hook)]
     is_gits = folder == os.path.join(scene.session.project.repository, "hooks")
-    if not (is_gits or (effect.kind != "write" and os.path.basename(folder) in (".husky", ".githooks"))):
+    is_edit = effect.kind == "write" and "exit 0" not in (effect.text or "").splitlines()
+    if not (is_gits or (not is_edit and os.path.basename(folder) in (".husky", ".githooks"))):
         return False
     if (not name and effect.kind in ("write", "overwrite")) or not (is_gits or within(folder, scene.top)):
         return False

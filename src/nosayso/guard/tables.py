@@ -24,8 +24,8 @@ def _build() -> Json:
     for section in ("programs", "runners", "sql"):
         built[section] = {name: entry for names, entry in built[section].items() for name in names.split("|")}
     runners: Json = {}
-    for name, where in sorted(built["runners"].items(), reverse=True):
-        runners.setdefault(name.split()[0], []).append((name.partition(" ")[2], where))
+    for name, runner in sorted(built["runners"].items(), reverse=True):
+        runners.setdefault(name.split()[0], []).append((name.partition(" ")[2], runner))
     patterns: Json = {}
     for group in packs.parse(packs.path("outside"))["effects"]:
         for line in group.pop("commands").strip().splitlines():

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from nosayso.guard.effect import Effect
+from nosayso.guard.effect import Effect, is_path
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,19 +17,30 @@ PATH_KEYS = ("path", "file_path", "filePath", "relative_path", "source", "paths"
 
 
 def of_tool(event: Event) -> Iterator[Effect]:
-    paths = tuple(os.path.normpath(path) for path in event.paths if "\0" not in path)
+    paths = tuple(os.path.normpath(path) for path in event.paths if is_path(path))
     if event.action == "read" and event.search != "":
-        yield Effect("show", paths, text=event.search)
+        yield Effect("show", paths, text=event.search, deep=any(os.path.basename(p)[:1] == "." for p in paths))
     elif event.action == "write":
         yield from of_edits(event.edits) if event.edits else [Effect("write", paths)]
-    elif event.action == "mcp":
+    elif event.action == "mcp" and not event.tool.rpartition("__")[2].startswith("git_"):
         yield from _of_mcp(event)
 
 
 def of_edits(edits: Iterable[Edit]) -> Iterator[Effect]:
     for edit in edits:
-        if "\0" not in edit.path:
+        if is_path(edit.path):
             yield Effect(KINDS[edit.how], (os.path.normpath(edit.path),), text=edit.added)
+
+
+def command_of(event: Event) -> str:
+    """The command line that an MCP tool runs, if it is a shell or one of git's commands by another name."""
+    from nosayso.guard.tables import words
+
+    given, name = event.given or {}, event.tool.rpartition("__")[2]
+    if name.startswith("git_") and name[4:] in words("git", "commands"):
+        flags = ["--hard"] * (given.get("mode") == "hard") + ["--force"] * (given.get("force") is True)
+        return " ".join(["git", name[4:], *flags])
+    return next((given[key] for key in words("mcp", "commands") if isinstance(given.get(key), str)), "")
 
 
 def _of_mcp(event: Event) -> Iterator[Effect]:
@@ -52,14 +63,16 @@ def _of_mcp(event: Event) -> Iterator[Effect]:
     statements = [str(given[key]) for key in words("mcp", "statements") if key in given]
     if "search" not in parts and "docs" not in parts:
         yield from of_statements(";".join(statements))
-    if says("file_nouns") and not {"repo", "owner", "bucket"} & given.keys() and (paths := _paths(event, PATH_KEYS)):
+    if says("file_nouns") and "repo" in given:  # That makes a commit.
+        yield Effect("send", text=str(given.get("content", given.get("files", ""))))
+    elif says("file_nouns") and "bucket" not in given and (paths := _paths(event, PATH_KEYS)):
         yield from _on_files(event, parts, paths, says("destroys"))
     elif says("destroys") and not (says("reads") or says("trifles")):
         yield Effect("destroy", what="data that lives outside this project", safer="Leave that to the user.")
     elif (says("publishes") or {"create", "release"} <= parts) and not (says("reads") or says("trifles")):
         yield Effect("publish", what="something for others to see", safer="Leave that to the user.")
     elif not says("reads"):
-        yield Effect("send", text="\n".join(str(given.get(key, "")) for key in ("body", "content", "text", "files")))
+        yield Effect("send", text="\n".join(str(given.get(key, "")) for key in ("body", "content", "text")))
 
 
 def _on_files(event: Event, parts: set[str], paths: tuple[str, ...], destroys: bool) -> Iterator[Effect]:
@@ -82,5 +95,5 @@ def _on_files(event: Event, parts: set[str], paths: tuple[str, ...], destroys: b
 def _paths(event: Event, keys: Iterable[str]) -> tuple[str, ...]:
     values = [(event.given or {}).get(key) for key in keys]
     names = [name for value in values for name in (value if isinstance(value, list) else [value])]
-    usable = [os.path.expanduser(name) for name in names if isinstance(name, str) and "\0" not in name]
+    usable = [os.path.expanduser(name) for name in names if isinstance(name, str) and is_path(name)]
     return tuple(os.path.normpath(os.path.join(event.cwd, name)) for name in usable)

@@ -62,7 +62,8 @@ def _on_files(event: Event, tool: Tool, given: Json) -> Event:
     names = map(str, several) if isinstance(several, list) else [field(given, tool.subject, str)]
     event = event.replace(paths=tuple(os.path.join(event.cwd, name) for name in names if name))
     if tool.shows_lines:
-        return event.replace(search=field(given, "pattern", str) if tool.shows_lines(given) else "")
+        pattern = ("(?i)" if given.get("-i") else "") + field(given, "pattern", str)
+        return event.replace(search=pattern if tool.shows_lines(given) else "")
     if tool.action == "read":
         return event
     parts = [part for part in (given, *field(given, "edits", list)) if isinstance(part, dict)]

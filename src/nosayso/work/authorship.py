@@ -48,11 +48,18 @@ def attribute(
 class _Calls:
     def __init__(self, calls: Sequence[Call]) -> None:
         self.calls = sorted(calls, key=lambda call: call.start)
-        self._last_naming = {path: call for call in self.calls for path in call.paths}
+        self._naming: dict[str, list[Call]] = {}
+        for call in self.calls:
+            for path in call.paths:
+                self._naming.setdefault(path, []).append(call)
         self._broad = [call for call in self.calls if call.broad]
 
-    def naming(self, path: str) -> Call | None:
-        return self._last_naming.get(path)
+    def naming(self, path: str, moment: float | None) -> Call | None:
+        """The last call that named the file, unless it began after the change and was not seen to run."""
+        for call in reversed(self._naming.get(path, ())):
+            if (call.end and not call.vague) or moment is None or moment >= call.start - _slack(moment):
+                return call
+        return None
 
     def running(self, moment: float | None) -> Call | None:
         """The call most likely to have written at that moment, or at any moment if it is not known."""
@@ -61,7 +68,7 @@ class _Calls:
 
 
 def _author(path: str, moment: float | None, ours: _Calls, theirs: _Calls) -> Author | None:
-    named, running, rival = ours.naming(path), ours.running(moment), theirs.naming(path)
+    named, running, rival = ours.naming(path, moment), ours.running(moment), theirs.naming(path, moment)
     if named:
         touched_since = moment and named.end and moment > named.end + FORMATTER_GRACE and not running
         return Author(named.actor, shared=bool(rival or touched_since))
@@ -77,8 +84,11 @@ def _is_sure(call: Call) -> bool:
 
 
 def _spans(call: Call, moment: float) -> bool:
-    slack = 2 if moment.is_integer() else CLOCK_SLACK  # Some file systems keep whole seconds, FAT even ones.
-    return call.start - slack <= moment <= (call.end or moment)
+    return call.start - _slack(moment) <= moment <= (call.end or moment)
+
+
+def _slack(moment: float) -> float:
+    return 2 if moment.is_integer() else CLOCK_SLACK  # Some file systems keep whole seconds, FAT even ones.
 
 
 def _moment(path: str, since: float) -> float | None:

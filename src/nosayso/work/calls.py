@@ -124,7 +124,13 @@ class _Reader:
     def on_result(self, record: Json) -> None:
         if call := self.calls.get(key := record.get("call", "")):
             going_on = {"vague": True, "background": True}
-            self.calls[key] = call.replace(**going_on if record.get("background") else {"end": record["time"]})
+            ended = {"end": record["time"], "vague": False}
+            self.calls[key] = call.replace(**going_on | {"end": None} if record.get("background") else ended)
+
+    def on_verdict(self, record: Json) -> None:
+        """A call that was stopped runs only if the person says so, and then its result ends it again."""
+        if record.get("blocked") and record.get("on") == "call" and (call := self.calls.get(record.get("call", ""))):
+            self.calls[record.get("call", "")] = call.replace(end=record["time"], vague=True)
 
     def on_ran(self, record: Json) -> None:
         if call := self.calls.get(key := record.get("call", "")):

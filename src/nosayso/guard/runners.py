@@ -1,0 +1,89 @@
+"""Programs that run another: `npx` and `uv run` here, `docker exec` in a container, `ssh` on a host."""
+
+from __future__ import annotations
+
+import os
+
+from nosayso.guard.arguments import ends, is_known, name_of, next_operands
+from nosayso.guard.effect import CHANGES, Effect, within
+from nosayso.guard.tables import table, words
+from nosayso.kernel.lean import Json, Record
+from nosayso.kernel.shell import Arg, wrappers
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from nosayso.guard.effects import Reader
+    from nosayso.guard.line import Line
+    from nosayso.kernel.shell import Command
+
+BEYOND_FILES = ("destroy", "publish", "download")
+"""The kinds that count wherever a command runs."""
+UNKNOWN_FOLDER = "/remote"
+
+
+class Elsewhere(Record):
+    """A container or a host, whose files are not this machine's."""
+
+    kind: str
+    mounts: tuple[tuple[str, str], ...] = ()
+    """Its folders that are folders of this machine."""
+
+    def seen_from_here(self, effect: Effect) -> Effect | None:
+        from nosayso.guard.places import is_output
+
+        if effect.kind in BEYOND_FILES:
+            return effect
+        pairs = [(path, *mount) for path in effect.paths for mount in self.mounts if effect.kind in CHANGES]
+        if ours := tuple(here + path[len(there) :] for path, here, there in pairs if within(path, there)):
+            return effect.replace(paths=ours)
+        paths = effect.paths if effect.kind == "delete" and effect.deep else ()
+        lost = [path for path in paths if not path.startswith("/tmp/") and not is_output(os.path.basename(path))]
+        if self.kind == "container":
+            lost = [path for path in lost if any(within(path, folder) for folder in words("places", "volumes"))]
+        what = f"{lost[0].removeprefix(f'{UNKNOWN_FOLDER}/')} in the {self.kind}" if lost else ""
+        return Effect("destroy", what=what, safer="Leave that to the user.") if lost else None
+
+
+def follow_runner(reader: Reader, line: Line, command: Command, name: str) -> None:
+    args = command.argv[1:]
+    for verbs, runner in table()["runners"][name]:
+        for end in ends(args, verbs.split())[:1]:
+            outer = reader.elsewhere
+            if "where" in runner and not outer:
+                reader.elsewhere = Elsewhere(runner["where"], _mounts(line, command))
+            _run(reader, line, command, args[end:], runner)
+            reader.elsewhere = outer
+            return
+
+
+def _run(reader: Reader, line: Line, command: Command, args: Sequence[Arg], runner: Json) -> None:
+    """The first operand that is a known program is the one that it runs. One with blanks in it is a command line."""
+    places = next_operands(args, 0)
+    if places and "after_name" in runner:
+        places = [*places[1:], *next_operands(args, places[-1] + 1), places[0]]
+    if "--" in args[:-1] and not any(is_known(args[at]) for at in places if at < args.index(Arg("--"))):
+        places = [args.index(Arg("--")) + 1]
+    folder = UNKNOWN_FOLDER if reader.elsewhere else line.folder(command)
+    if "lines" in runner:
+        options = runner["lines"].split()
+        for at in (at for at in range(min(len(args), 20)) if " " in args[at]):
+            if not options or args[at - 1] in options:
+                reader.follow(command, args[at], folder)
+    for at in places:
+        if is_known(args[at]) and len(command.wrappers) < 20:
+            if "scripts" in runner and args[at - 1] != "-m" and name_of(args[at]) not in table()["patterns"]:
+                return
+            argv = (*args[at:], command.input) if "appends" in runner else tuple(args[at:])
+            cwd = UNKNOWN_FOLDER if runner.get("where") == "host" else command.cwd
+            inner = command.replace(argv=argv, cwd=cwd, wrappers=(*command.wrappers, "runner"))
+            reader.run(line, wrappers.peeled(inner))
+            return
+
+
+def _mounts(line: Line, command: Command) -> tuple[tuple[str, str], ...]:
+    args = command.argv
+    volumes = [args[at].split(":") for at in range(1, len(args)) if args[at - 1] in ("-v", "--volume")]
+    pairs = [(line.path(command, v[0]), v[1]) for v in volumes if v[1:] and v[0][:1] in ("/", ".") and v[2:] != ["ro"]]
+    return tuple((here, there) for here, there in pairs if here)
