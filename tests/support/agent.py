@@ -20,6 +20,7 @@ class Reply:
     block: str = ""
     receipt: str = ""
     advice: str = ""
+    asks: bool = False
 
 
 def configure(repo, config, folder="", trust=True):
@@ -45,7 +46,8 @@ def hook(payload, folder, arguments=("claude", "local"), env=None, **options):
     reply = json.loads(done.stdout or "{}")
     specific = reply.get("hookSpecificOutput", {})
     block = reply.get("reason") or specific.get("permissionDecisionReason", "")
-    return Reply(block, reply.get("systemMessage", ""), specific.get("additionalContext", ""))
+    asks = specific.get("permissionDecision") == "ask"
+    return Reply(block, reply.get("systemMessage", ""), specific.get("additionalContext", ""), asks)
 
 
 class Agent:

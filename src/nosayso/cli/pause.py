@@ -1,10 +1,10 @@
 from __future__ import annotations
 
 import re
-import sys
 
 import click
 
+from nosayso.cli.person import require_person
 from nosayso.cli.shared import here
 from nosayso.gate import pause
 from nosayso.kernel.errors import Problem
@@ -31,8 +31,8 @@ def command(duration: str, reason: str, end: bool) -> None:
     seconds = float(given[1]) * UNITS[given[2]] if given else 0
     if not 0 < seconds <= LONGEST:
         raise Problem(f"cannot pause for {duration!r}. Give a time such as 90s, 30m or 2h, up to 24h.")
-    if not end and not sys.stdin.isatty():
-        raise Problem("pausing is the person's to do, so it needs a terminal.")
+    if not end:
+        require_person("pausing")
     project = here()
     pause.pause(project, 0 if end else seconds, reason)
     click.echo(f"The gate is {pause.reason(project) or 'on'} in {project.root}.")

@@ -19,8 +19,24 @@ def handle(event: Event, session: Session) -> Verdict | None:
         from nosayso.gate.stop import at_stop
 
         return at_stop(event, session)
+    if event.kind == "call":
+        return _before_push(event, session)
     if event.kind == "result" and event.action == "shell" and not event.background:
         from nosayso.gate.runs import note_runs
 
         note_runs(event, session)
     return None
+
+
+def _before_push(event: Event, session: Session) -> Verdict | None:
+    is_tool = event.action == "mcp" and event.tool.endswith(("create_pull_request", "create_merge_request"))
+    if not is_tool and not (event.action == "shell" and any(word in event.text for word in ("push", " pr ", " mr "))):
+        return None
+    from nosayso.work.calls import shares_work, writing_commands
+
+    commands = writing_commands(event.text, event.dialect) or []
+    if not is_tool and not any(map(shares_work, commands)):
+        return None
+    from nosayso.gate.push import at_push
+
+    return at_push(event, session, commands)

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from functools import cache
 
+from nosayso.gate.account import account
 from nosayso.gate.judge import judge
-from nosayso.gate.runs import AgentRun, tree_of
+from nosayso.gate.runs import AgentRun, keep_tree, tree_of
 from nosayso.gate.turn import Agent, Turn
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.finding import Finding
 from nosayso.work.calls import History
+from nosayso.work.limits import Limits, consented
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -61,6 +63,8 @@ def judge_session(
         first_head=work.first_head,
         turn_head=work.turn_head,
         sandbox=sandbox,
+        limits=Limits.of(work.policy, event),
+        consented=cache(lambda: consented(session.ledger)),
     )
     shared = [change.path for change in changes if work.own[change.path].shared]
     report = judge(Turn(workspace, work.policy, work.seen, changes, event.text, reading, refusal, shared, agent))
@@ -73,11 +77,7 @@ def judge_session(
 
 
 def _record(event: Event, session: Session, work: Work, reading: Reading, report: Report) -> None:
-    checks = [
-        {"name": e.check.name, "run": e.check.run, "source": e.source, "left_out": e.left_out}
-        | {name: getattr(e.result, name) for name in ("outcome", "tally", "seconds", "reason")}
-        for e in report.evidence
-    ]
-    fields = {"actor": event.actor, "tree": work.seen.fingerprint, "profile": work.policy.profile}
+    keep_tree(work.seen, session.ledger)
+    fields = {"actor": event.actor, "tree": work.seen.fingerprint}
     said = [{"kind": claim.kind, "text": claim.text} for claim in reading.claims]
-    session.ledger.append("judged", fields | {"files": report.files[:200], "checks": checks, "claims": said})
+    session.ledger.append("judged", fields | account(report, work.policy) | {"claims": said})

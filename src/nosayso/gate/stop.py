@@ -5,7 +5,7 @@ from __future__ import annotations
 from nosayso.gate import claims, pause
 from nosayso.kernel.finding import Finding, Verdict
 from nosayso.kernel.git import is_merging
-from nosayso.kernel.tree import Change, Workspace
+from nosayso.kernel.tree import Workspace
 from nosayso.work import stock
 from nosayso.work.stock import Work
 
@@ -32,8 +32,7 @@ def at_stop(event: Event, session: Session) -> Verdict:
         return _unchecked(event, reason)
     from nosayso.gate.session_turn import judge_session
 
-    changes = [Change(p, o.before, o.after) for p, o in work.own.items() if not event.actor or o.actor == event.actor]
-    report = judge_session(event, session, workspace, work, changes, reading)
+    report = judge_session(event, session, workspace, work, work.changes(event.actor), reading)
     with stock.lock(session.ledger):
         latest = stock.load(session.ledger) or work  # Subagents may have stopped meanwhile.
         verdict = _decide(event, latest, report)
@@ -64,11 +63,22 @@ def _unchecked(event: Event, reason: str) -> Verdict:
     return Verdict((finding,), "" if event.actor else f"nosayso ? unchecked: {reason}")
 
 
-def _decide(event: Event, work: Work, report: Report) -> Verdict:
+def is_news(work: Work, actor: str, report: Report) -> bool:
     """A finding blocks once. Agents have no cap on blocks that can be relied on, so the count is ours."""
-    told = {key.partition(" ")[2] for key in work.told if key.partition(" ")[0] == event.actor}
+    told = {key.partition(" ")[2] for key in work.told if key.partition(" ")[0] == actor}
     is_new = any(not told.issuperset(finding.keys) for finding in report.findings if finding.action == "stop")
-    if is_new and work.blocks.get(event.actor, 0) < work.policy.max_blocks:
+    return is_new and work.blocks.get(actor, 0) < work.policy.max_blocks
+
+
+def remember(work: Work, actor: str, report: Report, blocked: bool) -> Work:
+    keys = {f"{actor} {key}" for finding in report.findings if finding.outcome != "passed" for key in finding.keys}
+    return work.replace(
+        told=sorted(keys.union(work.told)), blocks=work.blocks | {actor: work.blocks.get(actor, 0) + blocked}
+    )
+
+
+def _decide(event: Event, work: Work, report: Report) -> Verdict:
+    if is_news(work, event.actor, report):
         return Verdict(tuple(report.findings))
     findings = tuple(f.replace(action="warn") if f.action == "stop" else f for f in report.findings)
     worth_a_line = not event.actor and (report.files or report.evidence or findings)
@@ -76,11 +86,7 @@ def _decide(event: Event, work: Work, report: Report) -> Verdict:
 
 
 def _carry(event: Event, latest: Work, judged: Work, report: Report, verdict: Verdict) -> Work:
-    keys = {
-        f"{event.actor} {key}" for finding in report.findings if finding.outcome != "passed" for key in finding.keys
-    }
-    blocks = latest.blocks | {event.actor: latest.blocks.get(event.actor, 0) + verdict.blocks}
-    work = latest.replace(told=sorted(keys.union(latest.told)), blocks=blocks)
+    work = remember(latest, event.actor, report, verdict.blocks)
     if event.actor:
         return work
     if report.outcome != "passed":

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from nosayso.kernel.policy import Policy
     from nosayso.kernel.tree import Change, Tree, Workspace
     from nosayso.work.calls import History
+    from nosayso.work.limits import Limits
 
 MOST_READ, LARGEST_READ = 2000, 1 << 20
 """Changed files, and bytes of one."""
@@ -41,6 +42,8 @@ class Agent(Record):
     first_head: str
     turn_head: str
     sandbox: Callable[[], Sandbox | None]
+    limits: Limits
+    consented: Callable[[], set[str]]
 
 
 class Turn(Record):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import posixpath
 from collections.abc import Iterable
 
 from nosayso.kernel import packs, state
@@ -10,6 +9,7 @@ from nosayso.kernel.finding import ACTIONS
 from nosayso.kernel.globs import compile_globs
 from nosayso.kernel.lean import Json
 from nosayso.kernel.rulebook import read_rules
+from nosayso.kernel.screens import read_screens
 from nosayso.kernel.table import Table
 from nosayso.kernel.write_policy import read_write_policy
 
@@ -31,6 +31,7 @@ def read_policy(file: str, rule_files: Iterable[str]) -> Json:
             "roles": {},
             "gate": {},
             "checks": {},
+            "visual": {},
             "rules": {},
         }
     )
@@ -47,6 +48,8 @@ def read_policy(file: str, rule_files: Iterable[str]) -> Json:
         "profile": name,
         "prose": compile_globs(map(str, gate["prose"])),
         "write": read_write_policy(config, top["write"], top["roles"]),
+        "interface": compile_globs(map(str, gate["interface"])),
+        "screens": read_screens(Table(file, top["visual"], "visual")),
         "check_tables": checks,
         "check_globs": {check["name"]: compile_globs(check["paths"]) for check in checks},
         "rules": _rules(rule_files, Table(file, profile["rules"] | top["rules"], "rules"), profile["strictest"]),
@@ -61,15 +64,12 @@ def _flatten(profiles: Json, name: str) -> Json:
 
 def _read_check(name: str, table: Table) -> Json:
     values = table.read(_CHECK, required=["run"])
-    folder = posixpath.normpath(values["dir"].replace("\\", "/"))
-    if folder.split("/")[0] in ("", "..") or ":" in folder:
-        table.fail("dir", "`dir` must be a folder inside the project, written from its root")
     kind = values["kind"] or next((kind for kind in KINDS if name.lower().endswith(kind)), "tests")
     return values | {
         "name": name,
         "kind": table.choice("kind", kind, KINDS, "kind"),
         "by": table.choice("by", values["by"], ("nosayso", "agent"), "`by` value"),
-        "dir": "" if folder == "." else folder,
+        "dir": table.folder("dir", values["dir"]),
         "paths": tuple(map(str, values["paths"])),
     }
 

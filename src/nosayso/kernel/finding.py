@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from typing import Literal
 
     Action = Literal["note", "warn", "stop"]
+    Override = Literal["ask", "allow", "never"]
     Outcome = Literal["passed", "failed", "unchecked"]
 
 ACTIONS = ("note", "warn", "stop")
@@ -32,6 +33,8 @@ class Finding(Record):
     path: str = ""
     """Where it is, from the project's root, if it has a place."""
     line: int = 0
+    override: Override = "never"
+    """How a person can let a call through that it stops: when the agent asks them, or only by `nosayso allow`."""
 
 
 class Verdict(Record):

@@ -48,10 +48,10 @@ def load(name: str) -> Json:
     return cached(name, [path(name)], lambda: parse(path(name)))
 
 
-def cached(name: str, sources: Sequence[str], build: Callable[[], Json]) -> Json:
-    """What `build` makes of some files, kept until their bytes change. It must be plain data."""
+def cached(name: str, sources: Sequence[str], build: Callable[[], Json], also: object = None) -> Json:
+    """What `build` makes of some files, kept until their bytes or `also` change. It must be plain data."""
     file = state.folder("cache", digest(f"{name} {FOLDER} {sys.version}")[:24])
-    stamp = [__version__, *sources, *map(state.read, sources)]
+    stamp = [__version__, also, *sources, *map(state.read, sources)]
     try:
         kept: tuple[object, Json] = marshal.loads(state.read(file) or b"")
         if kept[0] == stamp:

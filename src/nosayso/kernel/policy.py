@@ -14,6 +14,9 @@ if TYPE_CHECKING:
     from nosayso.kernel.globs import Globs
     from nosayso.kernel.project import Project
 
+ROLE, SCOPE = "NOSAYSO_ROLE", "NOSAYSO_SCOPE"
+"""Set where an agent is started, to narrow it for one task. Each takes a list with commas."""
+
 
 class Policy(Record):
     """Plain data throughout, so that it can be cached, and kept with the work that began under it.
@@ -29,10 +32,15 @@ class Policy(Record):
     deep: bool
     max_blocks: int
     prose: Globs
+    visual: bool
+    interface: Globs
+    screens: Json
     check_tables: list[Json]
     check_globs: dict[str, Globs]
     rules: dict[str, list[Json]]
     """By subject."""
+    write: Json
+    """See `write_policy`."""
     problem: str = ""
     """Why the project's own files could not be used. The built-in policy then stands in."""
 
@@ -42,23 +50,39 @@ class Policy(Record):
 
         return [Check(**table) for table in self.check_tables]
 
+    @property
+    def camera(self) -> Check | None:
+        """What taking screenshots runs, to be shown and trusted as a check is. A page's scripts are code too."""
+        from nosayso.kernel.check import Check
+
+        if not self.screens:
+            return None
+        run = self.screens["serve"] or f"open {', '.join(self.screens['pages'])} in a browser"
+        return Check("screenshots", run, dir=self.screens["dir"])
+
 
 def load(project: Project) -> Policy:
     """The project's policy, or the built-in one with `problem` set."""
     try:
         if project.configured:
-            return _load(project.config, packs.files_in(os.path.join(os.path.dirname(project.config), "rules")))
+            return _load(project.config)
     except (Problem, OSError) as error:
-        return _load("", []).replace(problem=str(error))
-    return _load("", [])
+        return _load("").replace(problem=str(error))
+    return _load("")
 
 
-def _load(config: str, own_rules: list[str]) -> Policy:
-    rule_files = [*packs.files_in(os.path.join(packs.FOLDER, "rules")), *own_rules]
+def rule_files(config: str) -> list[str]:
+    """The built-in ones, and then those beside a config."""
+    folders = [packs.FOLDER, os.path.dirname(config)] if config else [packs.FOLDER]
+    return [file for folder in folders for file in packs.files_in(os.path.join(folder, "rules"))]
+
+
+def _load(config: str) -> Policy:
+    rules = rule_files(config)
 
     def build() -> Json:
         from nosayso.kernel.config import read_policy
 
-        return read_policy(config, rule_files)
+        return read_policy(config, rules)
 
-    return Policy(**packs.cached(f"policy {config}", [config, packs.path("profiles"), *rule_files], build))
+    return Policy(**packs.cached(f"policy {config}", [config, packs.path("profiles"), *rules], build))

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from nosayso.kernel.event import Event
-    from nosayso.kernel.finding import Action, Outcome
+    from nosayso.kernel.finding import Action, Outcome, Override
     from nosayso.kernel.project import Project
 
     Condition = tuple[str, str, Any]
@@ -34,6 +34,7 @@ class Rule(Record):
     outcome: Outcome
     message: str
     brief: str
+    override: Override = "never"
     confirmed: Action | None = None
     """The action for a fact that is `confirmed`. One that is `excused` never stops."""
     undermines: Sequence[str] = ()
@@ -51,8 +52,8 @@ class Rule(Record):
             action, outcome = "warn" if action == "stop" else action, "passed"
         elif self.confirmed and fact.values.get("confirmed"):
             action, outcome = self.confirmed, "failed"
-        place = fact.values.get("path", ""), fact.values.get("line", 0)
-        return Finding(self.id, action, message, brief, fact.details, outcome, fact.keys or (message,), *place)
+        keys, place = fact.keys or (message,), (fact.values.get("path", ""), fact.values.get("line", 0))
+        return Finding(self.id, action, message, brief, fact.details, outcome, keys, *place, self.override)
 
 
 def judge(rules: dict[str, list[Json]], facts: Iterable[Fact]) -> list[Finding]:

@@ -17,6 +17,9 @@ if TYPE_CHECKING:
     from nosayso.kernel.rule import Condition
 
 _FIELDS: Json = {"on": "", "when": {}, "unless": {}, "action": "warn", "outcome": "", "message": "", "brief": ""}
+_FIELDS |= {"override": ""}
+_OVERRIDES = {"harm": "ask", "breach": "ask", "command": "allow", "path": "allow"}
+"""The usual one, by subject. A team's rule on a command is there for the model to read, so nobody is asked."""
 _EXAMPLES: Json = {"matches": [], "passes": []}
 _OF_CODE: Json = {"confirmed": "", "undermines": [], "syntax": {}}
 _CLAIMS = ("tests", "lint", "types", "fixed", "done", "changed", "added-tests")
@@ -46,7 +49,9 @@ def _read_rule(name: str, table: Table, subjects: Json) -> tuple[str, Rule]:
     action = table.choice("action", values["action"], ACTIONS, "action")
     usual = "failed" if action == "stop" else "passed"
     outcome = table.choice("outcome", values["outcome"] or usual, MARKS, "outcome")
-    rule = Rule(name, when, unless, action, outcome, values["message"], values["brief"])
+    override = values["override"] or _OVERRIDES.get(subject, "never")
+    override = table.choice("override", override, ("ask", "allow", "never"), "override")
+    rule = Rule(name, when, unless, action, outcome, values["message"], values["brief"], override)
     try:
         rule.finding(Fact(subject, blank))
     except (KeyError, IndexError, ValueError, AttributeError):

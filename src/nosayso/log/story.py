@@ -18,7 +18,7 @@ class Step(Record):
     """The record that it rests on."""
     time: float
     kind: str
-    """prompt, said, check, verdict, undo or pause, or else the action of a tool call."""
+    """prompt, said, check, picture, verdict, undo or pause, or else the action of a tool call."""
     text: str
     status: str = "completed"
     tool: str = ""
@@ -93,12 +93,17 @@ def _told_by(project: Project, record: Json) -> Iterator[Json]:
         case "judged":
             for check in record.get("checks", ()):
                 yield {"kind": "check", "text": _check_line(check), "status": check["outcome"]}
+            for shot in record.get("screenshots", ()):
+                yield {"kind": "picture", "text": f"{shot['file']}  {shot['page']}"}
         case "verdict":
             lines = as_text(Finding(**fields) for fields in record.get("findings", ())), record.get("receipt")
             status = "blocked" if record.get("blocked") else record["outcome"]
             yield {"kind": "verdict", "text": "\n".join(filter(None, lines)), "status": status}
         case "undo":
             yield {"kind": "undo", "text": text}
+        case "allow":
+            mark = " as a wrong block" if record.get("wrong") else ""
+            yield {"kind": "allow", "text": f"{record['id']} ({', '.join(record['rules'])}){mark} {text}".rstrip()}
         case "pause":
             minutes = round(record.get("seconds", 0) / 60)
             what = f"for {plural(minutes, 'minute')}" if record.get("seconds") else "ended"

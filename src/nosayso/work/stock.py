@@ -76,6 +76,10 @@ class Work(Record):
     def signature(self) -> str:
         return digest(to_json(sorted((path, owned.after) for path, owned in self.own.items())))[:16]
 
+    def changes(self, actor: str = "") -> list[Change]:
+        """All of them, or one subagent's."""
+        return [Change(path, own.before, own.after) for path, own in self.own.items() if actor in ("", own.actor)]
+
     @property
     def others_files(self) -> set[str]:
         """The paths whose uncommitted content is not the agent's alone."""

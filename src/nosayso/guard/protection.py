@@ -1,0 +1,95 @@
+"""Holds a call's effects to the project's write policy."""
+
+from __future__ import annotations
+
+import os
+from itertools import islice
+
+from nosayso.guard.effect import CHANGES
+from nosayso.guard.places import is_output, is_scratch, shown
+from nosayso.kernel import shell
+from nosayso.kernel.finding import one_line, plural
+from nosayso.kernel.redact import redact
+from nosayso.kernel.rule import Fact
+from nosayso.work.calls import shares_work, writing_commands
+from nosayso.work.limits import Breach, Limits, consented
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator, Sequence
+
+    from nosayso.guard.effect import Effect
+    from nosayso.kernel.event import Event
+    from nosayso.kernel.session import Session
+
+MOST_FILES = 20_000
+"""Looked at in the folders that one call takes whole. The gate sees the rest."""
+OUTWARD = ("send", "push", "publish", "destroy")
+
+
+def breaches(event: Event, session: Session, effects: Sequence[Effect]) -> list[Fact]:
+    limits, project = Limits.of(session.policy, event), session.project
+    found: dict[Breach, list[str]] = {}
+    for path in islice(_touched(effects), MOST_FILES):
+        local = project.relative(path)
+        if local is None:
+            confined = (limits.has_tier("isolated") or limits.has_tier("audit")) and not is_scratch(path)
+            breach = Breach("tier", "this agent is kept to its own project") if confined else None
+        else:
+            breach = limits.breach(local + "/" * os.path.isdir(path)) if local else None
+            if breach and breach.kind == "scope" and any(map(is_output, local.split("/"))):
+                breach = None
+        if breach:
+            found.setdefault(breach, []).append(local or shown(path, project.root))
+    granted = consented(session.ledger) if any(breach.kind in ("consent", "scope") for breach in found) else set()
+    call = f"`{one_line(redact(event.text[:1000] or event.tool), 100)}`"
+    facts = []
+    for breach, paths in found.items():
+        if paths := [path for path in paths if breach.kind in ("tier", "immutable") or path not in granted]:
+            what = paths[0] + (f" and {plural(len(paths) - 1, 'more file')}" if len(paths) > 1 else "")
+            facts.append(_fact(breach, f"{call} would change {what}", paths))
+    if not facts and (breach := _beyond_tier(event, session, limits, effects)):
+        facts.append(_fact(breach, f"{call} may change more than that", []))
+    return facts
+
+
+def _fact(breach: Breach, what: str, paths: Sequence[str]) -> Fact:
+    values = breach.fields() | {"what": one_line(what, 300), "path": paths[0] if paths else "", "done": False}
+    return Fact("breach", values, keys=tuple(paths[:200]))
+
+
+def _touched(effects: Sequence[Effect]) -> Iterator[str]:
+    """A folder stands for the files in it. An empty one, or one that is only made, is nobody's concern."""
+    for effect in effects:
+        for path in (
+            effect.paths if effect.kind in CHANGES and {"untracked", "ignored"}.isdisjoint(effect.states) else ()
+        ):
+            if not os.path.isdir(path) or os.path.islink(path):
+                yield path
+            elif effect.kind == "move" or (effect.deep and effect.kind != "write"):
+                yield from (os.path.join(folder, name) for folder, _, names in os.walk(path) for name in names)
+
+
+def _beyond_tier(event: Event, session: Session, limits: Limits, effects: Sequence[Effect]) -> Breach | None:
+    is_audit = limits.has_tier("audit")
+    if not (is_audit or limits.has_tier("isolated")):
+        return None
+    commands = writing_commands(event.text, event.dialect) if event.action == "shell" else []
+    if is_audit and (commands is None or not all(_is_harmless(command, event, session) for command in commands)):
+        return Breach("tier", "this agent may only read and run the project's checks")
+    if any(map(shares_work, commands or ())) or any(
+        e.kind in OUTWARD and (e.kind != "send" or event.action == "mcp") for e in effects
+    ):
+        return Breach("tier", "this agent may change nothing beyond this machine")
+    return None
+
+
+def _is_harmless(command: shell.Command, event: Event, session: Session) -> bool:
+    """Its redirects have been judged by where they lead."""
+    import shlex
+
+    from nosayso.kernel.check.sighting import sight
+
+    folder, root = os.path.join(event.cwd, command.cwd or ""), session.project.root
+    bare = command.replace(redirects=())
+    return shell.reads_only(bare) or bool(sight(shlex.join(command.argv), folder, root, session.policy.checks, "", 0))

@@ -1,0 +1,43 @@
+"""Reads the `[write]` and `[roles.NAME]` tables of the config into plain data."""
+
+from __future__ import annotations
+
+from nosayso.kernel.globs import compile_globs, in_globs
+from nosayso.kernel.lean import Json
+from nosayso.kernel.table import Table
+
+TIERS = ("trusted", "isolated", "audit")
+"""From the widest to the narrowest."""
+
+
+def read_write_policy(config: Table, write: Json, roles: Json) -> Json:
+    """Empty if the config limits nothing. The role "" is everybody's."""
+    table = Table(config.file, write, "write")
+    values = table.read({"immutable": [], "consent": [], "free": [], "scope": [], "tier": "trusted"})
+    free = _patterns(values["free"])
+    limits: Json = {kind: compile_globs(_without(_patterns(values[kind]), free)) for kind in ("immutable", "consent")}
+    limits["roles"] = {"": _role(table, values | {"scope": values["scope"] and [*values["scope"], *free]})}
+    for name, inner in config.tables("roles", roles):
+        limits["roles"][name.lower()] = _role(inner, inner.read({"scope": [], "tier": "trusted"}))
+    return limits if write or roles else {}
+
+
+def _role(table: Table, values: Json) -> Json:
+    scope, tier = _patterns(values["scope"]), table.choice("tier", values["tier"], TIERS, "tier")
+    return {"tier": tier, "scope": scope, "globs": compile_globs(scope)}
+
+
+def _patterns(given: list[object]) -> list[str]:
+    spelled = (str(pattern).strip().replace("\\", "/") for pattern in given)
+    return [pattern[1:] if pattern.startswith("./") else pattern for pattern in spelled]
+
+
+def _without(patterns: list[str], free: list[str]) -> list[str]:
+    """Of two patterns where one lies inside the other, the inner one holds. Where they only overlap, the stricter."""
+
+    def inside(inner: list[str], outer: list[str]) -> list[str]:
+        globs = compile_globs(outer)
+        return [pattern for pattern in inner if in_globs(pattern.lstrip("/"), globs)]
+
+    holes = inside(free, patterns)
+    return [*patterns, *(f"!{pattern}" for pattern in holes), *inside(patterns, holes)]

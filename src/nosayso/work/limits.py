@@ -1,0 +1,81 @@
+"""What the write policy lets one agent touch. The guard holds each call to it, and the gate each change."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from nosayso.kernel import packs
+from nosayso.kernel.globs import compile_globs, in_globs
+from nosayso.kernel.lean import Json, Record
+from nosayso.kernel.policy import ROLE, SCOPE
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from nosayso.kernel.event import Event
+    from nosayso.kernel.globs import Globs
+    from nosayso.kernel.ledger import Ledger
+    from nosayso.kernel.policy import Policy
+
+LIFTED = ("needs-consent", "out-of-scope")
+"""The rules that a person's yes lifts, for that file, until the session ends."""
+
+
+class Breach(Record):
+    kind: str
+    """immutable, consent, scope or tier."""
+    reason: str
+
+
+class Limits(Record):
+    immutable: Globs
+    consent: Globs
+    roles: list[Json]
+    """Each narrows the others."""
+
+    @classmethod
+    def of(cls, policy: Policy, event: Event | None) -> Limits:
+        """With no event, those that hold for everybody."""
+        write = policy.write
+        names = ["", *(name.lower() for name in (event.agent, event.role, *_listed(ROLE)) if name)] if event else [""]
+        roles = [write["roles"][name] for name in names if name in write.get("roles", ())]
+        if event and (scope := _listed(SCOPE)):
+            compiled = packs.cached("scope", [], lambda: {"globs": compile_globs(scope)}, also=scope)
+            roles.append({"tier": "trusted", "scope": scope} | compiled)
+        return cls(write.get("immutable", ()), write.get("consent", ()), roles)
+
+    def has_tier(self, tier: str) -> bool:
+        return any(role["tier"] == tier for role in self.roles)
+
+    def breach(self, path: str) -> Breach | None:
+        """For a path from the project's root."""
+        if self.has_tier("audit"):
+            return Breach("tier", "this agent may only read")
+        if _is_in(path, self.immutable):
+            return Breach("immutable", "it is immutable")
+        for role in self.roles:
+            if role["scope"] and not _is_in(path, role["globs"]):
+                return Breach("scope", f"it is outside this task's scope ({', '.join(role['scope'])})")
+        return Breach("consent", "it needs the user's consent") if _is_in(path, self.consent) else None
+
+
+def consented(ledger: Ledger) -> set[str]:
+    """The paths of the calls that were stopped for consent and then ran: the person said yes."""
+    pending: dict[str, set[str]] = {}
+    paths: set[str] = set()
+    for record in ledger.records():
+        if record["kind"] == "verdict" and (record.get("asked") or not record.get("blocked")) and "call" in record:
+            findings = (finding for finding in record.get("findings", ()) if finding["rule"] in LIFTED)
+            pending[record["call"]] = {path for finding in findings for path in finding["keys"]}
+        elif record["kind"] == "result":
+            paths |= pending.pop(record.get("call", ""), set())
+    return paths
+
+
+def _listed(variable: str) -> list[str]:
+    return [item.strip() for item in os.environ.get(variable, "").split(",") if item.strip()]
+
+
+def _is_in(path: str, globs: Globs) -> bool:
+    """Windows and macOS take any letter case for the same file."""
+    return in_globs(path, globs if sys.platform == "linux" else [(f"(?i){regex}", kept) for regex, kept in globs])
