@@ -39,6 +39,8 @@ class Evidence(Record):
     """The tests that the run was limited to."""
     left_out: str = ""
     """What was not run and why, if only a part was."""
+    remark: str = ""
+    """What the experiments showed of its new tests."""
 
 
 class Memory:
@@ -110,9 +112,9 @@ class Examiner:
         return [found[check.name] for check in checks]
 
     def run(self, check: Check, files: Sequence[str] = (), share: float = 1) -> Result:
-        if reason := self._obstacle():
+        if reason := self.obstacle():
             return Result("unchecked", reason=reason)
-        return execute(check, self.root, seconds=self.left * share, files=files, sandbox=self._sandbox())
+        return execute(check, self.root, seconds=self.left * share, files=files, sandbox=self.sandbox())
 
     def run_without(
         self, evidence: Evidence, undone: Sequence[Change], files: Sequence[str] = (), contents: Contents | None = None
@@ -132,7 +134,7 @@ class Examiner:
     def _experiment(self, check: Check, undone: Sequence[Change], files: Sequence[str], contents: Contents) -> Result:
         from nosayso.kernel.scratch import Scratch
 
-        if reason := self._obstacle():
+        if reason := self.obstacle():
             return Result("unchecked", reason=reason)
         self._scratch = self._scratch or Scratch(self.turn.workspace, self.turn.tree.head)
         try:
@@ -142,9 +144,9 @@ class Examiner:
         present = [file for file in files if os.path.exists(os.path.join(copy, file))]
         if (files and not present) or not os.path.isdir(os.path.join(copy, check.dir)):
             return Result("passed")
-        return execute(check, copy, seconds=self.left, files=present, origin=self.root, sandbox=self._sandbox())
+        return execute(check, copy, seconds=self.left, files=present, origin=self.root, sandbox=self.sandbox())
 
-    def _obstacle(self) -> str:
+    def obstacle(self) -> str:
         """Takes the lock, or says why nothing can run."""
         if self.left <= 0:
             return f"the {self.turn.policy.budget:g} s were used up"
@@ -157,7 +159,7 @@ class Examiner:
             self._lock = lock
         return ""
 
-    def _sandbox(self) -> Sandbox | None:
+    def sandbox(self) -> Sandbox | None:
         return self.turn.agent.sandbox() if self.turn.agent else None
 
     def _examine(self, check: Check, memory: Memory) -> Evidence:

@@ -8,10 +8,11 @@ from nosayso.gate import check_claims, mentions, repo_claims
 from nosayso.gate.blame import Blame, Failure, blame
 from nosayso.gate.claims import Claim, read_request
 from nosayso.gate.evidence import Examiner
-from nosayso.gate.report import Report, describe, failing, failure_key
+from nosayso.gate.report import Report, Screenshot, describe, failing, failure_key
 from nosayso.kernel import rule
 from nosayso.kernel.finding import one_line
 from nosayso.kernel.rule import Fact
+from nosayso.work.limits import Limits
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -27,14 +28,26 @@ def judge(turn: Turn) -> Report:
     paths = _real_changes(turn)
     with Examiner(turn) as examiner:
         blames = [blame(examiner, found) for found in examiner.examine(_called_for(turn, paths))]
-        evidence = [found.evidence for found in blames]
-        facts = [*_claim_facts(examiner, blames)]
+        facts, remarks = [*_claim_facts(examiner, blames)], {}
+        shots: Sequence[Screenshot] = ()
+        if turn.policy.visual:  # Before the experiments, which may use all the time that is left.
+            from nosayso.gate.visual import look
+
+            shots, seen = look(examiner, paths)
+            facts += seen
+        if paths:
+            from nosayso.gate.proof import prove
+
+            proof = prove(examiner, blames, paths)
+            facts, remarks = [*facts, *proof.facts], proof.remarks
+        evidence = [found.evidence.replace(remark=remarks.get(found.evidence.check.name, "")) for found in blames]
     for found in blames:
         facts += [*_failure_facts(turn, found), *_unchecked_facts(found)]
     if not turn.policy.checks and not all(map(turn.is_prose, paths)):
         facts.append(_no_checks(turn))
     facts += [Fact("change", {"path": turn.local(change.path), "status": change.status}) for change in turn.changes]
-    return Report(paths, evidence, rule.judge(turn.policy.rules, facts), time.monotonic() - began)
+    facts += _breaches(turn)
+    return Report(paths, evidence, rule.judge(turn.policy.rules, facts), time.monotonic() - began, shots)
 
 
 def asks_for_repair(prompt: str) -> bool:
@@ -56,7 +69,7 @@ def _real_changes(turn: Turn) -> list[str]:
 def _called_for(turn: Turn, paths: Sequence[str]) -> list[Check]:
     """The checks whose files changed, and, for a claim that none of those can settle, all of its kind."""
     checks = turn.policy.checks
-    if turn.policy.every_check and paths:
+    if turn.policy.every_check and (paths or not turn.agent):
         return checks
     formatted = [change.path for change in turn.changes]  # A linter is the one check that formatting can upset.
     chosen = [c for c in checks if any(turn.concerns(c, path) for path in (formatted if c.kind == "lint" else paths))]
@@ -129,6 +142,19 @@ def _unchecked_facts(found: Blame) -> Iterator[Fact]:
         yield Fact("unchecked", values | {"reason": evidence.result.reason}, keys=(f"unchecked {values['check']}",))
     elif evidence.left_out:
         yield Fact("unchecked", values | {"reason": evidence.left_out, "partly": True})
+
+
+def _breaches(turn: Turn) -> Iterator[Fact]:
+    """What slipped by the guard. Without an agent nothing is known of consent, so only what is immutable counts."""
+    agent = turn.agent
+    limits = agent.limits if agent else Limits.of(turn.policy, None)
+    for change in turn.changes:
+        path = turn.local(change.path)
+        if change.path in turn.shared or path.startswith("../") or not (breach := limits.breach(path)):
+            continue
+        if breach.kind == "immutable" or (agent and (breach.kind == "tier" or path not in agent.consented())):
+            values = breach.fields() | {"what": f"{path} was {change.status}", "path": path, "done": True}
+            yield Fact("breach", values, keys=(f"breach {path}",))
 
 
 def _no_checks(turn: Turn) -> Fact:

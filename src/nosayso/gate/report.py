@@ -17,11 +17,18 @@ if TYPE_CHECKING:
 REMARKS_SHOWN = 3
 
 
+class Screenshot(Record):
+    page: str
+    file: str
+    sha256: str
+
+
 class Report(Record):
     files: Sequence[str]
     evidence: Sequence[Evidence]
     findings: Sequence[Finding]
     seconds: float
+    screenshots: Sequence[Screenshot] = ()
 
     @property
     def outcome(self) -> Outcome:
@@ -32,6 +39,8 @@ class Report(Record):
         parts = ["not done"] if self.outcome == "failed" else []
         parts.append(plural(len(self.files), "file") if self.files else "no changes")
         parts += filter(None, (_passing(evidence, self.evidence) for evidence in self.evidence))
+        if shots := self.screenshots:
+            parts.append(f"screenshot {shots[0].file}" + (f" and {len(shots) - 1} more" if shots[1:] else ""))
         remarks = list(dict.fromkeys(finding.brief for finding in self.findings))
         parts += remarks[:REMARKS_SHOWN]
         if len(remarks) > REMARKS_SHOWN:
@@ -82,4 +91,5 @@ def _passing(evidence: Evidence, every: Sequence[Evidence]) -> str:
         text = f"{'' if alone else f'{check.name}: '}{tests} {'passes' if result.tally.passed == 1 else 'pass'}"
     else:
         text = f"`{check.run}` passes" if result.outcome == "passed" else ""
-    return f"{text} (agent-run)" if text and evidence.source == "agent" else text
+    remarks = "; ".join(filter(None, ("agent-run" if evidence.source == "agent" else "", evidence.remark)))
+    return f"{text} ({remarks})" if text and remarks else text

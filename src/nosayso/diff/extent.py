@@ -1,0 +1,65 @@
+"""How far a change to one file reaches, which decides whether an experiment has a reason."""
+
+from __future__ import annotations
+
+import re
+
+from nosayso.diff import files, language
+from nosayso.diff.records import FileChange
+from nosayso.diff.source import Pair, Source
+
+_IMPORT = re.compile(
+    r"""(?mx) ^[ \t]* (?: from\ \S+\ )? (?:import|use|using) \b (?: [^\n({]* [({] [^)}]* [)}] )? .*
+    | ^(?:const|let|var)\ [^=]{0,500} =\ require\(.*"""
+)
+_OF_IMPORTS = {"import", "from", "as", "use", "using", "const", "require", "type", "crate", "super"}
+
+
+def serves_tests(path: str) -> bool:
+    return files.role(path) == "tests" or files.is_a("fixtures", path) or files.is_a("snapshots", path)
+
+
+def only_adds_tests(change: FileChange) -> bool:
+    """Whether all that is new is whole tests, and imports of names that the old code does not use."""
+    pair = _pair(change)
+    if not pair or not {test.text for test in pair.old.tests} <= {test.text for test in pair.new.tests}:
+        return False
+    (old_imports, old_rest), (new_imports, new_rest) = _around_tests(pair.old), _around_tests(pair.new)
+    used = set(re.findall(r"\w+", _IMPORT.sub("", pair.old.text)))
+    shadows = [
+        word for word in set(new_imports) & used - _OF_IMPORTS if new_imports.count(word) > old_imports.count(word)
+    ]
+    return old_rest == new_rest and set(old_imports) <= set(new_imports) and not shadows
+
+
+def alters_behaviour(change: FileChange) -> bool:
+    """False for comments, docstrings, layout, imports and inline tests, and for what is not code."""
+    pair = _pair(change, broken_too=True)
+    return bool(pair and files.role(change.path) == "source" and _code(pair.old) != _code(pair.new))
+
+
+def _pair(change: FileChange, broken_too: bool = False) -> Pair | None:
+    spoken, before, after = language.of(change.path), files.text_of(change.before), files.text_of(change.after)
+    pair = Pair(change.path, before, after, spoken) if spoken and before is not None and after is not None else None
+    return pair if pair and (broken_too or pair.parses) else None
+
+
+def _without_tests(source: Source) -> str:
+    pieces, at = [], 0
+    for unit in source.units:
+        if (unit.kind == "test" or (source.role != "tests" and source.is_test_only(unit))) and unit.start >= at:
+            pieces.append(source.text[at : unit.start])
+            at = unit.end
+    return "".join([*pieces, source.text[at:]])
+
+
+def _around_tests(source: Source) -> tuple[list[str], list[str]]:
+    text = _without_tests(source)
+    rest = Source(source.path, _IMPORT.sub("", text), source.language)
+    return re.findall(r"\w+", " ".join(_IMPORT.findall(text))), rest.tokens(rest.root)
+
+
+def _code(source: Source) -> list[str]:
+    text = re.sub(r'(?ms)^[ \t]*r?""".*?"""[ \t]*$', "", _IMPORT.sub("", _without_tests(source)))
+    bare = Source(source.path, text, source.language)
+    return bare.tokens(bare.root)
