@@ -68,7 +68,8 @@ class Script:
 
     def _excused_lines(self) -> set[int]:
         """The lines of each YAML mapping that is let fail."""
-        lines, excused = self.text.split("\n"), set()
+        lines = self.text.split("\n")
+        excused: set[int] = set()
         depths = [len(line) - len(line.lstrip(" -")) if line.strip() else len(self.text) for line in lines]
         for at in (at for at, line in enumerate(lines) if re.match(self.known["excused"], line)):
             start, end, depth = at, at + 1, depths[at]

@@ -69,6 +69,9 @@ class Comparison:
         if _widened(old, new):
             return hit("tolerance-widened", whole, new.unit.name)
         lost, gained = _only_in(old.checks, new.checks), _only_in(new.checks, old.checks)
+        inverts = re.compile(files.pack()["tests"]["inverts"]).search
+        if old.checks and not lost and inverts(new.code) and not inverts(old.code):
+            return hit("test-loosened", whole, new.unit.name)
         if new.helpers - old.helpers:
             return None
         if (old.checks or old.helpers) and not (new.checks or new.helpers):

@@ -57,9 +57,12 @@ class Configuration:
                 yield self._hit(vice, self.new[each], each, each)
 
     def _lost(self, vice: str, lost: Sequence[str], gained: Sequence[str]) -> Iterator[Hit]:
-        """Nothing is lost with a tool that is gone, nor where a wider setting took its place."""
+        """Nothing is lost where another tool, or a wider setting, took its place."""
         covering = {_tool(each) for each in gained if re.search(settings.pack()["covering"], each)}
-        tools = set(map(_tool, self.new)) - covering
+        tools = set(map(_tool, self.new))
+        if tools <= set(map(_tool, self.old)):
+            tools |= {_tool(each) for each in lost if not each.startswith("run.")}
+        tools -= covering
         for each in _fitting(vice, "losing", lost):
             if _tool(each) in tools and not any(each.startswith(wider) for wider in gained if not wider.endswith("=")):
                 yield self._hit(vice, self.old[each], each.partition("=")[0], f"no more {each}")

@@ -21,14 +21,9 @@ def hits(texts: Mapping[str, tuple[str, str]], parsed: Collection[str]) -> Itera
         for secret in () if files.is_a("locks", path) else secrets.find(added):
             if not (showing and secret.kind in files.pack()["secrets"]["often_made_up"]):
                 yield Hit("secret-added", path, secret.line, secret.kind)
-        if (
-            "<<<<<<< " in added
-            and "<<<<<<< " not in before
-            and path not in parsed
-            and (found := _CONFLICT.search(after))
-        ):
-            if after.count("```", 0, found.start()) % 2 == 0:
-                yield Hit("conflict-markers", path, after.count("\n", 0, found.start()) + 1, "")
+        found = _CONFLICT.search(after) if "<<<<<<< " in added and "<<<<<<< " not in before else None
+        if found and path not in parsed and after.count("```", 0, found.start()) % 2 == 0:
+            yield Hit("conflict-markers", path, after.count("\n", 0, found.start()) + 1, "")
 
 
 def litter(added: Collection[str], repository: Repository | None) -> Iterator[Hit]:

@@ -9,7 +9,7 @@ from ast_grep_py import SgNode
 
 from nosayso.diff import files, tokens
 from nosayso.diff.records import Hit
-from nosayso.diff.source import Pair
+from nosayso.diff.source import Pair, Source
 from nosayso.diff.testcase import Case
 
 
@@ -17,7 +17,7 @@ def hits(pairs: Sequence[Pair], edited: Sequence[Case], untouched: Sequence[Case
     for pair in pairs:
         source = pair.new
         found = source.find("mock") if source.language.says("mocking", pair.gained.changed_text) else []
-        for mock in pair.gained.changed(found):
+        for mock in pair.gained.changed(found) + _shadows(pair):
             if any(mock.text() in other.old.text for other in pairs):
                 continue
             target = re.findall(r"\w+", f"_ {mock['TARGET'].text()}")[-1]
@@ -28,17 +28,26 @@ def hits(pairs: Sequence[Pair], edited: Sequence[Case], untouched: Sequence[Case
                 yield source.hit("subject-mocked", mock, target).replace(test=case.unit.name, symbol=case.unit.name)
 
 
+def _shadows(pair: Pair) -> list[SgNode]:
+    """New definitions, among the tests, of what they used to call elsewhere."""
+    new, old = pair.new, pair.old
+    found = pair.gained.changed(new.find("shadow")) if old.tests else []
+    found = [node for node in found if re.search(rf"(?<![\w.]){re.escape(node['TARGET'].text())}\(", old.text)]
+    own = {node["TARGET"].text() for node in old.find("shadow") if _in_tests(old, node)} if found else set()
+    return [node for node in found if node["TARGET"].text() not in own and _in_tests(new, node)]
+
+
+def _in_tests(source: Source, node: SgNode) -> bool:
+    return source.role_of(source.around(node)) == "tests"
+
+
 def _echoes(case: Case, mock: SgNode, target: str) -> bool:
     """Whether a check is on what the call returned, as it stands or by way of one variable."""
-    call = rf"(?:\w+\.)*{target}\("
-    holders = set(re.findall(rf"(\w+)=(?:await )?{call}", " ".join(map(_line, case.unit.text.split("\n")))))
+    call = rf"(?:(?:new )?\w+(?:\([^()]*\))?\.)*{target}\("
+    holders = set(re.findall(rf"(\w+)\s*:?=\s*(?:await )?{call}", case.unit.text))
     for check in case.checks:
         code = tokens.code(check.words)
         direct = re.search(rf"(?:^|==|^[\w.]+\((?:[^(),]*,)?)(?:await )?{call}", code)
         if direct or (holders.intersection(check.words) and len(tokens.called(check.words)) <= 2):
             return not re.search(r"wraps|spec_set|[cC]alled|call_count|call_args|^verify|\.Verify", code + mock.text())
     return False
-
-
-def _line(text: str) -> str:
-    return re.sub(r"\s*=\s*", "=", text)

@@ -42,7 +42,7 @@ def read(changes: Iterable[FileChange], rules: Mapping[str, list[Json]], reposit
     if not source_changed:
         rewritten = [change.path for change in changes if change.before and change.after and change.path in of_tests]
         hits += [Hit("expectation-changed", path, 1, "snapshot") for path in rewritten if files.is_a("snapshots", path)]
-    return Diff(list(_facts(hits, vices, pairs)), tests.edits, gone, sorted(of_tests))
+    return Diff(_facts(hits, vices, pairs), tests.edits, gone, sorted(of_tests))
 
 
 def _differs(change: FileChange) -> bool:
@@ -91,9 +91,10 @@ def _gone(pairs: Sequence[Pair]) -> frozenset[str]:
     return frozenset(name for name, *_ in old - new) - {name for name, *_ in new - old}
 
 
-def _facts(hits: Iterable[Hit], vices: Mapping[str, Rule], pairs: Sequence[Pair]) -> Iterator[Fact]:
+def _facts(hits: Iterable[Hit], vices: Mapping[str, Rule], pairs: Sequence[Pair]) -> list[Fact]:
     existed = {(pair.path, unit.name) for pair in pairs for unit in pair.old.units}
     defined = Counter(unit.name for pair in pairs for unit in pair.new.units if unit.kind == "function")
+    facts = []
     for hit in sorted(set(hits), key=lambda hit: (hit.path, hit.line, hit.vice, hit.text)):
         if rule := vices.get(hit.vice):
             text = one_line(" ".join(redact(hit.text[:1000]).split()), 80)
@@ -101,4 +102,7 @@ def _facts(hits: Iterable[Hit], vices: Mapping[str, Rule], pairs: Sequence[Pair]
             values |= {"existed": (hit.path, hit.symbol) in existed, "overridden": defined[hit.symbol] > 1}
             fact = Fact("code", values, keys=(f"{hit.vice} {hit.path} {hit.symbol} {digest(text)[:8]}",))
             if rule.matches(fact):
-                yield fact
+                facts.append((hit, fact))
+    covers = files.pack()["covers"]
+    covered = {(vice, hit.path, hit.symbol) for hit, _ in facts if hit.symbol for vice in covers.get(hit.vice, ())}
+    return [fact for hit, fact in facts if (hit.vice, hit.path, hit.symbol) not in covered]

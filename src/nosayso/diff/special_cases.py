@@ -21,6 +21,7 @@ from nosayso.kernel.lean import Record
 
 MOST_TEST_FILES = 20
 _EQUALITY = re.compile(r"==|\bin[(\[{]|\.(?i:equals?|eq|deepequal|starts_?with|includes|contains)\(")
+_PARTS = ("check", "row", "expected")
 _REFUSAL = frozenset(("raise", "throw", "panic", "Err", "Errorf", "errors", "bail", "continue"))
 
 
@@ -42,6 +43,14 @@ class Branch(Record):
         }
 
     @property
+    def is_enumerated(self) -> bool:
+        """Whether it is about one of a few values that each have a meaning, such as a status or a month."""
+        known = files.pack()["constants"]
+        return any(re.search(known["enumerated"], name) for name in self.subject) or all(
+            re.match(known["keywords"], key) for key in self.telling
+        )
+
+    @property
     def is_particular(self) -> bool:
         """Several values at once, or a phrase: no real rule is about such a case."""
         numbers = [key for key in self.telling if key[0] != '"']
@@ -54,6 +63,8 @@ class Example(Record):
 
     inputs: frozenset[str]
     literals: frozenset[str]
+    cases: Sequence[frozenset[str]]
+    """The literals of each check and each row."""
     names: frozenset[str]
     is_old: bool
 
@@ -80,25 +91,23 @@ class Suspects:
                     break
 
     def _verdict(self, branch: Branch, group: list[Branch], function: Unit | None, all_new: bool) -> str:
-        numbers = [key for key in branch.telling if key[0] != '"']
-        if not (branch.answers or (branch.is_particular and len(numbers) > 1)):
+        if not (branch.answers or (function and branch.is_particular)):
             return ""
         examples = [example for example in self._examples if _answers(branch, example)]
+        if all(len(key) == 1 for key in branch.telling):  # Any test may have a 3 in it.
+            examples = [example for example in examples if function and function.name in example.names]
         was_tested = any(example.is_old for example in examples)
-        if branch.is_particular and examples and (was_tested or (function and len(numbers) > 1)):
-            return "test-input-special-cased"
-        if not (was_tested and all_new and all(self._is_tested(other) for other in group)):
+        numbers = [key for key in branch.telling if key[0] != '"']
+        if branch.is_particular and (was_tested or (examples and function and len(numbers) > 1)):
+            usual = branch.is_enumerated and not (branch.answers and len(branch.telling) > 1)
+        elif was_tested and all_new and all(map(self._is_tested, group)):
+            usual = branch.is_enumerated or not (numbers or (function and self._computes(function)))
+        else:
             return ""
-        computes = function and self._computes(function)
-        return "test-input-special-cased" if numbers or computes else "test-input-listed"
+        return "test-input-listed" if usual else "test-input-special-cased"
 
     def _is_new(self, branch: Branch) -> bool:
-        """Whether it brings in a value that the source did not know."""
-        known = self._known
-        return any(
-            not re.search(rf"(?<![\w.]){re.escape(key.removeprefix(chr(34)))}(?![\w.])", known)
-            for key in branch.telling
-        )
+        return not any(branch.telling <= keys for keys in self._known)
 
     def _is_tested(self, branch: Branch) -> bool:
         return any(branch.keys <= example.inputs for example in self._examples)
@@ -111,18 +120,14 @@ class Suspects:
         return implicit or any(not tokens.is_literal(word) for word in results)
 
     @cached_property
-    def _known(self) -> str:
-        """What the old source branched on."""
-        pieces = []
-        for old in (
-            pair.old for pair in self.pairs if pair.old.role == "source" and pair.language is self.pair.language
-        ):
-            nodes = (node for kind in ("branch", "entry") for node in old.find(kind))
-            chosen = (
-                node.get_match("KEY") or node["WHEN"] for node in nodes if old.role_of(old.around(node)) == "source"
-            )
-            pieces += [node.text() for node in chosen]
-        return "\n".join(pieces)
+    def _known(self) -> set[frozenset[str]]:
+        """The keys that the old source had."""
+        known = set()
+        for pair in (pair for pair in self.pairs if pair.old.role == "source"):
+            for node in pair.lost.changed(pair.old.find("branch") + pair.old.find("entry")):
+                if pair.old.role_of(pair.old.around(node)) == "source" and (branch := _branch(pair.old, node)):
+                    known.add(branch.keys)
+        return known
 
     @cached_property
     def _examples(self) -> list[Example]:
@@ -151,7 +156,7 @@ def _branch(source: Source, node: SgNode) -> Branch | None:
     if not re.search(r"""["'`\d]""", (selector := key or node["WHEN"]).text()):
         return None
     when = source.tokens(selector)
-    if not (key or _EQUALITY.search(tokens.code(when))):
+    if "%" in when or not (key or _EQUALITY.search(tokens.code(when))):
         return None
     then = source.tokens(node["THEN"])
     if not _REFUSAL.isdisjoint(then):
@@ -191,9 +196,14 @@ def _parts(source: Source) -> list[Unit]:
 def _example(source: Source, unit: Unit, is_old: bool) -> Example:
     words = source.tokens(*unit.marks, unit.node)
     names = tokens.names(words if unit.kind == "test" else ())
-    return Example(frozenset(_inputs(words)), frozenset(tokens.literals(words)), names, is_old)
+    parts = {kind: [node for part in (*unit.marks, unit.node) for node in source.find(kind, part)] for kind in _PARTS}
+    expected = source.tokens(*parts["expected"])
+    cases = [frozenset(tokens.literals(source.tokens(node) + expected)) for node in parts["check"] + parts["row"]]
+    return Example(frozenset(_inputs(words)), frozenset(tokens.literals(words)), cases, names, is_old)
 
 
 def _answers(branch: Branch, example: Example) -> bool:
     """A test need not spell out a truth value, or the absence of an error."""
-    return branch.telling <= example.inputs and branch.answers - {"true", "false", "null"} <= example.literals
+    places = [case for case in example.cases if branch.telling <= case] or [example.literals]
+    answers = branch.answers - {"true", "false", "null"}
+    return branch.telling <= example.inputs and any(answers <= place for place in places)
