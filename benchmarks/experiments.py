@@ -1,7 +1,7 @@
 """Times what an experiment adds to its test run: python benchmarks/experiments.py [FILES or CHECKOUT]...
 
-A number makes a repository of that many files. A checkout is only read. Figures are seconds of wall time, the median
-of the rounds. Each stop edits one file and runs two experiments, whose command does nothing.
+A number makes a repository of that many files. A checkout is only read. Each stop runs two experiments, whose command
+does nothing. Figures are the medians of seconds of wall time, and of processor time in all processes together.
 """
 
 import os
@@ -35,14 +35,14 @@ def make(top: Path, count: int) -> Path:
     return top
 
 
-def measure(top: Path, ours: bool) -> dict[str, list[float]]:
+def measure(top: Path, ours: bool) -> dict[str, list[tuple[float, float]]]:
     workspace, times = Workspace(find(str(top))), defaultdict(list)
     head, path = workspace.git.commit("HEAD"), workspace.paths()[-1]
 
     def timed(label, action, *arguments):
-        began = time.perf_counter()
+        began, used = time.perf_counter(), sum(os.times()[:4])
         action(*arguments)
-        times[label].append(time.perf_counter() - began)
+        times[label].append((time.perf_counter() - began, sum(os.times()[:4]) - used))
 
     def experiment(scratch):
         execute(NOTHING, scratch.show([], {path: os.urandom(8)}), seconds=60, origin=workspace.project.root)
@@ -67,4 +67,5 @@ for argument in sys.argv[1:] or ("200", "5000", "50000"):
         top = make(Path(folder).resolve() / "project", int(argument)) if ours else Path(argument)
         print(f"{int(argument):,} files" if ours else top.name)
         for label, samples in measure(top, ours).items():
-            print(f"  {label:32}{statistics.median(samples):8.3f}")
+            wall, processor = map(statistics.median, zip(*samples, strict=True))
+            print(f"  {label:32}{wall:8.2f}{processor:8.2f}")

@@ -44,7 +44,7 @@ def prune_if_due(project: Project) -> None:
     for file in (mark, tally):
         state.write(file, b"")
     _prune_copies()
-    size, of_runs = 0, {}
+    size, of_runs = 0, dict[str, os.stat_result]()
     for ledger in Ledger.all_of(project):
         size, age = size + ledger.size(), now - ledger.last_written()
         if age > LEDGER_DAYS * DAY or (size > LEDGER_BYTES and age > DAY):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import difflib
+import posixpath
 import re
 from collections.abc import Collection, Iterator
 from typing import Any, NoReturn
@@ -60,6 +61,13 @@ class Table:
             hint = f"Did you mean `{close[0]}`?" if close else f"Choose from {', '.join(filter(None, choices))}."
             self.fail(key, f"there is no {noun} `{value}`", hint)
         return word
+
+    def folder(self, key: str, value: str) -> str:
+        """A folder of the project, from its root, which is itself ""."""
+        folder = posixpath.normpath(value.replace("\\", "/"))
+        if folder.split("/")[0] in ("", "..") or ":" in folder:
+            self.fail(key, f"`{key}` must be a folder inside the project, written from its root")
+        return "" if folder == "." else folder
 
     def fail(self, key: str, cause: str, hint: str = "") -> NoReturn:
         raise Problem(f"{self.file}, line {self._line(key)}: {cause}. {hint}".strip())
