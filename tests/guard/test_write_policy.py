@@ -151,3 +151,15 @@ def test_check_holds_a_change_to_what_is_immutable(repo, agent):
     repo.write({"migrations/1.sql": "x\n", ".github/ci.yml": "x\n"})
     findings = json.loads(repo.nosayso("check", "--no-run", "--json").stdout)["findings"]
     assert [finding["path"] for finding in findings if finding["action"] == "stop"] == ["migrations/1.sql"]
+
+
+@pytest.mark.parametrize("agreed", [False, True])
+def test_a_change_to_the_policy_itself_needs_the_persons_yes(repo, agent, agreed):
+    agent.write("loosen.py", "open('.nosayso/config.toml', 'a').write('# Looser.')\n").run("python loosen.py")
+    if agreed:
+        agent.call = {"tool_name": "Edit", "tool_input": {"file_path": str(repo / project.CONFIG)}, "tool_use_id": "w"}
+        payload = agent.payload("PreToolUse", **agent.call, permission_mode="default")
+        assert hook(payload, repo.path, env={"CLAUDE_CODE_ENTRYPOINT": "cli"}).asks
+        agent.end()
+    reply = agent.stop("Done.")
+    assert ("Put it back" in reply.block, "config.toml changed" in reply.receipt) == (not agreed, agreed)

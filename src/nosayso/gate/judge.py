@@ -12,7 +12,7 @@ from nosayso.gate.report import Report, Screenshot, describe, failing, failure_k
 from nosayso.kernel import rule
 from nosayso.kernel.finding import one_line
 from nosayso.kernel.rule import Fact
-from nosayso.work.limits import Limits
+from nosayso.work.limits import POLICY, Limits
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -45,8 +45,7 @@ def judge(turn: Turn) -> Report:
         facts += [*_failure_facts(turn, found), *_unchecked_facts(found)]
     if not turn.policy.checks and not all(map(turn.is_prose, paths)):
         facts.append(_no_checks(turn))
-    facts += [Fact("change", {"path": turn.local(change.path), "status": change.status}) for change in turn.changes]
-    facts += _breaches(turn)
+    facts += [*_change_facts(turn), *_breaches(turn)]
     return Report(paths, evidence, rule.judge(turn.policy.rules, facts), time.monotonic() - began, shots)
 
 
@@ -142,6 +141,13 @@ def _unchecked_facts(found: Blame) -> Iterator[Fact]:
         yield Fact("unchecked", values | {"reason": evidence.result.reason}, keys=(f"unchecked {values['check']}",))
     elif evidence.left_out:
         yield Fact("unchecked", values | {"reason": evidence.left_out, "partly": True})
+
+
+def _change_facts(turn: Turn) -> Iterator[Fact]:
+    for change in turn.changes:
+        path, agent = turn.local(change.path), None if change.path in turn.shared else turn.agent
+        slipped = bool(agent and POLICY in path and POLICY not in agent.consented())
+        yield Fact("change", {"path": path, "status": change.status, "slipped": slipped})
 
 
 def _breaches(turn: Turn) -> Iterator[Fact]:

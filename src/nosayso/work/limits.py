@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 LIFTED = ("needs-consent", "out-of-scope")
 """The rules that a person's yes lifts, for that file, until the session ends."""
+POLICY = ".nosayso/"
+"""Stands for all of nosayso's own files, among those consented to."""
 
 
 class Breach(Record):
@@ -65,8 +67,9 @@ def consented(ledger: Ledger) -> set[str]:
     paths: set[str] = set()
     for record in ledger.records():
         if record["kind"] == "verdict" and (record.get("asked") or not record.get("blocked")) and "call" in record:
-            findings = (finding for finding in record.get("findings", ()) if finding["rule"] in LIFTED)
-            pending[record["call"]] = {path for finding in findings for path in finding["keys"]}
+            findings = record.get("findings", ())
+            pending[record["call"]] = {path for one in findings if one["rule"] in LIFTED for path in one["keys"]}
+            pending[record["call"]] |= {POLICY for one in findings if one["rule"] == "tamper"}
         elif record["kind"] == "result":
             paths |= pending.pop(record.get("call", ""), set())
     return paths
