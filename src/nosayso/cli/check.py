@@ -2,20 +2,32 @@ from __future__ import annotations
 
 import os
 import sys
-import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
+import time
+from collections.abc import Sequence
+from typing import BinaryIO
 
 import click
 
-from nosayso.cli.shared import here, json_option, print_json
+from nosayso.cli import git_hook
+from nosayso.cli.check_formats import FORMATS
+from nosayso.cli.shared import here, is_unattended, json_option, sign_option, writable_state, write_output
 from nosayso.gate import standalone
+from nosayso.gate.account import account
 from nosayso.gate.report import Report
-from nosayso.kernel import policy, state
+from nosayso.kernel import base as bases
+from nosayso.kernel.base import Terms
 from nosayso.kernel.config import LONGEST_BUDGET
 from nosayso.kernel.errors import Problem
-from nosayso.kernel.finding import Verdict, as_text
-from nosayso.kernel.project import Project
+from nosayso.kernel.finding import Verdict
+from nosayso.kernel.git import Git
+from nosayso.kernel.tree import Tree
+
+
+def _outputs(_context: click.Context, _option: click.Parameter, values: Sequence[str]) -> list[tuple[str, str]]:
+    pairs = [(name.lower(), file) for name, _, file in (value.partition("=") for value in values)]
+    if not all(name in FORMATS and file for name, file in pairs):
+        raise click.BadParameter(f"write it as FORMAT=FILE, with one of {', '.join(FORMATS)}.")
+    return pairs
 
 
 @click.command()
@@ -23,54 +35,88 @@ from nosayso.kernel.project import Project
     "--base", default="HEAD", metavar="REF", help="Judge what has changed since this commit.  [default: HEAD]"
 )
 @click.option("--message", default="", metavar="TEXT", help="Hold this text's claims against the facts; - reads stdin.")
+@click.option("--message-file", type=click.File("rb"), metavar="FILE", help="The same, from a file.")
 @click.option("--no-run", is_flag=True, help="Run none of the project's code.")
 @click.option("--deep", is_flag=True, help="Put back each changed hunk, and name those that no test notices.")
 @click.option("--budget", type=click.FloatRange(min=0, min_open=True), metavar="SECONDS", help="Time for the checks.")
+@click.option(
+    "--policy",
+    type=click.Choice(["base", "working"], case_sensitive=False),
+    default="base",
+    help="Whose config and rules judge: the base's, or the working tree's.  [default: base]",
+)
+@click.option("--committing", is_flag=True, help="For a git hook: leave out untracked files, merges and comment lines.")
+@click.option(
+    "--format", "shape", type=click.Choice(list(FORMATS), case_sensitive=False), default="text", help="What to print."
+)
 @json_option
-def command(base: str, message: str, no_run: bool, deep: bool, budget: float | None, as_json: bool) -> None:
+@click.option("--output", multiple=True, callback=_outputs, metavar="FORMAT=FILE", help="Also write this; may repeat.")
+@click.option("--attest", metavar="FILE", help="Run every check, and write an in-toto statement about the tree.")
+@sign_option
+def command(
+    base: str,
+    message: str,
+    message_file: BinaryIO | None,
+    no_run: bool,
+    deep: bool,
+    budget: float | None,
+    policy: str,
+    committing: bool,
+    shape: str,
+    as_json: bool,
+    output: list[tuple[str, str]],
+    attest: str | None,
+    sign: str | None,
+) -> None:
     """Judge the working tree as the gate would.
 
     \b
     Examples:
       nosayso check
       nosayso check --base origin/main --message "Fixes the rounding. All tests pass."
+      nosayso check --base origin/main --output sarif=out.sarif --output markdown=out.md
     """
-    project, unattended = here(), os.environ.get("CI", "").lower() not in ("", "0", "false")
-    if not project.configured and not no_run:
-        raise Problem(f"{project.root} has no checks yet. Run `nosayso init`, or pass --no-run.")
-    with _writable_state(project):
-        rules = policy.load(project)
-        if rules.problem:
-            raise Problem(rules.problem)
-        rules = rules.replace(rerun=True, budget=LONGEST_BUDGET) if unattended else rules
-        rules = rules.replace(budget=budget or rules.budget, deep=deep or rules.deep)
-        text = sys.stdin.buffer.read().decode("utf-8-sig", "replace") if message == "-" else message
-        report = standalone.check(project, rules, base, text, not no_run, unattended)
-    if as_json:
-        print_json(_document(project, report))
-    else:
-        root = f"In {project.root}:" if project.root != os.path.realpath(os.getcwd()) else ""
-        click.echo("\n".join(filter(None, (root, as_text(report.findings), report.receipt))))
+    if sign and not attest:
+        raise click.UsageError("--sign needs --attest.")
+    if as_json and shape not in ("text", "json"):
+        raise click.UsageError("Only one format can be printed. Use --output FORMAT=FILE for the others.")
+    git_hook.leave_pre_commit()
+    files = [*(file for _, file in output), *filter(None, [attest])]
+    with writable_state(here()):
+        terms, unattended = _terms(base, policy, no_run), is_unattended()
+        rules = terms.policy.replace(rerun=True, budget=LONGEST_BUDGET) if unattended or attest else terms.policy
+        rules = rules.replace(
+            budget=budget or rules.budget, deep=deep or rules.deep, every_check=bool(attest) or rules.every_check
+        )
+        source = message_file or (sys.stdin.buffer if message == "-" else None)
+        text = source.read().decode("utf-8-sig", "replace") if source else message
+        text = git_hook.without_comments(terms.project, text) if committing else text
+        request = standalone.Request(base, text, not no_run, unattended, committing, files)
+        report, tree = standalone.check(terms.replace(policy=rules), request)
+        for name, file in [*([] if "-" in files else [("json" if as_json else shape, "-")]), *output]:
+            write_output(file, FORMATS[name](terms, report))
+        if attest:
+            write_output(attest, _statement(terms, report, tree, sign))
     sys.exit(Verdict(tuple(report.findings)).blocks)
 
 
-@contextmanager
-def _writable_state(project: Project) -> Iterator[None]:
-    """An agent may run this command in a sandbox that keeps it out of the state folder."""
-    try:
-        state.write(project.state("writable"), b"")
-    except OSError:
-        with tempfile.TemporaryDirectory(prefix="nosayso-") as state.pinned:
-            yield
-    else:
-        yield
+def _terms(base: str, policy: str, no_run: bool) -> Terms:
+    project = here()
+    if policy == "working":
+        terms = bases.working_terms(project, "The working tree's policy judged, as asked.")
+    elif (terms := bases.terms(os.getcwd(), base)).remark:
+        bases.working_terms(project)  # Once merged, a broken config would stop the gate for everybody.
+    if not terms.project.configured and not no_run:
+        git = Git(project)
+        inner = bases.configs(git, "HEAD") if git.commit("HEAD") else []
+        advice = f"Run this in one of its projects ({', '.join(inner[:5])})" if inner else "Run `nosayso init`"
+        raise Problem(f"{project.root} has no checks yet. {advice}, or pass --no-run.")
+    return terms
 
 
-def _document(project: Project, report: Report) -> dict[str, object]:
-    checks = [
-        {"name": e.check.name, "kind": e.check.kind, "run": e.check.run, "source": e.source, "left_out": e.left_out}
-        | e.result.fields()
-        for e in report.evidence
-    ]
-    summary = {"root": project.root, "outcome": report.outcome, "receipt": report.receipt}
-    return {**summary, "files": report.files, "checks": checks, "findings": report.findings}
+def _statement(terms: Terms, report: Report, tree: Tree, key: str | None) -> str:
+    from nosayso.attest import envelope, statement
+
+    passed = [case.id for found in report.evidence for case in found.result.cases if case.status == "passed"]
+    made = statement.make(terms.project, tree, account(report, terms.policy), time.time(), terms.source, passed)
+    return envelope.seal(made, key)

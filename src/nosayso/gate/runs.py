@@ -50,12 +50,16 @@ def note_runs(event: Event, session: Session) -> None:
 
     work = load(session.ledger)
     tree = Workspace(session.project).capture(work.seen if work else None)
-    state.save(_tree_file(session.ledger, tree.fingerprint), tree.fields())
+    keep_tree(tree, session.ledger)
     keys = {check.name: command_key(check) for check in checks}
     for seen in sightings:
         counts = list(seen.tally.fields().values()) if seen.tally else None
         run = AgentRun(seen.kind, seen.outcome, tree.fingerprint, keys.get(seen.check, ""), seen.whole, counts)
         session.ledger.append("ran", {"call": event.call, "check": seen.check, "run": run})
+
+
+def keep_tree(tree: Tree, ledger: Ledger) -> None:
+    state.save(_tree_file(ledger, tree.fingerprint), tree.fields())
 
 
 def tree_of(fingerprint: str, ledger: Ledger) -> Tree | None:

@@ -2,35 +2,63 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from nosayso.gate import claims
 from nosayso.gate.judge import judge
 from nosayso.gate.report import Report
 from nosayso.gate.turn import Turn
+from nosayso.kernel.base import WORKING, Terms, fork_point
 from nosayso.kernel.check import Check
-from nosayso.kernel.errors import Problem
-from nosayso.kernel.policy import Policy
-from nosayso.kernel.project import Project
+from nosayso.kernel.finding import Finding
+from nosayso.kernel.git import is_merging
+from nosayso.kernel.lean import Record
+from nosayso.kernel.project import CONFIG, Project
 from nosayso.kernel.tree import Tree, Workspace
 
 
-def check(project: Project, policy: Policy, base: str, message: str, run: bool, unattended: bool) -> Report:
+class Request(Record):
+    base: str = "HEAD"
+    message: str = ""
+    run: bool = True
+    unattended: bool = False
+    committing: bool = False
+    """A commit holds no untracked file, and a merge is other people's work."""
+    outputs: Sequence[str] = ()
+    """The files that the result will be written to. What an earlier run left in them is not work."""
+
+
+def check(terms: Terms, request: Request) -> tuple[Report, Tree]:
     """Asking for it by name is consent to run the configured commands, so it needs no trust."""
 
     def refusal(check: Check) -> str:
-        if not run:
+        if not request.run:
             return "--no-run"
-        return "it is the agent's to run" if check.by == "agent" and not unattended else ""
+        return "it is the agent's to run" if check.by == "agent" and not request.unattended else ""
 
-    workspace = Workspace(project)
+    workspace = Workspace(terms.project)
     tree = workspace.capture()
-    changes = workspace.changes(Tree(_fork_point(workspace, base, tree.head), {}), tree)
-    return judge(Turn(workspace, policy, tree, changes, message, claims.read(message), refusal))
+    outputs = set(map(Project(workspace.top).relative, request.outputs))
+    tree = tree.replace(files={path: file for path, file in tree.files.items() if file[1] or path not in outputs})
+    if request.committing and is_merging(terms.project):
+        reason = "a merge or a rebase is under way"
+        return Report((), (), [Finding("unjudged", "warn", reason, reason, outcome="unchecked")], 0), tree
+    changes = workspace.changes(Tree(fork_point(workspace.git, request.base, tree.head), {}), tree)
+    if request.committing:
+        untracked = {path.rstrip("/") for path in workspace.git.fields("ls-files", "-z", "-o", "--exclude-standard")}
+        changes = [change for change in changes if change.path not in untracked]
+    reading = claims.read(request.message)
+    report = judge(Turn(workspace, terms.policy, tree, changes, request.message, reading, refusal))
+    findings = [f for f in report.findings if f.rule != "policy-changed" or terms.source != WORKING]
+    return report.replace(findings=[*_which_policy(terms), *findings]), tree
 
 
-def _fork_point(workspace: Workspace, base: str, head: str) -> str:
-    """What a branch has gained since this one left it is not a change of this one's."""
-    if base == "HEAD":
-        return head
-    if not (commit := workspace.git.commit(base)):
-        raise Problem(f"--base {base} is not a commit in {workspace.top}. In a shallow clone, fetch it first.")
-    return workspace.git.text("merge-base", commit, head) or commit
+def _which_policy(terms: Terms) -> list[Finding]:
+    if not terms.remark:
+        return []
+    if terms.source == WORKING:
+        message, brief = terms.remark, "by the working tree's policy"
+    else:
+        message = f"{terms.remark} `--policy working` tries that one."
+        brief = f"by the policy of {terms.source.partition(':')[0]}"
+    return [Finding("which-policy", "note", message, brief, outcome="passed", path=CONFIG)]

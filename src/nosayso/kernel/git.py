@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import subprocess
 
 from nosayso.kernel import state
 from nosayso.kernel.errors import Problem
@@ -19,6 +18,8 @@ LITTER = ("__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".tox", 
 
 _SETTINGS = {"core.fsmonitor": "false", "core.hooksPath": os.devnull, "log.showSignature": "false"}
 _NO_FILTER = {"clean": "", "smudge": "", "process": "", "required": "false"}
+# A split index would put its other half in the repository.
+_PLAIN_INDEX = ("core.splitIndex", "core.sparseCheckout", "core.ignoreStat", "core.untrackedCache", "index.sparse")
 # Set when we run inside one of git's own hooks, for a repository or an index that may not be ours.
 _REDIRECTIONS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY")
 
@@ -38,6 +39,8 @@ class Git:
 
     def run(self, *arguments: str, check: bool = True, stdin: bytes = b"") -> bytes:
         """The output. Without `check`, a command that fails gives none."""
+        import subprocess
+
         env, given = dict(self._env), int(self._env.get("GIT_CONFIG_COUNT") or 0)
         for number, (key, value) in enumerate(self._settings.items(), given):  # Unlike -c, this takes any name.
             env |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
@@ -50,6 +53,13 @@ class Git:
             complaint = os.fsdecode(done.stderr).strip().partition("\n")[0]
             raise Problem(f"`git {arguments[0]}` failed in {self.top}: {complaint}")
         return b"" if done.returncode else done.stdout
+
+    def aside(self, top: str, index: str) -> Git:
+        """The same repository and config, with a working folder and an index of our own."""
+        twin, git_dir = object.__new__(Git), self.text("rev-parse", "--absolute-git-dir")
+        twin.top, twin._env = top, self._env | {"GIT_DIR": git_dir, "GIT_WORK_TREE": top, "GIT_INDEX_FILE": index}
+        twin._settings = self._settings | dict.fromkeys(_PLAIN_INDEX, "false")
+        return twin
 
     def text(self, *arguments: str) -> str:
         """The answer to a question that may have none."""

@@ -29,6 +29,11 @@ class Project(Record):
         return bool(self.top or self.configured)
 
     @property
+    def folder(self) -> str:
+        """The root as git spells it, from the top."""
+        return self.root[len(self.top or self.root) :].replace(os.sep, "/").strip("/")
+
+    @property
     def config(self) -> str:
         return os.path.join(self.root, *CONFIG.split("/"))
 

@@ -11,7 +11,7 @@ _NAMES = ("token", "secret", "pass", "pwd", "key", "credentials")
 _WORDS = ("token", "secret", "password", "passwd", "passphrase", "_pass", "pwd", "key", "key_base", "credentials")
 _WORD = "(?i:" + "|".join(_WORDS) + ")"
 _ENDS = ("=", " =", "  ", ":", " :", '":', "':", '" =', "' =", '"]', "']")
-_GETS = r"""["']?\]? {0,30}(?::=|=>|: ?&?(?:str|[sS]tring) ?=|[=:]) ?"""
+_GETS = r"""["']?\]? {0,30}(?::=|=>|: ?&?(?:str|[sS]tring) ?=|=|:(?!:)) ?"""
 _VALUE = r"""(?P<secret>"[^"\n]{4,}"|'[^'\n]{4,}'|[^\s"'&;,|$({\[=][^\s"'&;,|]{3,})"""
 
 
