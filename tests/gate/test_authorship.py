@@ -171,3 +171,11 @@ def test_the_nearest_config_sets_the_root(repo):
     configure(repo, CONFIG, folder="apps/web").commit({f"apps/web/{name}": text for name, text in FILES.items()})
     agent = Agent(repo, "Go.", folder="apps/web/tests").edit("apps/web/calc.py", *BREAK[1:])
     assert "    tests/test_calc.py::test_adding" in agent.stop("Done.").block
+
+
+def test_a_session_goes_on_when_git_has_pruned_the_commit_that_it_saw(repo):
+    agent = Agent(calc(repo), "Go.")
+    for command in ("commit -q --amend -m Other", "reflog expire --expire=now --all", "gc -q --prune=now"):
+        repo.git(*command.split())
+    agent.prompt("Now change the adding.")
+    assert "test_adding" in agent.edit(*BREAK).stop("Done.").block

@@ -45,16 +45,30 @@ RESOLVERS = {
 }
 """The modules that have an `on_<kind>(scene, effect)`. Any other kind is a harm as it stands."""
 MOST_HARMS = 5
+MOST_EFFECTS = 200
+"""Beyond this, an effect that comes again is judged once."""
+MOST_QUESTIONS = 100
 
 
 def weigh(event: Event, session: Session, effects: list[Effect]) -> Assessment:
     scene, trouble = Scene(event, session), []
-    for effect in effects:
+    for effect in dict.fromkeys(effects) if len(effects) > MOST_EFFECTS else effects:
+        if scene.questions > MOST_QUESTIONS:
+            scene.harm(
+                effect.replace(command=event.text or event.tool),
+                "unjudged",
+                "more destructive commands than can be judged",
+            )
+            break
         try:
             _resolve(scene, effect)
         except (Problem, OSError) as error:  # The other effects are still judged.
             trouble = [_unchecked(f"the guard could not tell what `{effect.command[:40]}` would lose: {error}")]
             scene.threaten()
+    if session.policy.write or SCOPE in os.environ:
+        from nosayso.guard.protection import breaches
+
+        scene.facts += breaches(event, session, effects)
     return Assessment(effects, scene.facts, _judged(session, scene.facts) + trouble, scene.threatened)
 
 
@@ -90,7 +104,8 @@ def after_snapshot(event: Event, session: Session, found: Assessment) -> list[Fi
         trouble = [_unchecked(f"no snapshot was taken: {error}")]
     facts = []
     for fact in found.facts:
-        is_lost = any(within(a, b) or within(b, a) for a in missing[:100] for b in fact.values.get("paths", ()))
+        paths = fact.values.get("paths", ())
+        is_lost = len(missing) > 100 or any(within(a, b) or within(b, a) for a in missing for b in paths)
         facts.append(fact.replace(values=fact.values | {"recoverable": False}) if is_lost else fact)
     return _judged(session, facts) + [finding for finding in found.findings if finding.rule == "trouble"] + trouble
 

@@ -131,14 +131,9 @@ def settle(event: Event, session: Session, workspace: Workspace, read_calls: boo
     if work and is_merging(session.project):
         return work  # Whose these files are shows only once HEAD has moved.
     now = workspace.capture(work.seen if work else None)
-    if not work:
-        work = Work(
-            now, {}, session.policy, {}, {}, now.head, now.head, now.time, {p: f[:2] for p, f in now.files.items()}
-        )
-        if event.kind == "stop":  # Nobody saw what the session began with, so any uncommitted change may be its own.
-            changes = workspace.changes(Tree(now.head, {}), now)
-            own = {change.path: Owned(change.before, change.after, event.actor, shared=True) for change in changes}
-            work = work.replace(own=own, touched=sorted(own))
+    if work and work.seen.head not in ("", now.head) and not workspace.git.commit(work.seen.head):
+        work = _begin(event, work.policy, workspace, now).replace(prompt=work.prompt)  # Git has pruned that commit.
+    work = work or _begin(event, session.policy, workspace, now)
     changes = workspace.changes(work.seen, now)
     if changes or read_calls or now.head != work.seen.head:
         work = _take_in(session, workspace, work, now, changes)
@@ -147,6 +142,17 @@ def settle(event: Event, session: Session, workspace: Workspace, read_calls: boo
         if work.own and not event.actor:
             work = work.replace(said=[*work.said[-WORDS_KEPT:], _kept(event.text)])
     return work.replace(seen=now)
+
+
+def _begin(event: Event, policy: Policy, workspace: Workspace, now: Tree) -> Work:
+    theirs = {path: file[:2] for path, file in now.files.items()}
+    work = Work(now, {}, policy, {}, {}, now.head, now.head, now.time, theirs)
+    if event.kind != "stop":
+        return work
+    # Nobody saw what the session began with, so any uncommitted change may be its own.
+    changes = workspace.changes(Tree(now.head, {}), now)
+    own = {change.path: Owned(change.before, change.after, event.actor, shared=True) for change in changes}
+    return work.replace(own=own, touched=sorted(own))
 
 
 def _kept(text: str) -> str:
