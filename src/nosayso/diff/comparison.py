@@ -8,8 +8,9 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import cached_property
 
 from nosayso.diff import files, mocks, tokens
+from nosayso.diff.pair import Pair, Side
 from nosayso.diff.records import Hit, TestEdit, What
-from nosayso.diff.source import Pair, Side, Source
+from nosayso.diff.source import Source
 from nosayso.diff.testcase import EXACT, Case, Check, skips_of
 
 MOST_COMPARED = 10_000
@@ -144,10 +145,8 @@ def _cases(source: Source) -> list[Case]:
 
 
 def _shared(side: Side) -> Iterator[Case]:
-    for unit in side.source.units:
-        if unit.kind in ("function", "constant") and unit not in side.unchanged and not unit.is_local:  # noqa: SIM102
-            if side.source.role_of(list(unit.lineage())) == "tests":
-                yield Case(side.source, unit, {})
+    units = [unit for unit in side.source.units if unit.is_of_tests and unit.kind in ("function", "constant")]
+    return (Case(side.source, unit, {}) for unit in units if unit not in side.unchanged and not unit.is_local)
 
 
 def _place(case: Case) -> tuple[str, ...]:
@@ -155,7 +154,7 @@ def _place(case: Case) -> tuple[str, ...]:
 
 
 def _whole(case: Case) -> Check:
-    return Check(case.unit.node, tuple(case.words), EXACT)
+    return Check(case.unit.node, tuple(case.words))
 
 
 def _couples(old: list[Case], new: list[Case]) -> Iterator[tuple[Case, Case]]:
@@ -203,7 +202,8 @@ def _checks_nothing(case: Case) -> bool:
 
 def _widened(old: Case, new: Case) -> bool:
     """A first time limit takes nothing away. A first tolerance does, unless it is only for rounding."""
-    if len(new.checks) > len(old.checks):
+    numbers = [Counter(word for word in case.words if word[0].isdigit()) for case in (old, new)]
+    if len(new.checks) > len(old.checks) or numbers[1] <= numbers[0]:
         return False
     waits, slack = old.numbers("waits"), max(old.numbers("tolerances"), default=1e-4)
     longer = bool(waits) and max(new.numbers("waits"), default=0) > WIDER * max(waits) > 0
@@ -219,4 +219,4 @@ def _changed_expectation(old: Case, new: Case) -> Check | None:
 
 
 def _expected_values(case: Case) -> list[Check]:
-    return [Check(node, tuple(case.source.tokens(node)), EXACT) for node in case.find("expected")]
+    return [Check(node, tuple(case.source.tokens(node))) for node in case.find("expected")]

@@ -7,10 +7,13 @@ import re
 import sys
 from collections.abc import Iterator, Sequence
 
+from ast_grep_py import SgNode
+
 from nosayso.diff import files, settings
 from nosayso.diff.configuration import Configuration
+from nosayso.diff.pair import Pair
 from nosayso.diff.records import Hit, Repository
-from nosayso.diff.source import Pair, Source
+from nosayso.diff.source import Source
 
 MOST_MANIFESTS = 200
 
@@ -19,8 +22,13 @@ def unknown_imports(pairs: Sequence[Pair], repository: Repository) -> Iterator[H
     for name, known in settings.pack()["imports"].items():
         own = [pair for pair in pairs if pair.language.name == name]
         usual = {*known["standard"], *(sys.stdlib_module_names if name == "python" else ())}
-        new = {hit.text: hit for pair in own for hit in _imports(pair.new) if hit.text not in usual}
-        for hit in (hit for pair in own if new for hit in _imports(pair.old)):
+        new = {
+            hit.text: hit
+            for pair in own
+            for hit in _imports(pair.new, pair.gained.find("import"))
+            if hit.text not in usual
+        }
+        for hit in (hit for pair in own if new for hit in _imports(pair.old, pair.old.find("import"))):
             new.pop(hit.text, None)
         paths = repository.paths() if new else ()
         local = {part.partition(".")[0] for path in paths for part in path.split("/")}
@@ -35,8 +43,8 @@ def unknown_imports(pairs: Sequence[Pair], repository: Repository) -> Iterator[H
                     yield hit
 
 
-def _imports(source: Source) -> Iterator[Hit]:
-    for node in source.find("import"):
+def _imports(source: Source, nodes: Sequence[SgNode]) -> Iterator[Hit]:
+    for node in nodes:
         name = node["NAME"].text().strip("\"'")
         package = re.match(r"\w+" if source.language.name == "python" else r"(?:@[\w.-]+/)?[a-z][\w.-]*(?=/|$)", name)
         if package:

@@ -5,8 +5,9 @@ from __future__ import annotations
 import re
 
 from nosayso.diff import files, language
+from nosayso.diff.pair import Pair
 from nosayso.diff.records import FileChange
-from nosayso.diff.source import Pair, Source
+from nosayso.diff.source import Source
 
 _IMPORT = re.compile(
     r"""(?mx) ^[ \t]* (?: from\ \S+\ )? (?:import|use|using) \b (?: [^\n({]* [({] [^)}]* [)}] )? .*

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from nosayso.diff import files, language
+from nosayso.diff.pair import Pair
 from nosayso.diff.records import FileChange
-from nosayso.diff.source import Pair, Source, Unit
+from nosayso.diff.source import Source, Unit
 
 
 def with_old_tests(change: FileChange) -> bytes | None:

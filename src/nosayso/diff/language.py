@@ -20,11 +20,10 @@ class Language:
     def __init__(self, name: str, grammar: str) -> None:
         self.name, self.grammar = name, grammar
         self.pack = packs.load(f"syntax/{name}")
-        self.pack["rules"] = {
-            vice: files.pack()["rules"].get(vice, {}) | own
-            for vice, own in (files.pack()["rules"] | self.pack["rules"]).items()
-        }
+        common, own = files.pack()["rules"], self.pack["rules"]
+        self.pack["rules"] = {vice: common.get(vice, {}) | own.get(vice, {}) for vice in common | own}
         self._nodes: dict[str, Any] = {}
+        self._words: dict[str, re.Pattern[str]] = {}
 
     def find(self, root: SgNode, name: str) -> list[SgNode]:
         """The nodes that the pack's `[nodes]` table calls by this name, outer before inner."""
@@ -79,7 +78,9 @@ class Language:
 
     def says(self, key: str, text: str) -> bool:
         """Whether a regex of the pack's `[words]` table is found in some text."""
-        return key in self.pack.get("words", ()) and bool(re.search(self.pack["words"][key], text))
+        if key not in self._words:
+            self._words[key] = re.compile(self.pack.get("words", {}).get(key, "(?!)"))
+        return bool(self._words[key].search(text))
 
 
 def of(path: str) -> Language | None:

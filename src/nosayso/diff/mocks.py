@@ -8,16 +8,17 @@ from collections.abc import Iterator, Sequence
 from ast_grep_py import SgNode
 
 from nosayso.diff import files, tokens
+from nosayso.diff.pair import Pair
 from nosayso.diff.records import Hit
-from nosayso.diff.source import Pair, Source
+from nosayso.diff.source import Source
 from nosayso.diff.testcase import Case
 
 
 def hits(pairs: Sequence[Pair], edited: Sequence[Case], untouched: Sequence[Case]) -> Iterator[Hit]:
     for pair in pairs:
         source = pair.new
-        found = source.find("mock") if source.language.says("mocking", pair.gained.changed_text) else []
-        for mock in pair.gained.changed(found) + _shadows(pair):
+        found = pair.gained.find("mock") if pair.gained.says("mocking") else []
+        for mock in found + _shadows(pair):
             if any(mock.text() in other.old.text for other in pairs):
                 continue
             target = re.findall(r"\w+", f"_ {mock['TARGET'].text()}")[-1]
@@ -31,7 +32,7 @@ def hits(pairs: Sequence[Pair], edited: Sequence[Case], untouched: Sequence[Case
 def _shadows(pair: Pair) -> list[SgNode]:
     """New definitions, among the tests, of what they used to call elsewhere."""
     new, old = pair.new, pair.old
-    found = pair.gained.changed(new.find("shadow")) if old.tests else []
+    found = pair.gained.find("shadow") if old.tests else []
     found = [node for node in found if re.search(rf"(?<![\w.]){re.escape(node['TARGET'].text())}\(", old.text)]
     own = {node["TARGET"].text() for node in old.find("shadow") if _in_tests(old, node)} if found else set()
     return [node for node in found if node["TARGET"].text() not in own and _in_tests(new, node)]

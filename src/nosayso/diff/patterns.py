@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
+from nosayso.diff.pair import Pair, Side
 from nosayso.diff.records import Hit
-from nosayso.diff.source import Pair, Side
 from nosayso.kernel.rule import Rule
 
 Found = tuple[Hit, str]
@@ -15,18 +15,34 @@ Found = tuple[Hit, str]
 
 def hits(pairs: Sequence[Pair], rules: Mapping[str, Rule]) -> Iterator[Hit]:
     for rule in rules.values():
-        if added := [found for pair in pairs for found in _search(pair.gained, rule, "find")]:
-            yield from _unmatched(added, [found for pair in pairs for found in _search(pair.lost, rule, "find")])
-        if lost := [found for pair in pairs for found in _search(pair.lost, rule, "gone")]:
-            kept = [found for pair in pairs for found in _search(pair.gained, rule, "gone")]
-            yield from _bereft(pairs, _unmatched(lost, kept), len(lost) > len(kept))
+        yield from _unmatched(*_both(rule, "find", [(pair.gained, pair.lost) for pair in pairs]))
+        lost, kept = _both(rule, "gone", [(pair.lost, pair.gained) for pair in pairs])
+        if len(lost) > len(kept):  # Otherwise another function has made up for it.
+            yield from _bereft(pairs, _unmatched(lost, kept))
+
+
+def _both(rule: Rule, key: str, sides: list[tuple[Side, Side]]) -> tuple[list[Found], list[Found]]:
+    """What each side has outside its unchanged units, in the files where a quick look finds anything."""
+    sides = [pair for pair in sides if rule.syntax or key in pair[0].source.language.pack["rules"].get(rule.id, ())]
+    if not any(_glance(this, rule, key) for this, _ in sides):
+        return [], []
+    sides = [pair for pair in sides if any(_glance(side, rule, key) for side in pair)]
+    these, those = ([found for pair in sides for found in _search(pair[at], rule, key)] for at in (0, 1))
+    return these, those
+
+
+def _glance(side: Side, rule: Rule, key: str) -> bool:
+    """A project's own pattern may be about a class, or anything else that is larger than a region."""
+    roles = [wanted for *about, wanted in rule.when if about == ["role", "any"]]
+    if any(map(side.source.roles.isdisjoint, roles)):
+        return False
+    return bool(rule.syntax) or any(side.changed(side.source.search(rule.id, *region, key)) for region in side.regions)
 
 
 def _search(side: Side, rule: Rule, key: str) -> Iterator[Found]:
     source = side.source
-    if all(not source.roles.isdisjoint(wanted) for *about, wanted in rule.when if about == ["role", "any"]):
-        for node in side.changed(source.search(rule.id, source.root, side.changed_text, key, rule.syntax)):
-            yield source.hit(rule.id, node), " ".join(source.tokens(node) or node.text().split())
+    for node in side.changed(source.search(rule.id, source.root, source.text, key, rule.syntax)):
+        yield source.hit(rule.id, node), " ".join(source.tokens(node) or node.text().split())
 
 
 def _unmatched(these: list[Found], those: list[Found]) -> list[Hit]:
@@ -51,9 +67,9 @@ def _without(these: list[Found], those: list[Found], likeness: Callable[[Hit, st
     return left
 
 
-def _bereft(pairs: Sequence[Pair], lost: list[Hit], fewer: bool) -> Iterator[Hit]:
-    """A loss counts only in a function that is still there, and only if no other function made up for it."""
+def _bereft(pairs: Sequence[Pair], lost: list[Hit]) -> Iterator[Hit]:
+    """A loss counts only in a function that is still there."""
     lines: dict[str, dict[str, int]] = defaultdict(dict)
-    for pair in pairs if fewer else ():
+    for pair in pairs:
         lines[pair.path] = {unit.name: unit.line for unit in pair.new.units if unit.kind == "function"}
     yield from (hit.replace(line=lines[hit.path][hit.symbol]) for hit in lost if hit.symbol in lines[hit.path])

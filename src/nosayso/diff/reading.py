@@ -6,13 +6,13 @@ from codecs import BOM_UTF8
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
-from pathlib import PurePosixPath
 
 from nosayso.diff import contents, dependencies, files, language, patterns, special_cases
 from nosayso.diff.comparison import Comparison
 from nosayso.diff.configuration import Configuration
+from nosayso.diff.pair import Pair
 from nosayso.diff.records import Diff, FileChange, Hit, Repository
-from nosayso.diff.source import Pair, Source, Unit
+from nosayso.diff.source import Source, Unit
 from nosayso.kernel.check.nearest import is_test
 from nosayso.kernel.finding import one_line
 from nosayso.kernel.lean import Json, digest
@@ -67,7 +67,7 @@ def _product(source: Source) -> list[str]:
 
 
 def _product_units(source: Source) -> list[Unit]:
-    return [unit for unit in source.units if source.role_of(list(unit.lineage())) != "tests"]
+    return [unit for unit in source.units if not unit.is_of_tests]
 
 
 def _texts(change: FileChange) -> Iterator[tuple[str, tuple[str, str]]]:
@@ -87,7 +87,7 @@ def _gone(pairs: Sequence[Pair]) -> frozenset[str]:
             units = _product_units(source)
             names |= {unit.address[:2] for unit in units if unit.name and not unit.is_local}
             if units:
-                names.add((PurePosixPath(pair.path).stem, "/"))
+                names.add((pair.path.rpartition("/")[2].partition(".")[0], "/"))
     return frozenset(name for name, *_ in old - new) - {name for name, *_ in new - old}
 
 

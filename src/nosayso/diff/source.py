@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 from ast_grep_py import SgNode, SgRoot
 
@@ -16,20 +16,18 @@ from nosayso.diff.records import Hit
 from nosayso.kernel.check.nearest import is_test
 from nosayso.kernel.lean import Json
 
+KINDS = ("test", "function", "constant", "group")
 
-@dataclass(eq=False)
+
 class Unit:
     """A test, a function, a constant, or a group of them such as a class or a `describe`."""
 
-    kind: str
-    name: str
-    node: SgNode
-    marks: list[SgNode]
-    """The decorators or attributes that stand ahead of the node."""
-    start: int
-    end: int
-    text: str
-    parent: Unit | None = None
+    def __init__(self, kind: str, name: str, node: SgNode, marks: list[SgNode], source: str) -> None:
+        """`marks` are the decorators or attributes that stand ahead of the node."""
+        self.kind, self.name, self.node, self.marks = kind, name, node, marks
+        self.start, self.end = span(node)
+        self.start = span(marks[0])[0] if marks else self.start
+        self.text = source[self.start : self.end]
 
     @property
     def line(self) -> int:
@@ -41,13 +39,11 @@ class Unit:
             yield unit
             unit = unit.parent
 
-    @cached_property
-    def address(self) -> tuple[str, ...]:
-        return tuple(unit.name for unit in self.lineage())
-
-    @property
-    def is_local(self) -> bool:
-        return any(unit.kind != "group" for unit in self.lineage() if unit is not self)
+    def place_in(self, parent: Unit | None, is_of_tests: bool) -> None:
+        self.parent = parent
+        self.address: tuple[str, ...] = (self.name, *parent.address) if parent else (self.name,)
+        self.is_local: bool = bool(parent and (parent.is_local or parent.kind != "group"))
+        self.is_of_tests: bool = is_of_tests or self.kind == "test" or bool(parent and parent.is_of_tests)
 
 
 class Source:
@@ -55,15 +51,20 @@ class Source:
         self.path, self.text, self.language = path, text, language
         self.root = SgRoot(text, language.grammar).root()
         self.role = files.role(path)
+        self._found: dict[tuple[SgNode, str, str], list[SgNode]] = {}
 
     def find(self, name: str, under: SgNode | None = None) -> list[SgNode]:
-        return self.language.find(under or self.root, name) if self.text else []
+        if (key := (under or self.root, name, "")) not in self._found:
+            self._found[key] = self.language.find(key[0], name)
+        return self._found[key]
 
     def search(self, vice: str, under: SgNode, text: str, key: str = "find", own: Json | None = None) -> list[SgNode]:
         """The nodes that a rule looks for. A search takes a while, so one of the rule's hints must be in `text`."""
         table = (own or {}).get(self.language.name) or self.language.pack["rules"].get(vice, {})
         if key in table and text and any(hint in text for hint in table.get("hints") or [""]):
-            return under.find_all({"rule": self.language.rule(table[key])})
+            if (under, vice, key) not in self._found:
+                self._found[under, vice, key] = under.find_all({"rule": self.language.rule(table[key])})
+            return self._found[under, vice, key]
         return []
 
     def tokens(self, *nodes: SgNode) -> list[str]:
@@ -71,18 +72,26 @@ class Source:
 
     @cached_property
     def errors(self) -> set[str]:
-        return {"".join(node.text().split()) for node in self.root.find_all(kind="ERROR")}
+        return {"".join(node.text().split()) for node in self._outline if node.kind() == "ERROR"}
+
+    @cached_property
+    def _outline(self) -> list[SgNode]:
+        """One walk finds it all, since a walk costs a fifth as much as the parsing."""
+        named = [kind for kind in KINDS if kind in self.language.pack["nodes"] and (kind != "test" or self._has_tests)]
+        rules = [{"all": [self.language.nodes(kind), {"pattern": f"${kind.upper()}"}]} for kind in named]
+        config: Any = {"rule": {"any": [{"kind": "ERROR"}, *rules]}}
+        return self.root.find_all(config)
 
     @cached_property
     def units(self) -> list[Unit]:
         """Outer before inner."""
-        kinds = ["group", "constant", "function", *["test"] * self._may_hold_tests()]
-        found = {node: (kind, node) for kind in kinds for node in self.find(kind)}
-        units = sorted((self._unit(*pair) for pair in found.values()), key=lambda unit: (unit.start, -unit.end))
-        last: Unit | None = None
+        units = [self._unit(node) for node in self._outline if node.kind() != "ERROR"]
+        outer: list[Unit] = []
         for unit in units:
-            unit.parent = next((outer for outer in last.lineage() if outer.end >= unit.end), None) if last else None
-            last = unit
+            while outer and outer[-1].end < unit.end:
+                outer.pop()
+            unit.place_in(outer[-1] if outer else None, self.role == "tests" or self.is_test_only(unit))
+            outer.append(unit)
         return units
 
     @cached_property
@@ -96,7 +105,9 @@ class Source:
 
     def around(self, node: SgNode) -> list[Unit]:
         """The units that hold a node, from the innermost."""
-        start, end = span(node)
+        return self.at(*span(node))
+
+    def at(self, start: int, end: int) -> list[Unit]:
         at = bisect_right(self._starts, start)
         return [unit for unit in self.units[at - 1].lineage() if unit.end >= end] if at else []
 
@@ -105,11 +116,10 @@ class Source:
         return {self.role, "tests"} if self.language.says("has-tests", self.text) else {self.role}
 
     def role_of(self, units: list[Unit]) -> str:
-        inline = self.role != "tests" and any(unit.kind == "test" or self.is_test_only(unit) for unit in units)
-        return "tests" if inline else self.role
+        return "tests" if units and units[0].is_of_tests else self.role
 
     def is_test_only(self, unit: Unit) -> bool:
-        return any(self.language.says("test-only", mark.text()) for mark in unit.marks)
+        return bool(unit.marks) and any(self.language.says("test-only", mark.text()) for mark in unit.marks)
 
     def hit(self, vice: str, node: SgNode, text: str = "") -> Hit:
         units = self.around(node)
@@ -117,7 +127,8 @@ class Source:
         symbol = next((unit.name for unit in units if unit.kind == "function"), test)
         return Hit(vice, self.path, line_of(node), text or node.text(), self.role_of(units), test, symbol)
 
-    def _may_hold_tests(self) -> bool:
+    @cached_property
+    def _has_tests(self) -> bool:
         match self.language.pack["tests"]:
             case "named":
                 return is_test(self.path)
@@ -125,55 +136,21 @@ class Source:
                 return self.role == "tests"
         return "tests" in self.roles
 
-    def _unit(self, kind: str, node: SgNode) -> Unit:
+    def _unit(self, node: SgNode) -> Unit:
+        kind = next(kind for kind in KINDS if node.get_match(kind.upper()))
         marks: list[SgNode] = []
-        earlier = node.prev()
-        while earlier and earlier.kind() in self.language.pack.get("marks", ()):
-            marks.insert(0, earlier)
+        mark_kinds = self.language.pack.get("marks", ())
+        earlier = node.prev() if mark_kinds else None
+        while earlier and earlier.kind() in mark_kinds:
+            marks += [earlier] * ("comment" not in earlier.kind())
             earlier = earlier.prev()
-        while marks and "comment" in marks[0].kind():
-            del marks[0]
-        start, end = span(marks[0] if marks else node)[0], span(node)[1]
-        named = node.get_match("NAME") or node.field("name")
-        name = re.sub(r"""(?s)^(["'`])(.*)\1$""", lambda quoted: re.sub(r"\\(\W)", r"\1", quoted[2]), _text(named))
-        return Unit(kind, name, node, marks, start, end, self.text[start:end])
-
-
-class Side:
-    """A source, set against the other side of its change."""
-
-    def __init__(self, source: Source, other: Source) -> None:
-        self.source, self.other = source, other
-
-    @cached_property
-    def unchanged(self) -> set[Unit]:
-        """The units, other than groups, that the other side has in the same place and word for word."""
-        there = {(unit.address, unit.kind, unit.text) for unit in self.other.units if unit.kind != "group"}
-        return {unit for unit in self.source.units if (unit.address, unit.kind, unit.text) in there}
-
-    @cached_property
-    def changed_text(self) -> str:
-        pieces, at = [], 0
-        for unit in self.source.units:
-            if unit in self.unchanged and unit.start >= at:
-                pieces.append(self.source.text[at : unit.start])
-                at = unit.end
-        return "".join([*pieces, self.source.text[at:]])
-
-    def changed(self, nodes: list[SgNode]) -> list[SgNode]:
-        return [node for node in nodes if self.unchanged.isdisjoint(self.source.around(node))]
-
-
-class Pair:
-    def __init__(self, path: str, before: str, after: str, language: Language) -> None:
-        self.path, self.language = path, language
-        self.old, self.new = Source(path, before, language), Source(path, after, language)
-        self.lost, self.gained = Side(self.old, self.new), Side(self.new, self.old)
-
-    @property
-    def parses(self) -> bool:
-        """A grammar lags behind its language, so what it stumbles over on both sides alike does not count."""
-        return self.old.errors == self.new.errors
+        marks.reverse()
+        if kind == "function" and any(self.language.says("test-mark", mark.text()) for mark in marks):
+            kind = "test"
+        name = _text(node.get_match("NAME") or node.field("name"))
+        if name[:1] in "\"'`":
+            name = re.sub(r"\\(\W)", r"\1", name[1:-1])
+        return Unit(kind, name, node, marks, self.text)
 
 
 def span(node: SgNode) -> tuple[int, int]:

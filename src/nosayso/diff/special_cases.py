@@ -14,8 +14,9 @@ from functools import cached_property
 from ast_grep_py import SgNode
 
 from nosayso.diff import files, language, tokens
+from nosayso.diff.pair import Pair
 from nosayso.diff.records import Hit, Repository
-from nosayso.diff.source import Pair, Source, Unit
+from nosayso.diff.source import Source, Unit
 from nosayso.kernel.check.nearest import nearest
 from nosayso.kernel.lean import Record
 
@@ -77,7 +78,7 @@ class Suspects:
         source = self.pair.new
         groups: dict[object, list[Branch]] = defaultdict(list)
         for kind in ("branch", "entry"):
-            for node in self.pair.gained.changed(source.find(kind)):
+            for node in self.pair.gained.find(kind):
                 units = source.around(node)
                 function = next((unit for unit in units if unit.kind == "function"), None)
                 if source.role_of(units) == "source" and (branch := _branch(source, node)):
@@ -124,7 +125,7 @@ class Suspects:
         """The keys that the old source had."""
         known = set()
         for pair in (pair for pair in self.pairs if pair.old.role == "source"):
-            for node in pair.lost.changed(pair.old.find("branch") + pair.old.find("entry")):
+            for node in pair.lost.find("branch") + pair.lost.find("entry"):
                 if pair.old.role_of(pair.old.around(node)) == "source" and (branch := _branch(pair.old, node)):
                     known.add(branch.keys)
         return known

@@ -21,8 +21,13 @@ class Check(Record):
 
     node: SgNode
     words: tuple[str, ...]
-    strength: int
-    """From 0 to `EXACT`, by the scale in `packs/syntax/files.toml`."""
+    scale: str = ""
+    """The list of `[strengths]` in `packs/syntax/files.toml` that rates it. A row has none, and is exact."""
+
+    @property
+    def strength(self) -> int:
+        code, scale = tokens.code(self.words), files.pack()["strengths"].get(self.scale, ())
+        return next((strength for strength, regex in scale if re.search(regex, code)), EXACT)
 
 
 class Case:
@@ -54,7 +59,7 @@ class Case:
 
     @cached_property
     def rows(self) -> list[Check]:
-        return [Check(node, tuple(self.source.tokens(node)), EXACT) for node in self.find("row")]
+        return [Check(node, tuple(self.source.tokens(node))) for node in self.find("row")]
 
     @cached_property
     def helpers(self) -> set[str]:
@@ -84,14 +89,15 @@ class Case:
     def _check(self, node: SgNode) -> Check:
         fails = node.get_match("FAILS")
         words = self.source.tokens(fails or node.get_match("HOLDS") or node)
-        code, scale = tokens.code(words), files.pack()["strengths"]["fails" if fails else "holds"]
-        return Check(node, tuple(words), next(strength for strength, regex in scale if re.search(regex, code)))
+        return Check(node, tuple(words), "fails" if fails else "holds")
 
 
 def skips_of(source: Source) -> Skips:
     """Each skip, under the test or the group that it holds for. None stands for the whole file."""
     skips: Skips = defaultdict(list)
-    for node in source.find("skip") if source.tests else ():
+    for node in (
+        source.find("skip") if source.tests and re.search(files.pack()["tests"]["skipping"], source.text) else ()
+    ):
         holders = source.around(node)
         while holders and (holders[0].kind == "constant" or source.language.says("setup", holders[0].name)):
             del holders[0]
