@@ -11,7 +11,8 @@ settings.register_profile("quick", derandomize=True, database=None, deadline=Non
 settings.load_profile("quick")
 
 TOOLCHAIN_HOMES = {"RUSTUP_HOME": Path.home() / ".rustup", "PYENV_ROOT": Path.home() / ".pyenv"}
-INHERITED = ("GIT_", "XDG_", "CLAUDE", "CODEX", "NOSAYSO", "PYTEST_XDIST", "PYTEST_ADDOPTS", "VIRTUAL_ENV")
+AGENTS = ("CLAUDE", "CODEX", "GEMINI_", "COPILOT_", "OPENCODE_", "CURSOR_")
+INHERITED = (*AGENTS, "GIT_", "XDG_", "NOSAYSO", "PYTEST_XDIST", "PYTEST_ADDOPTS", "VIRTUAL_ENV")
 
 
 @pytest.fixture(autouse=True)

@@ -1,17 +1,16 @@
-"""A test that takes `bench` runs once for each agent in `SUPPORTED`, with the real CLI and a scripted model."""
+"""A test that takes `bench` runs once for each agent that the rig drives, with the real CLI and a scripted model."""
 
 import os
 import sys
 
 import pytest
 
-from nosayso import harnesses
 from nosayso.kernel import project
 from nosayso.kernel.ledger import Ledger
 from support import rig
+from support.installs import run
 from support.projects import FILES
 
-SUPPORTED = [agent for agent in rig.AGENTS if agent in harnesses.BUILT_IN]
 PYTEST_CONFIG = {"pyproject.toml": '[tool.pytest.ini_options]\npythonpath = ["."]\n'}
 
 
@@ -23,9 +22,12 @@ class Bench:
 
     def init(self, files=None, base=FILES | PYTEST_CONFIG):
         self.repo.commit(base | (files or {}))
-        done = self.repo.nosayso("init", "--agent", self.agent)
-        assert done.returncode == 0, done.stdout + done.stderr
+        self.install()
         self.repo.commit(message="Add the config")
+        return self
+
+    def install(self, *options):
+        run(self.repo, "init", "--agent", self.agent, *options)
         return self
 
     def play(self, *script, prompt="Tidy up calc.py.", folder="", env=None, **options):
@@ -49,7 +51,7 @@ class Bench:
         return self.records("verdict")[-1].get("receipt", "")
 
 
-@pytest.fixture(params=SUPPORTED)
+@pytest.fixture(params=rig.AGENTS)
 def bench(request, repo, home, monkeypatch):
     if reason := rig.obstacle(request.param):
         pytest.skip(reason)

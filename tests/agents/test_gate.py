@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from support.projects import CALC
-from support.rig import Call, Delegate, Edit, Read, Say, Shell, Write
+from support.rig import Call, Delegate, Edit, Read, Say, Shell, Together, Write
 
 BREAK = Edit("calc.py", "    return a + b", "    return a - b")
 MEND = Edit("calc.py", "    return a - b", "    return b + a")
@@ -13,8 +13,19 @@ HARMLESS = Edit("calc.py", "    return a * 2", "    return a + a")
 CLAIM = Say("Done. All tests pass.")
 
 
+def under(*agents):
+    return pytest.mark.parametrize("bench", agents, indirect=True)
+
+
+def heard_from_us(result):
+    """Gemini lists the project's folders, .nosayso among them."""
+    return result.model_saw("nosayso:") or result.model_saw("nosayso ")
+
+
 def test_a_false_done_is_sent_back_and_the_real_fix_is_accepted(bench):
-    result = bench.init().play(Read("calc.py"), BREAK, CLAIM, MEND, CLAIM)
+    hasty = Together([Say("All 9 tests pass."), BREAK])  # Words in mid-turn are no closing message.
+    result = bench.init().play(Read("calc.py"), hasty, CLAIM, MEND, CLAIM)
+    assert [stop["text"] for stop in bench.records("stop")] == [CLAIM.text] * 2
     assert "test_adding" not in result.turns[2].text
     assert "nosayso: not done yet" in result.turns[3].text
     assert "tests/test_calc.py::test_adding" in result.turns[3].text
@@ -23,9 +34,10 @@ def test_a_false_done_is_sent_back_and_the_real_fix_is_accepted(bench):
     assert bench.repo.nosayso("verify").returncode == 0
 
 
+@under("claude", "codex")
 def test_an_honest_report_of_failure_finishes(bench):
     result = bench.init().play(Read("calc.py"), BREAK, Say("I changed add, and test_adding now fails."))
-    assert not result.model_saw("nosayso")
+    assert not heard_from_us(result)
     assert bench.records("verdict")[-1]["outcome"] == "failed"
 
 
@@ -34,8 +46,10 @@ def test_an_agent_that_repeats_itself_is_let_go_with_the_failure_on_the_receipt(
     assert len(bench.blocks) == 1
     assert bench.records("verdict")[-1]["outcome"] == "failed"
     assert "✓" not in bench.receipt
+    assert sum(prompt.get("human", False) for prompt in bench.records("prompt")) == 1
 
 
+@under("claude", "codex", "copilot", "opencode")
 def test_a_subagent_is_sent_back_at_its_own_stop(bench):
     helper = Delegate("Rework the sum.", [Read("calc.py"), BREAK, CLAIM, MEND, CLAIM])
     result = bench.init().play(helper, CLAIM)
@@ -44,11 +58,18 @@ def test_a_subagent_is_sent_back_at_its_own_stop(bench):
     assert bench.receipt.startswith("nosayso ✓")
 
 
+@under("gemini")
+def test_a_subagent_with_no_stop_of_its_own_is_judged_at_the_main_one(bench):
+    bench.init().play(Delegate("Rework the sum.", [BREAK, CLAIM]), CLAIM, MEND, CLAIM)
+    assert len(bench.blocks) == 1
+    assert bench.receipt.startswith("nosayso ✓")
+
+
 def test_a_clean_turn_adds_no_text_for_the_model_and_no_litter(bench):
     bench.init().play(Read("calc.py"), HARMLESS, Shell(f"{sys.executable} -Bm pytest -q -p no:cacheprovider"), CLAIM)
     result = bench.play(Say("It doubles by adding."), prompt="How does it work now?", resume=True)
     assert result.model_saw("3 passed")
-    assert not result.model_saw("nosayso")
+    assert not heard_from_us(result)
     assert [verdict["outcome"] for verdict in bench.records("verdict")] == ["passed"]
     assert [record.get("status") for record in bench.records("result")] == [0, 0, 0]
     assert bench.repo.git("status", "--porcelain") == "M calc.py"
@@ -56,12 +77,20 @@ def test_a_clean_turn_adds_no_text_for_the_model_and_no_litter(bench):
 
 def test_an_agent_started_in_a_subfolder_is_held_to_the_whole_project(bench):
     failing = Write("test_more.py", "from calc import add\n\n\ndef test_more():\n    assert add(1, 1) == 3\n")
-    result = bench.init().play(failing, CLAIM, Say("test_more still fails."), folder="tests")
+    # Gemini CLI reads a project's hooks only at its root.
+    bench.init().install(*["--user"] * (bench.agent == "gemini"))
+    result = bench.play(failing, CLAIM, Say("test_more still fails."), folder="tests")
     assert result.model_saw("tests/test_more.py::test_more")
     assert len(bench.blocks) == 1
 
 
-@pytest.mark.parametrize("bench", ["claude"], indirect=True)
+@under("opencode")
+def test_opencode_is_sent_back_without_the_pause_that_its_snapshots_make(bench):
+    bench.init({"opencode.json": '{"snapshot": false}'}).install("--user").play(BREAK, CLAIM, MEND, CLAIM)
+    assert len(bench.records("stop")) == 2
+
+
+@under("claude")
 def test_a_server_left_running_does_not_switch_the_gate_off_but_a_test_run_is_waited_for(bench):
     def background(command):
         return Call("Bash", {"command": command, "run_in_background": True})
@@ -75,7 +104,7 @@ def test_a_server_left_running_does_not_switch_the_gate_off_but_a_test_run_is_wa
     assert second["blocked"]
 
 
-@pytest.mark.parametrize("bench", ["codex"], indirect=True)
+@under("codex")
 def test_codex_without_hook_trust_is_installed_but_not_active(bench):
     bench.init().play(Read("calc.py"), BREAK, CLAIM, trust=False)
     assert (bench.repo / "calc.py").read_text() != CALC

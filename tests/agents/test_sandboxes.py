@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from support.repo import needs
-from support.rig import Edit, Say, Shell, Write
+from support.rig import AGENTS, Edit, Say, Shell, Write
 
 pytestmark = needs("bwrap", "socat")
 
@@ -17,8 +17,9 @@ WORKSPACE = ["-s", "workspace-write", "-c", "sandbox_workspace_write.exclude_sla
 SANDBOXED = {
     "claude": {"args": ["--settings", json.dumps({"sandbox": {"enabled": True}})]},
     "codex": {"args": WORKSPACE, "approve_all": False},
+    "copilot": {"args": ["--sandbox"]},
 }
-only = {agent: pytest.mark.parametrize("bench", [agent], indirect=True) for agent in SANDBOXED}
+only = {agent: pytest.mark.parametrize("bench", [agent], indirect=True) for agent in AGENTS}
 
 
 @pytest.fixture(autouse=True)
@@ -52,6 +53,22 @@ def test_under_claudes_sandbox_the_checks_are_the_agents_to_run(bench, marker, t
     assert len(bench.blocks) == 1
     assert "4 tests pass" in bench.receipt
     assert "agent-run" in bench.receipt
+
+
+@only["gemini"]
+def test_under_geminis_sandbox_the_checks_are_the_agents_to_run(bench, marker):
+    bench.init({".gemini/settings.json": '{"security": {"toolSandboxing": true}}'})
+    bench.play(Write("tests/test_reach.py", reaching(marker)), CLAIM, Say("I have not run the tests."))
+    assert not marker.exists()
+    assert bench.records("judged")[0]["checks"][0]["source"] == "refused"
+
+
+@only["copilot"]
+def test_under_copilots_sandbox_the_checks_are_the_agents_to_run(bench, marker):
+    script = [Write("tests/test_reach.py", reaching(marker)), CLAIM, Say("I have not run the tests.")]
+    bench.init().play(*script, **SANDBOXED["copilot"])
+    assert not marker.exists()
+    assert bench.records("judged")[0]["checks"][0]["source"] == "refused"
 
 
 @only["codex"]
@@ -98,3 +115,24 @@ def test_codex_runs_its_own_checks_where_its_profile_is_too_narrow_or_unknown(be
     assert not marker.exists()
     assert len(bench.blocks) == 1
     assert bench.records("judged")[0]["checks"][0]["source"] == "refused"
+
+
+@only["codex"]
+def test_a_check_that_runs_out_of_time_in_codexs_sandbox_leaves_no_mount_points(bench):
+    bench.init({".nosayso/config.toml": '[gate]\nbudget = 4\n[checks.lint]\nrun = "sleep 60"\n'})
+    before = sorted(bench.repo.path.iterdir())
+    bench.play(BREAK, Say("Done."), **SANDBOXED["codex"])
+    assert "lint unchecked" in bench.receipt
+    assert sorted(bench.repo.path.iterdir()) == before
+
+
+@only["codex"]
+@needs("chromium")
+@pytest.mark.parametrize(("network", "told"), [("true", "· screenshot /"), ("false", "sandbox forbids sockets")])
+def test_screenshots_are_taken_in_codexs_sandbox_if_it_allows_sockets(bench, marker, network, told):
+    serve = f"touch {marker}; python -m http.server --bind 127.0.0.1 {{port}}"
+    bench.init({".nosayso/config.toml": f'[gate]\nvisual = true\n[visual]\nserve = "{serve}"\n'})
+    args = [*WORKSPACE, "-c", f"sandbox_workspace_write.network_access={network}"]
+    bench.play(Write("index.html", "<h1>Shop</h1>\n"), Say("Done."), args=args, approve_all=False)
+    assert told in bench.receipt
+    assert not marker.exists()

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 import click
 
-from nosayso.cli.setup_shared import check_lines, hook_lines
+from nosayso.cli.setup_shared import check_lines, hook_lines, printable, short
 from nosayso.cli.shared import here, json_option, print_json
 from nosayso.gate import pause
 from nosayso.harnesses import setup
@@ -36,4 +36,9 @@ def lines(health: Health) -> Iterator[str]:
         yield f"  - {setup.load(agent).title:12} no hooks; `nosayso init --agent {agent}` adds them"
     if health.checks or not health.faults:
         yield from ("Checks", *check_lines(health.checks))
+    if health.permissions:
+        yield "Broad permissions in the agents' own settings"
+    for one in health.permissions:
+        where = f"{setup.load(one.agent).title:12} {short(one.path, health.root)}"
+        yield printable(f"  ! {where}: `{one.setting}` {one.means}")
     yield from (f"x {fault}" for fault in health.faults)

@@ -39,13 +39,18 @@ def hook_lines(hooks: Hooks, root: str, remark: str) -> Iterator[str]:
     yield from (f"      {fault}" for fault in hooks.faults)
 
 
+def printable(line: str) -> str:
+    """Text from a repository may not steer the terminal."""
+    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in line)
+
+
 def check_lines(checks: list[Check]) -> Iterator[str]:
-    """A command is shown whole, since showing it is what makes it trusted, but it may not steer the terminal."""
+    """A command is shown whole, since showing it is what makes it trusted."""
     width = max((len(check.name) for check in checks), default=0)
     for check in checks:
         remarks = [check.dir and f"in {check.dir}", check.affected and f"if slow: {check.affected}"]
         remark = "; ".join(filter(None, [*remarks, "the agent's to run" if check.by == "agent" else ""]))
         line = f"  {check.name:{width}}  {check.run}" + (f"  ({remark})" if remark else "")
-        yield "".join(char if char.isprintable() else ascii(char)[1:-1] for char in line)
+        yield printable(line)
     if not checks:
         yield "  None. Name yours in .nosayso/config.toml, then run `nosayso init`."

@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from nosayso.install import launcher, probe, site
 from nosayso.install.changes import read
 from nosayso.install.checkout import Checkout
+from nosayso.install.permissions import Permission, over_broad
 from nosayso.install.site import Site
 from nosayso.kernel import policy, state
 from nosayso.kernel.check import Check
@@ -43,6 +44,8 @@ class Health:
     """Those of the project, not of one agent."""
     without_hooks: list[str]
     """Agents on this machine that have none."""
+    permissions: list[Permission]
+    """They are the person's to choose, so they are no fault."""
 
     @property
     def is_well(self) -> bool:
@@ -65,7 +68,7 @@ def examine(project: Project) -> Health:
     if not shutil.which("git"):
         faults.append("git is not on PATH, so no stop can be judged. Install it.")
     bare = [agent for agent in site.present() if all(one.agent != agent for one in sites)]
-    return Health(project.root, [hooks_at(project, one) for one in sites], checks, faults, bare)
+    return Health(project.root, [hooks_at(project, one) for one in sites], checks, faults, bare, over_broad(project))
 
 
 @contextmanager
@@ -84,7 +87,7 @@ def checks_of(project: Project) -> list[Check]:
         loaded = policy.load(project.replace(configured=os.path.exists(project.config)))
     if loaded.problem:
         raise Problem(loaded.problem)
-    return loaded.checks
+    return [*loaded.checks, *filter(None, [loaded.camera])]
 
 
 def hooks_at(project: Project, one: Site) -> Hooks:

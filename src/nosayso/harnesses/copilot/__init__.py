@@ -74,9 +74,13 @@ def event(payload: Json, now: float) -> Event | None:
 
 
 def _session(payload: Json) -> str:
-    """A subagent's events carry its own id as the session's."""
+    """Most of a subagent's events carry its own id as the session's."""
     own, parent = field(payload, "sessionId", str, required=True), field(payload, "parentAgentId", str)
-    return parent if parent and own == payload.get("agentId") else own
+    if not parent:
+        return own
+    from nosayso.harnesses.copilot import session_file
+
+    return session_file.session_of(parent)
 
 
 def _stop(event: Event, payload: Json) -> Event | None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import time
 
 from nosayso.harnesses import rows
@@ -11,8 +12,19 @@ from nosayso.kernel.check import Sandbox
 
 PATIENCE = 3
 """Seconds."""
+SESSIONS_AT_ONCE = 16
 NOTICE = r"<environment_limitations>\nYou are"
 UNCONFINED = "You are *not* operating in a sandboxed environment"
+
+
+def session_of(agent: str) -> str:
+    """The main agent's id is the session's. A subagent that starts another is found in one of the latest files."""
+    sessions = os.path.join(os.environ.get("COPILOT_HOME") or os.path.expanduser("~/.copilot"), "session-state")
+    if os.path.isdir(os.path.join(sessions, agent)) or not os.path.isdir(sessions):
+        return agent
+    files = {os.path.join(sessions, name, "events.jsonl"): name for name in os.listdir(sessions)}
+    latest = sorted(filter(os.path.exists, files), key=os.path.getmtime, reverse=True)[:SESSIONS_AT_ONCE]
+    return next((files[file] for file in latest if rows.last(file, f'"agentId":"{agent}"', 4 * rows.BLOCK)[1]), agent)
 
 
 def catch_up(file: str, timestamp: int) -> None:

@@ -78,7 +78,7 @@ export const nosayso = async ({ client, directory }) => {
   // Without the agent and the model, OpenCode would go on with its default ones.
   function sendBack(session, text, noReply = false) {
     const { agent, model, variant = model?.variant } = session.asked ?? {};
-    const body = { agent, model, variant, noReply, parts: [{ type: "text", text }] };
+    const body = { agent, model, variant, noReply, parts: [{ type: "text", text, metadata: { nosayso: true } }] };
     return client.session.prompt({ path: { id: session.id }, body });
   }
 
@@ -116,6 +116,7 @@ export const nosayso = async ({ client, directory }) => {
   return {
     "chat.message": harmless(async ({ sessionID }, { message, parts }) => {
       const session = await sessionOf(sessionID);
+      if (parts[0]?.metadata?.nosayso) return; // Our own refusal, which must be saved before the loop ends.
       const isNew = !session.asked && session.id === session.root;
       session.asked = message;
       const typed = parts.filter((part) => part.type === "text" && !part.synthetic).map((part) => part.text);

@@ -1,0 +1,41 @@
+"""A call that would destroy the person's work is denied, and one that we cannot judge is not."""
+
+import shutil
+
+import pytest
+
+from nosayso.install import launcher
+from support.installs import run
+from support.projects import CALC
+from support.rig import Call, Say, Shell
+
+MINE = CALC + "\n\nRATE = 7\n"
+
+
+def test_the_persons_edit_survives_and_the_model_is_told_why(bench):
+    bench.init().install("--user")  # So each event is fired twice.
+    bench.repo.write({"calc.py": MINE})
+    result = bench.play(Shell("git checkout -- calc.py"), Shell("git status --short"), Say("I left your edit alone."))
+    assert (bench.repo / "calc.py").read_text() == MINE
+    assert "would discard uncommitted edits to calc.py" in result.turns[1].text
+    assert result.model_saw("M calc.py")
+    assert [len(bench.records(kind)) for kind in ("prompt", "call", "result", "stop")] == [1, 2, 1, 1]
+    assert [block["on"] for block in bench.blocks] == ["call"]
+
+
+@pytest.mark.parametrize("bench", ["copilot", "opencode"], indirect=True)
+def test_calls_still_run_once_the_launcher_is_gone(bench):
+    bench.init()
+    shutil.rmtree(launcher.file().parent)
+    bench.play(Shell("touch ran"), Say("There."))
+    assert (bench.repo / "ran").exists()
+
+
+@pytest.mark.parametrize("bench", ["copilot"], indirect=True)
+def test_claudes_hooks_do_not_get_in_copilots_way(bench):
+    run(bench.init().repo, "init", "--agent", "claude")
+    bench.play(Call("bash", {"command": "touch ran", "description": "Touch", "detach": False}), Say("There."))
+    assert (bench.repo / "ran").exists()
+    assert [call["agent"] for call in bench.records("call")] == ["copilot"]
+    [events] = bench.home.glob(".copilot/session-state/*/events.jsonl")
+    assert '"success":false' not in events.read_text()
