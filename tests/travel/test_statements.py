@@ -6,6 +6,7 @@ import pytest
 from click.testing import CliRunner
 
 from nosayso.attest import envelope
+from nosayso.attest.statement import read
 from nosayso.attest.verify import Request, verify
 from nosayso.cli import group
 from nosayso.kernel.errors import Problem
@@ -120,6 +121,8 @@ def test_only_an_allowed_signer_counts(repo, run, file, tmp_path):
     with pytest.raises(Problem, match="others, line 2"):
         outcome("--allowed-signers", others)
     sealed = json.loads(file.read_bytes())
+    listed = subprocess.check_output(["ssh-keygen", "-lf", tmp_path / "ada.pub"], text=True)
+    assert sealed["signatures"][0]["keyid"] == listed.split()[1]
     altered = base64.b64decode(sealed["payload"]).replace(b"lint", b"lent")
     file.write_text(json.dumps(sealed | {"payload": base64.urlsafe_b64encode(altered).decode()}))
     assert outcome("--allowed-signers", allowed) == outcome() == (1, "failed", "")
@@ -147,8 +150,6 @@ def test_a_malformed_file_gives_one_clear_error(repo, file, text):
 
 
 def test_no_wrong_value_in_a_statement_is_a_crash(repo, run, file):
-    from nosayso.attest.statement import read
-
     def spoilt(value):
         yield from (None, 1, "x", [], {}, [1])
         for name in value if isinstance(value, dict) else range(len(value)) if isinstance(value, list) else ():

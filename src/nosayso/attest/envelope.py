@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import base64
+import hashlib
 import json
 import os
 import subprocess
@@ -11,6 +12,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from nosayso.kernel import state
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.lean import Json, Record
 from nosayso.kernel.render import as_json
@@ -39,11 +41,19 @@ def seal(statement: Json, key: str | None) -> str:
         raise Problem(f"ssh-keygen could not sign with {key}: {_complaint(done)}")
     signature = "".join(done.stdout.decode().strip().splitlines()[1:-1])  # Within the armour it is base64 already.
     payload = base64.b64encode(text.encode()).decode()
-    return json.dumps({"payloadType": PAYLOAD_TYPE, "payload": payload, "signatures": [{"sig": signature}]})
+    signatures = [{"keyid": _key_id(base64.b64decode(signature)), "sig": signature}]
+    return json.dumps({"payloadType": PAYLOAD_TYPE, "payload": payload, "signatures": signatures})
+
+
+def _key_id(signature: bytes) -> str:
+    """As `ssh-keygen -l` shows it. It is only a hint, but in-toto's own reader refuses an envelope without one."""
+    length, rest = int.from_bytes(signature[10:14]), signature[14:]  # The public key follows "SSHSIG" and a version.
+    return f"SHA256:{base64.b64encode(hashlib.sha256(rest[:length]).digest()).decode().rstrip('=')}"
 
 
 def load(file: str) -> Envelope:
-    data = Path(file).read_bytes()
+    if (data := state.read(file)) is None:
+        raise Problem(f"there is no file {file}. `nosayso attest` writes a statement.")
     document = parse(data, file)
     if not isinstance(document, dict) or document.keys().isdisjoint(("payload", "payloadType", "signatures")):
         return Envelope(data)
