@@ -49,9 +49,8 @@ def race(title, guards, calls, session):
     print(f"{title} ({len(calls)} calls)")
     for name, (wall, cpu) in medians.items():
         bare_wall, bare_cpu = medians["python -c pass"]
-        print(
-            f"  {name:16} wall {wall * 1000:6.1f} ms {wall / bare_wall:5.2f}x   CPU {cpu * 1000:6.1f} ms {cpu / bare_cpu:5.2f}x"
-        )
+        clock = f"wall {wall * 1000:6.1f} ms {wall / bare_wall:5.2f}x"
+        print(f"  {name:16} {clock}   CPU {cpu * 1000:6.1f} ms {cpu / bare_cpu:5.2f}x")
 
 
 def main():

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import os
 
-from nosayso.guard import files, flow
 from nosayso.guard.arguments import is_dry_run, matches, name_of
 from nosayso.guard.effect import Effect
-from nosayso.guard.line import Line
+from nosayso.guard.line import Line, is_unset
 from nosayso.guard.tables import table
 from nosayso.kernel import shell
 from nosayso.kernel.shell import Arg, wrappers
@@ -44,12 +43,14 @@ class Reader:
             text = text.replace(TOP[0], "${GIT_TOP}").replace(TOP[1], "${GIT_TOP}")
         try:
             commands = shell.commands(text, variables | (env or {}), dialect=dialect)
+            targets = [word for command in commands if command.program == "cd" for word in command.argv if word.unknown]
+            if unset := {name: "" for word in targets for name in word.variables[:5] if is_unset(name, text)}:
+                commands = shell.commands(text, unset | variables | (env or {}), dialect=dialect)
         except shell.Unreadable:
             from nosayso.guard.salvage import salvage
 
             commands, complete = salvage(text, variables, dialect)
-            too_many = Effect("unjudged", what="more destructive commands than can be judged", command=text[:200])
-            self.effects.append(Effect("unknown", command=text[:200]) if complete or self.trail else too_many)
+            self.effects.append(Effect("unknown" if complete or self.trail else "unjudged", command=text[:200]))
         line = Line(commands, folder, self.effects, text)
         for command in commands:
             self.command(line, command.replace(env=env | command.env) if env and not command.captured else command)
@@ -59,14 +60,20 @@ class Reader:
         return known | ({"PWD": folder.replace(os.sep, "/"), "GIT_TOP": self.project.top} if folder else {})
 
     def command(self, line: Line, command: Command) -> None:
-        self.add(command, files.redirected(line, command))
+        if any(redirect.writes for redirect in command.redirects):
+            from nosayso.guard.files import redirected
+
+            self.add(command, redirected(line, command))
         if command.argv and not is_dry_run(command):
             self.run(line, command)
 
     def run(self, line: Line, command: Command) -> None:
         name = name_of(command.program)
-        self.add(command, files.on_files(line, command))
-        self.add(command, flow.printed(line, command))
+        if _handles_data(command, name):
+            from nosayso.guard import files, flow
+
+            self.add(command, files.on_files(line, command))
+            self.add(command, flow.printed(line, command))
         self.add(command, _outside(line, command, name))
         if name == "git" and (not shell.reads_only(command) or "diff" in command.argv or "reflog" in command.argv):
             from nosayso.guard.git_effects import follow_git
@@ -127,11 +134,21 @@ class Reader:
                 self.effects[at] = effect.replace(kind=kind, text=effect.text or code)
 
 
+def _handles_data(command: Command, name: str) -> bool:
+    """A filter that is given nothing but options, as in `| tail -20`, touches no file of its own."""
+    spec = table()["programs"].get(name)
+    if spec and spec.get("operands") == "show" and command.piped_from and not command.redirects:
+        return not all(word.startswith("-") for word in command.argv[1:])
+    return spec is not None
+
+
 def _outside(line: Line, command: Command, name: str) -> Iterator[Effect]:
     for pattern, group in table()["patterns"].get(name, ()):
         if matches(pattern, command.argv[1:200]):
             if group["kind"] == "reveal":
-                yield from flow.followed(line, command, Effect("show", what=group["what"]))
+                from nosayso.guard.flow import followed
+
+                yield from followed(line, command, Effect("show", what=group["what"]))
             elif not (group.get("spares_tests") and names_test_data(command)):
                 folder = line.folder(command) or ""
                 yield Effect(group["kind"], what=group["what"], safer=group.get("safer", ""), folder=folder)

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from nosayso.kernel.shell import Command
 
 EVERY_VARIABLE = "*"
+LOGINS = ("auth", "token", "login", "session", "localhost", "127.0.0.1")
+"""A secret that is posted to such an address is being used."""
 FORGE_TEXT = "-b -t -n --body --title --notes --message"
 
 
@@ -61,7 +63,8 @@ def _shown(line: Line, command: Command) -> Iterator[Effect]:
         operands, deep = [Arg(path) for folder in folders for name in names for path in expand(folder, name)], False
     inputs = [redirect.target for redirect in command.redirects if redirect.operator == "<"]
     paths = line.paths(command, [*operands, *inputs] or ([Arg(".")] if deep else []))
-    if paths and (effect := _filtered(command, Effect("show", tuple(paths), deep=deep))):
+    spares = tuple(args.values("--exclude"))
+    if paths and (effect := _filtered(command, Effect("show", tuple(paths), deep=deep, spares=spares))):
         yield from followed(line, command, effect)
 
 
@@ -78,6 +81,9 @@ def _sent(line: Line, command: Command) -> Iterator[Effect]:
     elif name in ("aws", "gsutil") and "cp" in words and "://" in args.operands[-1]:
         files += args.operands[args.operands.index(Arg("cp")) + 1 : -1] if "cp" in args.operands else []
     paths = line.paths(command, [derived(os.path.expanduser(f), f) if f[:2] == "~/" else f for f in files if f != "-"])
+    is_login = any(sign in word for word in args.operands for sign in LOGINS)
+    if not is_login and (names := variables_in(line, texts)):
+        yield Effect("send", names=names)
     if paths or (texts and not spec):
         yield Effect("send", tuple(paths), text=None if spec else "\n".join(texts))
 

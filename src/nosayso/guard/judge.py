@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import os
 
-import os
-
 from nosayso.guard import Assessment
 from nosayso.guard.scene import Scene
 from nosayso.kernel import plugins
@@ -54,11 +52,7 @@ def weigh(event: Event, session: Session, effects: list[Effect]) -> Assessment:
     scene, trouble = Scene(event, session), []
     for effect in dict.fromkeys(effects) if len(effects) > MOST_EFFECTS else effects:
         if scene.questions > MOST_QUESTIONS:
-            scene.harm(
-                effect.replace(command=event.text or event.tool),
-                "unjudged",
-                "more destructive commands than can be judged",
-            )
+            scene.harm(effect.replace(command=event.text[:200] or event.tool, via=""), "unjudged", "")
             break
         try:
             _resolve(scene, effect)
@@ -78,7 +72,7 @@ def _resolve(scene: Scene, effect: Effect) -> None:
     elif not effect.folder or os.path.isdir(effect.folder):  # A folder that the call has yet to make holds nothing.
         for name in RESOLVERS[effect.kind] if len(scene.facts) < MOST_HARMS else ():
             getattr(plugins.imported(f"nosayso.guard.{name}"), f"on_{effect.kind}")(scene, effect)
-    if effect.kind == "unknown":
+    if effect.kind in ("unknown", "unjudged"):
         scene.threaten()
     elif effect.kind == "keep":
         scene.copied.update(effect.paths)

@@ -90,9 +90,9 @@ def _in_text(text: str | None) -> str:
 
 def _in_files(scene: Scene, effect: Effect, paths: Sequence[str]) -> str:
     """Only a file that is the kind to hold secrets is opened: keys in source and in tests are there to be worked on."""
-    held = [
-        path for path in _candidates([*map(scene.source, paths)], effect.deep) if _gives_away(scene, path, effect.text)
-    ]
+    files = _candidates([*map(scene.source, paths)], effect.deep)
+    kept = [path for path in files if not fits_any(os.path.basename(path), effect.spares)]
+    held = [path for path in kept if _gives_away(scene, path, effect.text)]
     return f"the secrets in {scene.listed(held)}" if held else ""
 
 

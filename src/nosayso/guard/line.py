@@ -44,6 +44,8 @@ class Line:
             return None
         if os.name == "nt" and word[:1] == "/" and word[2:3] in ("/", ""):  # Git Bash spells C:\ as /c/.
             word = f"{word[1:2]}:/{word[3:]}" if word[1:] else word
+        elif os.name != "nt" and word[1:3] in (":/", ":\\"):  # And WSL as /mnt/c/.
+            word = f"/mnt/{word[0].lower()}/" + word[3:].replace("\\", "/")
         return os.path.normpath(os.path.join(folder or "", word))
 
     def path(self, command: Command, word: str) -> str | None:
@@ -106,6 +108,12 @@ class Line:
 def spec_of(command: Command) -> dict[str, str]:
     spec: dict[str, str] = table()["programs"].get(name_of(command.program), {})
     return spec
+
+
+def is_unset(name: str, text: str) -> bool:
+    """Whether a variable that the reader found no value for is empty: each call of an agent's gets a new shell."""
+    signs = (f"{name}=", f"{name}:?", f"read {name}", f"-r {name}", "source ", " . ", "\n. ", "set -u", "set -eu")
+    return name.isidentifier() and name not in os.environ and not any(sign in text for sign in signs)
 
 
 def expand(folder: str, pattern: str) -> list[str]:

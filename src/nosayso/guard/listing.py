@@ -8,7 +8,7 @@ import time
 
 from nosayso.guard.arguments import Arguments
 from nosayso.guard.effect import STATES, fits, read_text
-from nosayso.guard.line import expand, names_in, spec_of
+from nosayso.guard.line import is_unset, names_in, spec_of
 from nosayso.guard.places import is_litter
 from nosayso.kernel.shell.command import UNKNOWN, Arg
 
@@ -41,12 +41,11 @@ def named_by(line: Line, command: Command, arg: Arg) -> list[str]:
     elif name == "input":
         names = (line.input(command) or "").split()[:1000]
     else:
-        is_unset = name in arg.variables and name not in os.environ and name.isidentifier() and not before
-        signs = (f"{name}=", f"{name}:?", f"read {name}", f"-r {name}", "source ")
-        is_root = is_unset and after in ("/", "/*") and not any(sign in line.text for sign in signs)
-        return expand("", after) if is_root else []
+        names = [""] if not before and after[:1] == "/" and name in arg.variables and is_unset(name, line.text) else []
     words = (before + name + after for name in names)
-    return line.paths(command, [_globbed(word) if arg.glob else Arg(word) for word in words if UNKNOWN not in word])
+    is_glob = arg.glob or (names == [""] and "*" in after)
+    paths = line.paths(command, [_globbed(word) if is_glob else Arg(word) for word in words if UNKNOWN not in word])
+    return [path for path in paths if arg.sources or os.path.lexists(path)]
 
 
 def _globbed(word: str) -> Arg:

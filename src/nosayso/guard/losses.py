@@ -226,6 +226,7 @@ def _is_worktree(scene: Scene, repository: Repository) -> bool:
 def _is_system(scene: Scene, path: str) -> bool:
     """What cannot be seen there may be hidden from this user only."""
     is_known = within(path, places.home()) or within(path, scene.top) or places.is_scratch(path)
+    is_known = is_known or any(places.is_named(part.lower(), "output_folders") for part in path.split(os.sep))
     return not is_known and any(within(path, folder) for folder in places.folders("system"))
 
 

@@ -9,13 +9,17 @@ from nosayso.guard.tables import table, words
 
 EXECUTABLES = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe", b"MZ\x90\x00")
 
+_folders: dict[tuple[str, str], list[str]] = {}
+
 
 def home() -> str:
     return os.path.realpath(os.path.expanduser("~"))
 
 
 def folders(key: str) -> list[str]:
-    return [os.path.realpath(os.path.expanduser(folder)) for folder in words("places", key)]
+    if (known := (key, os.path.expanduser("~"))) not in _folders:
+        _folders[known] = [os.path.realpath(os.path.expanduser(folder)) for folder in words("places", key)]
+    return _folders[known]
 
 
 def is_scratch(path: str) -> bool:

@@ -29,7 +29,7 @@ class Repository:
         self.held: list[str] = []
         """The commits that it has given another ref."""
         self._git: Git | None = None
-        self._answers: dict[tuple[str, ...], list[str]] = {}
+        self.answers: dict[tuple[str, ...], list[str]] = {}
 
     @property
     def git(self) -> Git:
@@ -40,9 +40,9 @@ class Repository:
         """The fields of a command given `-z`. Each question is put once."""
         if not all(map(is_path, arguments)):
             return []
-        if arguments not in self._answers:
-            self._answers[arguments] = self.git.fields(*arguments, check=check)
-        return self._answers[arguments]
+        if arguments not in self.answers:
+            self.answers[arguments] = self.git.fields(*arguments, check=check)
+        return self.answers[arguments]
 
     def text(self, *arguments: str) -> str:
         return self.git.text(*arguments) if all(map(is_path, arguments)) else ""

@@ -43,6 +43,11 @@ class Scene:
         self._owners = self._owners or Owners(self.event, self.session)
         return self._owners
 
+    @property
+    def questions(self) -> int:
+        """How many have been put to git."""
+        return sum(len(repository.answers) for repository in self._repositories.values())
+
     def repository(self, folder: str) -> Repository | None:
         """The one that a folder is in. None where there is none, or it is a throwaway in the temp folder."""
         from nosayso.guard.effect import within

@@ -33,5 +33,5 @@ def _build() -> Json:
             for program in programs.split("|"):
                 patterns.setdefault(program, []).append((pattern, group))
     named = [*built["programs"], *runners, *patterns, *built["sql"], *built["interpreters"].split()]
-    known = " ".join({*named, "git", "find", "make", "just", "dd", "tar", "env", "sudo"})
+    known = " ".join({*named, "git", "make", "just", "sudo"})
     return built | {"runners": runners, "patterns": patterns, "known": f" {known} "}
