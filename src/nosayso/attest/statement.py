@@ -54,7 +54,7 @@ def make(project: Project, tree: Tree, account: Json, when: float, policy: str, 
         "policy": policy,
         **{key: account[key] for key in ("profile", "outcome", "receipt")},
         "caveats": caveats,
-        "screenshots": account.get("screenshots", []),
+        "screenshots": [{"page": shot["page"], "sha256": shot["sha256"]} for shot in account.get("screenshots", ())],
         "checks": [{key: value for key, value in check.items() if key != "failed"} for check in checks],
     }
     predicate = {

@@ -23,8 +23,13 @@ COMMANDS = {
         "check": "Judge the working tree as the gate would.",
         "log": "List the runs, or tell one run's story.",
         "undo": "Take back an agent's turn, one call or one path.",
+        "allow": "Let one stopped call through.",
+        "explain": "Show what a command would do, and whether it would be stopped.",
         "pause": "Switch the gate off for a while, on the record.",
-        "verify": "Find edited, dropped or reordered records.",
+    },
+    "Prove": {
+        "attest": "Export a receipt as an in-toto statement, signed if you like.",
+        "verify": "Check a statement against a commit, or find damaged records.",
     },
 }
 """Each name is a module here with a `command`."""
@@ -62,7 +67,10 @@ def main() -> None:
     try:
         group(prog_name="nosayso")
     except (Problem, OSError) as error:
-        click.echo(f"nosayso: {error}", err=True)
+        from nosayso.kernel.redact import redact
+        from nosayso.kernel.render import inert
+
+        click.echo(inert(redact(f"nosayso: {error}")), err=True)
         sys.exit(2)
     except Exception:
         sys.excepthook(*sys.exc_info())

@@ -27,7 +27,6 @@ def account(report: Report, policy: Policy) -> Json:
         "receipt": report.receipt,
         "files": report.files[:MOST_LISTED],
         "checks": checks,
-        "screenshots": [{"page": shot.page, "sha256": shot.sha256} for shot in report.screenshots],
         "screenshots": [shot.fields() for shot in report.screenshots],
         "findings": findings[:MOST_LISTED],
     }
