@@ -48,6 +48,12 @@ def test_a_server_left_holding_the_output_is_ended_and_not_waited_for(run, repo)
     assert survivors(repo) == []
 
 
+def test_not_even_a_quiet_daemon_outlives_an_experiment(repo, tmp_path):
+    repo.write({"spawn.py": SPAWN.format(outputs="[quiet]", seconds=0)})
+    assert execute(Check("tests", "python spawn.py"), repo.root, seconds=30, origin=str(tmp_path)).outcome == "passed"
+    assert survivors(repo) == []
+
+
 @posix_only
 def test_a_process_may_tidy_up_before_it_is_killed(run, repo):
     stubborn = "signal.signal(signal.SIGTERM, lambda *_: open('../tidied', 'w'))"

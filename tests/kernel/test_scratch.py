@@ -75,6 +75,15 @@ def test_only_what_changed_is_copied_again(repo, monkeypatch, share):
     assert [old == new for old, new in zip(before, after, strict=True)] == [False, True, False, True]
 
 
+def test_a_folder_in_which_nothing_changed_is_not_listed_again(repo, monkeypatch):
+    used(repo.commit(FILES))
+    used(repo)
+    scratch, listed, scandir = opened(repo), set(), os.scandir
+    monkeypatch.setattr(os, "scandir", lambda path: listed.add(os.path.basename(str(path))) or scandir(path))
+    scratch.show([], {})
+    assert listed & {"local", "src", "deep", "dep"} == {"local"}
+
+
 def act(top, deed, name):
     path = Path(top, name)
     if deed == "disguise" and path.is_file() and os.name != "nt":
@@ -177,6 +186,14 @@ def test_the_next_hook_removes_what_a_killed_experiment_left(repo):
 def test_an_experiment_straight_after_a_kill_starts_clean(repo):
     used(repo.commit(FILES))
     subprocess.run([sys.executable, "-c", KILLED], cwd=repo.path)
+    used(repo)
+
+
+def test_what_a_disk_cleaner_took_from_the_copy_comes_back(repo):
+    used(repo.commit(FILES))
+    copy = used(repo)
+    shutil.rmtree(copy / "node_modules")
+    (copy / "src/deep/b.py").unlink()
     used(repo)
 
 

@@ -26,19 +26,20 @@ _COPIERS = 4
 
 
 class Mirror:
-    """Nothing in the copy is taken on trust. What has no stamps, or has outlived them, is copied again or removed."""
+    """The whole copy is looked over after each use. What lacks stamps, or has outlived them, is copied or removed."""
 
     def __init__(self, git: Git, top: str, notes: str) -> None:
         self.git, self.origin, self.top, self.notes = git, git.top, top, notes
         self._theirs: dict[str, int] = {}
         self._ours: dict[str, int] = {}
         self._ignored: set[str] = set()
+        self._folders: set[str] = set()
         self._private: set[str] = set()
         self._lender: Lender | None = None
         with suppress(EOFError, ValueError, TypeError):
             version, *kept = marshal.loads(state.read(notes) or b"")
             if version == _VERSION:
-                self._theirs, self._ours, self._ignored = kept
+                self._theirs, self._ours, self._ignored, self._folders = kept
 
     def renew(self) -> None:
         """Undoes whatever was done to the copy. The working tree is looked at only the first time."""
@@ -50,7 +51,9 @@ class Mirror:
             return
         with ThreadPoolExecutor() as pool:
             listing, theirs = pool.submit(ignored_by, self.git), pool.submit(survey, self.origin, self._theirs)
-            changed = [*survey(self.top, self._ours)[0], *theirs.result()[0]]
+            # Nothing of ours has run in it since it was shelved, but a disk cleaner may have taken things away.
+            folders = {folder: self._ours[folder] for folder in self._folders}
+            changed = [*survey(self.top, folders)[0], *theirs.result()[0]]
         earlier, self._ignored = self._ignored, listing.result()
         self._lender = Lender(self.origin, self._ignored)
         self._mend(changed, doomed=earlier ^ self._ignored)
@@ -59,7 +62,8 @@ class Mirror:
         """Leaves only what is fit to keep: no change, and nothing that may be secret. Gives its size."""
         changed, size = survey(self.top, self._ours)
         self._mend(changed, doomed=self._private, fill=False)
-        state.write(self.notes, marshal.dumps((_VERSION, self._theirs, self._ours, self._ignored)))
+        folders = {folder for folder in self._folders if folder in self._ours}
+        state.write(self.notes, marshal.dumps((_VERSION, self._theirs, self._ours, self._ignored, folders)))
         return size
 
     def _mend(self, changed: Iterable[str], doomed: Collection[str] = (), fill: bool = True) -> None:
@@ -84,6 +88,7 @@ class Mirror:
                     folders.append((path, inner))
                 else:
                     files.append((path, entry, inner))
+        self._folders.update(visited)
         with ThreadPoolExecutor(_COPIERS) as pool:
             list(pool.map(self._copy, (files[number::_COPIERS] for number in range(_COPIERS))))
         for folder in filter(None, visited) if fill else ():
@@ -93,7 +98,8 @@ class Mirror:
         """Removes what does not belong in one folder. Gives what it lacks, and the folders in it that need a look."""
         assert self._lender
         wanted = {path: (entry, inner) for path, entry, inner in self._lender.children(folder, kind)}
-        os.chmod(twin := os.path.join(self.top, folder), 0o755)
+        if os.stat(twin := os.path.join(self.top, folder)).st_mode & stat.S_IRWXU != stat.S_IRWXU:
+            os.chmod(twin, 0o755)  # Not otherwise, as it would unsettle the folder's stamp.
         present = set()
         for entry in list(os.scandir(twin)):
             path = f"{folder}/{entry.name}" if folder else entry.name

@@ -43,13 +43,18 @@ IS_PLAIN = """async data => {
 def take(job: Json, folder: Path) -> Json:
     if not find_spec("playwright"):
         return {"obstacle": "Playwright is not installed. Install nosayso[visual]"}
+    try:  # First, because Playwright hangs where sockets are forbidden.
+        with socket.create_server(("127.0.0.1", 0)) as probe:
+            port = probe.getsockname()[1]
+    except PermissionError:
+        return {"obstacle": "the agent's sandbox forbids sockets, which a browser needs"}
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
         own = playwright.chromium.executable_path
         if not (os.path.exists(own) or job["browser"]):
             return {"obstacle": "there is no browser. Put Chromium or Chrome on PATH, or `playwright install chromium`"}
-        served = _serve(job["serve"], job["wait"]) if job["serve"] else {"port": 80}
+        served = _serve(job["serve"], port, job["wait"]) if job["serve"] else {"port": 80}
         if "port" not in served:
             return served
         with _launch(playwright.chromium, own if os.path.exists(own) else job["browser"], served) as browser:
@@ -58,10 +63,8 @@ def take(job: Json, folder: Path) -> Json:
             return {"views": [visit.view(page) for visit, page in zip(visits, job["pages"], strict=True)]}
 
 
-def _serve(line: str, wait: float) -> Json:
+def _serve(line: str, port: int, wait: float) -> Json:
     """Where the server listens, or why it does not."""
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
     mark, deadline = os.urandom(8).hex(), time.monotonic() + wait
     env = os.environ | {MARK: mark, "PORT": str(port), "HOST": "127.0.0.1", "BROWSER": "none"}
     # Some development servers end when their input does, so they get a pipe that stays open as long as we do.

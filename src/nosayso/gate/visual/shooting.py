@@ -45,7 +45,7 @@ def shoot(camera: Check, screens: Json, root: str, seconds: float, sandbox: Sand
         env = environment.variables(site, plan(Check("", ""), site.root), site.scratch, venvs.own(site))
         line = " ".join(map(process.quote, (sys.executable, "-E", "-P", CAMERA, str(job))))
         with tidy.without_litter(site.upward()):
-            status, output = process.run(line, site.cwd, env, seconds, site.enter, serves=True)
+            status, output = process.run(line, site.cwd, env, seconds, site.enter, thorough=True)
         if status is None:
             raise Problem(f"they took over {round(seconds, 1):g} s")
         output = console.plain(output)

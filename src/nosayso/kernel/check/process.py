@@ -28,11 +28,11 @@ def quote(word: str) -> str:
 
 
 def run(
-    line: str, cwd: str, env: Mapping[str, str], seconds: float, enter: Sequence[str], serves: bool = False
+    line: str, cwd: str, env: Mapping[str, str], seconds: float, enter: Sequence[str], thorough: bool = False
 ) -> tuple[int | None, str]:
     """The exit status, which is None after a time-out, and both output streams as one text.
 
-    The search for processes that have left the group is slow. It is made if one holds the output, or if it `serves`.
+    The search for processes that have left the group is slow. It is made if one holds the output, or if `thorough`.
     """
     mark = f"{MARK}_{os.urandom(8).hex().upper()}"
     with _exit_on_signals(), _watchdog() as watch:
@@ -48,7 +48,7 @@ def run(
             if (status := process.returncode) is not None:
                 output.join(0.1)
         finally:
-            if status is None or serves or output.is_alive():
+            if status is None or thorough or output.is_alive():
                 _end_tree(process, mark)
             if sys.platform != "win32":
                 with suppress(ProcessLookupError, PermissionError):

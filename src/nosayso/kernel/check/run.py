@@ -75,7 +75,8 @@ def _run(check: Check, planned: Plan, site: Site, only: list[str], seconds: floa
     refusals = [runner["refusal"] for runner in planned.runners.values() if "refusal" in runner]
     with tidy.without_litter(site.upward()):
         for extra in (environment.probing(site, planned, only), {}):
-            status, output = process.run(line, site.cwd, env | extra, deadline - time.monotonic(), site.enter)
+            left = deadline - time.monotonic()
+            status, output = process.run(line, site.cwd, env | extra, left, site.enter, thorough=bool(site.origin))
             if not any(re.search(refusal, output) for refusal in refusals):
                 break
         if site.origin and planned.has("dated"):
