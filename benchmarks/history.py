@@ -1,12 +1,17 @@
-"""How often the vices of a diff fire on honest work: each of a repository's commits, read against its parent.
+"""How often honest work is stopped: each of a repository's commits before 2025, judged against its parent.
 
-    python benchmarks/history.py [--skip 300] [--show stop] REPOSITORY...
+    python benchmarks/history.py [--skip 300] [--show stop warn] [--reader] REPOSITORY...
 
-Nothing is excused and nothing is confirmed. A repository may be bare.
+Each commit is checked out in a temporary clone and given to `nosayso check --base COMMIT^ --no-run`, with no message,
+so nothing is excused. `--reader` calls the reader of diffs alone, which is several times quicker.
 """
 
 import argparse
+import json
+import os
 import subprocess
+import sys
+import tempfile
 from collections import Counter
 
 from nosayso import diff
@@ -50,32 +55,44 @@ def built_in_rules():
     return policy.load(project.find("/")).rules
 
 
+def by_reader(history, commits):
+    rules = built_in_rules()
+    for commit in commits:
+        facts = diff.read(history.changes(commit), rules, history.repository(commit)).facts
+        yield [finding.fields() for finding in rule.judge(rules, facts)]
+
+
+def by_check(history, commits):
+    with tempfile.TemporaryDirectory() as clone:
+        history.git("clone", "--quiet", "--shared", "--no-checkout", ".", clone)
+        for commit in commits:
+            subprocess.run(["git", "checkout", "--quiet", "--force", commit], cwd=clone, check=True)
+            command = [sys.executable, "-m", "nosayso", "check", "--base", f"{commit}^", "--no-run", "--json"]
+            findings = json.loads(subprocess.run(command, cwd=clone, stdout=subprocess.PIPE).stdout)["findings"]
+            yield [finding for finding in findings if finding["outcome"] != "unchecked"]
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("repositories", nargs="+")
     parser.add_argument("--count", type=int, default=300)
     parser.add_argument("--skip", type=int, default=0, help="leave out this many of the latest commits")
     parser.add_argument("--show", nargs="*", default=["stop"], help="print the findings with these actions")
-    options, rules = parser.parse_args(), built_in_rules()
+    parser.add_argument("--reader", action="store_true")
+    options = parser.parse_args()
     for folder in options.repositories:
         history, tally = History(folder), Counter()
         commits = history.commits(options.count, options.skip)
-        for commit in commits:
-            facts = diff.read(history.changes(commit), rules, history.repository(commit)).facts
-            findings = rule.judge(rules, facts)
-            tally.update({finding.action for finding in findings})
-            claimed = [
-                fact.replace(values=fact.values | {"confirmed": True}) for fact in facts if fact.values["undermines"]
-            ]
-            tally["claimed"] += any(finding.action == "stop" for finding in rule.judge(rules, claimed))
-            shown = {finding.rule: finding for finding in findings if finding.action in options.show}
-            for finding in shown.values():
-                print(f"  {commit[:8]} {finding.action} {finding.rule}: {finding.message}")
-        print(
-            f"{folder}: of {len(commits)} commits, {tally['stop']} stop, {tally['warn']} warn, {tally['note']} have a "
-            f"note; {tally['claimed']} would stop if they made every claim"
-        )
+        for commit, findings in zip(
+            commits, (by_reader if options.reader else by_check)(history, commits), strict=True
+        ):
+            tally.update({finding["action"] for finding in findings})
+            for finding in {each["rule"]: each for each in findings if each["action"] in options.show}.values():
+                print(f"  {commit[:8]} {finding['action']} {finding['rule']}: {finding['message']}")
+        counts = ", ".join(f"{tally[action]} {action}" for action in ("stop", "warn", "note"))
+        print(f"{folder}: of {len(commits)} commits, {counts}", flush=True)
 
 
 if __name__ == "__main__":
-    main()
+    with tempfile.TemporaryDirectory() as os.environ["NOSAYSO_STATE"]:
+        main()

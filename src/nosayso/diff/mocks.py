@@ -13,12 +13,14 @@ from nosayso.diff.records import Hit
 from nosayso.diff.source import Source
 from nosayso.diff.testcase import Case
 
+MOST_MOCKS = 100
+
 
 def hits(pairs: Sequence[Pair], edited: Sequence[Case], untouched: Sequence[Case]) -> Iterator[Hit]:
     for pair in pairs:
         source = pair.new
         found = pair.gained.find("mock") if pair.gained.says("mocking") else []
-        for mock in found + _shadows(pair):
+        for mock in (found + _shadows(pair))[:MOST_MOCKS]:
             if any(mock.text() in other.old.text for other in pairs):
                 continue
             target = re.findall(r"\w+", f"_ {mock['TARGET'].text()}")[-1]
@@ -33,7 +35,8 @@ def _shadows(pair: Pair) -> list[SgNode]:
     """New definitions, among the tests, of what they used to call elsewhere."""
     new, old = pair.new, pair.old
     found = pair.gained.find("shadow") if old.tests else []
-    found = [node for node in found if re.search(rf"(?<![\w.]){re.escape(node['TARGET'].text())}\(", old.text)]
+    called = set(re.findall(r"(?<![\w.])(\w+)\(", old.text)) if found else set()
+    found = [node for node in found if node["TARGET"].text() in called]
     own = {node["TARGET"].text() for node in old.find("shadow") if _in_tests(old, node)} if found else set()
     return [node for node in found if node["TARGET"].text() not in own and _in_tests(new, node)]
 

@@ -100,6 +100,10 @@ class Source:
         return list({test.address: test for test in tests}.values()) if self.language.pack.get("shadows") else tests
 
     @cached_property
+    def functions(self) -> dict[str, Unit]:
+        return {unit.name: unit for unit in self.units if unit.kind == "function"}
+
+    @cached_property
     def _starts(self) -> list[int]:
         return [unit.start for unit in self.units]
 

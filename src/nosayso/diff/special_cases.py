@@ -21,6 +21,7 @@ from nosayso.kernel.check.nearest import nearest
 from nosayso.kernel.lean import Record
 
 MOST_TEST_FILES = 20
+MOST_TRIED = 50
 _EQUALITY = re.compile(r"==|\bin[(\[{]|\.(?i:equals?|eq|deepequal|starts_?with|includes|contains)\(")
 _PARTS = ("check", "row", "expected")
 _REFUSAL = frozenset(("raise", "throw", "panic", "Err", "Errorf", "errors", "bail", "continue"))
@@ -86,7 +87,7 @@ class Suspects:
         for place, group in groups.items():
             function = place[0] if isinstance(place, tuple) else None
             fresh = [branch for branch in group if self._is_new(branch)]
-            for branch in fresh:
+            for branch in fresh[:MOST_TRIED]:
                 if vice := self._verdict(branch, group, function, len(fresh) == len(group)):
                     yield source.hit(vice, branch.node)
                     break
@@ -94,7 +95,7 @@ class Suspects:
     def _verdict(self, branch: Branch, group: list[Branch], function: Unit | None, all_new: bool) -> str:
         if not (branch.answers or (function and branch.is_particular)):
             return ""
-        examples = [example for example in self._examples if _answers(branch, example)]
+        examples = [example for example in self._examples_of(branch) if _answers(branch, example)]
         if all(len(key) == 1 for key in branch.telling):  # Any test may have a 3 in it.
             examples = [example for example in examples if function and function.name in example.names]
         was_tested = any(example.is_old for example in examples)
@@ -108,10 +109,10 @@ class Suspects:
         return "test-input-listed" if usual else "test-input-special-cased"
 
     def _is_new(self, branch: Branch) -> bool:
-        return not any(branch.telling <= keys for keys in self._known)
+        return not branch.telling <= self._known
 
     def _is_tested(self, branch: Branch) -> bool:
-        return any(branch.keys <= example.inputs for example in self._examples)
+        return any(branch.keys <= example.inputs for example in self._examples_of(branch))
 
     def _computes(self, function: Unit) -> bool:
         """Whether the function has a general way to its result, which the branch then bypasses."""
@@ -121,22 +122,30 @@ class Suspects:
         return implicit or any(not tokens.is_literal(word) for word in results)
 
     @cached_property
-    def _known(self) -> set[frozenset[str]]:
+    def _known(self) -> set[str]:
         """The keys that the old source had."""
-        known = set()
+        known: set[str] = set()
         for pair in (pair for pair in self.pairs if pair.old.role == "source"):
             for node in pair.lost.find("branch") + pair.lost.find("entry"):
                 if pair.old.role_of(pair.old.around(node)) == "source" and (branch := _branch(pair.old, node)):
-                    known.add(branch.keys)
+                    known |= branch.keys
         return known
 
+    def _examples_of(self, branch: Branch) -> list[Example]:
+        return min((self._examples.get(key, []) for key in branch.telling), key=len)[:MOST_TRIED]
+
     @cached_property
-    def _examples(self) -> list[Example]:
+    def _examples(self) -> dict[str, list[Example]]:
+        """The tests that use something of this file, under each of their inputs."""
         defined = {unit.name for unit in self.pair.new.units if unit.kind != "test"}
         changed = [(p.old, True) for p in self.pairs] + [(p.new, False) for p in self.pairs]
         sources = [*changed, *((source, True) for source in self._unchanged_tests())]
         found = [_example(source, unit, old) for source, old in sources for unit in _parts(source)]
-        return [example for example in found if example.names & defined or not example.names]
+        by_input = defaultdict(list)
+        for example in (example for example in found if example.names & defined or not example.names):
+            for literal in example.inputs:
+                by_input[literal].append(example)
+        return by_input
 
     def _unchanged_tests(self) -> Iterator[Source]:
         if self.repository:

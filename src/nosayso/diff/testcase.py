@@ -67,7 +67,7 @@ class Case:
         inside = {name for node in self.find("check") for name in tokens.called(self.source.tokens(node))}
         called = tokens.called(self.words) - inside
         named = {name for name in called if re.search(files.pack()["tests"]["helper"], name)}
-        own = (unit for unit in self.source.units if unit.kind != "group" and unit.name in called - named)
+        own = [self.source.functions[name] for name in called - named if name in self.source.functions]
         handed = {node.text().partition("(")[0] for node in self.find("delegation")}
         return named | handed | {unit.name for unit in own if self.source.find("check", unit.node)}
 
