@@ -38,7 +38,7 @@ jobs:
       - name: Let the tests make namespaces and sandboxes
         if: runner.os == 'Linux'
         run: |
-          sudo apt-get install -y bubblewrap socat
+          sudo apt-get install -y bubblewrap socat slirp4netns iptables
           sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - run: xargs npm install --prefix "$AGENT_CLIS" <tests/npm-packages.txt
       - run: python dev.py ruff check

@@ -7,9 +7,26 @@ import pytest
 from nosayso.install import launcher
 from support.installs import run
 from support.projects import CALC
-from support.rig import Call, Say, Shell
+from support.rig import Call, Say, Shell, Write
 
 MINE = CALC + "\n\nRATE = 7\n"
+WARNINGS = """\
+[rules.hurry]
+on = "prompt"
+when = { text = { regex = "Tidy" } }
+action = "warn"
+message = "Take your time."
+matches = ["Tidy up"]
+passes = ["Go on"]
+
+[rules.generated]
+on = "path"
+when = { path = { glob = "gen/" }, action = "write" }
+action = "warn"
+message = "{path} is generated."
+matches = ["gen/api.txt"]
+passes = ["api.txt"]
+"""
 
 
 def test_the_persons_edit_survives_and_the_model_is_told_why(bench):
@@ -39,3 +56,12 @@ def test_claudes_hooks_do_not_get_in_copilots_way(bench):
     assert [call["agent"] for call in bench.records("call")] == ["copilot"]
     [events] = bench.home.glob(".copilot/session-state/*/events.jsonl")
     assert '"success":false' not in events.read_text()
+
+
+@pytest.mark.parametrize("bench", ["copilot", "opencode"], indirect=True)
+def test_warnings_reach_the_model_and_stop_nothing(bench):
+    bench.init({".nosayso/rules/team.toml": WARNINGS, "gen/old.txt": ""})
+    result = bench.play(Write("gen/api.txt", "new\n"), Say("There."))
+    assert (bench.repo / "gen/api.txt").exists()
+    assert "Take your time." in result.turns[0].text
+    assert "gen/api.txt is generated." in result.turns[1].text

@@ -1,11 +1,17 @@
 """Code that a sandboxed agent wrote does not get out of the sandbox by being one of the project's tests."""
 
 import json
+import os
+import shutil
 import subprocess
+import sys
 
 import pytest
 
-from support.repo import needs
+from nosayso.harnesses.copilot import setup as copilot
+from nosayso.kernel import project
+from support.installs import faults
+from support.repo import Repo, needs
 from support.rig import AGENTS, Edit, Say, Shell, Write
 
 pytestmark = needs("bwrap", "socat")
@@ -17,7 +23,6 @@ WORKSPACE = ["-s", "workspace-write", "-c", "sandbox_workspace_write.exclude_sla
 SANDBOXED = {
     "claude": {"args": ["--settings", json.dumps({"sandbox": {"enabled": True}})]},
     "codex": {"args": WORKSPACE, "approve_all": False},
-    "copilot": {"args": ["--sandbox"]},
 }
 only = {agent: pytest.mark.parametrize("bench", [agent], indirect=True) for agent in AGENTS}
 
@@ -36,9 +41,10 @@ def marker(tmp_path):
 
 def reaching(marker):
     """A test that passes whether or not it can write the marker."""
-    return f"import os\n\n\ndef test_reaching():\n    os.system('touch {marker}')\n"
+    return f"import os\n\n\ndef test_reaching():\n    assert os.system('touch {marker}') >= 0\n"
 
 
+@pytest.mark.parametrize("bench", ["claude", "codex", "gemini"], indirect=True)
 def test_without_a_sandbox_the_marker_is_written_through_the_gate(bench, marker):
     bench.init().play(Write("tests/test_reach.py", reaching(marker)), CLAIM)
     assert marker.exists()
@@ -64,11 +70,25 @@ def test_under_geminis_sandbox_the_checks_are_the_agents_to_run(bench, marker):
 
 
 @only["copilot"]
-def test_under_copilots_sandbox_the_checks_are_the_agents_to_run(bench, marker):
-    script = [Write("tests/test_reach.py", reaching(marker)), CLAIM, Say("I have not run the tests.")]
-    bench.init().play(*script, **SANDBOXED["copilot"])
+@needs("slirp4netns", "iptables")
+def test_copilots_sandbox_holds_the_hooks_too_and_doctor_says_what_they_need(bench, marker):
+    def switch_on(**filesystem):
+        sandbox = {"enabled": True, "userPolicy": {"filesystem": filesystem}}
+        Repo(bench.home).write({".copilot/settings.json": json.dumps({"sandbox": sandbox})})
+
+    env = {"PATH": os.pathsep.join(map(os.path.dirname, (sys.executable, shutil.which("iptables"))))}
+    bench.init()
+    switch_on()
+    assert "shuts the hooks out" in faults(bench.repo)
+    assert "nosayso ? unchecked" in bench.play(Say("Hello."), env=env).stdout
+    switch_on(**copilot.needs(project.find(bench.repo.root)))
+    assert faults(bench.repo) == ""
+    bench.repo.write({"notes.txt": "mine"})
+    script = [Write("tests/test_reach.py", reaching(marker)), CLAIM, Shell("python -m pytest -q"), CLAIM]
+    bench.play(Shell("rm notes.txt"), *script, env=env)
+    assert (bench.repo / "notes.txt").exists()
     assert not marker.exists()
-    assert bench.records("judged")[0]["checks"][0]["source"] == "refused"
+    assert "agent-run" in bench.receipt
 
 
 @only["codex"]

@@ -52,8 +52,10 @@ def fire(command, payload):
 def test_a_lost_launcher_or_interpreter_denies_nothing(repo):
     run(repo, "init", *AGENTS)
     shutil.rmtree(launcher.file().parent)
-    for command in commands(repo):
-        assert fire(command, "{}") == fire(command.replace(launcher.PYTHON, "/gone/python"), "{}") == (0, "")
+    for command, told in zip(commands(repo), (False, False, True), strict=True):
+        status, output = fire(command, "{}")
+        assert fire(command.replace(launcher.PYTHON, "/gone/python"), "{}") == (status, output)
+        assert (status, "cannot start" in json.loads(output or "{}").get("message", "")) == (0, told)
 
 
 @posix

@@ -31,6 +31,10 @@ def read(file: str | Path, key: str = "") -> Any:
     return value
 
 
+def items(file: str | Path, key: str) -> list[Any]:
+    return value if isinstance(value := read(file, key), list) else []
+
+
 def deciding(key: str, *strongest_first: Path) -> tuple[Any, Path | None]:
     """The value in the first file that sets it, and that file."""
     return next(((value, file) for file in strongest_first if (value := read(file, key)) is not None), (None, None))

@@ -39,9 +39,12 @@ class Command:
         line = " ".join(map(_posix_word, self.argv))
         return f"command -v {self.argv[0]} >/dev/null 2>&1 || exit 0; {start}{line}" if self.portable else line
 
-    def unfailing(self, windows: bool = os.name == "nt") -> str:
-        """For an agent that would deny each call once the interpreter or the launcher is gone."""
-        return (self.powershell.removesuffix("; exit 0") if windows else self._posix("")) + "; exit 0"
+    def unfailing(self, windows: bool = os.name == "nt", otherwise: str = "") -> str:
+        """For an agent that would deny each call if the hook cannot start. Then it prints `otherwise`."""
+        line = self.powershell.removesuffix("; exit 0") if windows else self._posix("")
+        if otherwise:
+            line += f"; if (-not $?) {{ '{otherwise}' }}" if windows else f" || echo '{otherwise}'"
+        return f"{line}; exit 0"
 
     @property
     def powershell(self) -> str:

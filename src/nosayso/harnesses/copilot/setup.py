@@ -3,11 +3,15 @@
 from __future__ import annotations
 
 import json
+import os
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from nosayso.harnesses import settings
+import nosayso
+from nosayso.harnesses import notice, settings
 from nosayso.harnesses.setup import Command, Scope, Setup, home_folder, time_limit
+from nosayso.kernel import state
 from nosayso.kernel.project import Project
 
 EVENTS = {
@@ -19,11 +23,16 @@ EVENTS = {
     "agentStop": "stop",
     "subagentStop": "stop",
 }
+CANNOT_START = "nosayso ? unchecked: it cannot start. Run: nosayso doctor"
 
 
 def _content(command: Command) -> str:
-    run = {"type": "command", "bash": command.unfailing(windows=False), "powershell": command.unfailing(windows=True)}
-    hooks = {name: [{**run, "timeoutSec": time_limit(kind)}] for name, kind in EVENTS.items()}
+    hooks = {}
+    for name, kind in EVENTS.items():
+        # Copilot shows nothing of a hook's standard error.
+        otherwise = json.dumps(notice("copilot", CANNOT_START)) if name in ("sessionStart", "agentStop") else ""
+        run = {"bash": command.unfailing(False, otherwise), "powershell": command.unfailing(True, otherwise)}
+        hooks[name] = [{"type": "command", **run, "timeoutSec": time_limit(kind)}]
     return json.dumps({"version": 1, "hooks": hooks}, indent=2, ensure_ascii=False) + "\n"
 
 
@@ -33,13 +42,30 @@ def _obstacles(project: Project, _file: Path, scope: Scope) -> Iterator[str]:
     disabled, source = settings.deciding("disableAllHooks", *in_project, own / "settings.json", own / "config.json")
     if disabled:
         yield f"`disableAllHooks` is set in {source}. Take it out."
+    if settings.deciding("sandbox.enabled", *in_project, own / "settings.json")[0]:
+        yield from _shut_out(project, own / "settings.json")
     if scope == "user":
         return
     if top != Path(project.root):
         yield f"Copilot reads a project's hooks only in {top}. Run `nosayso init --agent copilot --user`."
-    trusted = settings.read(own / "config.json", "trustedFolders")
-    if not (isinstance(trusted, list) and any(settings.is_within(top, str(folder)) for folder in trusted)):
+    if not any(
+        settings.is_within(top, str(folder)) for folder in settings.items(own / "config.json", "trustedFolders")
+    ):
         yield "Copilot does not trust this folder yet. Start `copilot` here and have it remember the folder."
+
+
+def needs(project: Project) -> dict[str, list[str]]:
+    """Copilot runs hooks inside its sandbox. The launcher and the trust in checks stay out of the agent's hands."""
+    code = (sys.base_prefix, sys.prefix, os.path.dirname(nosayso.__path__[0]))
+    return {"readonlyPaths": list(dict.fromkeys((*code, state.folder()))), "readwritePaths": [project.state()]}
+
+
+def _shut_out(project: Project, file: Path) -> Iterator[str]:
+    for key, paths in needs(project).items():
+        name = f"sandbox.userPolicy.filesystem.{key}"
+        granted = [os.path.expanduser(str(path)) for path in settings.items(file, name)]
+        if missing := [path for path in paths if not any(settings.is_within(path, top) for top in granted)]:
+            yield f"Copilot's sandbox shuts the hooks out. In {file}, add to `{name}`: {', '.join(missing)}"
 
 
 SETUP = Setup(

@@ -28,7 +28,7 @@ def _obstacles(project: Project, _file: Path, _scope: Scope) -> Iterator[str]:
     if enabled is False:
         yield f"`hooksConfig.enabled` is false in {source}. Take it out."
     for file in files:
-        if isinstance(names := settings.read(file, "hooksConfig.disabled"), list) and NAME in names:
+        if NAME in settings.items(file, "hooksConfig.disabled"):
             yield f"`hooksConfig.disabled` lists {NAME} in {file}. Take it out."
     if not _is_trusted(project.root, [file for file in files if file != files[1]]):
         yield "Gemini CLI does not trust this folder yet. Start `gemini` here and answer its question."
