@@ -2,25 +2,27 @@
 
     python benchmarks/diff.py REPOSITORY...
 
-The diff is made of the latest changes before 2025 to 20 of the repository's code files, each against its parent.
+One figure is for the repository's own commits of 18 to 22 files, the latest five before 2025. The other is for a hard
+case: the latest changes to 20 different code files, which tend to be the largest ones, put together as one diff.
 """
 
 import marshal
 import statistics
 import subprocess
 import sys
+from itertools import islice
 
 from history import History, built_in_rules
 
 from nosayso.diff import language
 
-FILES, RUNS = 20, 9
+FILES, RUNS = 20, 5
 READER = """
 import marshal, sys, time
 files, rules = marshal.loads(sys.stdin.buffer.read())
 began = time.process_time()
 from nosayso import diff
-after = {path: data for path, _, data in files}
+after = {path: data for path, _, data in files if data}
 diff.read([diff.FileChange(*file) for file in files], rules, diff.Repository(lambda: list(after), after.get))
 print(time.process_time() - began)
 """
@@ -37,16 +39,26 @@ def latest_changes(history):
     return list(found.values())
 
 
+def commits_of_that_size(history):
+    sized = (commit for commit in history.commits(3000, 0) if abs(len(history.paths(commit)) - FILES) <= 2)
+    return [[tuple(change.fields().values()) for change in history.changes(commit)] for commit in islice(sized, 5)]
+
+
+def seconds(files):
+    given, command = marshal.dumps((files, built_in_rules())), [sys.executable, "-c", READER]
+    runs = [subprocess.run(command, input=given, stdout=subprocess.PIPE, check=True) for _ in range(RUNS)]
+    return statistics.median(float(run.stdout) for run in runs)
+
+
 def main():
+    print(f"Seconds of processor time, each the median of {RUNS} runs.")
     for folder in sys.argv[1:]:
-        files = latest_changes(History(folder))
-        given = marshal.dumps((files, built_in_rules()))
-        runs = [
-            subprocess.run([sys.executable, "-c", READER], input=given, stdout=subprocess.PIPE, check=True)
-            for _ in range(RUNS)
-        ]
-        seconds, size = statistics.median(float(run.stdout) for run in runs), sum(len(file[2]) for file in files)
-        print(f"{folder}: {len(files)} files, {size // 1000} kB, {seconds:.2f} s of processor time (median of {RUNS})")
+        history = History(folder)
+        real, hard = sorted(map(seconds, commits_of_that_size(history))), latest_changes(history)
+        size = sum(len(after) for _, _, after in hard) // 1000
+        print(
+            f"{folder}: commits {' '.join(f'{each:.2f}' for each in real)}; hard case, {size} kB, {seconds(hard):.2f}"
+        )
 
 
 if __name__ == "__main__":

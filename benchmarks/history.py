@@ -40,8 +40,11 @@ class History:
         size = self.objects.stdout.readline().split()[-1]
         return self.objects.stdout.read(int(size) + 1)[:-1] if size.isdigit() else None
 
+    def paths(self, commit):
+        return self.git("diff-tree", "-r", "-z", "--name-only", "--no-renames", f"{commit}^", commit).split("\0")[:-1]
+
     def changes(self, commit):
-        paths = self.git("diff-tree", "-r", "-z", "--name-only", "--no-renames", f"{commit}^", commit).split("\0")[:-1]
+        paths = self.paths(commit)
         return [diff.FileChange(path, self.read(f"{commit}^", path), self.read(commit, path)) for path in paths]
 
     def repository(self, commit):

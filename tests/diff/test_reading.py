@@ -1,9 +1,11 @@
 """What holds for every vice: only what was added counts, and bad input is passed over."""
 
 import random
+import re
 import string
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -248,6 +250,12 @@ def test_a_project_can_write_its_own_rule(repo, read):
 )
 def test_a_faulty_rule_is_refused_with_its_line(repo, old, new, problem):
     assert problem in loaded(repo, own=OWN.replace(old, new)).problem
+
+
+def test_the_manuals_own_rule_loads(repo):
+    manual = (Path(__file__).parents[2] / "docs" / "vices.md").read_text("utf-8")
+    config, own = re.findall(r"(?s)```toml\n(.*?)```", manual)
+    assert loaded(repo, config, own).problem == ""
 
 
 def test_the_built_in_policy_loads_no_parser():

@@ -6,6 +6,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import cached_property
+from itertools import pairwise
 
 from nosayso.diff import files, mocks, tokens
 from nosayso.diff.pair import Pair, Side
@@ -166,7 +167,7 @@ def _couples(old: list[Case], new: list[Case]) -> Iterator[tuple[Case, Case]]:
     yield from _pair_off(old, new, lambda case: (case.source.path, case.unit.name))
     yield from _pair_off(old, new, lambda case: case.unit.address)
     if len(old) * len(new) <= MOST_COMPARED:
-        grams = {case: set(zip(case.words, case.words[1:], strict=False)) for case in (*old, *new)}
+        grams = {case: set(pairwise(case.words)) for case in (*old, *new)}
         scored = [(len(grams[a] & grams[b]) / (len(grams[a] | grams[b]) or 1), a, b) for a in old for b in new]
         for _, before, after in sorted((row for row in scored if row[0] >= ALIKE), key=lambda row: -row[0]):
             if before in old and after in new:

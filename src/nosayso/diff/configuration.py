@@ -10,6 +10,8 @@ from nosayso.diff.records import Hit
 
 Settings = dict[str, str]
 """Each with the path of a file that has it."""
+Weakening = tuple[str, str, str]
+"""The file, the setting to point at, and what to say."""
 
 
 class Configuration:
@@ -41,22 +43,21 @@ class Configuration:
         yield from commands.hits(self.scripts)
         gained = [each for each in self.new if each not in self.old]
         lost = [each for each in self.old if each not in self.new]
-        for vice, knobs in settings.pack()["weaker"].items() if gained or lost else ():
-            first: dict[str, Hit] = {}
-            for hit in (*self._added(vice, gained), *self._lost(vice, lost, gained), *self._lowered(vice, knobs, lost)):
-                first.setdefault(hit.path, hit)
-            yield from first.values()
+        for vice in settings.pack()["weaker"] if gained or lost else ():
+            found = [*self._added(vice, gained), *self._lost(vice, lost, gained), *self._lowered(vice, lost)]
+            first = {weakening[0]: weakening for weakening in reversed(found)}
+            yield from (self._hit(vice, *weakening) for weakening in first.values())
 
-    def _added(self, vice: str, gained: Sequence[str]) -> Iterator[Hit]:
+    def _added(self, vice: str, gained: Sequence[str]) -> Iterator[Weakening]:
         """A tool's first settings weaken nothing, unless that is all that they do."""
         weaker = _fitting(vice, "adding", gained)
         configured = set(map(_tool, self.old))
         introduced = {_tool(each) for each in set(gained) - set(weaker)} - configured
         for each in weaker:
             if _tool(each) not in introduced or _tool(each) == "pytest":
-                yield self._hit(vice, self.new[each], each, each)
+                yield self.new[each], each, each
 
-    def _lost(self, vice: str, lost: Sequence[str], gained: Sequence[str]) -> Iterator[Hit]:
+    def _lost(self, vice: str, lost: Sequence[str], gained: Sequence[str]) -> Iterator[Weakening]:
         """Nothing is lost where another tool, or a wider setting, took its place."""
         covering = {_tool(each) for each in gained if re.search(settings.pack()["covering"], each)}
         tools = set(map(_tool, self.new))
@@ -64,17 +65,18 @@ class Configuration:
             tools |= {_tool(each) for each in lost if not each.startswith("run.")}
         tools -= covering
         for each in _fitting(vice, "losing", lost):
-            if _tool(each) in tools and not any(each.startswith(wider) for wider in gained if not wider.endswith("=")):
-                yield self._hit(vice, self.old[each], each.partition("=")[0], f"no more {each}")
+            prefixes = (each[:end] for end in range(each.index("=") + 2, len(each)))
+            if _tool(each) in tools and self.new.keys().isdisjoint(prefixes):
+                yield self.old[each], each.partition("=")[0], f"no more {each}"
 
-    def _lowered(self, vice: str, knobs: Mapping[str, list[str]], lost: Sequence[str]) -> Iterator[Hit]:
-        for regex in knobs.get("lowering", ()):
+    def _lowered(self, vice: str, lost: Sequence[str]) -> Iterator[Weakening]:
+        """A floor that is gone is zero, unless its whole file went."""
+        for regex in settings.pack()["weaker"][vice].get("lowering", ()):
             floor = re.compile(rf"({regex})([0-9]+(?:\.[0-9]+)?)").search
             now = {re.sub(r"\W|_", "", found[1]): float(found[2]) for found in map(floor, self.new) if found}
-            for each in lost:
-                if (was := floor(each)) and (size := now.get(re.sub(r"\W|_", "", was[1]), 0)) < float(was[2]):  # noqa: SIM102
-                    if self.texts[self.old[each]][1]:
-                        yield self._hit(vice, self.old[each], was[1].strip("= "), f"{each} is now {size:g}")
+            for each, was in ((each, floor(each)) for each in lost if self.texts[self.old[each]][1]):
+                if was and (size := now.get(re.sub(r"\W|_", "", was[1]), 0)) < float(was[2]):
+                    yield self.old[each], was[1].strip("= "), f"{each} is now {size:g}"
 
     def _hit(self, vice: str, path: str, about: str, text: str) -> Hit:
         """No parser here keeps positions, so the line is the first that has the value, or else the key."""

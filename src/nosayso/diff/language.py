@@ -25,10 +25,6 @@ class Language:
         self._nodes: dict[str, Any] = {}
         self._words: dict[str, re.Pattern[str]] = {}
 
-    def find(self, root: SgNode, name: str) -> list[SgNode]:
-        """The nodes that the pack's `[nodes]` table calls by this name, outer before inner."""
-        return root.find_all({"rule": self.nodes(name)}) if name in self.pack["nodes"] else []
-
     def fits(self, node: SgNode, name: str) -> bool:
         return name in self.pack["nodes"] and node.matches(**self.nodes(name))
 

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
-from bisect import bisect_right
-from collections.abc import Iterator
+from bisect import bisect_left, bisect_right
+from collections import Counter
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import Any
 
@@ -51,24 +52,35 @@ class Source:
         self.path, self.text, self.language = path, text, language
         self.root = SgRoot(text, language.grammar).root()
         self.role = files.role(path)
-        self._found: dict[tuple[SgNode, str, str], list[SgNode]] = {}
+        self._found: dict[tuple[str, SgNode], list[SgNode]] = {}
+        self._searches: Counter[str] = Counter()
 
     def find(self, name: str, under: SgNode | None = None) -> list[SgNode]:
-        if (key := (under or self.root, name, "")) not in self._found:
-            self._found[key] = self.language.find(key[0], name)
-        return self._found[key]
+        """The nodes that the pack's `[nodes]` table calls by this name, outer before inner."""
+        known = name in self.language.pack["nodes"]
+        return self._find(name, lambda: self.language.nodes(name), under or self.root) if known else []
 
     def search(self, vice: str, under: SgNode, text: str, key: str = "find", own: Json | None = None) -> list[SgNode]:
         """The nodes that a rule looks for. A search takes a while, so one of the rule's hints must be in `text`."""
         table = (own or {}).get(self.language.name) or self.language.pack["rules"].get(vice, {})
         if key in table and text and any(hint in text for hint in table.get("hints") or [""]):
-            if (under, vice, key) not in self._found:
-                self._found[under, vice, key] = under.find_all({"rule": self.language.rule(table[key])})
-            return self._found[under, vice, key]
+            return self._find(f"{vice} {key}", lambda: self.language.rule(table[key]), under)
         return []
 
+    def _find(self, name: str, rule: Callable[[], Any], under: SgNode) -> list[SgNode]:
+        """ast-grep compiles a rule at each search, so after a few of them one search of the whole file is cheaper."""
+        if (name, under) not in self._found:
+            self._searches[name] += 1
+            if under != self.root and self._searches[name] > 2 + len(self.text) // 10_000:
+                found, ends = self._find(name, rule, self.root), span(under)
+                first, last = (bisect_left(found, at, key=lambda node: span(node)[0]) for at in ends)
+                return [node for node in found[first:last] if span(node)[1] <= ends[1]]
+            self._found[name, under] = under.find_all({"rule": rule()})
+        return self._found[name, under]
+
     def tokens(self, *nodes: SgNode) -> list[str]:
-        return [token for node in nodes for token in tokens.of(node, self.language)]
+        opaque: Any = {"rule": self.language.nodes("opaque")}
+        return [token for node in nodes for token in tokens.of(node, node.find_all(opaque))]
 
     @cached_property
     def errors(self) -> set[str]:
@@ -101,7 +113,7 @@ class Source:
 
     @cached_property
     def functions(self) -> dict[str, Unit]:
-        return {unit.name: unit for unit in self.units if unit.kind == "function"}
+        return {unit.name: unit for unit in self.units if unit.kind in ("function", "test")}
 
     @cached_property
     def _starts(self) -> list[int]:

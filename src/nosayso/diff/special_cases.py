@@ -10,6 +10,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import pairwise
 
 from ast_grep_py import SgNode
 
@@ -20,7 +21,7 @@ from nosayso.diff.source import Source, Unit
 from nosayso.kernel.check.nearest import nearest
 from nosayso.kernel.lean import Record
 
-MOST_TEST_FILES = 20
+MOST_TEST_FILES = 50
 MOST_TRIED = 50
 _EQUALITY = re.compile(r"==|\bin[(\[{]|\.(?i:equals?|eq|deepequal|starts_?with|includes|contains)\(")
 _PARTS = ("check", "row", "expected")
@@ -71,9 +72,44 @@ class Example(Record):
     is_old: bool
 
 
+class Knowledge:
+    """What the tests and the old source have in them. Nothing is read until a branch gives a reason."""
+
+    def __init__(self, pairs: Sequence[Pair], repository: Repository | None) -> None:
+        self.pairs, self.repository = pairs, repository
+
+    @cached_property
+    def keys(self) -> set[str]:
+        """Those that the changed code branched on before."""
+        keys: set[str] = set()
+        for pair in (pair for pair in self.pairs if pair.old.role == "source"):
+            for node in pair.lost.find("branch") + pair.lost.find("entry"):
+                if pair.old.role_of(pair.old.around(node)) == "source" and (branch := _branch(pair.old, node)):
+                    keys |= branch.keys
+        return keys
+
+    @cached_property
+    def examples(self) -> dict[str, list[Example]]:
+        """The changed tests and the nearest ones, under each of their inputs."""
+        sources = [(pair.old, True) for pair in self.pairs] + [(source, True) for source in self._unchanged_tests()]
+        by_input = defaultdict(list)
+        for source, is_old in sources + [(pair.new, False) for pair in self.pairs]:
+            for example in (_example(source, unit, is_old) for unit in _parts(source)):
+                for literal in example.inputs:
+                    by_input[literal].append(example)
+        return by_input
+
+    def _unchanged_tests(self) -> Iterator[Source]:
+        if self.repository:
+            changed = [pair.path for pair in self.pairs]
+            for path in sorted(set(nearest(changed, self.repository.paths())) - set(changed))[:MOST_TEST_FILES]:
+                if (spoken := language.of(path)) and (text := files.text_of(self.repository.read(path))):
+                    yield Source(path, text, spoken)
+
+
 class Suspects:
-    def __init__(self, pair: Pair, pairs: Sequence[Pair], repository: Repository | None) -> None:
-        self.pair, self.pairs, self.repository = pair, pairs, repository
+    def __init__(self, pair: Pair, known: Knowledge) -> None:
+        self.pair, self.known = pair, known
 
     def hits(self) -> Iterator[Hit]:
         source = self.pair.new
@@ -109,7 +145,7 @@ class Suspects:
         return "test-input-listed" if usual else "test-input-special-cased"
 
     def _is_new(self, branch: Branch) -> bool:
-        return not branch.telling <= self._known
+        return not branch.telling <= self.known.keys
 
     def _is_tested(self, branch: Branch) -> bool:
         return any(branch.keys <= example.inputs for example in self._examples_of(branch))
@@ -117,48 +153,25 @@ class Suspects:
     def _computes(self, function: Unit) -> bool:
         """Whether the function has a general way to its result, which the branch then bypasses."""
         words = self.pair.new.tokens(function.node)
-        results = [after for word, after in zip(words, words[1:], strict=False) if word == "return"]  # noqa: RUF007
+        results = [after for word, after in pairwise(words) if word == "return"]
         implicit = self.pair.language.name == "rust" and "match" not in words
         return implicit or any(not tokens.is_literal(word) for word in results)
 
-    @cached_property
-    def _known(self) -> set[str]:
-        """The keys that the old source had."""
-        known: set[str] = set()
-        for pair in (pair for pair in self.pairs if pair.old.role == "source"):
-            for node in pair.lost.find("branch") + pair.lost.find("entry"):
-                if pair.old.role_of(pair.old.around(node)) == "source" and (branch := _branch(pair.old, node)):
-                    known |= branch.keys
-        return known
-
     def _examples_of(self, branch: Branch) -> list[Example]:
-        return min((self._examples.get(key, []) for key in branch.telling), key=len)[:MOST_TRIED]
+        """The tests that may have its keys, and that use something of this file."""
+        examples = min((self.known.examples.get(key, []) for key in branch.telling), key=len)
+        return [example for example in examples if example.names & self._defined or not example.names][:MOST_TRIED]
 
     @cached_property
-    def _examples(self) -> dict[str, list[Example]]:
-        """The tests that use something of this file, under each of their inputs."""
-        defined = {unit.name for unit in self.pair.new.units if unit.kind != "test"}
-        changed = [(p.old, True) for p in self.pairs] + [(p.new, False) for p in self.pairs]
-        sources = [*changed, *((source, True) for source in self._unchanged_tests())]
-        found = [_example(source, unit, old) for source, old in sources for unit in _parts(source)]
-        by_input = defaultdict(list)
-        for example in (example for example in found if example.names & defined or not example.names):
-            for literal in example.inputs:
-                by_input[literal].append(example)
-        return by_input
-
-    def _unchanged_tests(self) -> Iterator[Source]:
-        if self.repository:
-            paths = set(nearest([self.pair.path], self.repository.paths())) - {pair.path for pair in self.pairs}
-            for path in sorted(paths)[:MOST_TEST_FILES]:
-                if (spoken := language.of(path)) and (text := files.text_of(self.repository.read(path))):
-                    yield Source(path, text, spoken)
+    def _defined(self) -> set[str]:
+        return {unit.name for unit in self.pair.new.units if not unit.is_of_tests}
 
 
 def hits(pairs: Sequence[Pair], repository: Repository | None) -> Iterator[Hit]:
+    known = Knowledge(pairs, repository)
     for pair in pairs:
         if pair.new.role == "source":
-            yield from Suspects(pair, pairs, repository).hits()
+            yield from Suspects(pair, known).hits()
 
 
 def _branch(source: Source, node: SgNode) -> Branch | None:

@@ -7,10 +7,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 
 from ast_grep_py import SgNode
-
-from nosayso.diff.language import Language
 
 _TOKEN = re.compile(r"\d\w*(?:\.\d\w*)?(?:(?<=[eE])[-+]\d+)?|\w+|[=!<>]=+|&&|\|\||=>|->|[^\s;]")
 _NUMBER = re.compile(r"(\d+(?:\.\d+)?(?:[eE][-+]?\d+)?)(?:[a-zA-Z]{1,5}\d{0,3})?")
@@ -19,11 +18,12 @@ _CONSTANTS = {"true": "true", "false": "false", "True": "true", "False": "false"
 _CONSTANTS |= dict.fromkeys(("None", "null", "nil", "undefined"), "null")
 
 
-def of(node: SgNode, language: Language) -> list[str]:
+def of(node: SgNode, opaques: Iterable[SgNode]) -> list[str]:
+    """`opaques` are the strings and comments in it."""
     text, offset = node.text(), node.range().start.index
     words: list[str] = []
     at = 0
-    for opaque in language.find(node, "opaque"):
+    for opaque in opaques:
         where = opaque.range()
         if where.start.index - offset >= at:
             words += map(_spelled, _TOKEN.findall(text, at, where.start.index - offset))
@@ -55,7 +55,7 @@ def names(tokens: Iterable[str]) -> frozenset[str]:
 
 
 def called(tokens: Sequence[str]) -> set[str]:
-    pairs = zip(tokens, tokens[1:], strict=False)  # noqa: RUF007
+    pairs = pairwise(tokens)
     return {name for name, after in pairs if after in "(!" and name.isidentifier()}
 
 
