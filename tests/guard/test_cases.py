@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from support.repo import posix_only
 from support.world import KEY
 
 
@@ -21,6 +22,7 @@ def cases():
                 yield pytest.param(state, rule, line, id=f"{file.stem}:{number}")
 
 
+@posix_only  # The cases name /tmp, /dev and the like.
 @pytest.mark.parametrize(("state", "rule", "line"), list(cases()))
 def test_call(worlds, state, rule, line):
     world = worlds[state]

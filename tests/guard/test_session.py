@@ -5,6 +5,7 @@ import time
 import pytest
 
 from support.agent import Agent
+from support.repo import Repo, posix_only
 from support.world import KEY
 
 
@@ -45,7 +46,7 @@ def test_the_agent_may_drop_its_own_commits_and_stashes(world):
     later = f"GIT_AUTHOR_DATE='{int(time.time()) + 60} +0000' GIT_COMMITTER_DATE='{int(time.time()) + 60} +0000'"
     agent.run(f"git branch trial $({later} git commit-tree -p HEAD -m Trial 'main^{{tree}}')")
     agent.write("src/old.py", "OLD = 2\n").run(f"{later} git stash push -q src/old.py")
-    assert not refusal(agent, "git branch -D trial")
+    assert not refusal(agent, "git branch -D trial && git stash drop")
     agent.run(f"{later} git stash push -q src/app.py")
     assert "drop the stash" in refusal(agent, "git stash drop")
 
@@ -124,7 +125,7 @@ def test_another_worktree_is_judged_by_what_it_holds(world):
 
 
 def test_a_repository_inside_the_project_is_judged_by_its_own_git(world):
-    inner = type(world.repo).create(world.repo / "libs/inner").commit({"a.py": "A = 1\n"})
+    inner = Repo.create(world.repo / "libs/inner").commit({"a.py": "A = 1\n"})
     assert not world.assess("Bash", command="git -C libs/inner reset --hard").findings
     assert world.assess("Bash", command="rm -rf libs").findings
     assert world.assess("Bash", command="rm -rf libs/inner").findings
@@ -132,6 +133,7 @@ def test_a_repository_inside_the_project_is_judged_by_its_own_git(world):
     assert world.assess("Bash", command="git -C libs/inner reset --hard").findings
 
 
+@posix_only
 def test_a_link_is_followed_only_where_the_command_would(world):
     (world.repo / "papers").symlink_to(world.home / "Documents", target_is_directory=True)
     assert not world.assess("Bash", command="rm -rf papers").findings
@@ -140,7 +142,7 @@ def test_a_link_is_followed_only_where_the_command_would(world):
 
 
 def test_a_folder_without_git_is_guarded(world):
-    agent = Agent(type(world.repo)(world.home / "code/blog"), "Write a post.")
+    agent = Agent(Repo(world.home / "code/blog"), "Write a post.")
     time.sleep(0.05)
     agent.write("new.md", "Draft.\n")
     assert not refusal(agent, "rm new.md")

@@ -111,7 +111,7 @@ def transferred(line: Line, command: Command, role: str, spec: Json, args: Argum
     spares = tuple(pattern.strip("/") for pattern in args.values("--exclude"))
     for origin in origins[:MOST_COPIES]:
         end = os.path.join(place, os.path.basename(origin)) if is_folder and origin not in spilled else place
-        for old, new in _pairs(origin, end, spares):
+        for old, new in _pairs(origin, end, spares, origin in spilled):
             if old and old != new:
                 yield from written("write" if args.has(spec.get("keeps", "")) else "overwrite", [new], origins=(old,))
             elif not old and args.has(spec.get("mirrors", "")):
@@ -120,11 +120,11 @@ def transferred(line: Line, command: Command, role: str, spec: Json, args: Argum
         yield Effect("move" if role == "move" else "keep", tuple(origins), names=(place,))
 
 
-def _pairs(origin: str, end: str, spares: tuple[str, ...]) -> list[tuple[str, str]]:
+def _pairs(origin: str, end: str, spares: tuple[str, ...], is_folder: bool) -> list[tuple[str, str]]:
     """Each source with the file that it lands on. A file that nothing lands on has no source."""
     pairs, queue = [], [(origin, end)]
     for old, new in queue:
-        if not (old and os.path.isdir(old) and os.path.isdir(new)):
+        if not (old and (os.path.isdir(old) or (is_folder and old == origin)) and os.path.isdir(new)):
             pairs.append((old, new))
         elif len(queue) < MOST_COPIES and old != new:
             ours = set(names_in(old))
@@ -169,10 +169,31 @@ def _tar(line: Line, command: Command) -> Iterator[Effect]:
         yield Effect("unknown")
     elif args.has("-c --create"):
         members = tuple(line.paths(command, args.operands))
-        yield from written("overwrite", line.paths(command, [v for v in args.values("-f --file") if v != "-"]))
+        archives = line.paths(command, [name for name in args.values("-f --file") if name != "-"])
+        yield from written("overwrite", archives, origins=members)
         yield Effect("keep", members)
         if args.has("--remove-files"):
             yield Effect("delete", members, deep=True)
+
+
+def _zip(line: Line, command: Command) -> Iterator[Effect]:
+    args = Arguments(command.argv[1:], "-x -i")
+    members = tuple(line.paths(command, args.operands[1:]))
+    yield from written("write", line.paths(command, args.operands[:1]), origins=members)
+    yield Effect("keep", members)
+
+
+def _test(line: Line, command: Command) -> Iterator[Effect]:
+    """After `[ -f x ] ||` and its like, what follows runs only if there is no file to lose."""
+    words = [word for word in command.argv[1:] if word not in ("]", "]]")]
+    if words[-2:-1] in (["-e"], ["-f"], ["-s"]) and len(words) < 4:
+        after = line.text[:10_000].replace('"', "").partition(" ".join(words[-2:]))[2].lstrip(" ];")
+        branch, is_two_way, _ = after.partition("else")
+        is_otherwise = after.startswith("||") or (
+            bool(is_two_way) and branch.split()[1:2] == ["echo"] and ">" not in branch
+        )
+        if is_otherwise != (words[0] == "!") and "exit" not in after[:200] and "return" not in after[:200]:
+            yield Effect("keep", tuple(line.paths(command, words[-1:])))
 
 
 def _unzip(line: Line, command: Command) -> Iterator[Effect]:
@@ -189,4 +210,5 @@ def _apply_patch(line: Line, command: Command) -> Iterator[Effect]:
     yield from of_edits(edits(line.input(command) or " ".join(command.argv[1:]), line.folder(command) or ""))
 
 
-OWN_SYNTAX = {"find": _find, "dd": _dd, "tar": _tar, "unzip": _unzip, "apply_patch": _apply_patch}
+OWN_SYNTAX = {"find": _find, "dd": _dd, "tar": _tar, "unzip": _unzip, "zip": _zip, "apply_patch": _apply_patch}
+OWN_SYNTAX |= dict.fromkeys(("[", "[[", "test"), _test)

@@ -83,6 +83,8 @@ class GitCommand(RefCommand):
     def on_reset(self) -> Iterator[Effect]:
         if self.has("--hard --har"):
             yield Effect("discard", names=EVERYTHING, states=TRACKED)
+        elif self.has("--merge"):
+            yield Effect("discard", names=EVERYTHING, states=("staged",))
         if self.has("--hard --har --keep --merge") and self.operands:
             yield Effect("unref", names=("HEAD",), text=self.operands[0])
 

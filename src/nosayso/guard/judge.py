@@ -79,7 +79,7 @@ def _resolve(scene: Scene, effect: Effect) -> None:
     elif effect.kind == "move":
         scene.moved.update(effect.paths)
     elif effect.origins and effect.paths:
-        scene.origins[effect.paths[0]] = scene.source(effect.origins[0])
+        scene.origins[effect.paths[0]] = scene.origins.get(effect.origins[0], effect.origins)
 
 
 def _unchecked(cause: str) -> Finding:

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from nosayso.guard.scene import Scene
 
 MOST_FILES = 300
+BLANKS = ("*change*", "*your*", "*xxx*", "*example*", "password", "secret", "postgres")
 
 
 def on_show(scene: Scene, effect: Effect) -> None:
@@ -90,7 +91,8 @@ def _in_text(text: str | None) -> str:
 
 def _in_files(scene: Scene, effect: Effect, paths: Sequence[str]) -> str:
     """Only a file that is the kind to hold secrets is opened: keys in source and in tests are there to be worked on."""
-    files = _candidates([*map(scene.source, paths)], effect.deep)
+    copied = [origin for path in paths[:MOST_FILES] for origin in scene.origins.get(path, ())]
+    files = [*_candidates(paths, effect.deep), *_candidates(copied, deep=True)]
     kept = [path for path in files if not fits_any(os.path.basename(path), effect.spares)]
     held = [path for path in kept if _gives_away(scene, path, effect.text)]
     return f"the secrets in {scene.listed(held)}" if held else ""
@@ -131,15 +133,16 @@ def _gives_away(scene: Scene, path: str, pattern: str | None) -> bool:
 
 
 def _sets_secret(row: str) -> bool:
-    """In a file that is meant for secrets, a plain password is one too."""
+    """In a file that is meant for secrets, a plain password is one too: assigned, in an address, or as in `.netrc`."""
     name, _, value = row.removeprefix("export ").partition("=")
+    if "://" in value:
+        login, _, host = value.partition("://")[2].rpartition("@")
+        name, value = "password", login.partition(":")[2] if "." in host and host[:4] != "127." else ""
+    elif not value:
+        name, value = "password", f" {row}".partition(" password ")[2]
     value = value.strip().strip("\"'")
-    is_blank = (
-        len(value) < 6
-        or value[0] in "$<{"
-        or fits_any(value.lower(), ("*change*", "*your*", "*xxx*", "*example*", "*localhost*"))
-    )
-    return not is_blank and name.strip().isidentifier() and "://" not in value and secrets.is_secret_name(name.strip())
+    is_blank = len(value) < 6 or value[0] in "$<{" or fits_any(value.lower(), BLANKS)
+    return not is_blank and name.strip().isidentifier() and secrets.is_secret_name(name.strip())
 
 
 def _is_binary_key(path: str) -> bool:

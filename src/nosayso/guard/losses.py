@@ -30,7 +30,7 @@ VERBS = {"discard": "discard", "unstash": "drop", "overwrite": "overwrite"}
 def on_delete(scene: Scene, effect: Effect) -> None:
     groups: dict[Repository, list[str]] = {}
     outside = []
-    paths = [scene.source(path, scene.moved) for path in effect.paths] if effect.kind == "delete" else effect.paths
+    paths = scene.before_moves(effect.paths)
     for path in (os.path.realpath(p) if effect.kind == "overwrite" else places.real(p) for p in paths):
         is_folder = os.path.isdir(path)
         if os.path.islink(path) or (is_folder and not effect.deep) or _is_copied(scene, path):

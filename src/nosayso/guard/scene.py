@@ -9,7 +9,7 @@ from nosayso.kernel.redact import redact
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Container, Iterable, Sequence
+    from collections.abc import Iterable, Sequence
 
     from nosayso.guard.effect import Effect
     from nosayso.guard.owners import Owners
@@ -31,7 +31,7 @@ class Scene:
         self.copied: set[str] = set()
         """The paths that the call has saved a copy of so far."""
         self.moved: set[str] = set()
-        self.origins: dict[str, str] = {}
+        self.origins: dict[str, tuple[str, ...]] = {}
         """Where the files that it has copied or moved came from."""
         self._repositories: dict[str, Repository] = {}
         self._owners: Owners | None = None
@@ -66,10 +66,10 @@ class Scene:
             self._repositories[project.top] = Repository(project)
         return self._repositories[project.top]
 
-    def source(self, path: str, among: Container[str] | None = None) -> str:
-        """The file that a path will hold the content of, if the call puts one of these, or any, there."""
-        origin = self.origins.get(path, path)
-        return origin if among is None or origin in among else path
+    def before_moves(self, paths: Iterable[str]) -> list[str]:
+        """Where the files are now that the call will have moved to these paths. One that it has moved away is safe."""
+        origins = [(path, self.origins.get(path, ("",))[0]) for path in paths if path not in self.moved]
+        return [origin if origin in self.moved else path for path, origin in origins]
 
     def threaten(self, paths: Iterable[str] = ()) -> None:
         """Asks for a snapshot of the tree, and of these paths too."""

@@ -64,13 +64,9 @@ def _package_scripts(line: Line, command: Command, name: str) -> tuple[str, str 
         scripts = dict(from_json(line.content(file))["scripts"]) if file else {}
     except (ValueError, KeyError, TypeError, RecursionError):
         scripts = {}
-    passed = (
-        args.after
-        if name == "npm" or args.after
-        else command.argv[command.argv.index(wanted[0]) + 1 :]
-        if scripts and wanted[0] in command.argv
-        else []
-    )
+    passed = args.after
+    if not passed and name in ("pnpm", "yarn", "bun") and scripts and wanted[0] in command.argv:  # They need no `--`.
+        passed = list(command.argv[command.argv.index(wanted[0]) + 1 :])
     lines = []
     for script in (script for pattern in wanted for script in scripts if fits(script, pattern)):
         main = " ".join([str(scripts[script]), *map(quoted, passed)])
