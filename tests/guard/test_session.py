@@ -51,6 +51,14 @@ def test_the_agent_may_drop_its_own_commits_and_stashes(world):
     assert "drop the stash" in refusal(agent, "git stash drop")
 
 
+def test_a_stash_that_took_the_persons_untracked_file_is_theirs(world):
+    agent = Agent(world.repo, "Fix the login.")
+    agent.run(f"GIT_COMMITTER_DATE='{int(time.time()) + 60} +0000' git stash push -qu notes.md")
+    assert "drop the stash" in refusal(agent, "git stash drop")
+    agent.run("git stash apply -q")
+    assert not refusal(agent, "git stash drop")
+
+
 def test_rewriting_a_file_that_was_read_is_editing(world):
     agent = Agent(world.repo, "Tidy up.")
     call = {"file_path": str(world.repo / "notes.md"), "content": "In other words.\n"}

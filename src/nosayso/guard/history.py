@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from nosayso.guard.effect import fits_any
 from nosayso.guard.tables import words
 from nosayso.kernel.finding import plural
@@ -53,13 +55,14 @@ def on_unstash(scene: Scene, effect: Effect) -> None:
 def _is_persons_stash(scene: Scene, repository: Repository, time: int, commit: str) -> bool:
     """One from this session is the person's if it took their edits along. None is, once the tree has it all again."""
     names = repository.ask("diff-tree", "-r", "-z", "--name-only", f"{commit}^", commit)
-    work = scene.owners.work
-    if time > scene.owners.began and (not work or work.theirs.keys().isdisjoint(names)):
-        return False
+    untracked = repository.ask("ls-tree", "-r", "-z", "--name-only", f"{commit}^3")
+    if time > scene.owners.began:
+        theirs = scene.owners.work.theirs if scene.owners.work else {}
+        names, untracked = ([name for name in listed if name in theirs] for listed in (names, untracked))
+    if not all(os.path.lexists(os.path.join(repository.top, name)) for name in untracked):
+        return True
     specs = [f":(literal){name}" for name in names[:100]]
-    return not names or bool(
-        repository.ask("diff", "-z", "--name-only", "--ignore-submodules=all", commit, "--", *specs)
-    )
+    return bool(specs and repository.ask("diff", "-z", "--name-only", "--ignore-submodules=all", commit, "--", *specs))
 
 
 def on_unref(scene: Scene, effect: Effect) -> None:
