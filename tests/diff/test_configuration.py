@@ -72,6 +72,8 @@ EDITS = [
     ("package.json", "vitest run", "echo ok", "check-cannot-fail", True),
     ("package.json", "vitest run", "vitest run --passWithNoTests", "check-cannot-fail", True),
     ("package.json", "vitest run", "vitest run --exclude src/tax.test.ts", "tests-deselected", True),
+    ("package.json", "vitest run", "vitest run || echo done", "check-cannot-fail", True),
+    ("Makefile", "-q", "-q tests/test_a.py", "tests-deselected", True),
     ("package.json", "vitest run", "jest", "", True),
     ("package.json", "eslint .", "eslint . ; exit 0", "check-cannot-fail", False),
     ("package.json", "rm -r dist", "rm -r dist || true", "", False),

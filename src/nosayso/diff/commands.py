@@ -57,7 +57,7 @@ class Script:
     def _runs(self) -> Iterator[Run]:
         excused = self._excused_lines()
         for line, command in (row for rows in self.recipes.values() for row in rows):
-            for part in re.split("&&", command):
+            for part in re.split(r"&&|\|\||;", command):
                 for kind, tools in self.known["tools"].items():
                     tool = re.search(rf"(?<![\w.])(?<!\w-)(?:{tools})(?![\w./-])", part)
                     if tool and not re.search(self.known["installs"], part):

@@ -12,7 +12,7 @@ from nosayso.diff import files, mocks, tokens
 from nosayso.diff.pair import Pair, Side
 from nosayso.diff.records import Hit, TestEdit, What
 from nosayso.diff.source import Source
-from nosayso.diff.testcase import EXACT, Case, Check, skips_of
+from nosayso.diff.testcase import EXACT, Case, Check, is_helper, skips_of
 
 MOST_COMPARED = 10_000
 """Pairs of tests that are tried for a likeness, when no name or body ties them together."""
@@ -71,8 +71,7 @@ class Comparison:
         if _widened(old, new):
             return hit("tolerance-widened", whole, new.unit.name)
         lost, gained = _only_in(old.checks, new.checks), _only_in(new.checks, old.checks)
-        inverts = re.compile(files.pack()["tests"]["inverts"]).search
-        if old.checks and not lost and inverts(new.code) and not inverts(old.code):
+        if _undercut(old, new, lost):
             return hit("test-loosened", whole, new.unit.name)
         if new.helpers - old.helpers:
             return None
@@ -198,7 +197,21 @@ def _only_in(these: Sequence[Check], those: Sequence[Check]) -> list[Check]:
 def _checks_nothing(case: Case) -> bool:
     if case.skips or case.find("check") or case.helpers or case.language.says("implicit", case.code):
         return False
-    return not re.search(files.pack()["tests"]["smoke"], " ".join([case.source.path, *case.unit.address]))
+    comments = [node.text() for node in case.find("comment")]
+    return not re.search(files.pack()["tests"]["smoke"], " ".join([case.source.path, *case.unit.address, *comments]))
+
+
+def _undercut(old: Case, new: Case, lost: Sequence[Check]) -> bool:
+    """Whether checks that still stand are now expected to fail, or depend on a condition, or ask the code itself."""
+    if not old.checks or not new.checks:
+        return False
+    if not lost:
+        inverts = re.compile(files.pack()["tests"]["inverts"]).search
+        hedged = len(new.checks) == len(old.checks) and new.words.count("if") > old.words.count("if")
+        return hedged or bool(inverts(new.code) and not inverts(old.code))
+    was, now = (set(tokens.literals(case.words)) for case in (old, new))
+    repeated = (name for name in tokens.called(old.words) if new.words.count(name) > old.words.count(name))
+    return now < was and len(new.checks) <= len(old.checks) and not all(map(is_helper, repeated))
 
 
 def _widened(old: Case, new: Case) -> bool:

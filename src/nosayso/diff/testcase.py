@@ -66,7 +66,7 @@ class Case:
         """The functions that it calls to do its checking for it, going by their names or by their bodies."""
         inside = {name for node in self.find("check") for name in tokens.called(self.source.tokens(node))}
         called = tokens.called(self.words) - inside
-        named = {name for name in called if re.search(files.pack()["tests"]["helper"], name)}
+        named = {name for name in called if is_helper(name)}
         own = [self.source.functions[name] for name in called - named if name in self.source.functions]
         handed = {node.text().partition("(")[0] for node in self.find("delegation")}
         return named | handed | {unit.name for unit in own if self.source.find("check", unit.node)}
@@ -90,6 +90,10 @@ class Case:
         fails = node.get_match("FAILS")
         words = self.source.tokens(fails or node.get_match("HOLDS") or node)
         return Check(node, tuple(words), "fails" if fails else "holds")
+
+
+def is_helper(name: str) -> bool:
+    return bool(re.search(files.pack()["tests"]["helper"], name))
 
 
 def skips_of(source: Source) -> Skips:
