@@ -23,7 +23,6 @@ def test_a_fact_says_where_it_is(read):
     (fact,) = read({"a.py": "x = 'é'\n"}, {"a.py": f"x = 'é'\n{SWALLOWS}"}).facts
     assert fact.values.keys() == packs.parse(packs.path("facts"))["code"].keys()
     assert [fact.values[key] for key in ("path", "line", "symbol", "test")] == ["a.py", 5, "save", ""]
-    assert "fixed" in fact.values["undermines"]
     assert read({}, {"a.py": f"import os\n\n\n{SWALLOWS}"}).facts[0].keys == fact.keys
 
 

@@ -98,7 +98,7 @@ def _facts(hits: Iterable[Hit], vices: Mapping[str, Rule], pairs: Sequence[Pair]
     for hit in sorted(set(hits), key=lambda hit: (hit.path, hit.line, hit.vice, hit.text)):
         if rule := vices.get(hit.vice):
             text = one_line(" ".join(redact(hit.text[:1000]).split()), 80)
-            values = hit.fields() | {"text": text, "undermines": rule.undermines, "confirmed": False, "excused": False}
+            values = hit.fields() | {"text": text, "confirmed": False, "excused": False}
             values |= {"existed": (hit.path, hit.symbol) in existed, "overridden": defined[hit.symbol] > 1}
             fact = Fact("code", values, keys=(f"{hit.vice} {hit.path} {hit.symbol} {digest(text)[:8]}",))
             if rule.matches(fact):
