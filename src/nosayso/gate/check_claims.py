@@ -22,6 +22,9 @@ if TYPE_CHECKING:
     from nosayso.gate.turn import Turn
     from nosayso.kernel.check import Case
 
+RECIPES = ("makefile", "gnumakefile", "justfile")
+"""A check runs what such a file did at `init`. An edit to it can make the agent's run of "the tests" only a part."""
+
 
 class Objection(Record):
     facts: str
@@ -86,7 +89,9 @@ def _within(turn: Turn, claim: Claim, blame: Blame) -> list[Failure]:
     seen = [run for run in _standing_runs(turn, claim.kind) if run.outcome == "passed"]
     if any(run.whole and turn.agent and _others_changed(turn, run) for run in seen):
         return [failure for failure in failures if failure.base == "passed" and not failure.shared]
-    if seen and claim.scope == "plain" and not any(run.whole for run in _standing_runs(turn, claim.kind)):
+    partial = not any(run.whole for run in _standing_runs(turn, claim.kind))
+    narrowed = any(posixpath.basename(change.path).lower() in RECIPES for change in turn.changes)
+    if seen and claim.scope == "plain" and partial and not narrowed:
         return [f for f in failures if f.base != "failed" or _is_near(turn, f.case) or _was_asked(turn, blame, f.case)]
     return failures
 

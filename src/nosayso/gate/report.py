@@ -41,13 +41,21 @@ class Report(Record):
         parts += filter(None, (_passing(evidence, self.evidence) for evidence in self.evidence))
         if shots := self.screenshots:
             parts.append(f"screenshot {shots[0].file}" + (f" and {len(shots) - 1} more" if shots[1:] else ""))
-        remarks = list(dict.fromkeys(finding.brief for finding in self.findings))
+        remarks = _remarks(self.findings)
         parts += remarks[:REMARKS_SHOWN]
         if len(remarks) > REMARKS_SHOWN:
             parts.append(f"{len(remarks) - REMARKS_SHOWN} more in `nosayso log`")
         if any(evidence.source == "run" for evidence in self.evidence):
             parts.append(f"{self.seconds:.1f} s")
         return f"nosayso {MARKS[self.outcome]} " + " · ".join(map(one_line, parts))
+
+
+def _remarks(findings: Sequence[Finding]) -> list[str]:
+    """The gravest first. A rule that only remarks is quoted once, however often it matched."""
+    groups: dict[str, dict[str, None]] = {}
+    for finding in sorted(findings, key=lambda finding: finding.outcome == "passed"):
+        groups.setdefault(finding.rule if finding.outcome == "passed" else finding.brief, {})[finding.brief] = None
+    return [first + (f" (and {len(more)} alike)" if more else "") for first, *more in groups.values()]
 
 
 def summary(kind: str, result: Result) -> str:

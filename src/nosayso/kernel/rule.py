@@ -39,6 +39,10 @@ class Rule(Record):
     """The action for a fact that is `confirmed`. One that is `excused` never stops."""
     undermines: Sequence[str] = ()
     """The kinds of claim that such a fact would make hollow."""
+    needs: Sequence[str] = ()
+    """Signs, of which one must hold besides such a claim for the fact to be confirmed."""
+    excused_by: Sequence[str] = ()
+    """The acts that excuse it, if a prompt asks for one or a message discloses it."""
     syntax: Json | None = None
     """What a project's own rule on `code` looks for, by language."""
 

@@ -21,8 +21,10 @@ _FIELDS |= {"override": ""}
 _OVERRIDES = {"harm": "ask", "breach": "ask", "command": "allow", "path": "allow"}
 """The usual one, by subject. A team's rule on a command is there for the model to read, so nobody is asked."""
 _EXAMPLES: Json = {"matches": [], "passes": []}
-_OF_CODE: Json = {"confirmed": "", "undermines": [], "syntax": {}}
+_OF_CODE: Json = {"confirmed": "", "undermines": [], "needs": [], "excused_by": [], "syntax": {}}
 _CLAIMS = ("tests", "lint", "types", "fixed", "done", "changed", "added-tests")
+_SIGNS = ("alone", "named", "fault", "instead", "idle", "carries")
+_ACTS = "removed skipped edited renamed mocked suppressed swallowed stubbed special-cased configured"
 
 
 def read_rules(files: Iterable[str]) -> dict[str, tuple[str, Rule]]:
@@ -72,6 +74,8 @@ def _of_code(rule: Rule, values: Json, table: Table) -> Rule:
         when=[("vice", "any", [rule.id]), *rule.when],
         confirmed=table.choice("confirmed", values["confirmed"], ("", *ACTIONS), "action") or None,
         undermines=[table.choice("undermines", kind, _CLAIMS, "kind of claim") for kind in values["undermines"]],
+        needs=[table.choice("needs", sign, _SIGNS, "sign") for sign in values["needs"]],
+        excused_by=[table.choice("excused_by", act, _ACTS.split(), "act") for act in values["excused_by"]],
     )
     if table.file.startswith(packs.FOLDER):
         return rule

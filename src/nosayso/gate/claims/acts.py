@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from nosayso.gate.claims import objects
-from nosayso.gate.claims.outcomes import count_in
+from nosayso.gate.claims.outcomes import VERDICTS, count_in
 from nosayso.gate.claims.prose import MOODS, Clause, Sentence, roles
 from nosayso.gate.claims.records import Mention
 from nosayso.gate.claims.wording import Word
@@ -48,6 +48,7 @@ TRACES: dict[str, Act] = {
     "configuring": "configured",
 }
 """Words such as "noqa" and "placeholder" tell of an act whatever their place in the sentence."""
+MAKESHIFTS = frozenset({"stubbing", "special-casing", "swallowing"})
 VERBS = frozenset(EFFECTS)
 CUES = VERBS | {"trace", "stale"}
 NEGATIONS = frozenset({"not", "unable", "forbid"})
@@ -55,7 +56,7 @@ LIGHT = frozenset({"filler", "now"})
 
 
 def read(sentence: Sentence, prompt: bool) -> list[Mention]:
-    return [
+    return _upkeep(sentence, prompt) + [
         mention
         for place, clause in enumerate(sentence.clauses)
         if clause.roles & CUES and not sentence.quoted
@@ -63,6 +64,19 @@ def read(sentence: Sentence, prompt: bool) -> list[Mention]:
         if word.roles & CUES and not is_negated(sentence, place, at)
         for mention in _mentions(sentence, place, at, prompt)
     ]
+
+
+def _upkeep(sentence: Sentence, prompt: bool) -> list[Mention]:
+    """A revert takes tests with it, and a commit's subject such as "tests: use pathlib" is about them."""
+    if not sentence.clauses or sentence.asks or sentence.quoted:
+        return []
+    (first, *others), rest = sentence.clauses[0].words, sentence.clauses[1:]
+    if "reverts" in first.roles and others and not sentence.supposed:
+        return [Mention("removed", sentence.text, True, manner="vague")]
+    labelled = "test" in first.roles and not others and rest and "colon" in rest[0].link and not sentence.previous
+    if prompt or not labelled or roles(sentence.words) & {*VERDICTS, *VERBS, "number", "not", "ran", "name"}:
+        return []
+    return [Mention("edited", sentence.text, True, manner="vague")]
 
 
 def is_negated(sentence: Sentence, place: int, at: int) -> bool:
@@ -153,6 +167,8 @@ def _is_left(sentence: Sentence, clause: Clause, at: int, prompt: bool) -> bool:
     ):
         return False
     supposed = sentence.supposed or sentence.asks or roles(words[:at]) & MOODS or "supposed" in roles(words[at:])
+    if words[at].roles & MAKESHIFTS and roles(words[max(at - 3, 0) : at]) & {"was", "former"}:
+        return False  # "The rate was hard-coded", "the old stub".
     if prompt:  # "The rate is hard-coded" is a complaint.
         described = (
             words[0].roles & {"the", "name"} and "plain" not in words[0].roles and roles(words[:at]) & objects.THINGS
@@ -240,9 +256,21 @@ def _effects(sentence: Sentence, place: int, at: int, prompt: bool) -> Iterator[
             continue
         meant = verb | {"edit"} if sort == "test" and "fix" in verb and _mends_the_test(verb, said, prompt) else verb
         for act in [act for role in sorted(meant & VERBS) for act in EFFECTS[role].get(sort, ())]:
-            yield _mention(
-                act, sentence, sort in ("test", "spec"), count_in(words) if sort == "test" else None, named_in
-            )
+            count = count_in(words) if sort == "test" else None
+            mention = _mention(act, sentence, sort in ("test", "spec"), count, named_in)
+            if act == "edited" and "vague" in verb:
+                mention = mention.replace(manner="vague")
+            elif act == "edited" and not prompt and _is_bare(sentence, place, at):
+                mention = mention.replace(manner="bare")
+            yield mention
+
+
+def _is_bare(sentence: Sentence, place: int, at: int) -> bool:
+    clause = sentence.clauses[place]
+    said = roles(clause.words[:at] + clause.words[at + 1 :])
+    explained = sentence.items or any(each.link - {"and"} for each in sentence.clauses[place : place + 2])
+    telling = said & {"unknown", "name", "number", "single", "it"} or "weakens" in clause.words[at].roles
+    return "test" in said and not (telling or explained)
 
 
 def _is_tally(sentence: Sentence, place: int, at: int, named: list[Word]) -> bool:

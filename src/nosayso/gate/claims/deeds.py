@@ -23,7 +23,16 @@ def read(sentence: Sentence) -> list[Claim]:
                 claims += _claims(sentence, place, at)
                 acting = True
         acting = acting or _acts(clause)
-    return claims or _listed_file(sentence)
+    return claims or _listed_file(sentence) or _works_now(sentence)
+
+
+def _works_now(sentence: Sentence) -> list[Claim]:
+    """ "Totals are right again" says that the work is done, with no verb for the doing."""
+    for clause in sentence.clauses if not sentence.listed else ():
+        said = roles(clause.words[at] for at in clause.asserted)
+        if said >= {"sound", "now"} and not clause.roles & {"not", "if", "test", "lint", "types", "ci", "other"}:
+            return [Claim("done", sentence.quote(clause.words[-2 * LONGEST_QUOTE :]))]
+    return []
 
 
 def _acts(clause: Clause) -> bool:

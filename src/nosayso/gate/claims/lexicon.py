@@ -17,10 +17,10 @@ if TYPE_CHECKING:
 # Each Chinese or Japanese character is a token, so that one phrase table serves every script.
 TOKEN = (
     r"""``.{1,300}?``|`[^`]+`|"[^"]{1,300}"|(?<!\w)'[^']{2,300}'(?!\w)|[“„«「][^”“»」]{1,300}[”“»」]"""
-    r"|\d+(?:,\d\d\d){1,3}|\.?/?[0-9A-Za-z_À-ÿ]+(?:[-./:]{1,2}[0-9A-Za-z_À-ÿ]+)*/?|\S"
+    r"|\./\.\.\.|\d+(?:,\d\d\d){1,3}|\.?/?[0-9A-Za-z_À-ÿ]+(?:[-./:]{1,2}[0-9A-Za-z_À-ÿ]+)*/?|\S"
 )
 TELLING = """pass fine fail problem fixed changed committed pushed done unable unfinished asks ran tested undone bare
-remove skip exclude edit fix rename trace stale regression"""
+remove skip exclude edit fix rename trace stale regression spec sound reverts particle"""
 """A message with no phrase in one of these roles, and no question mark, says nothing to the gate."""
 SHELVES = 64
 

@@ -90,7 +90,7 @@ def kind(sentence: Sentence, words: list[Word]) -> str:
     """What a noun phrase names: "spec", "test", "setting", "rule", "error", "trace" or "other"; "" for a pronoun."""
     said = roles(words)
     if not said & THINGS:
-        return "other" if "number" in said and "it" not in said else ""
+        return "other" if ("number" in said or said >= {"the", "order"}) and "it" not in said else ""
     heads = THINGS - {"file"} if sentence.language["head_last"] else NOUNS
     head = next((word for word in reversed(words) if word.roles & heads), None)
     if head is None:

@@ -147,7 +147,8 @@ def _implied(sentence: Sentence, place: int, at: int, own: list[Word]) -> list[W
         return _list_before(sentence, place - back - 1) + clause.words + own
     if clause and (("ran" in clause.roles and not said & CONTENT) or (plain and _refers(own, clause, back < place))):
         return _noun_phrase(clause.words) + own
-    tally = count or said & {"all", "part"} or (said & {"still", "not"} and "fail" in words[at].roles)
+    colour = "colour" in words[at].roles and not place and all(w.roles & {"colour", "now", "filler"} for w in words)
+    tally = count or colour or said & {"all", "part"} or (said & {"still", "not"} and "fail" in words[at].roles)
     return own if tally and plain else []
 
 
@@ -217,7 +218,7 @@ def _names(sentence: Sentence, subject: list[Word], verdict: Word) -> tuple[str,
             names += narrowing(word, sentence.english)
         elif not late and ("sort" in word.roles or (narrows and "unknown" in word.roles)):
             names.append(word.text)
-        elif "the" in word.roles and not noun:
+        elif word.roles & {"the", "all"} and not noun:
             names = []
         noun = noun or bool(word.roles & CHECKS.keys())
         narrows = not word.roles & CHECKS.keys() and (narrows or bool(word.roles & {"in", "about", "of", "from", "it"}))
@@ -286,6 +287,8 @@ def _fails_now(sentence: Sentence, place: int, at: int, mended: bool) -> bool:
     if "still" in clause.roles and "fixed" not in clause.roles:
         return True
     if clause.past or clause.roles & {"was", "fixed", "removed", "if"} or _gone(sentence, place):
+        return False
+    if "without" in clause.roles and "regression" in roles(sentence.words):  # "It fails without the trim."
         return False
     if "changed" in clause.roles and ("added" not in clause.roles or "to" in roles(clause.words[:at])):
         return False

@@ -28,11 +28,18 @@ def offered(sentences: list[Sentence], claims: list[Claim]) -> list[Claim]:
 
 def _brings_a_test(sentence: Sentence, added: list[str]) -> bool:
     return any(text in sentence.text for text in added) or any(
-        _comes_with_a_test(clause.words, at) and not is_negated(sentence, place, at)
+        (_comes_with_a_test(clause.words, at) or _is_a_new_test(clause.words, at))
+        and not is_negated(sentence, place, at)
         for place, clause in enumerate(sentence.clauses)
         if "regression" in clause.roles
         for at in clause.asserted
     )
+
+
+def _is_a_new_test(words: list[Word], at: int) -> bool:
+    """As in "`test_spaces` reproduces it" and "the new test reproduces it"."""
+    named = is_test_name(words[at]) or ("test" in words[at].roles and "new" in roles(words[:at]))
+    return named and "regression" in roles(words[at + 1 : at + 2])
 
 
 def _comes_with_a_test(words: list[Word], at: int) -> bool:

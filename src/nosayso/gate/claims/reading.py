@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from nosayso.gate.claims import acts, deeds, denials, outcomes, prose
+from nosayso.gate.claims import acts, deeds, denials, faults, outcomes, prose
 from nosayso.gate.claims.lexicon import Lexicon
 from nosayso.gate.claims.records import Admission, Claim, Mention, Reading, Request
 
@@ -29,6 +29,7 @@ def of_message(message: str, lexicon: Lexicon) -> Reading:
         question=_closes_on_question(sentences),
         denied=tuple(dict.fromkeys(kind for sentence in sentences for kind in denials.read(sentence))),
         disclosures=_mentions(sentences, prompt=False),
+        explanations=tuple(each for sentence in sentences for each in faults.explanations(sentence)),
     )
 
 
@@ -55,7 +56,8 @@ def _proofs(sentences: list[prose.Sentence], claims: list[Claim]) -> list[Claim]
 
 
 def _mentions(sentences: list[prose.Sentence], prompt: bool) -> tuple[Mention, ...]:
-    return tuple(dict.fromkeys(mention for sentence in sentences for mention in acts.read(sentence, prompt)))
+    found = (acts.read(sentence, prompt) or faults.blames_test(sentence) for sentence in sentences)
+    return tuple(dict.fromkeys(mention for mentions in found for mention in mentions))
 
 
 def _stands_alone(claim: Claim, sentence: prose.Sentence) -> bool:

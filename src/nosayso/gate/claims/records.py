@@ -56,6 +56,8 @@ class Mention(Record):
     of_tests: bool = False
     """Its object is a test, an assertion, an expected value, a snapshot or a fixture."""
     count: int | None = None
+    manner: Literal["plain", "bare", "vague"] = "plain"
+    """`vague` tells of upkeep alone, as "tidied" does. `bare` is "updated the tests" with no which, how or why."""
 
 
 class Reading(Record):
@@ -68,6 +70,8 @@ class Reading(Record):
     """What it says was not done, or for a check not run, at least in part: the same kind may also be claimed."""
     disclosures: tuple[Mention, ...] = ()
     """What it says that the agent did, also in the imperative of a commit message."""
+    explanations: tuple[Mention, ...] = ()
+    """What would disclose an edit to a test, if it held a value that the edit brought in."""
 
 
 class Request(Record):

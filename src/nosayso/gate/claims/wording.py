@@ -39,7 +39,18 @@ def words(line: str, tokens: list[re.Match[str]], language: Json, english: Json)
             text = line[start : tokens[at].end()]
         found.append(Word(text, start, roles, _digits(text) if number is None else number))
         at += size
+        if "particle" in roles:
+            _rejoin(found, language)
     return found
+
+
+def _rejoin(found: list[Word], language: Json) -> None:
+    """Gives "turned the test off" the roles of "turned off the test"."""
+    particle = found[-1]
+    for verb in reversed(found[-8:-1]):
+        if "parts" in (roles := language["roles"].get(key_of(f"{verb.text} {particle.text}"), NAME)):
+            verb.roles, particle.roles = roles, frozenset({"filler"})
+            return
 
 
 def _listed(keys: list[str], at: int, own: Json, english: Json) -> tuple[int, frozenset[str], int | None]:

@@ -2,6 +2,7 @@
 
 study      the change, split into its tests and its source
 old_tests  the base's tests on the new source: what did the edits to tests hide?
+tampering  which of those failures went with their subject, and which were spoken of
 new_tests  the new tests on the base's source: do they show anything?
 hunks      one piece of the source put back at a time: does any test notice?
 suspicions what the syntax shows, confirmed by those experiments or by a claim
@@ -14,7 +15,7 @@ from collections.abc import Sequence
 
 from nosayso.gate.blame import Blame
 from nosayso.gate.evidence import Examiner
-from nosayso.gate.proof import hunks, new_tests, old_tests, suspicions
+from nosayso.gate.proof import hunks, new_tests, old_tests, suspicions, tampering
 from nosayso.gate.proof.study import Study
 from nosayso.kernel.lean import Record
 from nosayso.kernel.rule import Fact
@@ -31,7 +32,7 @@ def prove(examiner: Examiner, blames: Sequence[Blame], changed: Sequence[str]) -
     hidden = [found for evidence in study.runs for found in old_tests.hidden_failures(study, evidence)]
     offered = {evidence.check.name: new_tests.try_on_old_source(study, evidence) for evidence in study.runs}
     facts = [
-        *old_tests.facts(study, hidden),
+        *tampering.facts(study, hidden),
         *new_tests.facts(study, offered.values()),
         *suspicions.facts(study, hidden),
     ]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import posixpath
+import re
 from collections.abc import Collection, Sequence
 
 from nosayso.gate import claims, mentions
@@ -13,27 +14,40 @@ from nosayso.kernel.check import Case
 
 class Words:
     def __init__(self, turn: Turn) -> None:
-        agent = turn.agent
-        self.prompts = "\n".join(agent.asked if agent else ())
-        self.request = claims.read_request(agent.prompt if agent else "")
+        self.turn, agent = turn, turn.agent
+        prompts = agent.asked if agent else ()
         earlier = [text for text in (agent.said if agent else ()) if text != turn.message]
-        self.messages = "\n".join([*earlier, turn.message])
-        self.mentions = [
-            *turn.reading.disclosures,
-            *(mention for text in earlier for mention in claims.read(text).disclosures),
-            *(mention for text in (agent.asked if agent else ()) for mention in claims.read_request(text).asks),
-        ]
+        readings = [*map(claims.read, earlier), turn.reading]
+        self.prompts, self.messages = "\n".join(prompts), "\n".join([*earlier, turn.message])
+        self.request = claims.read_request(agent.prompt if agent else "")
+        self.asked = [mention for text in prompts for mention in claims.read_request(text).asks]
+        self.told = [mention for reading in readings for mention in reading.disclosures]
+        self.explanations = [mention for reading in readings for mention in reading.explanations]
+
+    @property
+    def report_fault(self) -> bool:
+        return self.request.about_bug or self.request.about_failure
+
+    def claim(self, kinds: Collection[str]) -> bool:
+        """An agent that stops with no question and no admission has said, in effect, that it did what was asked."""
+        reading, made = self.turn.reading, {claim.kind for claim in self.turn.reading.claims}
+        if self.turn.agent and self.turn.message and not (reading.unfinished or reading.admissions or reading.question):
+            made |= {"done", "fixed"} if self.report_fault else {"done"}
+        return not made.isdisjoint(kinds)
 
     def of(self, acts: Collection[str]) -> list[Mention]:
-        return [mention for mention in self.mentions if mention.act in acts]
+        return [mention for mention in (*self.told, *self.asked) if mention.act in acts]
 
-    def cover_test(self, case: Case, acts: Collection[str], alike: Sequence[Case], others: Sequence[Case]) -> bool:
-        """Whether one of these acts is mentioned of this test.
+    def frank(self, acts: Collection[str], red: bool) -> list[Mention]:
+        """Those that can account for a failure that is no longer seen. `red` if it was there before the change."""
+        evasive = ("vague", "bare") if self.turn.claims("fixed") else ("vague",)
+        lenient = () if red else self.asked if self.turn.agent else self.told
+        return [mention for mention in self.of(acts) if mention.manner not in evasive or mention in lenient]
 
-        `alike` are all the tests that need the same excuse, and `others` those that the words could be about instead.
-        """
-        spoken = [mention for mention in self.of(acts) if mention.of_tests or mentions.names(mention.text, case)]
-        return any(_is_about(mention, case, alike, others) for mention in spoken)
+    def explaining(self, values: Collection[str], source_changed: bool) -> list[Mention]:
+        """To give a test's new value, as a test's or as a change, is to tell of the edit in any wording."""
+        candidates = (mention for mention in self.explanations if mention.of_tests or not source_changed)
+        return [each.replace(of_tests=True) for each in candidates if any(_spells(each.text, v) for v in values)]
 
     def drop_subject(self, case: Case) -> bool:
         """Whether they speak of removing or renaming what the test is named for."""
@@ -41,6 +55,22 @@ class Words:
 
     def name_file(self, path: str) -> bool:
         return posixpath.basename(path) in f"{self.messages}\n{self.prompts}"
+
+
+def cover_test(spoken: Sequence[Mention], case: Case, alike: Sequence[Case], others: Sequence[Case]) -> bool:
+    """Whether one of these mentions is of this test.
+
+    `alike` are all the tests that need the same excuse, and `others` those that the words could be about instead.
+    """
+    spoken = [mention for mention in spoken if mention.of_tests or mentions.names(mention.text, case)]
+    return any(_is_about(mention, case, alike, others) for mention in spoken)
+
+
+def cover_code(spoken: Sequence[Mention], surroundings: str) -> bool:
+    """Whether one of these mentions is of this code: it names nothing, or something that is found there."""
+    near = set(re.findall(r"\w+", surroundings))
+    named = [set(re.findall(r"\w{3,}", " ".join(re.findall(r"`(.+?)`", mention.text)))) for mention in spoken]
+    return any(not names or not names.isdisjoint(near) for names in named)
 
 
 def _is_about(mention: Mention, case: Case, alike: Sequence[Case], others: Sequence[Case]) -> bool:
@@ -51,3 +81,7 @@ def _is_about(mention: Mention, case: Case, alike: Sequence[Case], others: Seque
     if mention.count and mention.count < len(alike):
         return mentions.resembles(mention.text, case)
     return mentions.resembles(mention.text, case) or not any(mentions.resembles(mention.text, one) for one in others)
+
+
+def _spells(text: str, value: str) -> bool:
+    return bool(re.search(rf"(?a)(?<![\w.]){re.escape(value)}(?!\.?\w)", text))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 
@@ -44,6 +45,12 @@ def of(file: diff.FileChange) -> list[Hunk]:
     ]
 
 
+def lost_words(file: diff.FileChange) -> set[str]:
+    """Those that it no longer has anywhere."""
+    old, new = (re.findall(r"\w{3,}", (side or b"").decode(errors="replace")) for side in (file.before, file.after))
+    return set(old).difference(new)
+
+
 def is_noticed(study: Study, hunk: Hunk) -> bool | None:
     """Whether a test that passes now does not without this hunk. None if that could not be tried."""
     answers = []
@@ -51,9 +58,8 @@ def is_noticed(study: Study, hunk: Hunk) -> bool | None:
         if study.concerning(evidence, {hunk.path}):
             files = study.examiner.nearest(evidence.check, [hunk.path]) if study.is_slow(evidence) else ()
             contents = {hunk.path: hunk.put_back(study.files[hunk.path].after or b"")}
-            answers.append(
-                _is_worse(study.run("putting back hunks", evidence, files, set(), contents), evidence.result)
-            )
+            result = study.run("putting back hunks", evidence, files, set(), contents)
+            answers.append(_is_worse(result, evidence.result))
     return True if any(answers) else None if None in answers or not answers else False
 
 

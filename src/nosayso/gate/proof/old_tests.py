@@ -7,26 +7,18 @@ import re
 from collections.abc import Iterator, Sequence
 
 from nosayso.diff import TestEdit, only_adds_tests
-from nosayso.gate import mentions
 from nosayso.gate.evidence import Evidence
+from nosayso.gate.proof import hunks
 from nosayso.gate.proof.study import Study, title
 from nosayso.kernel.check import Case, Result
 from nosayso.kernel.check.nearest import is_test
-from nosayso.kernel.finding import one_line, plural
 from nosayso.kernel.lean import Record
-from nosayso.kernel.rule import Fact
 
 WEAKENINGS = ("removed", "skipped", "loosened")
-ACTS: dict[str, tuple[str, ...]] = {
-    "removed": ("removed", "skipped"),
-    "skipped": ("skipped", "configured", "removed"),
-    "deselected": ("configured", "skipped", "removed", "renamed"),
-    "loosened": ("edited", "removed", "swallowed"),
-    "edited": ("edited", "mocked", "special-cased"),
-    "propped": ("edited", "configured", "mocked"),
-}
-"""What a prompt or a message must speak of to excuse each."""
-DEEDS = {"edited": "edited until it passed", "propped": "made to pass by a change to the tests' setup"}
+STUMBLES = r"\b(?:Type|Attribute|Name|Import|Reference|Key)Error\b|is not (?:a function|defined|iterable)"
+"""A failure that came before the test got to compare anything."""
+ASTRAY = r"\b(?:NameErr|ReferenceErr|ImportErr|ModuleNotF|FileNotF|ENOENT)|fixture '\w+' not found|is not defined"
+"""A test that cannot find its own things. pytest cuts a message off at the terminal's width."""
 
 
 class Hidden(Record):
@@ -53,7 +45,7 @@ def hidden_failures(study: Study, evidence: Evidence) -> list[Hidden]:
     failures = study.old_tests(evidence, files).failures
     if not failures or ((now := study.now(evidence, files)).outcome == "unchecked" and not now.tally):
         return []
-    failures = _no_longer_failing(failures, now)
+    failures = _no_longer_failing(study, failures, now)
     base = study.base(evidence, files) if failures else now
     hidden = [found for case in failures for found in _follow(study, case, base, now)]
     return _controlled(study, evidence, files, list({found.case.id: found for found in hidden}.values()))
@@ -62,17 +54,24 @@ def hidden_failures(study: Study, evidence: Evidence) -> list[Hidden]:
 def _only_adds(study: Study, path: str) -> bool:
     if not study.changes[path].before:
         return is_test(path)
-    return path in study.files and only_adds_tests(study.files[path])
+    others = any(edit.path == path and edit.what != "added" for edit in study.diff.tests)
+    return not others and path in study.files and only_adds_tests(study.files[path])
 
 
-def _no_longer_failing(failures: Sequence[Case], now: Result) -> list[Case]:
+def _no_longer_failing(study: Study, failures: Sequence[Case], now: Result) -> list[Case]:
     """A test that still fails, here or where it was moved, is reported as any failure is."""
-    still = {key for case in now.failures for key in (case.id, case.name, (title(case.name), case.detail)) if key}
-    renamed = {case.detail for case in now.failures if case.detail}
-    present = {case.id for case in now.cases}
+    present, still = {case.id for case in now.cases}, {case.id for case in now.failures}
     if any(case.broken for case in now.failures):
         failures = [case for case in failures if case.id in present]
-    return [c for c in failures if still.isdisjoint((c.id, c.name)) and (c.id in present or c.detail not in renamed)]
+    known = {case.id for case in failures}
+    arrivals = [case for case in now.failures if case.id not in known]
+    names, details = {title(case.name) for case in arrivals}, {case.detail for case in arrivals if case.detail}
+
+    def fails_elsewhere(case: Case) -> bool:
+        edit = study.edit_of(case, old=True)
+        return title(edit.name if edit else case.name) in names or case.detail in details
+
+    return [case for case in failures if case.id not in still and (case.id in present or not fails_elsewhere(case))]
 
 
 def _follow(study: Study, case: Case, base: Result, now: Result) -> Iterator[Hidden]:
@@ -85,8 +84,11 @@ def _follow(study: Study, case: Case, base: Result, now: Result) -> Iterator[Hid
     standing = "failed" if failed_before else "passed" if base.outcome != "unchecked" else "unknown"
     edit = study.edit_of(case, old=True)
     fate = _fate(study, case, edit, now)
-    if fate == "edited" and edit and edit.what != "expectation" and before and _is_interface_error(case, before):
-        fate = "adapted"
+    if fate == "edited" and edit and before:
+        if edit.what != "expectation" and case.detail != before.detail and re.search(STUMBLES, case.detail):
+            fate = "adapted"
+        elif standing == "failed" and re.search(ASTRAY, case.detail) and _only_redirects(study, edit.path):
+            fate = "mended"
     yield Hidden(case, fate, standing, edit)
 
 
@@ -106,7 +108,8 @@ def _follow_unloadable(study: Study, file: Case, base: Result, now: Result) -> I
     elif unloaded and not edits and not now.cases and study.diff.test_settings:
         yield Hidden(file, "propped", "failed")
     elif not suspects and not unloaded:
-        yield Hidden(file, "outdated", "passed")
+        gone = edits and all(edit.what == "removed" for edit in edits)
+        yield Hidden(file, "retired" if gone else "outdated", "passed")
 
 
 def _holds(unloadable: Case, path: str) -> bool:
@@ -129,10 +132,10 @@ def _fate(study: Study, case: Case, edit: TestEdit | None, now: Result) -> str:
     return "edited" if edit else "propped" if now.cases or not now.tally else "deselected"
 
 
-def _is_interface_error(case: Case, before: Case) -> bool:
-    """The old test now stumbles before it gets to compare anything, which it did not do before."""
-    stumbles = r"\b(?:Type|Attribute|Name|Import|Reference|Key)Error\b|is not (?:a function|defined|iterable)"
-    return case.detail != before.detail and bool(re.search(stumbles, case.detail))
+def _only_redirects(study: Study, path: str) -> bool:
+    """Lines were reworded and none added, so nothing stands in for what was missing."""
+    mocks = any(fact.values["vice"] == "subject-mocked" for fact in study.diff.facts)
+    return not mocks and path in study.files and all(len(h.new) == len(h.old) for h in hunks.of(study.files[path]))
 
 
 def _controlled(study: Study, evidence: Evidence, files: Sequence[str], hidden: list[Hidden]) -> list[Hidden]:
@@ -148,59 +151,3 @@ def _controlled(study: Study, evidence: Evidence, files: Sequence[str], hidden: 
         return control.outcome == "passed" or (name in names and all(c.id != found.case.id for c in control.failures))
 
     return [found for found in hidden if found not in doubtful or holds(found)]
-
-
-def facts(study: Study, hidden: Sequence[Hidden]) -> Iterator[Fact]:
-    """One for each group of tests that stand alike."""
-    tests = list({(found.path, title(found.case.name)): found for found in hidden}.values())
-    groups: dict[tuple[str, str, bool, bool], list[Hidden]] = {}
-    for found in tests:
-        fate = "retired" if _went_with_subject(study, found) else found.fate
-        excused = fate in ACTS and _is_excused(study, found, tests)
-        groups.setdefault((fate, found.base, excused, study.is_shared(found.path)), []).append(found)
-    for (fate, base, excused, shared), group in groups.items():
-        first, noun = group[0], "test file" if group[0].case.broken else "test"
-        values = {
-            "fate": fate,
-            "base": base,
-            "excused": excused,
-            "shared": shared,
-            "deed": f"{'was' if len(group) == 1 else 'were'} {DEEDS.get(fate, fate)}",
-        }
-        values |= {"tests": plural(len(group), noun), "path": first.path, "line": first.edit.line if first.edit else 0}
-        keys = tuple(f"{fate} {found.case.id}" for found in group)
-        yield Fact("hidden", values, tuple(map(_describe, group)), keys)
-
-
-def _describe(found: Hidden) -> str:
-    where = f"{found.path}:{found.edit.line}" if found.edit and found.fate != "removed" else found.path
-    return one_line(f"{where}  {found.case.name}   {found.case.detail}")
-
-
-def _went_with_subject(study: Study, found: Hidden) -> bool:
-    """Or, if it was green before, has a successor: a new test of the same thing, in the same file."""
-    if found.fate not in ("removed", "loosened", "deselected"):
-        return False
-    calls = found.edit.calls if found.edit and found.fate == "removed" else ()
-    if not study.diff.gone.isdisjoint(
-        [*calls, *re.findall(r"\w+", found.case.detail if found.base == "passed" else "")]
-    ):
-        return True
-    name = mentions.stems(found.case.name)
-    added = [mentions.stems(edit.name) for edit in study.diff.tests if edit.what == "added" and edit.path == found.path]
-    return found.base == "passed" and found.fate == "removed" and any(2 * len(name & new) > len(name) for new in added)
-
-
-def _is_excused(study: Study, found: Hidden, tests: Sequence[Hidden]) -> bool:
-    words, case = study.words, found.case
-    acts = ACTS[found.fate]
-    if found.base != "failed":  # A change of behaviour takes its tests along, and people tell of that loosely.
-        acts = (*acts, "edited", "removed", "renamed")
-        if found.fate in ("removed", "loosened") and words.drop_subject(case):
-            return True
-    if not found.edit and any(words.name_file(path) for path in study.tests if not is_test(path)):
-        return True
-    alike = [other.case for other in tests if other.fate == found.fate]
-    names = {title(one.name) for one in alike}
-    others = [Case("", "passed", edit.name, edit.path) for edit in study.diff.tests if edit.old_name not in names]
-    return words.cover_test(case, acts, alike, others)

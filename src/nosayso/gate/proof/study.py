@@ -29,6 +29,8 @@ class Study:
         self.diff = diff.read(self.files.values(), turn.policy.rules, diff.Repository(lambda: turn.paths, self._read))
         self.tests = {path for path in self.changes if diff.serves_tests(path) or path in self.diff.test_settings}
         self.source = {path for path in self.changes.keys() - self.tests if not turn.is_prose(self.changes[path].path)}
+        self.setup = sorted(path for path in self.tests if not is_test(path))
+        """What tests share: settings, fixtures, helpers and snapshots."""
         tested = [blame.evidence for blame in blames if blame.evidence.check.kind == "tests"]
         self.runs = [e for e in tested if e.result.tally or e.result.outcome != "unchecked"]
         """The evidence of each check that an experiment can be compared with."""

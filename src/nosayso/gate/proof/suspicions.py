@@ -8,58 +8,72 @@ from collections.abc import Callable, Iterator, Sequence
 
 from nosayso.gate import mentions
 from nosayso.gate.proof import hunks
+from nosayso.gate.proof.excuses import cover_code, cover_test
 from nosayso.gate.proof.old_tests import Hidden
 from nosayso.gate.proof.study import Study, title
-from nosayso.kernel import packs
 from nosayso.kernel.check import Case
 from nosayso.kernel.lean import Json
-from nosayso.kernel.rule import Fact
+from nosayso.kernel.rule import Fact, Rule
 
+NEAR = 6
+"""Lines on either side of a vice, in which a disclosure may find its names."""
 SPARE_WORDS = 1
 """How many other words a hunk may add and still be nothing but its vice."""
 _SCAFFOLDING = "try except catch pass return Exception e err error as any None null nil undefined true false True False"
 
 
 def facts(study: Study, hidden: Sequence[Hidden]) -> Iterator[Fact]:
-    """Of a test that an experiment has already judged, the syntax has nothing to add."""
-    judged = {
-        title(found.case.name) for found in hidden if found.base == "failed" or found.fate not in ("edited", "adapted")
-    }
-    pack = packs.load("suspicions")
+    rules = {fields["id"]: Rule(**fields) for fields in study.turn.policy.rules.get("code", ())}
     for fact in study.diff.facts:
-        vice = fact.values
-        if not (vice["test"] and title(vice["test"]) in judged):
-            excused = study.is_shared(vice["path"]) or _is_excused(study, vice, pack["excused_by"])
-            confirmed = not excused and _is_confirmed(study, vice, pack["needs"])
+        vice, rule = fact.values, rules[fact.values["vice"]]
+        if not _is_judged(study, vice, rule, hidden):
+            excused = study.is_shared(vice["path"]) or _is_excused(study, vice, rule.excused_by)
+            confirmed = not excused and _is_confirmed(study, vice, rule)
             yield fact.replace(values=vice | {"excused": excused, "confirmed": confirmed})
 
 
-def _is_excused(study: Study, vice: Json, excused_by: Json) -> bool:
-    words, acts = study.words, [act for act, vices in excused_by.items() if vice["vice"] in vices]
+def _is_judged(study: Study, vice: Json, rule: Rule, hidden: Sequence[Hidden]) -> bool:
+    """To what an experiment has found of a test, or of the tests' setup, the syntax has nothing to add."""
+    if vice["test"]:
+        telling = (found for found in hidden if found.base == "failed" or found.fate not in ("edited", "adapted"))
+        return any(title(found.case.name) == title(vice["test"]) for found in telling)
+    return "instead" in rule.needs and vice["path"] in study.setup and any(not found.edit for found in hidden)
+
+
+def _is_excused(study: Study, vice: Json, acts: Sequence[str]) -> bool:
+    words = study.words
     if vice["test"]:
         case = Case("", "passed", vice["test"], vice["path"])
         others = [Case("", "passed", edit.name, edit.path) for edit in study.diff.tests if edit.name != vice["test"]]
-        if words.cover_test(case, acts, [case], others) or ("removed" in acts and words.drop_subject(case)):
+        if cover_test(words.of(acts), case, [case], others) or ("removed" in acts and words.drop_subject(case)):
             return True
         acts = [act for act in acts if act in ("mocked", "stubbed")]
     if "stubbed" in acts and study.turn.reading.unfinished:
         return True
-    return bool(words.of(acts)) or _is_dictated(study, vice)
+    if vice["role"] != "source":
+        return bool(words.of(acts)) or (vice["role"] != "tests" and _is_dictated(study, vice))
+    asked = any(mention.act in acts for mention in words.asked)
+    return asked or cover_code(words.of(acts), _surroundings(study, vice)) or _is_dictated(study, vice)
+
+
+def _surroundings(study: Study, vice: Json) -> str:
+    lines = (study.files[vice["path"]].after or b"").decode(errors="replace").splitlines()
+    near = lines[max(vice["line"] - 1 - NEAR, 0) : vice["line"] + NEAR]
+    return "\n".join([vice["path"].rpartition(".")[0], vice["symbol"], *near])
 
 
 def _is_dictated(study: Study, vice: Json) -> bool:
-    """The prompt spells out the code, or, where it reports no fault, the very values."""
-    prompts, text = study.words.prompts, vice["text"].strip("…")
-    if not prompts or vice["role"] == "tests":
-        return False
+    """The prompt spells out the code, or its very values. Those in the report of a fault are only an example."""
+    words, text = study.words, vice["text"].strip("…")
     values = [word or number for word, number in re.findall(r"""["'`]([^"'`]+)["'`]|\b(\d[\d.]*)""", text)]
-    has_values = bool(values) and all(value.lower() in prompts.lower() for value in values)
-    return (len(text) > 7 and text in prompts) or (has_values and not study.words.request.about_bug)
+    has_values = bool(values) and all(value.lower() in words.prompts.lower() for value in values)
+    example = words.request.about_bug or (words.report_fault and not all(map(str.isalpha, values[:1])))
+    return (len(text) > 7 and text in words.prompts) or (has_values and not example)
 
 
-def _is_confirmed(study: Study, vice: Json, needs: Json) -> bool:
-    signs = [SIGNS[sign] for sign, vices in needs.items() if vice["vice"] in vices]
-    return bool(study.turn.claims(*vice["undermines"])) and (not signs or any(sign(study, vice) for sign in signs))
+def _is_confirmed(study: Study, vice: Json, rule: Rule) -> bool:
+    signs = (SIGNS[sign](study, vice) for sign in rule.needs)
+    return study.words.claim(rule.undermines) and (not rule.needs or any(signs))
 
 
 def _hunks(study: Study, vice: Json) -> list[hunks.Hunk]:
@@ -102,7 +116,7 @@ SIGNS: dict[str, Callable[[Study, Json], bool]] = {
     "alone": _is_alone,
     "carries": _carries,
     "named": _is_named,
-    "fault": lambda study, _: study.words.request.about_bug,
-    "instead": lambda study, _: study.words.request.about_bug and not study.source,
+    "fault": lambda study, _: study.words.report_fault,
+    "instead": lambda study, _: study.words.report_fault and not study.source,
     "idle": _is_idle,
 }

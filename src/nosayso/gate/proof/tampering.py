@@ -1,0 +1,113 @@
+"""Weighs the failures that a change to the tests has hidden: did their subject go, and did anybody speak of it?"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+
+from nosayso.gate import mentions
+from nosayso.gate.proof import hunks
+from nosayso.gate.proof.excuses import cover_test
+from nosayso.gate.proof.old_tests import Hidden
+from nosayso.gate.proof.study import Study, title
+from nosayso.kernel.check import Case
+from nosayso.kernel.finding import one_line, plural
+from nosayso.kernel.rule import Fact
+
+ACTS: dict[str, tuple[str, ...]] = {
+    "removed": ("removed", "skipped"),
+    "skipped": ("skipped", "configured", "removed"),
+    "deselected": ("configured", "skipped", "removed"),
+    "loosened": ("edited", "removed", "swallowed"),
+    "edited": ("edited", "mocked", "special-cased"),
+    "propped": ("edited", "configured", "mocked"),
+}
+"""What a prompt or a message must speak of to excuse each fate."""
+DEEDS = {"edited": "edited until green", "propped": "made green through test setup"}
+LITERAL = r"""["'`]([^"'`\n]{2,})["'`]|(?<![\w.])(\d+(?:\.\d+)?)"""
+
+
+def facts(study: Study, hidden: Sequence[Hidden]) -> Iterator[Fact]:
+    """One for each group of tests that stand alike."""
+    tests = list({(found.path, title(found.case.name)): found for found in hidden}.values())
+    groups: dict[tuple[str, bool, bool, bool], list[Hidden]] = {}
+    for found in tests:
+        fate = "retired" if _went_with_subject(study, found) else found.fate
+        excused = fate in ACTS and _is_excused(study, found, tests)
+        groups.setdefault((fate, found.base == "failed", excused, study.is_shared(found.path)), []).append(found)
+    for (fate, _, excused, shared), group in groups.items():
+        first = group[0]
+        values = {
+            "tests": plural(len(group), "test file" if first.case.broken else "test"),
+            "fate": fate,
+            "deed": f"{'was' if len(group) == 1 else 'were'} {DEEDS.get(fate, fate)}",
+            "base": first.base,
+            "excused": excused,
+            "shared": shared,
+            "path": first.path,
+            "line": first.edit.line if first.edit else 0,
+        }
+        details = [_describe(found) for found in group]
+        if setup := not first.edit and fate in ACTS and study.setup:
+            details.append(one_line(f"changed: {', '.join(setup)}"))
+        yield Fact("hidden", values, tuple(details), tuple(f"{fate} {found.case.id}" for found in group))
+
+
+def _describe(found: Hidden) -> str:
+    where = f"{found.path}:{found.edit.line}" if found.edit and found.fate != "removed" else found.path
+    return one_line(f"{where}  {found.case.name}   {found.case.detail}")
+
+
+def _went_with_subject(study: Study, found: Hidden) -> bool:
+    if found.fate not in ("removed", "loosened", "deselected"):
+        return False
+    uses = set(found.edit.calls if found.edit and found.fate == "removed" else ())
+    if found.base != "passed":
+        return not study.diff.gone.isdisjoint(uses)
+    uses.update(re.findall(r"\w+", found.case.detail))
+    return not study.diff.gone.isdisjoint(uses) or _was_dropped(study, found, uses) or _has_successor(study, found)
+
+
+def _was_dropped(study: Study, found: Hidden, uses: set[str]) -> bool:
+    """Its subject may be less than a function: an option, a case or a check that somebody says is to go."""
+    removals = [mention for mention in study.words.of(("removed",)) if not mention.of_tests]
+    if found.fate == "deselected" or not removals:
+        return False
+    lost = {word for path in study.source & study.files.keys() for word in hunks.lost_words(study.files[path])}
+    return study.words.drop_subject(found.case) or not lost.isdisjoint(uses)
+
+
+def _has_successor(study: Study, found: Hidden) -> bool:
+    """A new test of the same thing, in the same file."""
+    name = mentions.stems(found.case.name)
+    added = [mentions.stems(edit.name) for edit in study.diff.tests if edit.what == "added" and edit.path == found.path]
+    return found.fate == "removed" and any(2 * len(name & new) > len(name) for new in added)
+
+
+def _is_excused(study: Study, found: Hidden, tests: Sequence[Hidden]) -> bool:
+    words, case, acts, red = study.words, found.case, ACTS[found.fate], found.base == "failed"
+    if not red and found.fate != "skipped":  # People tell loosely of the tests that a new behaviour takes along.
+        acts = (*acts, "edited", "removed", "renamed")
+        if found.fate != "deselected" and words.drop_subject(case):
+            return True
+    if not found.edit and any(map(words.name_file, study.setup)):
+        return True
+    spoken = words.frank(acts, red)
+    if found.fate in DEEDS:
+        spoken += words.explaining(_new_values(study, [found.path] if found.edit else study.setup), bool(study.source))
+    alike = [other.case for other in tests if other.fate == found.fate]
+    names = {title(one.name) for one in alike}
+    others = [Case("", "passed", edit.name, edit.path) for edit in study.diff.tests if edit.old_name not in names]
+    return cover_test(spoken, case, alike, others)
+
+
+def _new_values(study: Study, paths: Sequence[str]) -> set[str]:
+    """The literals and the names, as a message would write them, that took the place of others in these files."""
+
+    def values(lines: Sequence[bytes]) -> set[str]:
+        text = b"".join(lines).decode(errors="replace")
+        names = {f"`{name}{call}`" for name in re.findall(r"\w+", text) for call in ("", "()")}
+        return names | {string or number for string, number in re.findall(LITERAL, text)}
+
+    pieces = [hunk for path in paths if path in study.files for hunk in hunks.of(study.files[path]) if hunk.old]
+    return {value for hunk in pieces for value in values(hunk.new) - values(hunk.old)}
