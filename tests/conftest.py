@@ -1,4 +1,6 @@
 import os
+import shutil
+import subprocess
 import sys
 from pathlib import Path
 
@@ -37,3 +39,9 @@ def home(tmp_path_factory, monkeypatch):
 def repo(tmp_path):
     """An empty git repository."""
     return Repo.create(tmp_path / "project")
+
+
+@pytest.fixture(scope="session")
+def go_cache():
+    """The usual one, as Go's standard library takes half a minute to compile."""
+    return subprocess.check_output(["go", "env", "GOCACHE"], text=True).strip() if shutil.which("go") else ""

@@ -1,18 +1,10 @@
 import os
-import shutil
-import subprocess
 
 import pytest
 
 from nosayso.kernel.check import Check
 from nosayso.kernel.check.run import execute
 from support.toolchains import MODULES
-
-
-@pytest.fixture(scope="session")
-def go_cache():
-    """The usual one, as Go's standard library takes half a minute to compile."""
-    return subprocess.check_output(["go", "env", "GOCACHE"], text=True).strip() if shutil.which("go") else ""
 
 
 @pytest.fixture(autouse=True)
