@@ -35,6 +35,9 @@ import sys
 sys.path[-1:] = map(os.fsdecode, {path!a})
 sys.executable = os.fsdecode({executable!a})
 try:
+    from nosayso.bundle import Bundle
+
+    sys.meta_path.insert(0, Bundle(os.path.dirname(__file__)))
     from nosayso.kernel import state
 
     state.pinned = os.fsdecode({state!a})
