@@ -47,7 +47,8 @@ export const nosayso = async ({ client, directory }) => {
 
   function request(name, session, fields) {
     const actor = session.id === session.root ? {} : { agent_id: session.id, agent_type: session.asked?.agent };
-    const input = JSON.stringify({ hook_event_name: name, session_id: session.root, cwd: directory, ...actor, ...fields });
+    const common = { hook_event_name: name, session_id: session.root, cwd: directory };
+    const input = JSON.stringify({ ...common, ...actor, ...fields });
     return [input, { cwd: directory, timeout: 1000 * HOOK.seconds[name], windowsHide: true, encoding: "utf8" }];
   }
 
