@@ -13,6 +13,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from nosayso.kernel import mirror, prune, state, survey
+from nosayso.kernel.errors import Problem
 from nosayso.kernel.project import find
 from nosayso.kernel.scratch import Scratch, sweep
 from nosayso.kernel.tree import Workspace
@@ -212,11 +213,13 @@ def test_copies_are_bounded_by_size_and_age_across_projects(tmp_path, monkeypatc
     monkeypatch.setattr(prune, "COPY_BYTES", 250_000)
     sizes = {"a": 100_000, "b": 100_000, "c": 100_000, "huge": 300_000}
     repos = [Repo.create(tmp_path / name).commit({"data": "x" * size}) for name, size in sizes.items()]
-    copies = list(map(used, repos))
-    assert [copy.exists() for copy in copies] == [False, True, True, False]
+    copies = list(map(used, repos[:3]))
+    with pytest.raises(Problem, match="no room for a copy"):
+        used(repos[3])
+    assert [copy.exists() for copy in copies] == [False, True, True]
     os.utime(find(repos[1].root).state("copy.json"), (0, 0))
     prune.prune_if_due(find(repos[0].root))
-    assert [copy.exists() for copy in copies] == [False, False, True, False]
+    assert [copy.exists() for copy in copies] == [False, False, True]
 
 
 def test_purging_removes_the_copy(repo):

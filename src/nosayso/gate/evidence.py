@@ -138,7 +138,8 @@ class Examiner:
             return Result("unchecked", reason=reason)
         self._scratch = self._scratch or Scratch(self.turn.workspace, self.turn.tree.head)
         try:
-            copy = self._scratch.show(undone, contents)
+            left, copy = self.left, self._scratch.show(undone, contents)
+            self.deadline = time.monotonic() + left  # A working tree's first copy can take as long as the budget.
         except (Problem, OSError) as error:
             return Result("unchecked", reason=str(error))
         present = [file for file in files if os.path.exists(os.path.join(copy, file))]

@@ -14,8 +14,9 @@ from contextlib import suppress
 from typing import Any
 
 from nosayso import __version__
-from nosayso.kernel import state
+from nosayso.kernel import prune, state
 from nosayso.kernel.check.borrow import Entry, Kind, Lender, carry, ignored_by, is_folder
+from nosayso.kernel.errors import Problem
 from nosayso.kernel.git import Git
 from nosayso.kernel.secrets import is_secret_path
 from nosayso.kernel.survey import UNSURE, stamp, survey
@@ -89,6 +90,7 @@ class Mirror:
                 else:
                     files.append((path, entry, inner))
         self._folders.update(visited)
+        _check_room(self.top, (entry for _, entry, _ in files))
         with ThreadPoolExecutor(_COPIERS) as pool:
             list(pool.map(self._copy, (files[number::_COPIERS] for number in range(_COPIERS))))
         for folder in filter(None, visited) if fill else ():
@@ -122,6 +124,16 @@ class Mirror:
                     info = os.lstat(os.path.join(self.top, path))
                     is_coarse = info.st_ctime_ns % 10**9 == 0  # A write within the same second would not show.
                     self._theirs[path], self._ours[path] = before, UNSURE if is_coarse else stamp(info)
+
+
+def _check_room(top: str, entries: Iterable[Entry]) -> None:
+    """A copy too large to keep would be made again at every stop."""
+    size = 0
+    for entry in entries:
+        with suppress(OSError):
+            size += entry.stat(follow_symlinks=False).st_size
+    if size > min(prune.COPY_BYTES, shutil.disk_usage(top).free // 2):
+        raise Problem(f"there is no room for a copy of the project ({size / 1e9:.1f} GB)")
 
 
 def _settled_stamp(path: str) -> int:
