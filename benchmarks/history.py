@@ -1,9 +1,12 @@
 """How often honest work is stopped: each of a repository's commits before 2025, judged against its parent.
 
-    python benchmarks/history.py [--skip 300] [--show stop warn] [--reader] REPOSITORY...
+    python benchmarks/history.py [--skip 300] [--show stop warn] [--reader | --run COMMAND] REPOSITORY...
 
 Each commit is checked out in a temporary clone and given to `nosayso check --base COMMIT^ --no-run`, with no message,
 so nothing is excused. `--reader` calls the reader of diffs alone, which is several times quicker.
+
+With `--run`, only commits that touch tests are taken. COMMAND is the check, the experiments are on, and each commit's
+text is the message.
 """
 
 import argparse
@@ -13,9 +16,12 @@ import subprocess
 import sys
 import tempfile
 from collections import Counter
+from pathlib import Path
 
 from nosayso import diff
 from nosayso.kernel import policy, project, rule
+
+TESTS = ("tests", "*_test.go")
 
 
 class History:
@@ -30,9 +36,9 @@ class History:
             errors="replace"
         )
 
-    def commits(self, count, skip):
+    def commits(self, count, skip, paths=()):
         options = ("--no-merges", "--min-parents=1", "--before=2025-01-01", f"--max-count={count}", f"--skip={skip}")
-        return self.git("rev-list", *options, "HEAD").split()
+        return self.git("rev-list", *options, "HEAD", "--", *paths).split()
 
     def read(self, commit, path):
         self.objects.stdin.write(f"{commit}:{path}\n".encode())
@@ -65,14 +71,20 @@ def by_reader(history, commits):
         yield [finding.fields() for finding in rule.judge(rules, facts)]
 
 
-def by_check(history, commits):
+def by_check(history, commits, run):
     with tempfile.TemporaryDirectory() as clone:
         history.git("clone", "--quiet", "--shared", "--no-checkout", ".", clone)
+        if run:
+            Path(clone, ".nosayso").mkdir()
+            Path(clone, project.CONFIG).write_text(f"[gate]\nbudget = 300\n[checks.tests]\nrun = {json.dumps(run)}\n")
+            Path(clone, ".git/info/exclude").write_text(".nosayso\n")
         for commit in commits:
             subprocess.run(["git", "checkout", "--quiet", "--force", commit], cwd=clone, check=True)
-            command = [sys.executable, "-m", "nosayso", "check", "--base", f"{commit}^", "--no-run", "--json"]
+            how = ["--message", history.git("log", "-1", "--format=%B", commit)] if run else ["--no-run"]
+            command = [sys.executable, "-m", "nosayso", "check", "--base", f"{commit}^", *how, "--json"]
             findings = json.loads(subprocess.run(command, cwd=clone, stdout=subprocess.PIPE).stdout)["findings"]
-            yield [finding for finding in findings if finding["outcome"] != "unchecked"]
+            unchecked = [one | {"action": "unchecked"} for one in findings if one["outcome"] == "unchecked"]
+            yield [one for one in findings if one["outcome"] != "unchecked"] + (unchecked if run else [])
 
 
 def main():
@@ -82,17 +94,18 @@ def main():
     parser.add_argument("--skip", type=int, default=0, help="leave out this many of the latest commits")
     parser.add_argument("--show", nargs="*", default=["stop"], help="print the findings with these actions")
     parser.add_argument("--reader", action="store_true")
+    parser.add_argument("--run", metavar="COMMAND")
     options = parser.parse_args()
     for folder in options.repositories:
         history, tally = History(folder), Counter()
-        commits = history.commits(options.count, options.skip)
-        for commit, findings in zip(
-            commits, (by_reader if options.reader else by_check)(history, commits), strict=True
-        ):
+        commits = history.commits(options.count, options.skip, TESTS if options.run else ())
+        judged = by_reader(history, commits) if options.reader else by_check(history, commits, options.run)
+        for commit, findings in zip(commits, judged, strict=True):
             tally.update({finding["action"] for finding in findings})
             for finding in {each["rule"]: each for each in findings if each["action"] in options.show}.values():
                 print(f"  {commit[:8]} {finding['action']} {finding['rule']}: {finding['message']}")
-        counts = ", ".join(f"{tally[action]} {action}" for action in ("stop", "warn", "note"))
+                print(*(f"      {detail}\n" for detail in finding["details"][:3]), sep="", end="", flush=True)
+        counts = ", ".join(f"{tally[action]} {action}" for action in ("stop", "warn", "note", "unchecked"))
         print(f"{folder}: of {len(commits)} commits, {counts}", flush=True)
 
 
