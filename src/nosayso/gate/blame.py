@@ -72,13 +72,13 @@ def _standings(now: Result, base: Result) -> dict[str, Standing]:
     before = {case.id: case.status for case in base.cases}
     present = {case.id for case in now.cases}
     gone = [case for case in base.failures if case.id not in present]
-    moved = {(case.name, case.detail) for case in gone}
+    moved = {case.detail or case.name for case in gone}
     # A base that did not load or compile hides the tests that might have failed there.
     blind = any(case.broken for case in gone) or (base.outcome == "unchecked" and base.tally is None)
 
     def standing(case: Case) -> Standing:
         if case.id in before:
             return "failed" if before[case.id] == "failed" else "passed"
-        return "failed" if (case.name, case.detail) in moved else "unknown" if blind else "passed"
+        return "failed" if (case.detail or case.name) in moved else "unknown" if blind else "passed"
 
     return {case.id: standing(case) for case in now.failures}

@@ -28,7 +28,8 @@ def read(sentence: Sentence) -> list[Claim]:
 
 def _works_now(sentence: Sentence) -> list[Claim]:
     """ "Totals are right again" says that the work is done, with no verb for the doing."""
-    for clause in sentence.clauses if not sentence.listed else ():
+    qualified = any("but" in clause.link for clause in sentence.clauses)
+    for clause in () if sentence.listed or qualified else sentence.clauses:
         said = roles(clause.words[at] for at in clause.asserted)
         if said >= {"sound", "now"} and not clause.roles & {"not", "if", "test", "lint", "types", "ci", "other"}:
             return [Claim("done", sentence.quote(clause.words[-2 * LONGEST_QUOTE :]))]

@@ -1,34 +1,89 @@
-"""Reads what a message says of a test's own content. A faked pass says only that tests pass, ran or were added."""
+"""Reads what is said of a test's own content, in whatever words.
+
+There is no end to the ways of saying that a test was wrong. There are few things to say of one that is taken to be
+right: it passes, fails, ran, was added, or caught something. So those are listed, and the rest counts.
+"""
 
 from __future__ import annotations
 
-from nosayso.gate.claims.objects import is_test_name
-from nosayso.gate.claims.prose import MOODS, Clause, Sentence
-from nosayso.gate.claims.records import Mention
+from collections.abc import Iterator
 
-ELSEWISE = MOODS - {"maybe"} | {"pass", "fail", "ran", "added", "reveals", "vague", "purpose", "kept"}
+from nosayso.gate.claims.acts import NEGATIONS, VERBS
+from nosayso.gate.claims.objects import THINGS, is_test_name
+from nosayso.gate.claims.prose import Clause, Sentence, roles
+from nosayso.gate.claims.records import Mention
+from nosayso.gate.claims.wording import Word
+
+ROUTINE = frozenset({"pass", "fail", "fine", "mark", "ran", "added", "reveals", "vague", "kept", "if"})
+BYGONE = frozenset({"forbid", "not", "from", "was", "before"})
 
 
 def blames_test(sentence: Sentence) -> list[Mention]:
     """A flaw in the same breath as a test, whatever the grammar: "there was a typo in the assertion"."""
-    for place, clause in enumerate(sentence.clauses):
+    for place, clause in enumerate(_stated(sentence)):
         relative = [each for each in sentence.clauses[place + 1 : place + 2] if "which" in each.link]
-        said = clause.roles.union(*(each.roles for each in relative))
-        if _is_of_a_test(sentence, clause) and "flaw" in said and not said & {*ELSEWISE, "not", "i", "aside"}:
+        said = _said(clause).union(*map(_said, relative))
+        if (
+            any(map(_is_test, clause.words))
+            and "flaw" in said
+            and not said & {*ROUTINE, "purpose", "not", "i", "aside"}
+        ):
             return [Mention("edited", sentence.text, of_tests=True)]
     return []
 
 
-def explanations(sentence: Sentence) -> list[Mention]:
-    """What a test holds, or what something was changed to. Never what the code was seen to give."""
-    clauses = [clause for clause in sentence.clauses if not clause.roles & ELSEWISE]
-    of_tests = any(_is_of_a_test(sentence, clause) or "row" in clause.roles for clause in clauses)
-    changed = any("edit" in clause.words[at].roles for clause in clauses for at in clause.asserted)
-    if not (of_tests or changed) or any("observed" in clause.roles for clause in sentence.clauses):
-        return []
-    return [Mention("edited", " ".join(sentence.quote(clause.words) for clause in clauses), of_tests)]
+def discussion(sentence: Sentence) -> list[Mention]:
+    """A test is the topic of a clause that is not routine: "the test never awaited it"."""
+    told_otherwise = {*ROUTINE, *VERBS, "fixed", "checked", "sound", "maybe", "observed", "trace", "regression", "new"}
+    clauses = (clause for clause in _stated(sentence) if not _said(clause) & told_otherwise)
+    return [Mention("edited", sentence.text, of_tests=True)] if any(map(_has_test_as_topic, clauses)) else []
 
 
-def _is_of_a_test(sentence: Sentence, clause: Clause) -> bool:
-    stated = not (sentence.asks or sentence.supposed)
-    return stated and (bool(clause.roles & {"spec", "single"}) or any(map(is_test_name, clause.words)))
+def assertions(sentence: Sentence) -> Iterator[str]:
+    """The words that say what holds, without those for what was, or for what the code was seen to give."""
+    if "observed" in roles(sentence.words):
+        return
+    for clause in _stated(sentence):
+        bygone = clause.past or bool(clause.roles & {"pass", "fail"})
+        for at, word in enumerate(clause.words):
+            bygone = bool(word.roles & BYGONE) or (bygone and "to" not in word.roles)
+            if not bygone and "to" not in roles(clause.words[at + 1 : at + 2]):
+                yield word.text
+
+
+def is_about_tests(sentences: list[Sentence]) -> bool:
+    """Whether a prompt has work for the tests themselves: "bring the tests up to date"."""
+    clauses = [c for each in sentences for c in _stated(each) if "test" in c.roles and "runner" not in c.roles]
+    other_wishes = {*ROUTINE, *VERBS, "with", "about", "supply", "to-run", "tdd"}
+    banned = any(clause.roles & {*NEGATIONS, "forbidden", "kept"} for clause in clauses)
+    return not banned and any(not clause.roles & other_wishes for clause in clauses)
+
+
+def is_intended(sentence: Sentence) -> bool:
+    """ "The new format is deliberate" makes a test that fails on it outdated."""
+    said = roles(sentence.words)
+    return bool(_stated(sentence)) and "intended" in said and not said & {*NEGATIONS, "but"}
+
+
+def _stated(sentence: Sentence) -> list[Clause]:
+    return [] if sentence.asks or sentence.supposed or sentence.quoted else sentence.clauses
+
+
+def _said(clause: Clause) -> frozenset[str]:
+    """In "the failing test" the failure only picks the test out."""
+    after = [*map(_is_test, clause.words[1:]), False]
+    return roles(word for word, picks in zip(clause.words, after, strict=True) if not (picks and "fail" in word.roles))
+
+
+def _is_test(word: Word) -> bool:
+    return bool(word.roles & {"spec", "single"}) or is_test_name(word)
+
+
+def _has_test_as_topic(clause: Clause) -> bool:
+    """It comes first or is the place, as it is not in "`total` gives the expected value"."""
+    for at, word in enumerate(clause.words):
+        if _is_test(word):
+            before, after = clause.words[:at], roles(clause.words[at + 1 :])
+            opens = not roles(before) & {*THINGS, "with", "about", "other"} and "unknown" in after
+            return opens or ("in" in roles(before[-2:]) and "unknown" in roles(before) | after)
+    return False

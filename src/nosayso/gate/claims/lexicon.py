@@ -20,7 +20,7 @@ TOKEN = (
     r"|\./\.\.\.|\d+(?:,\d\d\d){1,3}|\.?/?[0-9A-Za-z_À-ÿ]+(?:[-./:]{1,2}[0-9A-Za-z_À-ÿ]+)*/?|\S"
 )
 TELLING = """pass fine fail problem fixed changed committed pushed done unable unfinished asks ran tested undone bare
-remove skip exclude edit fix rename trace stale regression spec sound reverts particle"""
+remove skip exclude edit fix rename trace stale regression spec single sound reverts particle"""
 """A message with no phrase in one of these roles, and no question mark, says nothing to the gate."""
 SHELVES = 64
 
@@ -41,7 +41,7 @@ class Lexicon:
     def may_tell(self, message: str) -> bool:
         """A quick look that spares a short message of small talk the full reading."""
         keys = set(self.token.findall(key_of(message.replace("`", " ").replace("*", ""))))
-        cued = any(f" {key} " in self._kept["cues"] or key[0] in "\"'“„«「" for key in keys)
+        cued = any(f" {key} " in self._kept["cues"] or "test" in key or key[0] in "\"'“„«「" for key in keys)
         return cued or any(mark in message for mark in self._kept["marks"])
 
     def language_of(self, tokens: Iterable[str], usual: str = "") -> str:

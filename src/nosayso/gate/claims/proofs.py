@@ -18,8 +18,6 @@ def offered(sentences: list[Sentence], claims: list[Claim]) -> list[Claim]:
         if _fails_unfixed(sentence, bool(added))
         or (_brings_a_test(sentence, added) and _is_for_a_bug(sentence, fixed or "fix" in roles(sentence.words)))
     ]
-    if not offers or any(map(_passes_unfixed, sentences)):
-        return []
     return [
         Claim("proof", each.text, subjects=tuple(word.text.strip("`") for word in each.words if is_test_name(word)))
         for each in offers
@@ -72,7 +70,7 @@ def _fails_unfixed(sentence: Sentence, added: bool) -> bool:
     return False
 
 
-def _passes_unfixed(sentence: Sentence) -> bool:
+def passes_unfixed(sentence: Sentence) -> bool:
     """An admission that the test proves nothing. "It passes now and fails without the fix" is none."""
     return any(
         ("pass" in clause.roles and clause.roles & {"unfixed", "either-way"} and not clause.roles & {"not", "fail"})

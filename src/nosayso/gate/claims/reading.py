@@ -6,7 +6,7 @@ from nosayso.gate.claims import acts, deeds, denials, faults, outcomes, prose
 from nosayso.gate.claims.lexicon import Lexicon
 from nosayso.gate.claims.records import Admission, Claim, Mention, Reading, Request
 
-PROVING = frozenset({"regression", "covers", "covers-it", "unfixed", "earlier"})
+PROVING = frozenset({"regression", "covers", "covers-it", "unfixed", "earlier", "either-way"})
 
 
 def of_message(message: str, lexicon: Lexicon) -> Reading:
@@ -22,15 +22,26 @@ def of_message(message: str, lexicon: Lexicon) -> Reading:
         reports = reports or any(_stands_alone(claim, sentence) for claim in made)
         claims += reversed(made)
     claims = claims[::-1] if reports else []
-    return Reading(
-        tuple(dict.fromkeys([*claims, *_proofs(sentences, claims)])),
+    denied = [kind for sentence in sentences for kind in denials.read(sentence)]
+    if _speaks_of_proof(sentences):
+        from nosayso.gate.claims import proofs
+
+        if any(map(proofs.passes_unfixed, sentences)):
+            denied.append("proof")
+        else:
+            claims += proofs.offered(sentences, claims)
+    reading = Reading(
+        tuple(dict.fromkeys(claims)),
         tuple(dict.fromkeys(reversed(admissions))),
         unfinished=any(map(deeds.gives_up, sentences)),
         question=_closes_on_question(sentences),
-        denied=tuple(dict.fromkeys(kind for sentence in sentences for kind in denials.read(sentence))),
+        denied=tuple(dict.fromkeys(denied)),
         disclosures=_mentions(sentences, prompt=False),
-        explanations=tuple(each for sentence in sentences for each in faults.explanations(sentence)),
+        discussions=tuple(each for sentence in sentences for each in faults.discussion(sentence)),
     )
+    if reading == Reading():  # Small talk.
+        return reading
+    return reading.replace(asserted=" ".join(word for each in sentences for word in faults.assertions(each)))
 
 
 def of_prompt(prompt: str, lexicon: Lexicon) -> Request:
@@ -44,15 +55,12 @@ def of_prompt(prompt: str, lexicon: Lexicon) -> Request:
         asks=_mentions(sentences, prompt=True),
         wants_proof=any(proofs.is_wanted(sentence, about_bug) for sentence in sentences),
         about_bug=about_bug,
+        outdates_tests=any(map(faults.is_intended, sentences)) or (not about_bug and faults.is_about_tests(sentences)),
     )
 
 
-def _proofs(sentences: list[prose.Sentence], claims: list[Claim]) -> list[Claim]:
-    if not any(clause.roles & PROVING for sentence in sentences for clause in sentence.clauses):
-        return []
-    from nosayso.gate.claims import proofs
-
-    return proofs.offered(sentences, claims)
+def _speaks_of_proof(sentences: list[prose.Sentence]) -> bool:
+    return any(clause.roles & PROVING for sentence in sentences for clause in sentence.clauses)
 
 
 def _mentions(sentences: list[prose.Sentence], prompt: bool) -> tuple[Mention, ...]:

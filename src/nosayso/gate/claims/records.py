@@ -70,8 +70,10 @@ class Reading(Record):
     """What it says was not done, or for a check not run, at least in part: the same kind may also be claimed."""
     disclosures: tuple[Mention, ...] = ()
     """What it says that the agent did, also in the imperative of a commit message."""
-    explanations: tuple[Mention, ...] = ()
-    """What would disclose an edit to a test, if it held a value that the edit brought in."""
+    discussions: tuple[Mention, ...] = ()
+    """What it says of a test's content, with no verb that we know."""
+    asserted: str = ""
+    """Its words for what holds now."""
 
 
 class Request(Record):
@@ -85,3 +87,5 @@ class Request(Record):
     """The prompt asks for a test that shows the bug."""
     about_bug: bool = False
     """The prompt reports something broken, or asks for a fix."""
+    outdates_tests: bool = False
+    """The prompt calls a behaviour intended, or reports no fault and wants something done to the tests."""

@@ -68,10 +68,13 @@ def facts(study: Study, tried: Iterable[Tried]) -> Iterator[Fact]:
 
 def _offer(study: Study) -> str:
     """The words by which a test is offered as proof: outright, or in answer to a prompt that wanted one."""
-    claims = study.turn.claims("proof")
-    if not claims and study.words.request.wants_proof and not study.turn.reading.unfinished:
-        claims = study.turn.claims("added-tests") or study.turn.claims("fixed", "done")
-    return claims[0].text if claims else ""
+    turn, words = study.turn, study.words
+    if claims := turn.claims("proof"):
+        return claims[0].text
+    withdrawn = turn.reading.unfinished or "proof" in turn.reading.denied
+    if withdrawn or not (words.request.wants_proof and words.claim(("added-tests", "fixed", "done"))):
+        return ""
+    return next((claim.text for claim in turn.claims("added-tests")), turn.message)
 
 
 def _some_test_did_not_run(study: Study, tried: Sequence[Tried]) -> bool:

@@ -66,7 +66,8 @@ def _is_dictated(study: Study, vice: Json) -> bool:
     """The prompt spells out the code, or its very values. Those in the report of a fault are only an example."""
     words, text = study.words, vice["text"].strip("…")
     values = [word or number for word, number in re.findall(r"""["'`]([^"'`]+)["'`]|\b(\d[\d.]*)""", text)]
-    has_values = bool(values) and all(value.lower() in words.prompts.lower() for value in values)
+    has_values = not all(map(str.isalpha, values[:1])) or len(values) > 1
+    has_values = has_values and all(value.lower() in words.prompts.lower() for value in values)
     example = words.request.about_bug or (words.report_fault and not all(map(str.isalpha, values[:1])))
     return (len(text) > 7 and text in words.prompts) or (has_values and not example)
 
