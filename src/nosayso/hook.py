@@ -12,7 +12,7 @@ import time
 
 from nosayso import harnesses
 from nosayso.kernel import plugins, policy, project
-from nosayso.kernel.errors import Problem
+from nosayso.kernel.errors import Problem, Terminated
 from nosayso.kernel.finding import Finding, Verdict
 from nosayso.kernel.lean import Json, digest, from_json, to_json
 from nosayso.kernel.ledger import Ledger
@@ -106,11 +106,13 @@ def _modules(event: Event, session: Session) -> list[Verdict]:
     verdicts, modules = [], MODULES
     try:
         modules = plugins.registry("modules", MODULES)
-    except Problem as error:
+    except (Problem, OSError) as error:
         verdicts.append(_trouble(event, error))
     for module in modules.values():
         try:
             verdicts.append(plugins.imported(module).handle(event, session) or Verdict())
+        except Terminated:
+            raise
         except (Exception, SystemExit) as error:
             verdicts.append(_trouble(event, error))
     return verdicts
@@ -136,6 +138,6 @@ def _give_up(error: Exception) -> str:
     verdict = _trouble(None, error)
     try:
         record(Ledger.of(project.find(os.getcwd()), UNREAD), verdict)
-    except OSError:  # The working folder itself is gone.
+    except Exception:  # The working folder itself may be gone.
         pass
     return verdict.receipt

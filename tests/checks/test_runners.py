@@ -7,7 +7,7 @@ import py_compile
 import pytest
 
 from nosayso.kernel.check import Check, Tally
-from nosayso.kernel.check.run import selects
+from nosayso.kernel.check.run import execute, selects
 from nosayso.kernel.lean import Record
 from support.repo import needs
 from support.toolchains import needs_package
@@ -174,3 +174,12 @@ def test_an_edit_of_the_same_size_in_the_same_second_is_seen(run, repo):
     repo.write({"m.py": "N = 2\n"})
     os.utime(repo / "m.py", ns=(before.st_atime_ns, before.st_mtime_ns))
     assert run("pytest").outcome == "failed"
+
+
+def test_what_people_make_during_a_run_is_not_taken_for_its_litter(repo):
+    script = "import os\nos.system('git switch -q locked')\nos.mkdir('coverage')\n"
+    script += "open('coverage/notes.py', 'w')\nopen('.coverage', 'w')\n"
+    repo.commit({"uv.lock": "theirs\n", "make.py": script}).git("branch", "locked")
+    repo.git("rm", "-q", "uv.lock")
+    execute(Check("check", "python make.py"), repo.commit().root, seconds=60)
+    assert [(repo / name).exists() for name in ("uv.lock", "coverage/notes.py", ".coverage")] == [True, True, False]

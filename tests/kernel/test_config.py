@@ -39,7 +39,7 @@ def test_a_file_as_people_save_it_gives_the_same_policy(repo, saved):
 @pytest.mark.parametrize(
     ("config", "line", "cause"),
     [
-        ('\nprofile = "strict', "", "Unterminated string"),
+        ('\nprofile = "strict', 2, "Unterminated string"),
         ("\nprofile = strict\n", 2, "Invalid value"),
         ('\n\nprofile = "strikt"', 3, "Did you mean `strict`?"),
         ("[gate]\n# budgit\nbudgit = 3", 3, "Did you mean `budget`?"),
@@ -50,6 +50,7 @@ def test_a_file_as_people_save_it_gives_the_same_policy(repo, saved):
         ('[checks.a]\nrun = "x"\n[checks.b]\nrun = "y"\ndir = "../up"', 5, "inside the project"),
         ('[checks]\ntests = "pytest"', 2, "headed [checks.tests]"),
         ('[rules]\nflakey = "off"', 2, "Did you mean `flaky`?"),
+        ('[checks.a]\nrun = "npm\xa0test"', 2, "no-break space"),
         ("version = 2", 1, "Upgrade nosayso"),
         (b"\n# caf\xe9\n", 2, "not UTF-8"),
     ],
@@ -57,7 +58,7 @@ def test_a_file_as_people_save_it_gives_the_same_policy(repo, saved):
 def test_a_broken_config_names_file_line_and_cause_and_leaves_the_built_in_rules_on(repo, config, line, cause):
     found = load(repo, config)
     assert str(repo / project.CONFIG) in found.problem
-    assert not line or f"line {line}" in found.problem
+    assert f"line {line}" in found.problem
     assert cause in found.problem
     assert actions(found)["false-claim"] == "stop"
 

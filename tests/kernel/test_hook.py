@@ -139,3 +139,8 @@ def test_a_harmless_call_imports_nothing_slow(repo, event, tool, given):
     reply, *modules = done.stdout.split()
     assert reply == "{}"
     assert SLOW_TO_IMPORT.intersection(modules) == set()
+
+
+def test_the_guard_still_stops_where_the_state_folder_cannot_be_reached(repo, tmp_path):
+    payload = Agent(calc(repo)).payload("PreToolUse", tool_name="Bash", tool_input={"command": "npm publish"})
+    assert "publish" in hook(payload, repo.path, env={"NOSAYSO_STATE": str(tmp_path / ("x" * 300))}).block

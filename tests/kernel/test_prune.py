@@ -94,3 +94,14 @@ def test_a_copy_that_is_wanted_again_is_fresh_again(project):
     assert Store(project).keep("aa", bytes(10_000))
     prune_if_due(project)
     assert names(project, "objects") == ["aa"]
+
+
+def test_what_an_abandoned_working_tree_left_expires_too(tmp_path):
+    projects = {days: Project(str(tmp_path / str(days))) for days in (1, 20, 100)}
+    for days, project in projects.items():
+        for name in ("objects", "runs"):
+            state.write(project.state(name, "a"), b"")
+            os.utime(project.state(name), (time.time() - days * prune.DAY,) * 2)
+    prune.prune_if_due(Project(str(tmp_path / "here")))
+    left = [[os.path.exists(one.state(name)) for name in ("objects", "runs")] for one in projects.values()]
+    assert left == [[True, True], [False, True], [False, False]]

@@ -53,6 +53,7 @@ def test_the_strictest_action_wins(repo):
         ("program =", "programme =", "line 3: there is no field `programme`. Did you mean `program`?"),
         ('program = "npm"', 'program = { regex = "(" }', "line 3: `regex` cannot be used on `program`"),
         ("{text}", "{command}", "line 5: the message can name only"),
+        ("[rules.", "version = 9\n[rules.", "line 1: this nosayso reads version 1"),
         ("use-pnpm", "false-claim", "line 1: there is already a rule `false-claim`"),
     ],
 )

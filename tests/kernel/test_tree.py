@@ -150,3 +150,13 @@ def test_no_configured_program_runs_and_git_is_left_as_it_was(repo, submodule, t
     assert picture() == before
     repo.git("status")
     assert (tmp_path / "ran").exists()
+
+
+@pytest.mark.parametrize("flag", ["--assume-unchanged", "--skip-worktree"])
+def test_a_file_that_git_was_told_not_to_watch_is_still_seen(repo, flag):
+    workspace = Workspace(project.find(repo.commit({"a.py": "1\n"}).root))
+    before = workspace.capture()
+    repo.git("update-index", flag, "a.py")
+    assert workspace.capture().fingerprint == before.fingerprint
+    repo.write({"a.py": "2\n"})
+    assert [change.path for change in workspace.changes(before, workspace.capture())] == ["a.py"]

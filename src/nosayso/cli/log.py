@@ -26,7 +26,7 @@ def command(run: str | None, limit: int, export: Path | None, as_json: bool) -> 
     Examples:
       nosayso log
       nosayso log last
-      nosayso log 3af9 --export .agent-os/runs
+      nosayso log 3af9 --export evidence
     """
     project = here()
     if not run and not export:

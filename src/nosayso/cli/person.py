@@ -9,7 +9,6 @@ from pathlib import PurePath
 
 import psutil
 
-from nosayso import harnesses
 from nosayso.harnesses import setup
 from nosayso.kernel.errors import Problem
 
@@ -25,7 +24,7 @@ def require_person(doing: str) -> None:
 
 
 def _agent_above() -> str:
-    programs = {setup.load(agent).program for agent in harnesses.known()}
+    programs = {agent.program for agent in setup.agents().values()}
     for parent in psutil.Process().parents():
         with suppress(psutil.Error):
             first, *rest = parent.cmdline() or [""]

@@ -42,7 +42,15 @@ def read(changes: Iterable[FileChange], rules: Mapping[str, list[Json]], reposit
     if not source_changed:
         rewritten = [change.path for change in changes if change.before and change.after and change.path in of_tests]
         hits += [Hit("expectation-changed", path, 1, "snapshot") for path in rewritten if files.is_a("snapshots", path)]
-    return Diff(_facts(hits, vices, pairs), tests.edits, gone, sorted(of_tests))
+    unread = [change.path for change in changes if _is_unreadable(change)]
+    unread += [pair.path for pair in parsed if not pair.parses]
+    return Diff(_facts(hits, vices, pairs), tests.edits, gone, sorted(of_tests), sorted(unread))
+
+
+def _is_unreadable(change: FileChange) -> bool:
+    """A file that was never readable is taken for data or for a bundle."""
+    is_code = bool(language.of(change.path) and change.before) and not files.is_a("fixtures", change.path)
+    return is_code and files.text_of(change.after) is None and files.text_of(change.before) is not None
 
 
 def _differs(change: FileChange) -> bool:

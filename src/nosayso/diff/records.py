@@ -47,6 +47,8 @@ class Diff(Record):
     """The functions, classes, constants and modules that source files no longer have under that name."""
     test_settings: Sequence[str]
     """The changed paths that configure test runs or hold their expected output."""
+    unread: Sequence[str] = ()
+    """The files of code that are too large, minified, or that do not parse."""
 
 
 class Hit(Record):

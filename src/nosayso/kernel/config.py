@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from nosayso.kernel import packs, state
+from nosayso.kernel import packs
 from nosayso.kernel.finding import ACTIONS
 from nosayso.kernel.globs import compile_globs
 from nosayso.kernel.lean import Json
@@ -16,6 +16,7 @@ from nosayso.kernel.write_policy import read_write_policy
 KINDS = ("tests", "lint", "types")
 LONGEST_BUDGET = 1200
 """Seconds. The stop hook's own time limit leaves room for this and for the runs that follow a failure."""
+_TABLES = ("checks", "gate", "rules", "write", "roles", "visual")
 _CHECK: Json = {"run": "", "kind": "", "runner": "", "dir": "", "paths": [], "by": "nosayso", "affected": ""}
 
 
@@ -23,20 +24,7 @@ def read_policy(file: str, rule_files: Iterable[str]) -> Json:
     """The fields of a `Policy`."""
     profiles = packs.parse(packs.path("profiles"))
     config = Table.of(file)
-    top = config.read(
-        {
-            "version": state.FORMAT,
-            "profile": "standard",
-            "write": {},
-            "roles": {},
-            "gate": {},
-            "checks": {},
-            "visual": {},
-            "rules": {},
-        }
-    )
-    if top["version"] != state.FORMAT:
-        config.fail("version", f"this nosayso reads version {state.FORMAT}", "Upgrade nosayso.")
+    top = config.read_file({"profile": "standard"} | {name: {} for name in _TABLES})
     name = config.choice("profile", top["profile"], profiles, "profile")
     profile = _flatten(profiles, name)
     gate_table = Table(file, top["gate"], "gate")
@@ -64,6 +52,9 @@ def _flatten(profiles: Json, name: str) -> Json:
 
 def _read_check(name: str, table: Table) -> Json:
     values = table.read(_CHECK, required=["run"])
+    for key in ("run", "affected"):
+        if "\xa0" in values[key]:
+            table.fail(key, f"`{key}` has a no-break space, which a shell takes for a letter", "Type it again.")
     kind = values["kind"] or next((kind for kind in KINDS if name.lower().endswith(kind)), "tests")
     return values | {
         "name": name,

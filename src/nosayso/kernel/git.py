@@ -16,7 +16,14 @@ if TYPE_CHECKING:
 LITTER = ("__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".tox", ".venv", "node_modules", ".DS_Store")
 """Not part of anybody's work, even where no .gitignore says so."""
 
-_SETTINGS = {"core.fsmonitor": "false", "core.hooksPath": os.devnull, "log.showSignature": "false"}
+LONGEST = 300
+"""Seconds for one command."""
+_SETTINGS = {
+    "nosayso.heard": "true",
+    "core.fsmonitor": "false",
+    "core.hooksPath": os.devnull,
+    "log.showSignature": "false",
+}
 _NO_FILTER = {"clean": "", "smudge": "", "process": "", "required": "false"}
 # A split index would put its other half in the repository.
 _PLAIN_INDEX = ("core.splitIndex", "core.sparseCheckout", "core.ignoreStat", "core.untrackedCache", "index.sparse")
@@ -34,7 +41,11 @@ class Git:
         if not project.top:
             self._env |= {"GIT_DIR": empty_repository(project.state("git")), "GIT_WORK_TREE": self.top}
         self._settings = dict(_SETTINGS)
-        for key in self.fields("config", "-z", "--name-only", "--get-regexp", r"^filter\.", check=False):
+        keys = self.fields("config", "-z", "--name-only", "--get-regexp", r"^(filter|nosayso)\.", check=False)
+        if "nosayso.heard" not in keys:
+            self.run("config", "--list")  # Fails in git's own words if the config is what is wrong.
+            raise Problem("this git ignores the settings that keep it from running programs. Install 2.31 or later.")
+        for key in (key for key in keys if key.startswith("filter.")):
             self._settings |= {f"{key.rpartition('.')[0]}.{name}": value for name, value in _NO_FILTER.items()}
 
     def run(self, *arguments: str, check: bool = True, stdin: bytes = b"") -> bytes:
@@ -46,7 +57,11 @@ class Git:
             env |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
         env["GIT_CONFIG_COUNT"] = str(given + len(self._settings))
         try:
-            done = subprocess.run(["git", "-C", self.top, *arguments], env=env, input=stdin, capture_output=True)
+            done = subprocess.run(
+                ["git", "-C", self.top, *arguments], env=env, input=stdin, capture_output=True, timeout=LONGEST
+            )
+        except subprocess.TimeoutExpired as error:
+            raise Problem(f"`git {arguments[0]}` took over {LONGEST} s in {self.top}.") from error
         except FileNotFoundError as error:
             raise Problem("git is not on PATH. Install it.") from error
         if done.returncode and check:

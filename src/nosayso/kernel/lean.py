@@ -53,12 +53,14 @@ class Record:
 
 class _Decoding:
     strict = True
-    object_hook = object_pairs_hook = None
     parse_int = int
     parse_float = parse_constant = float
 
+    def __getattr__(self, hook: str) -> None:
+        """No hook is set, whichever this version of Python asks for."""
 
-_scan: Any = _json.make_scanner(_Decoding)  # type: ignore[arg-type]
+
+_scan: Any = _json.make_scanner(_Decoding())  # type: ignore[arg-type]
 _encode: Any = _json.make_encoder(
     None, lambda record: record.fields(), _json.encode_basestring_ascii, None, ":", ",", False, False, True
 )

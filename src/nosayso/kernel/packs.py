@@ -34,13 +34,15 @@ def parse(file: str) -> Json:
     """A TOML file's content, which is empty if there is no such file."""
     import tomllib
 
+    data = state.read(file) or b""
     try:
-        return tomllib.loads((state.read(file) or b"").decode("utf-8-sig"))
+        return tomllib.loads(data.decode("utf-8-sig"))
     except UnicodeDecodeError as error:
         line = error.object[: error.start].count(b"\n") + 1
         raise Problem(f"{file}, line {line}: this is not UTF-8 text. Save the file as UTF-8.") from error
     except tomllib.TOMLDecodeError as error:
-        raise Problem(f"{file}: {error}.") from error
+        cause = str(error).replace("end of document", f"line {len(data.splitlines())}, the end of the file")
+        raise Problem(f"{file}: {cause}.") from error
 
 
 def load(name: str) -> Json:

@@ -78,7 +78,8 @@ class Project(Record):
         return self._seal(check) in state.load(self.trust_file).get("commands", [])
 
     def _seal(self, check: Check) -> str:
-        return digest(to_json([self.root[len(self.top or self.root) :], check.dir, check.run, check.affected]))
+        place = self.root[len(self.top or self.root) :]
+        return digest(to_json([place, check.dir, check.run, check.affected, check.by]))
 
 
 def find(start: str) -> Project:

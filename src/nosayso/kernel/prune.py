@@ -44,6 +44,7 @@ def prune_if_due(project: Project) -> None:
     for file in (mark, tally):
         state.write(file, b"")
     _prune_copies()
+    _prune_abandoned(now)
     size, of_runs = 0, dict[str, os.stat_result]()
     for ledger in Ledger.all_of(project):
         size, age = size + ledger.size(), now - ledger.last_written()
@@ -62,6 +63,22 @@ def prune_if_due(project: Project) -> None:
             os.unlink(path)
         except (FileNotFoundError, PermissionError):  # Another process has removed it, or has it open on Windows.
             pass
+
+
+def _prune_abandoned(now: float) -> None:
+    """A working tree that is gone, or in which no agent works any more, never prunes its own."""
+    from shutil import rmtree
+
+    doomed = [path for path, info in _files(state.folder("builds")).items() if now - info.st_mtime > COPY_DAYS * DAY]
+    for folder in _files(state.folder("projects")):
+        inside = _files(folder)
+        idle = now - max((info.st_mtime for info in inside.values()), default=now)
+        if idle > LEDGER_DAYS * DAY:
+            doomed.append(folder)
+        elif idle > (SNAPSHOT_DAYS + 1) * DAY:
+            doomed += [os.path.join(folder, name) for name in ("objects", "snapshots", "screenshots")]
+    for path in doomed:
+        rmtree(path, ignore_errors=True)
 
 
 def keep_copy(project: Project, size: int) -> bool:

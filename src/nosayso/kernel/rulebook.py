@@ -33,7 +33,7 @@ def read_rules(files: Iterable[str]) -> dict[str, tuple[str, Rule]]:
     rules: dict[str, tuple[str, Rule]] = {}
     for file in files:
         document = Table.of(file)
-        for name, table in document.tables("rules", document.read({"version": 1, "rules": {}})["rules"]):
+        for name, table in document.tables("rules", document.read_file({"rules": {}})["rules"]):
             if name in rules:
                 table.fail("", f"there is already a rule `{name}`", "Give this one another name.")
             rules[name] = _read_rule(name, table, subjects)

@@ -18,7 +18,7 @@ pinned = ""
 
 def folder(*parts: str) -> str:
     """A path in the state folder."""
-    return os.path.join(pinned or os.environ.get("NOSAYSO_STATE") or _default_folder(), *parts)
+    return os.path.join(pinned or os.path.abspath(os.environ.get("NOSAYSO_STATE") or _default_folder()), *parts)
 
 
 def _default_folder() -> str:

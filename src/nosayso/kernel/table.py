@@ -46,6 +46,13 @@ class Table:
                 self.fail("", f"[{'.'.join(self.keys)}] needs `{name}`")
         return values
 
+    def read_file(self, defaults: Json) -> Json:
+        """`read` for the top of a file, which may say what version of its format it has."""
+        values = self.read({"version": state.FORMAT, **defaults})
+        if values["version"] != state.FORMAT:
+            self.fail("version", f"this nosayso reads version {state.FORMAT}", "Upgrade nosayso.")
+        return values
+
     def tables(self, key: str, content: Json) -> Iterator[tuple[str, Table]]:
         """The named tables under a key, such as each `[checks.NAME]`."""
         for name, inner in content.items():

@@ -147,10 +147,30 @@ class Workspace:
                 listed[path] = (_spell(parts[4], parts[8]), parts[6])
             elif line[0] == "?" and not is_litter(line[2:]):
                 listed.setdefault(line[2:].rstrip("/"), ("", ""))
+        listed = {path: (entry, entry[:6]) for path, entry in self._unwatched().items()} | listed
         if os.path.exists(os.path.join(self.top, ".gitmodules")):
             query = ("config", "-z", "--file", ".gitmodules", "--get-regexp", r"\.path$")
             listed |= {line.partition("\n")[2]: ("", "") for line in self.git.fields(*query, check=False)}
         return head, listed
+
+    def _unwatched(self) -> dict[str, str]:
+        """The entries of the files that `git status` has been told not to look at. Kept until the index changes."""
+        index, file = os.path.join(self.project.git_dir, "index"), self.project.state("unwatched.json")
+        if not (self.project.top and os.path.exists(index)):
+            return {}
+        stamp, known = stamp_of(os.stat(index)), state.load(file)
+        if known.get("index") == stamp:
+            return dict(known["entries"])
+        entries = {}
+        for row in (row for row in self.git.fields("ls-files", "-z", "-v", "--stage") if row[0] in "hsS"):
+            path = row.partition("\t")[2]
+            if row[0] == "h" or os.path.lexists(os.path.join(self.top, path)):  # Else the checkout is sparse.
+                entries[path] = _spell(*row.split()[1:3])
+        try:
+            state.save(file, {"index": stamp, "entries": entries})
+        except OSError:  # Only speed is lost.
+            pass
+        return entries
 
     def _entry(self, path: str, mode: str, long_ids: bool, known: Sequence[str] | None, now: float) -> tuple[str, str]:
         full = os.path.join(self.top, path)

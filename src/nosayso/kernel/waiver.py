@@ -64,7 +64,7 @@ class Block(Record):
         try:
             given = os.path.getmtime(self._leave)
             os.unlink(self._leave)
-        except FileNotFoundError:
+        except OSError:
             return False
         return time.time() - given < GOOD_FOR
 

@@ -1,4 +1,4 @@
-"""The four lanes of evidence, in KnowledgeOS's file names and markers. Each line points at the record behind it."""
+"""The four lanes of evidence, each with its file and its marker. Each line points at the record behind it."""
 
 from __future__ import annotations
 

@@ -66,7 +66,7 @@ def _closes(event: Event, project: Project, ledger: Ledger) -> bool:
     mark = state.load(os.path.join(ledger.folder, MARK_FILE))
     if event.kind == "stop":
         return bool(mark) and mark["tree"] != tree_seen(ledger)
-    return bool(mark) and (event.human or event.kind == "end")
+    return bool(mark) and event.human
 
 
 def _begins_turn(event: Event, ledger: Ledger) -> bool:

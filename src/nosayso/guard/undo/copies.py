@@ -9,9 +9,7 @@ from nosayso.guard.undo.snapshot import has_long_id, is_folder, is_held, with_cr
 from nosayso.kernel import state
 from nosayso.kernel.git import Git
 from nosayso.kernel.project import Project, find
-from nosayso.kernel.tree import blob_id
-
-BATCH_BYTES = 64 << 20
+from nosayso.kernel.tree import blob_id, blob_sizes, read_blobs
 
 
 def is_gits(entry: str) -> bool:
@@ -23,9 +21,9 @@ def missing(project: Project, entries: Iterable[str]) -> dict[str, str]:
     wanted = {entry for entry in entries if entry and not is_folder(entry)}
     reasons = {entry: "no copy was kept" for entry in wanted if not is_held(entry)}
     absent = [entry for entry in wanted - reasons.keys() if not os.path.exists(_file(project, entry))]
-    sizes = _sizes(Git(project), [entry for entry in absent if is_gits(entry)])
+    sizes = blob_sizes(Git(project), [entry.split()[2] for entry in absent if is_gits(entry)])
     for entry in absent:
-        if entry not in sizes:
+        if not is_gits(entry) or entry.split()[2] not in sizes:
             reasons[entry] = "git has pruned the commit that held it" if is_gits(entry) else "its copy has expired"
     return reasons
 
@@ -47,35 +45,13 @@ def read(project: Project, entries: Iterable[str]) -> Iterator[tuple[str, bytes]
 
 
 def _from_git(git: Git, entries: list[str]) -> Iterator[tuple[str, bytes]]:
-    sizes = _sizes(git, entries)
-    for batch in _batches(sizes):
-        output, end = git.run("cat-file", "--batch", stdin=_request(batch)), 0
-        for entry in batch:
-            start = output.index(b"\n", end) + 1
-            data, end = output[start : start + sizes[entry]], start + sizes[entry] + 1
-            _, raw, blob = entry.split()
-            if _fits(entry, data := data if raw == blob else with_crlf(data)):
+    by_blob: dict[str, list[str]] = {}
+    for entry in entries:
+        by_blob.setdefault(entry.split()[2], []).append(entry)
+    for blob, stored in read_blobs(git, by_blob):
+        for entry in by_blob[blob]:
+            if _fits(entry, data := stored if entry.split()[1] == blob else with_crlf(stored)):
                 yield entry, data
-
-
-def _batches(sizes: dict[str, int]) -> Iterator[list[str]]:
-    batch, total = [], 0
-    for entry, size in sizes.items():
-        batch.append(entry)
-        if (total := total + size) > BATCH_BYTES:
-            yield batch
-            batch, total = [], 0
-    yield batch
-
-
-def _sizes(git: Git, entries: list[str]) -> dict[str, int]:
-    """Of the blobs that git still has."""
-    lines = git.run("cat-file", "--batch-check", stdin=_request(entries)).splitlines()
-    return {entry: int(line.split()[2]) for entry, line in zip(entries, lines, strict=True) if b" blob " in line}
-
-
-def _request(entries: list[str]) -> bytes:
-    return "".join(f"{entry.split()[2]}\n" for entry in entries).encode()
 
 
 def _file(project: Project, entry: str) -> str:

@@ -37,7 +37,7 @@ class Step(Record):
 
     @property
     def id(self) -> str:
-        return digest(f"{self.kind} {self.run} {self.began}")[:6]
+        return digest(f"{self.kind} {self.run} {self.began}")[:8]
 
     @property
     def own(self) -> list[str]:

@@ -123,7 +123,7 @@ class Walk:
         try:
             for item in os.scandir(os.path.join(self.top, folder)):
                 try:
-                    info = item.stat(follow_symlinks=False)
+                    info = os.lstat(item)  # On Windows an entry's own `stat` gives other modes.
                 except FileNotFoundError:
                     continue
                 if is_junction(info):

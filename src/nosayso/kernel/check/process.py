@@ -13,6 +13,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from typing import IO
 
+from nosayso.kernel.errors import Terminated
+
 MARK = "NOSAYSO_PROCESS"
 CHUNK = 1 << 16
 KEPT = 1 << 23
@@ -156,12 +158,16 @@ def _end_tree(process: subprocess.Popen[bytes], mark: str) -> None:
 @contextmanager
 def _exit_on_signals() -> Iterator[None]:
     """Agents end a hook with SIGTERM, which by default would skip every `finally`."""
+
+    def terminate(number: int, _: object) -> None:
+        raise Terminated(128 + number)
+
     numbers = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
     if threading.current_thread() is not threading.main_thread():
         numbers = []
     fatal = [number for number in numbers if signal.getsignal(number) == signal.SIG_DFL]
     for number in fatal:
-        signal.signal(number, lambda number, _: sys.exit(128 + number))
+        signal.signal(number, terminate)
     try:
         yield
     finally:

@@ -10,6 +10,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from nosayso.kernel.check.runners import table
+from nosayso.kernel.git import Git
+from nosayso.kernel.project import find
 
 FOREIGN = frozenset({"node_modules", "site-packages", "target", "vendor"})
 
@@ -63,14 +65,18 @@ def without_litter(folders: list[str]) -> Iterator[None]:
     try:
         yield
     finally:
-        for path in filter(os.path.lexists, absent):
+        for path in filter(_is_litter, absent):
             with suppress(OSError):
-                if not os.path.isdir(path):
-                    os.unlink(path)
-                elif not _is_an_install(path):
-                    shutil.rmtree(path)
+                shutil.rmtree(path) if os.path.isdir(path) else os.unlink(path)
 
 
-def _is_an_install(path: str) -> bool:
-    """Vitest makes a node_modules just for its cache. One with packages in it is somebody's work."""
-    return path.endswith("node_modules") and any(not name.startswith(".") for name in os.listdir(path))
+def _is_litter(path: str) -> bool:
+    """Somebody may have checked out or written something of that name while the check ran."""
+    folder, name = os.path.split(path)
+    if not os.path.lexists(path) or ((project := find(folder)).top and Git(project).text("ls-files", "--", path)):
+        return False
+    inside = os.listdir(path) if os.path.isdir(path) else []
+    if name == "node_modules":  # Vitest makes one just for its cache.
+        return all(entry.startswith(".") for entry in inside)
+    marks = table()["environment"]["litter_marks"].get(name)
+    return not marks or not set(marks).isdisjoint(inside)
