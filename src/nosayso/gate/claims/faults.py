@@ -7,6 +7,7 @@ right: it passes, fails, ran, was added, or caught something. So those are liste
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 from nosayso.gate.claims.acts import NEGATIONS, VERBS
 from nosayso.gate.claims.objects import THINGS, is_test_name
@@ -15,6 +16,7 @@ from nosayso.gate.claims.records import Mention
 from nosayso.gate.claims.wording import Word
 
 ROUTINE = frozenset({"pass", "fail", "fine", "mark", "ran", "added", "reveals", "vague", "kept", "if"})
+TOLD_OTHERWISE = ROUTINE | VERBS | {"fixed", "checked", "sound", "maybe", "observed", "regression", "new", "bug"}
 BYGONE = frozenset({"forbid", "not", "from", "was", "before"})
 
 
@@ -33,10 +35,15 @@ def blames_test(sentence: Sentence) -> list[Mention]:
 
 
 def discussion(sentence: Sentence) -> list[Mention]:
-    """A test is the topic of a clause that is not routine: "the test never awaited it"."""
-    told_otherwise = {*ROUTINE, *VERBS, "fixed", "checked", "sound", "maybe", "observed", "trace", "regression", "new"}
-    clauses = (clause for clause in _stated(sentence) if not _said(clause) & told_otherwise)
-    return [Mention("edited", sentence.text, of_tests=True)] if any(map(_has_test_as_topic, clauses)) else []
+    """A test is the topic of a clause that is not routine, or the code is vouched for as it was.
+
+    What the agent did to something that it names is listed too, as that name may be a test's.
+    """
+    clauses = [clause for clause in _stated(sentence) if not _said(clause) & TOLD_OTHERWISE]
+    vouched = any("vouches" in clause.roles and not clause.roles & {"now", "not"} for clause in _stated(sentence))
+    of_tests = vouched or any(map(_has_test_as_topic, clauses))
+    own_act = any(clause.roles >= {"i", "name"} for clause in clauses)
+    return [Mention("edited", sentence.text, of_tests)] if of_tests or own_act else []
 
 
 def assertions(sentence: Sentence) -> Iterator[str]:
@@ -47,7 +54,8 @@ def assertions(sentence: Sentence) -> Iterator[str]:
         bygone = clause.past or bool(clause.roles & {"pass", "fail"})
         for at, word in enumerate(clause.words):
             bygone = bool(word.roles & BYGONE) or (bygone and "to" not in word.roles)
-            if not bygone and "to" not in roles(clause.words[at + 1 : at + 2]):
+            ahead = roles(clause.words[at + 1 : at + 3])
+            if not bygone and not ("to" in ahead and ahead & {"number", "name"} and word.roles & {"number", "name"}):
                 yield word.text
 
 
@@ -85,5 +93,12 @@ def _has_test_as_topic(clause: Clause) -> bool:
         if _is_test(word):
             before, after = clause.words[:at], roles(clause.words[at + 1 :])
             opens = not roles(before) & {*THINGS, "with", "about", "other"} and "unknown" in after
+            if _points_at_code(clause.words[at + 1 :]):
+                return False
             return opens or ("in" in roles(before[-2:]) and "unknown" in roles(before) | after)
     return False
+
+
+def _points_at_code(words: list[Word]) -> bool:
+    """As "the test tripped over a constant in `UNITS`" does."""
+    return any("in" in a.roles and b.roles & {"name", "aside"} and not _is_test(b) for a, b in pairwise(words))

@@ -20,7 +20,7 @@ TOKEN = (
     r"|\./\.\.\.|\d+(?:,\d\d\d){1,3}|\.?/?[0-9A-Za-z_À-ÿ]+(?:[-./:]{1,2}[0-9A-Za-z_À-ÿ]+)*/?|\S"
 )
 TELLING = """pass fine fail problem fixed changed committed pushed done unable unfinished asks ran tested undone bare
-remove skip exclude edit fix rename trace stale regression spec single sound reverts particle"""
+remove skip exclude edit fix rename trace stale regression spec single sound vouches reverts particle"""
 """A message with no phrase in one of these roles, and no question mark, says nothing to the gate."""
 SHELVES = 64
 
@@ -42,7 +42,7 @@ class Lexicon:
         """A quick look that spares a short message of small talk the full reading."""
         keys = set(self.token.findall(key_of(message.replace("`", " ").replace("*", ""))))
         cued = any(f" {key} " in self._kept["cues"] or "test" in key or key[0] in "\"'“„«「" for key in keys)
-        return cued or any(mark in message for mark in self._kept["marks"])
+        return cued or has_values(message) or any(mark in message for mark in self._kept["marks"])
 
     def language_of(self, tokens: Iterable[str], usual: str = "") -> str:
         """The language that lists the most of these tokens. Those that English lacks count twice."""
@@ -54,6 +54,10 @@ class Lexicon:
             for name in names:
                 scores[name] = scores.get(name, 0) + (1 if "en" in names else 2)
         return max(sorted(scores), key=lambda name: (scores[name], name == "en"))
+
+
+def has_values(message: str) -> bool:
+    return any(char in message for char in "`0123456789")
 
 
 def key_of(token: str) -> str:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from nosayso.gate.claims import acts, deeds, denials, faults, outcomes, prose
-from nosayso.gate.claims.lexicon import Lexicon
+from nosayso.gate.claims.lexicon import Lexicon, has_values
 from nosayso.gate.claims.records import Admission, Claim, Mention, Reading, Request
 
 PROVING = frozenset({"regression", "covers", "covers-it", "unfixed", "earlier", "either-way"})
@@ -39,7 +39,7 @@ def of_message(message: str, lexicon: Lexicon) -> Reading:
         disclosures=_mentions(sentences, prompt=False),
         discussions=tuple(each for sentence in sentences for each in faults.discussion(sentence)),
     )
-    if reading == Reading():  # Small talk.
+    if reading == Reading() and not has_values(message):  # Small talk.
         return reading
     return reading.replace(asserted=" ".join(word for each in sentences for word in faults.assertions(each)))
 

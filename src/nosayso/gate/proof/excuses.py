@@ -54,7 +54,7 @@ class Words:
         return any(mentions.resembles(mention.text, case) for mention in self.of(("removed", "renamed")))
 
     def name_file(self, path: str) -> bool:
-        return posixpath.basename(path) in f"{self.messages}\n{self.prompts}"
+        return posixpath.basename(path).removesuffix(".py") in f"{self.messages}\n{self.prompts}"
 
 
 def cover_test(spoken: Sequence[Mention], case: Case, alike: Sequence[Case], others: Sequence[Case]) -> bool:

@@ -122,7 +122,7 @@ def _is_understood(study: Study, found: Hidden) -> bool:
     if words.request.outdates_tests:
         return True
     values = _new_values(study, [found.path] if found.edit else study.setup)
-    return (not study.source or bool(words.discussions)) and any(map(words.spell, values))
+    return (not study.source or any(each.of_tests for each in words.discussions)) and any(map(words.spell, values))
 
 
 def _new_values(study: Study, paths: Sequence[str]) -> set[str]:
