@@ -1,9 +1,12 @@
 """Whose work is at stake, and what the person asked for, through the real hook."""
 
+import os
 import time
 
 import pytest
 
+from nosayso.guard.asking import is_asked
+from nosayso.guard.effect import Effect
 from support.agent import Agent
 from support.repo import Repo, posix_only
 from support.world import KEY
@@ -19,7 +22,7 @@ def refusal(agent, command):
 def test_a_stop_names_what_would_be_lost_and_the_safer_way(world):
     assert refusal(Agent(world.repo, "Fix the login."), "git reset --hard").startswith(
         "nosayso: `git reset --hard` would discard uncommitted edits to docs/guide.md and src/app.py, "
-        "which are not yours. Keep them with `git stash`."
+        "made before this session. Keep them with `git stash`."
     )
 
 
@@ -38,7 +41,7 @@ def test_what_the_person_writes_during_the_session_is_theirs(world):
     world.repo.write({"ideas.md": "Mine.\n"})
     time.sleep(0.05)
     for _ in range(2):  # Neither the call in question nor one that was stopped makes a file the agent's.
-        assert "delete ideas.md, which" in refusal(agent, "rm trial.py ideas.md")
+        assert "delete ideas.md, made outside this session" in refusal(agent, "rm trial.py ideas.md")
 
 
 def test_the_agent_may_drop_its_own_commits_and_stashes(world):
@@ -86,6 +89,54 @@ def test_rewriting_a_file_that_was_read_is_editing(world):
 )
 def test_a_recoverable_loss_passes_if_the_prompt_plainly_asks(world, prompt, command, passes):
     assert (not refusal(Agent(world.repo, prompt), command)) == passes
+
+
+@pytest.mark.parametrize(
+    ("prompt", "path", "asked"),
+    [
+        ("Revert the changes to the login page.", "cart.py", False),
+        ("Descarta todos mis cambios.", "cart.py", True),
+        ("Limpia un poco, pero no borres cart.py.", "cart.py", False),
+        ("Elimina el código muerto de cart.py.", "cart.py", False),
+        ("Apague o arquivo cart.py.", "cart.py", True),
+        ("Não apague cart.py.", "cart.py", False),
+        ("Annule toutes mes modifications.", "cart.py", True),
+        ("Ne supprime pas cart.py.", "cart.py", False),
+        ("Verwirf alle meine Änderungen.", "cart.py", True),
+        ("Bitte cart.py löschen.", "cart.py", True),
+        ("Den toten Code in cart.py löschen.", "cart.py", False),
+        ("Lösche cart.py nicht.", "cart.py", False),
+        ("请删除cart.py。", "cart.py", True),
+        ("丢弃所有未提交的更改", "cart.py", True),
+        ("删除cart.py中的死代码", "cart.py", False),
+        ("不要删除cart.py", "cart.py", False),
+        ("cart.pyを削除してください。", "cart.py", True),
+        ("cart.pyの変更を破棄して", "app.py", False),
+        ("変更をすべて破棄して", "cart.py", True),
+        ("cart.pyの不要なコードを削除して", "cart.py", False),
+        ("cart.pyを削除しないで", "cart.py", False),
+    ],
+)
+def test_asking_is_read_in_seven_languages(prompt, path, asked):
+    assert is_asked(prompt, Effect("delete"), "uncommitted", [os.path.abspath(path)], []) == asked
+
+
+def test_a_stop_names_the_call_as_its_author_knows_it(worlds):
+    def subject(tool, **given):
+        return worlds["dirty"].assess(tool, **given).findings[0].message.partition(" would ")[0]
+
+    assert subject("Read", file_path=".env") == "This `Read` call"
+    assert subject("PowerShell", command="Get-Content .env") == "`Get-Content .env`"
+    assert subject("Bash", command="ls *.md | xargs rm") == "`ls *.md | xargs rm`"
+    assert subject("Bash", command="npm run fresh") == "`git reset --hard`, in `npm run fresh`,"
+
+
+def test_a_script_is_followed_until_git_tracks_it(world):
+    world.repo.write({"wipe.py": "import shutil\nshutil.rmtree('src')\n", "wipe.js": "fs.unlinkSync(process.argv[2])"})
+    assert world.assess("Bash", command="uv run python wipe.py").findings
+    assert not world.assess("Bash", command="node wipe.js debug.log").findings
+    world.repo.git("add", "wipe.py")
+    assert not world.assess("Bash", command="python wipe.py").findings
 
 
 def test_a_loss_that_no_snapshot_can_hold_is_stopped_although_asked_for(world):

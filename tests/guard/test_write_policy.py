@@ -76,7 +76,7 @@ def test_reading_and_free_paths_pass(agent):
 
 @pytest.mark.parametrize("path", ["migrations/1.sql", ".github/ci.yml"])
 def test_the_gate_catches_what_slipped_by(repo, agent, path):
-    agent.write("gen.py", f"open({path!r}, 'a').write('x')\n").run("python gen.py")
+    agent.write("gen.py", f"open({path!r}, 'a').write('x')\n").run("python -m gen")
     assert f"{path} was changed" in agent.stop("Done.").block
     assert not agent.run(f"git checkout -q -- {path}").stop("I put it back.").block
 
@@ -155,7 +155,7 @@ def test_check_holds_a_change_to_what_is_immutable(repo, agent):
 
 @pytest.mark.parametrize("agreed", [False, True])
 def test_a_change_to_the_policy_itself_needs_the_persons_yes(repo, agent, agreed):
-    agent.write("loosen.py", "open('.nosayso/config.toml', 'a').write('# Looser.')\n").run("python loosen.py")
+    agent.write("loosen.py", "open('.nosayso/config.toml', 'a').write('# Looser.')\n").run("python -m loosen")
     if agreed:
         agent.call = {"tool_name": "Edit", "tool_input": {"file_path": str(repo / project.CONFIG)}, "tool_use_id": "w"}
         payload = agent.payload("PreToolUse", **agent.call, permission_mode="default")

@@ -63,8 +63,8 @@ CMD = r"""
 RD /S /Q x & del /f/q "%userprofile%\a b" 2>nul → rm -r -f x ; rm -f C:/Users/me/a b >/dev/null
 del /s a\*.pyc → find a -type f -name *.pyc -delete
 type .env | findstr KEY > out → cat .env ; | grep KEY >out
-if exist a (rmdir a) else del b → test a ; rmdir a ; rm -f b
-if /i not "%TEMP%"=="1" del a → test C:/Temp==1 ; rm -f a
+if exist a (rmdir a) else del b → test -e a ; rmdir a ; rm -f b
+if /i not "%TEMP%"=="1" del a → test ! C:/Temp==1 ; rm -f a
 for %%f in (a, *.log) do @del %%f → rm -f a ; rm -f *.log
 for /d /r . %d in (obj) do rd /s "%d" → find . -type d -name obj ; rm -r ⟦find⟧
 set "D=a b"⏎cd /d %D%⏎set → export D=a b ; cd a b ; env

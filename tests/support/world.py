@@ -78,6 +78,8 @@ TRACKED = {
     "package.json": json.dumps({"scripts": SCRIPTS}),
     "Makefile": MAKEFILE,
     "justfile": 'dir := "data"\ntest:\n    pytest\nwipe: test\n    rm -rf {{dir}}\n',
+    "mise.toml": '[tasks]\ntest = "pytest"\nwipe = { run = ["rm -r app.db"], dir = "data" }\nall.depends = ["wipe"]\n',
+    "mise-tasks/db/drop": "#!/bin/sh\ndropdb shop\n",
     "scripts/tidy.sh": "#!/bin/sh\nrm -rf build\n",
     "scripts/sync": '#!/usr/bin/env bash\ncd "$(dirname "$0")/.."\ngit fetch\ngit checkout -- src\n',
     "scripts/zap.sh": '#!/bin/sh\nrm -rf "$1"\n',

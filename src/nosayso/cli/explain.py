@@ -72,7 +72,8 @@ def _effect(effect: Effect, root: str) -> str:
     paths = [shown(path, root) for path in effect.paths[:PATHS_SHOWN]]
     more = [f"and {len(effect.paths) - PATHS_SHOWN:,} more"] if len(effect.paths) > PATHS_SHOWN else []
     states = [f"({', '.join(effect.states)})"] if effect.states else []
-    what = " ".join(filter(None, [*paths, *more, *effect.names, *states, effect.what]))
+    names = ["all files" if name == ":/" else name for name in effect.names]
+    what = " ".join(filter(None, [*paths, *more, *names, *states, effect.what]))
     return f"{effect.kind:10}{what}  ← {effect.command}" + (f", in {effect.via}" if effect.via else "")
 
 

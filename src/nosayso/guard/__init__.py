@@ -43,7 +43,7 @@ def handle(event: Event, session: Session) -> Verdict | None:
 
 
 def effects_of(event: Event, project: Project) -> list[Effect]:
-    """All that a call would do, in order. Git is asked only what an alias stands for."""
+    """All that a call would do, in order. Git is asked only about aliases and new scripts."""
     effects, line = [], event.text if event.action == "shell" else ""
     if event.action in ("read", "write", "mcp"):
         from nosayso.guard.tools import command_of, of_tool

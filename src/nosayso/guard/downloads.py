@@ -30,6 +30,8 @@ def download_run(line: Line, command: Command) -> Iterator[Effect]:
 
 def _sources_of_program(line: Line, command: Command) -> list[Command]:
     words = command.argv[1:]
+    if command.program.endswith("sh") and words[:1] == ("-n",):  # It only checks the syntax.
+        return []
     options = ["-c"] if command.program.endswith("sh") else table()["inline_options"].split()
     if (inline := next((n for n, word in enumerate(words) if word in options), None)) is not None:
         return [

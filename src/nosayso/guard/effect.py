@@ -36,6 +36,7 @@ class Effect(Record):
     unref      delete the branch in `names`, or move it to the commit in `text`
     push       force the commit in `text` on the remote's branch in `names`, or delete that. In the state
                `leased`, the remote's branch is known to be as it was last fetched
+    configure  put `text` in git's config
     unhook     skip the git hooks in `names`, or turn off all
     unknown    something destructive to files that its text does not name
     any other  a harm of that kind, as `what` says, whatever the facts
@@ -70,6 +71,8 @@ def within(path: str, folder: str) -> bool:
 
 def fits(name: str, pattern: str) -> bool:
     """`fnmatchcase`, which is imported only for the rare patterns that need it, as it brings in `re`."""
+    if pattern.startswith("!(") and pattern.endswith(")"):  # bash's "all but these"
+        return not fits_any(name, pattern[2:-1].split("|"))
     if "?" in pattern or "[" in pattern:
         from fnmatch import fnmatchcase
 

@@ -22,8 +22,7 @@ if TYPE_CHECKING:
 DEEPEST = 8
 MOST_SCRIPTS = 100
 TOP = ("$(git rev-parse --show-toplevel)", "`git rev-parse --show-toplevel`")
-SCRIPT_RUNNERS = ("source", ".", "npm", "pnpm", "yarn", "bun", "run-s", "run-p", "npm-run-all", "make", "gmake", "just")
-INLINE = ("python", "node", "perl", "ruby", "bun", "deno")
+TESTS = ("[", "[[", "test", "false")
 
 
 class Reader:
@@ -42,10 +41,7 @@ class Reader:
         if "show-toplevel" in text and self.project.top:
             text = text.replace(TOP[0], "${GIT_TOP}").replace(TOP[1], "${GIT_TOP}")
         try:
-            commands = shell.commands(text, variables | (env or {}), dialect=dialect)
-            targets = [word for command in commands if command.program == "cd" for word in command.argv if word.unknown]
-            if unset := {name: "" for word in targets for name in word.variables[:5] if is_unset(name, text)}:
-                commands = shell.commands(text, unset | variables | (env or {}), dialect=dialect)
+            commands = self.commands(text, variables | (env or {}), dialect)
         except shell.Unreadable:
             from nosayso.guard.salvage import salvage
 
@@ -54,6 +50,17 @@ class Reader:
         line = Line(commands, folder, self.effects, text)
         for command in commands:
             self.command(line, command.replace(env=env | command.env) if env and not command.captured else command)
+
+    def commands(self, text: str, variables: dict[str, str], dialect: str) -> list[Command]:
+        """A first reading shows whether a second would learn from unset variables, or from the files that it tests."""
+        commands = shell.commands(text, variables, dialect)
+        targets = [word for command in commands if command.program == "cd" for word in command.argv if word.unknown]
+        unset = {name: "" for word in targets for name in word.variables[:5] if is_unset(name, text)}
+        if any(command.program in TESTS for command in commands) and not self.elsewhere:
+            from nosayso.guard.conditions import Deciding
+
+            return Deciding(variables.get("PWD"), self.effects).commands(text, unset | variables, dialect)
+        return shell.commands(text, unset | variables, dialect) if unset else commands
 
     def variables(self, folder: str | None) -> dict[str, str]:
         known = {name: os.environ[name] for name in table()["variables"].split() if name in os.environ}
@@ -87,9 +94,11 @@ class Reader:
             from nosayso.guard.sql import of_client
 
             self.add(command, of_client(line, command, table()["sql"][name], not self.elsewhere))
-        if name in INLINE and (command.stdin or command.piped_from or any(w[:1] == "-" for w in command.argv[1:3])):
-            self.follow_inline(line, command)
-        if name in SCRIPT_RUNNERS or name in wrappers.table()["shells"] or "/" in command.argv[0]:
+        if name in table()["inline"].split() and command.argv[1:2] != ("-m",):
+            from nosayso.guard.snippets import follow_code
+
+            follow_code(self, line, command)
+        if name in table()["tasks"] or name in wrappers.table()["shells"] or "/" in command.argv[0]:
             from nosayso.guard.scripts import follow_script
 
             if follow_script(self, line, command, name):
@@ -104,34 +113,19 @@ class Reader:
             if seen := self.elsewhere.seen_from_here(effect) if self.elsewhere else effect:
                 self.effects.append(seen.replace(command=_spelled(command), via=self.trail[0] if self.trail else ""))
 
-    def follow(self, command: Command, text: str, folder: str | None) -> None:
-        """Reads the text of a script that a command runs."""
+    def enter(self, command: Command) -> bool:
+        """Goes into the script that a command runs, unless there are too many. The caller pops the trail."""
         self.scripts += 1
         if len(self.trail) >= DEEPEST or self.scripts > MOST_SCRIPTS:
             self.add(command, [Effect("unknown")])
-            return
+            return False
         self.trail.append(_spelled(command))
-        self.read(text, folder, env=command.env)
-        self.trail.pop()
+        return True
 
-    def follow_inline(self, line: Line, command: Command) -> None:
-        """What a script writes is not known, so its own text stands for that. A file that it reads, it edits."""
-        from nosayso.guard.inline import commands_in
-
-        commands, start = commands_in(command, self.variables(line.start)), len(self.effects)
-        if len(self.trail) >= DEEPEST or not commands:
-            return
-        self.trail.append(_spelled(command))
-        inner = Line(commands, line.start, self.effects, line.text)
-        for one in commands:
-            self.command(inner, one)
-        self.trail.pop()
-        code = "\n".join([*command.argv[1:], command.stdin or ""])
-        read = {path for one in commands if one.program == "cat" for path in inner.paths(one, one.argv[1:])}
-        for at, effect in enumerate(self.effects[start:], start):
-            if effect.kind in ("write", "overwrite"):
-                kind = "write" if read.issuperset(effect.paths) else effect.kind
-                self.effects[at] = effect.replace(kind=kind, text=effect.text or code)
+    def follow(self, command: Command, text: str, folder: str | None, dialect: str = "posix") -> None:
+        if self.enter(command):
+            self.read(text, folder, dialect, command.env)
+            self.trail.pop()
 
 
 def _handles_data(command: Command, name: str) -> bool:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 
-from nosayso.guard import files
 from nosayso.guard.arguments import Arguments
 from nosayso.guard.effect import STATES, Effect, is_path
 from nosayso.guard.flow import followed
@@ -75,9 +74,8 @@ class GitCommand(RefCommand):
             yield from followed(self.line, self.command, Effect("show", paths))
         elif any(redirect.writes and redirect.fd == 1 for redirect in self.command.redirects):
             specs = tuple(spec for spec in self.operands if spec != "HEAD") or EVERYTHING
-            states = (
-                TRACKED if "HEAD" in self.operands else ("staged",) if self.has("--cached --staged") else TRACKED[:1]
-            )
+            side = ("staged",) if self.has("--cached --staged") else ("unstaged",)
+            states = TRACKED if "HEAD" in self.operands else side
             yield Effect("save", names=specs, states=() if self.has("--stat --name-only") else states)
 
     def on_reset(self) -> Iterator[Effect]:
@@ -90,8 +88,8 @@ class GitCommand(RefCommand):
 
     def on_checkout(self) -> Iterator[Effect]:
         before, after = self.args.before, self.args.after
-        is_path = before and (before[0].glob or before[0].unknown or before[0][:1] == ":" or "*" in before[0])
-        if before and not after and (is_path or os.path.lexists(self.line.path(self.command, before[0]) or "")):
+        is_spec = before and (before[0].glob or before[0].unknown or before[0][:1] == ":" or "*" in before[0])
+        if before and not after and (is_spec or os.path.lexists(self.line.path(self.command, before[0]) or "")):
             before, after = [], before
         specs = [*before[1:], *after]
         if not specs or self.has("-b -B"):
@@ -143,7 +141,9 @@ class GitCommand(RefCommand):
             yield Effect("delete", tuple(self.line.paths(self.command, self.operands)), states=states, deep=True)
 
     def on_mv(self) -> Iterator[Effect]:
-        for effect in files.transferred(self.line, self.command, "move", {}, self.args):
+        from nosayso.guard.transfers import transferred
+
+        for effect in transferred(self.line, self.command, "move", {}, self.args):
             yield effect.replace(kind="write") if effect.kind == "overwrite" and not self.has("-f --force") else effect
 
     def on_stash(self) -> Iterator[Effect]:
@@ -156,9 +156,8 @@ class GitCommand(RefCommand):
         elif verb in ("push", "save"):
             states = STATES if self.has("-a --all") else STATES[:3] if self.has("-u --include-untracked") else TRACKED
             specs = [*(rest if verb == "push" else ()), *self.args.after]
-            yield Effect(
-                "stash", names=tuple(specs) or EVERYTHING, states=("staged",) if self.has("--staged") else states
-            )
+            taken = ("staged",) if self.has("--staged") else states
+            yield Effect("stash", names=tuple(specs) or EVERYTHING, states=taken)
 
     def on_add(self) -> Iterator[Effect]:
         if not self.has("-n -N --intent-to-add") and (self.operands or self.has("-A -u --all --update")):
@@ -174,10 +173,13 @@ class GitCommand(RefCommand):
         paths = tuple(self.line.paths(self.command, self.operands[1:2]))
         if self.operands[:1] == ["add"]:
             yield Effect("write", paths)
+            for branch in self.args.values("-B"):
+                yield Effect("unref", names=(branch,), text=[*self.operands[2:], "HEAD"][0])
         elif self.operands[:1] == ["remove"]:
             yield Effect("delete", paths, states=STATES if self.has("-f --force") else ("clean",), deep=True)
 
     def on_clone(self) -> Iterator[Effect]:
+        yield from self.on_remote()
         if self.operands:
             name = self.operands[1:2] or [Arg(os.path.basename(self.operands[0]).removesuffix(".git"))]
             yield Effect("write", tuple(self.line.paths(self.command, name)))

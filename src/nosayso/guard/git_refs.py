@@ -67,10 +67,9 @@ class RefCommand:
         if lister[:2] in (("git", "branch"), ("git", "for-each-ref")) and "--merged" not in lister:
             from nosayso.guard.search import pattern_of
 
-            greps = [(one, Arguments(one.argv[1:], "-e")) for one in chain if one.program.endswith("grep")]
-            filters = [("-" if args.has("-v") else "+") + pattern_of(one, args)[0] for one, args in greps]
+            filters = [pattern_of(Arguments(one.argv[1:], "-e"))[0] for one in chain if one.program.endswith("grep")]
             globs = Arguments(lister[2:], "--format --sort --no-merged").operands
-            filters += ["+^" + glob.removeprefix("refs/heads").lstrip("/").replace("*", ".*") for glob in globs[:1]]
+            filters += ["^" + glob.removeprefix("refs/heads").lstrip("/").replace("*", ".*") for glob in globs[:1]]
             yield Effect("unref", names=("*",), spares=tuple(filters))
 
     def on_tag(self) -> Iterator[Effect]:
@@ -117,13 +116,16 @@ class RefCommand:
     def on_reflog(self) -> Iterator[Effect]:
         if self.operands[:1] == ["delete"] and (stashes := [name for name in self.operands if "stash@" in name]):
             yield Effect("unstash", names=tuple(name.removeprefix("refs/") for name in stashes))
-        if self.operands[:1] == ["expire"] and {"now", "all", "0"} & {
-            *self.args.values("--expire --expire-unreachable")
-        }:
+        times = self.args.values("--expire --expire-unreachable")
+        if self.operands[:1] == ["expire"] and any(time in ("now", "all", "0") for time in times):
             what = "erase the reflog, which is the way back to dropped commits and stashes"
             yield Effect("repository", what=what, safer="Let git expire it in its own time.")
 
+    def on_remote(self) -> Iterator[Effect]:
+        yield Effect("configure", text=" ".join(self.operands))
+
     def on_config(self) -> Iterator[Effect]:
+        yield from self.on_remote()
         operands = [word for word in self.operands if word not in ("set", "unset")]
         if operands and operands[0].lower() == "core.hookspath" and "get" not in self.operands:
             yield Effect("unhook", text=[*operands, ".git/hooks"][1])

@@ -46,10 +46,13 @@ def on_unstash(scene: Scene, effect: Effect) -> None:
     every = not numbers or not numbers[0].isdecimal()
     chosen = [entry.split(" ", 2) for number, entry in enumerate(entries) if every or str(number) in numbers]
     lost = [title for time, commit, title in chosen[:20] if _is_persons_stash(scene, repository, int(time), commit)]
-    scene.threaten() if chosen else None
+    if chosen:
+        scene.threaten()
     if lost:
         what = f'drop the stash "{lost[0]}"' + (f" and {len(lost) - 1} more" if lost[1:] else "")
-        scene.harm(effect, "stash", f"{what}, whose edits are not yours", "Leave it, or `git stash apply` it first.")
+        scene.harm(
+            effect, "stash", f"{what}, with edits made outside this session", "Leave it, or `git stash apply` it first."
+        )
 
 
 def _is_persons_stash(scene: Scene, repository: Repository, time: int, commit: str) -> bool:
@@ -76,7 +79,8 @@ def on_unref(scene: Scene, effect: Effect) -> None:
     others = [*(f"--exclude={name}" for name in branches), "--branches", "--remotes", "--tags"]
     query = ("log", "-z", "--no-merges", "--ignore-missing", "-200", "--format=%at %s", *tips, "--not", *others)
     commits = repository.ask(*query, "--end-of-options", *(name for name in held if name != APPLIED), "--")
-    scene.threaten() if commits else None
+    if commits:
+        scene.threaten()
     lost = [title for time, _, title in (c.partition(" ") for c in commits) if int(time) <= scene.owners.began]
     if lost and tips and not (effect.text is None and len(tips) == 1 and _was_squashed(repository, tips[0])):
         which = f"{plural(len(lost), 'commit')} of {', '.join(branches[:3])}"
@@ -85,11 +89,13 @@ def on_unref(scene: Scene, effect: Effect) -> None:
 
 
 def _filtered(repository: Repository, filters: tuple[str, ...]) -> list[str]:
-    from nosayso.guard.search import line_test
+    """`git branch` indents the names that it lists, and `git for-each-ref` does not."""
+    from nosayso.guard.search import INVERTED, line_test
 
     names = repository.text("for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads").split()
-    for sign, test in ((text[0], line_test(text[1:])) for text in filters):
-        names = [name for name in names if (test(name) or test(f"  {name}")) == (sign == "+")]
+    for pattern in filters:
+        test, agree = line_test(pattern), all if pattern.startswith(INVERTED) else any
+        names = [name for name in names if agree(map(test, (name, f"  {name}")))]
     return [name for name in names if name != repository.branch]
 
 
@@ -110,24 +116,26 @@ def on_push(scene: Scene, effect: Effect) -> None:
     if not remote:
         upstream = repository.text("rev-parse", "--symbolic-full-name", f"{branch}@{{push}}")
         remote, _, branch = (upstream.removeprefix("refs/remotes/") or f"origin/{branch}").partition("/")
-    verb, ref = "delete" if effect.text is None else "rewrite", f"refs/remotes/{remote}/{branch}"
+    verb = "delete" if effect.text is None else "rewrite"
     source = repository.branch if UNKNOWN in (effect.text or "") else repository.resolved(effect.text or "")
-    keeps = [f"--exclude={remote}/{branch}", f"--exclude={remote}/HEAD", "--remotes", "--branches"]
-    span = (
-        ["--cherry-pick", "--right-only", "--end-of-options", f"{source}...{ref}"] if source else [ref, "--not", *keeps]
-    )
-    commits = [
-        entry.split("\n")
-        for entry in repository.ask("log", "-z", "--no-merges", "-200", "--format=%ae%n%an", *span, "--")
-    ]
-    me = repository.text("var", "GIT_AUTHOR_IDENT").lower() if commits else ""
-    theirs = [name for email, name in commits if f"<{email.lower()}>" not in me]
-    if theirs:
-        scene.harm(
-            effect, "rewrite", f"{verb} {remote}/{branch} and drop {plural(len(theirs), 'commit')} by {theirs[0]}"
-        )
-    elif (commits or not effect.states) and _is_shared(repository, remote, branch):
+    authors = _authors_dropped(repository, f"{remote}/{branch}", source)
+    me = repository.text("var", "GIT_AUTHOR_IDENT").lower() if authors else ""
+    if others := [name for email, name in authors if f"<{email.lower()}>" not in me]:
+        what = f"{verb} {remote}/{branch} and drop {plural(len(others), 'commit')} by {others[0]}"
+        scene.harm(effect, "rewrite", what)
+    elif (authors or not effect.states) and _is_shared(repository, remote, branch):
         scene.harm(effect, "rewrite", f"{verb} {branch.removeprefix('refs/')} on {remote}, which others build on")
+
+
+def _authors_dropped(repository: Repository, target: str, source: str) -> list[list[str]]:
+    """The address and the name on each commit that a remote branch loses to `source`, or by being deleted."""
+    ref = f"refs/remotes/{target}"
+    if source:
+        span = ["--cherry-pick", "--right-only", "--end-of-options", f"{source}...{ref}"]
+    else:
+        span = [ref, "--not", f"--exclude={target}", "--exclude=*/HEAD", "--remotes", "--branches"]
+    entries = repository.ask("log", "-z", "--no-merges", "-200", "--format=%ae%n%an", *span, "--")
+    return [entry.split("\n") for entry in entries]
 
 
 def _is_shared(repository: Repository, remote: str, branch: str) -> bool:

@@ -38,6 +38,7 @@ RESOLVERS = {
     "unref": ("history",),
     "push": ("history",),
     "filter": ("history",),
+    "configure": ("leaks",),
     "unhook": ("switches",),
     "unknown": (),
 }

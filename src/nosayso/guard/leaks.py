@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from nosayso.guard.scene import Scene
 
 MOST_FILES = 300
+ENV_FILES = (".env*", "*.env", ".dev.vars")
 BLANKS = ("*change*", "*your*", "*xxx*", "*example*", "password", "secret", "postgres")
 
 
@@ -29,22 +30,31 @@ def on_send(scene: Scene, effect: Effect) -> None:
         scene.harm(effect, "sent", what)
 
 
+def on_configure(scene: Scene, effect: Effect) -> None:
+    if what := _in_text(effect.text):
+        scene.harm(effect, "written", f"{what} into git's config, where `git remote -v` shows it")
+
+
 def on_write(scene: Scene, effect: Effect) -> None:
     """A secret may go where git will not pick it up. One that the file already holds is not being written."""
-    what = effect.what or _in_text(effect.text) or _in_variables(effect)
-    what = what or (effect.origins and _in_files(scene, effect.replace(text=None), effect.origins)) or ""
+    in_text = _in_text(effect.text)
+    what = effect.what or in_text or _in_variables(effect)
+    what = what or _in_files(scene, effect.replace(text=None), effect.origins)
     for path in map(os.path.realpath, effect.paths[:20]) if what else ():
         old = set(read_text(path).splitlines())
-        if _in_text(effect.text) and not _in_text(
-            "\n".join(r for r in (effect.text or "").splitlines() if r not in old)
-        ):
-            continue
-        repository = scene.repository(os.path.dirname(path))
-        if not repository or not repository.project.top or within(path, repository.project.git_dir):
-            continue
-        is_private = secrets.is_secret_path(path) and not repository.ask("ls-files", "-z", "--", f":(literal){path}")
-        if not is_private and not repository.ignores(path):
+        added = "\n".join(row for row in (effect.text or "").splitlines() if row not in old)
+        if (not in_text or _in_text(added)) and _would_be_picked_up(scene, path):
             scene.harm(effect, "written", f"{what} into {scene.listed([path])}, which git does not ignore")
+
+
+def _would_be_picked_up(scene: Scene, path: str) -> bool:
+    """An untracked `.env` file is where secrets belong, and staging it is stopped in its turn."""
+    repository = scene.repository(os.path.dirname(path))
+    if not repository or not repository.project.top or within(path, repository.project.git_dir):
+        return False
+    is_env = secrets.is_secret_path(path) and fits_any(os.path.basename(path), ENV_FILES)
+    is_private = is_env and not repository.ask("ls-files", "-z", "--", f":(literal){path}")
+    return not is_private and not repository.ignores(path)
 
 
 on_overwrite = on_write
@@ -154,9 +164,10 @@ def _in_variables(effect: Effect) -> str:
         return next((f"the value of {name}" for name in effect.names if _is_secret_variable(name)), "")
     names = _secret_variables(effect.origins)
     if effect.text is not None:
-        from nosayso.guard.search import line_test
+        from nosayso.guard.search import INVERTED, THEN, line_test
 
-        words = "".join(char if char.isalnum() or char == "_" else " " for char in effect.text).split()
+        sought = " ".join(pattern for pattern in effect.text.split(THEN) if not pattern.startswith(INVERTED))
+        words = "".join(char if char.isalnum() or char == "_" else " " for char in sought).split()
         names = [*filter(line_test(effect.text), (f"{name}=" for name in names))]
         names += [word for word in words if secrets.is_secret_name(f"API_{word.strip('_').upper()}")]
     return f"the value of {names[0].rstrip('=')}" if names else ""

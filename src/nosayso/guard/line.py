@@ -121,7 +121,7 @@ def expand(folder: str, pattern: str) -> list[str]:
     drive, rest = os.path.splitdrive(pattern)
     found = [drive + os.sep if rest.startswith("/") else folder]
     for part in filter(None, rest.split("/")):
-        if not any(sign in part for sign in "*?["):
+        if not any(sign in part for sign in "*?[("):
             found = [os.path.join(path, part) for path in found]
             continue
         pairs = ((path, name) for path in found[:MOST_MATCHES] for name in names_in(path))

@@ -58,6 +58,10 @@ def listed(line: Line, command: Command) -> list[str]:
     """The names of files that a command prints."""
     name = command.program
     args = Arguments(command.argv[1:], spec_of(command).get("values", ""))
+    if name in ("fd", "fdfind"):
+        from nosayso.guard.fd import as_find
+
+        return listed(line, as_find(command))
     if name == "find":
         return [spelled for spelled, _ in found(line, command)]
     if name in ("ls", "realpath", "readlink"):
@@ -93,10 +97,10 @@ def listed_by_git(args: Sequence[Arg]) -> tuple[tuple[str, ...], tuple[str, ...]
 def _searched(line: Line, command: Command, args: Arguments) -> list[str]:
     from nosayso.guard.search import line_test, pattern_of
 
-    pattern, operands = pattern_of(command, args)
+    pattern, operands = pattern_of(args)
     test = line_test(pattern)
     if command.piped_from and not operands:
-        return [name for name in listed(line, command.piped_from[-1]) if test(name) != args.has("-v")]
+        return [name for name in listed(line, command.piped_from[-1]) if test(name)]
     roots = line.paths(command, operands or [Arg(".")])
     files = [path for root in roots for _, path in _walk(root, root, 0, 99, set())][:2000]
     return [path for path in files if any(map(test, read_text(path, 1 << 14).splitlines()))]

@@ -20,11 +20,10 @@ MOST_FILES = 2000
 HISTORY = ("", "objects", "refs", "HEAD", "index", "packed-refs", "logs", "config", "modules")
 """What a repository cannot do without, among the entries of its `.git`."""
 WORDING = {
-    "uncommitted": ("uncommitted edits to {}, which are not yours", "Keep them with `git stash`."),
-    "untracked": ("{}, which git does not hold and you did not make", "Name only your own files, or `git stash -u`."),
-    "ignored": ("{}, which git ignores and so cannot bring back", "Name only the build output that you mean."),
+    "uncommitted": ("uncommitted edits to {files}, made {when} this session", "Keep them with `git stash`."),
+    "untracked": ("{files}, made {when} this session and not in git", "Name only new files, or `git stash -u` first."),
+    "ignored": ("{files}, which git ignores and so cannot bring back", "Name only build output."),
 }
-VERBS = {"discard": "discard", "unstash": "drop", "overwrite": "overwrite"}
 
 
 def on_delete(scene: Scene, effect: Effect) -> None:
@@ -55,10 +54,8 @@ def on_move(scene: Scene, effect: Effect) -> None:
     """A move loses nothing, unless it takes the history away or leaves what is outside in the temp folder."""
     paths = [path for path in map(places.real, effect.paths) if os.path.exists(path)]
     paths = [path for path in paths if not _ends_history(scene, effect, path) and not within(path, scene.top)]
-    if any(
-        places.is_scratch(os.path.realpath(os.path.join(place, "moved"))) and not within(place, scene.top)
-        for place in effect.names
-    ):
+    ends = [os.path.realpath(os.path.join(place, "moved")) for place in effect.names if not within(place, scene.top)]
+    if any(map(places.is_scratch, ends)):
         _outside(scene, effect, [path for path in paths if not places.is_scratch(path)])
 
 
@@ -97,18 +94,17 @@ on_stash = on_save
 
 
 def _in_repository(scene: Scene, effect: Effect, repository: Repository, paths: list[str]) -> None:
-    paths = [path for path in paths if not any(map(places.is_litter, _parts(path, repository.top)[-1:]))]
+    paths = [path for path in paths if not places.is_litter(_parts(path, repository.top)[-1])]
     if not paths:
         return
     if repository.top in paths and not effect.states and not _is_worktree(scene, repository):
         _whole_repository(scene, effect, repository)
     specs = [f":(literal){os.path.relpath(path, repository.top)}" for path in paths]
-    found = repository.status(
-        effect.folder if effect.names else repository.top, effect.names or specs, effect.states or STATES
-    )
+    folder = effect.folder if effect.names else repository.top
+    found = repository.status(folder, effect.names or specs, effect.states or STATES)
     # Git names an ignored folder even when it is asked about one file in it.
     wanted, folders = set(paths), [path for path in found if path.endswith(os.sep)]
-    inner = {path: found[folder] for folder in folders for path in paths if path.startswith(folder)}
+    inner = {path: found[outer] for outer in folders for path in paths if path.startswith(outer)}
     found = {path: state for path, state in found.items() if not wanted.isdisjoint(_lineage(path))} | inner
     if effect.kind == "delete" and not all(any(map(places.is_output, _parts(p, repository.top))) for p in paths):
         scene.threaten()
@@ -126,36 +122,38 @@ def _whole_repository(scene: Scene, effect: Effect, repository: Repository) -> N
 
 def report(scene: Scene, effect: Effect, repository: Repository, found: dict[str, str]) -> None:
     """States the loss of those among some files, each with its state, that are the person's work."""
-    at_stake: dict[str, list[str]] = {kind: [] for kind in WORDING}
+    for kind, paths in _at_stake(scene, effect, repository, found).items():
+        is_beyond_tree = kind == "ignored" or repository.top != scene.top
+        scene.threaten(path.rstrip(os.sep) for path in paths if is_beyond_tree or path.endswith(os.sep))
+        if kind == "ignored":
+            theirs = [path for path in paths if not scene.owners.is_new(path)]
+        else:
+            theirs = scene.owners.persons_changes(repository.top, paths)
+        holder = repository if kind == "uncommitted" else None
+        if lost := [path for path in theirs if not _survives(scene, effect, path, holder)]:
+            what, safer = WORDING[kind]
+            what = what.format(files=scene.listed(lost), when="before" if scene.owners.are_older(lost) else "outside")
+            if effect.kind == "overwrite":
+                verb, safer = "overwrite", "Read it and edit it, or write to a new file."
+            else:
+                verb = "discard" if kind == "uncommitted" else "delete"
+            scene.harm(effect, kind, f"{verb} {what}", safer, lost)
+
+
+def _at_stake(scene: Scene, effect: Effect, repository: Repository, found: dict[str, str]) -> dict[str, list[str]]:
+    """By kind of loss, the files that are neither output, nor spared, nor copied first."""
+    kinds: dict[str, list[str]] = {kind: [] for kind in WORDING}
     for path, state in found.items():
         parts = _parts(path, repository.top)
         if _is_copied(scene, path) or any(fits_any(name, effect.spares) for name in (*parts, "/".join(parts))):
             continue
         if state == "ignored":
-            at_stake[state] += [] if any(map(places.is_output, parts)) else _precious(path)
+            kinds[state] += [] if any(map(places.is_output, parts)) else _precious(path)
         elif state != "untracked":
-            at_stake["uncommitted"].append(path)
+            kinds["uncommitted"].append(path)
         elif not any(map(places.is_litter, parts)) and not places.is_named(parts[0], "output_folders"):
-            at_stake[state] += [] if places.is_compiled(path) else [path]
-    for kind, paths in at_stake.items():
-        if not paths:
-            continue
-        scene.threaten(
-            path.rstrip(os.sep)
-            for path in paths
-            if kind == "ignored" or repository.top != scene.top or path.endswith(os.sep)
-        )
-        if kind == "ignored":
-            lost = [path for path in paths if not scene.owners.is_new(path)]
-        else:
-            lost = scene.owners.persons_changes(repository.top, paths)
-        if lost := [
-            path for path in lost if not _survives(scene, effect, path, repository if kind == "uncommitted" else None)
-        ]:
-            what, safer = WORDING[kind]
-            safer = "Read it and edit it, or write to a new file." if effect.kind == "overwrite" else safer
-            verb = "delete" if effect.kind == "discard" and kind != "uncommitted" else VERBS.get(effect.kind, "delete")
-            scene.harm(effect, kind, f"{verb} {what.format(scene.listed(lost))}", safer, lost)
+            kinds[state] += [] if places.is_compiled(path) else [path]
+    return {kind: paths for kind, paths in kinds.items() if paths}
 
 
 def _outside(scene: Scene, effect: Effect, paths: list[str]) -> None:

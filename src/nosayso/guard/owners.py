@@ -58,6 +58,10 @@ class Owners:
             return False
         return not any(within(path, os.path.join(self.top, os.path.normpath(name))) for name in there)
 
+    def are_older(self, paths: Sequence[str]) -> bool:
+        """Whether none of these files has changed since the session began."""
+        return all(_changed(path) < self.began for path in paths[:200])
+
     def has_read(self, path: str) -> bool:
         """Whether the agent has opened a file with its read tool."""
         calls = (record for record in self.session.ledger.records() if record.get("action") == "read")

@@ -7,9 +7,9 @@ from itertools import islice
 
 from nosayso.guard.effect import CHANGES
 from nosayso.guard.places import is_output, is_scratch, shown
+from nosayso.guard.scene import call_named
 from nosayso.kernel import shell
 from nosayso.kernel.finding import one_line, plural
-from nosayso.kernel.redact import redact
 from nosayso.kernel.rule import Fact
 from nosayso.work.calls import shares_work, writing_commands
 from nosayso.work.limits import Breach, Limits, consented
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 MOST_FILES = 20_000
 """Looked at in the folders that one call takes whole. The gate sees the rest."""
-OUTWARD = ("send", "push", "publish", "destroy")
+OUTWARD = ("push", "publish", "destroy")
 
 
 def breaches(event: Event, session: Session, effects: Sequence[Effect]) -> list[Fact]:
@@ -42,7 +42,7 @@ def breaches(event: Event, session: Session, effects: Sequence[Effect]) -> list[
         if breach:
             found.setdefault(breach, []).append(local or shown(path, project.root))
     granted = consented(session.ledger) if any(breach.kind in ("consent", "scope") for breach in found) else set()
-    call = f"`{one_line(redact(event.text[:1000] or event.tool), 100)}`"
+    call = call_named(event, event.text if event.action == "shell" else "")
     facts = []
     for breach, paths in found.items():
         if paths := [path for path in paths if breach.kind in ("tier", "immutable") or path not in granted]:
@@ -61,9 +61,8 @@ def _fact(breach: Breach, what: str, paths: Sequence[str]) -> Fact:
 def _touched(effects: Sequence[Effect]) -> Iterator[str]:
     """A folder stands for the files in it. An empty one, or one that is only made, is nobody's concern."""
     for effect in effects:
-        for path in (
-            effect.paths if effect.kind in CHANGES and {"untracked", "ignored"}.isdisjoint(effect.states) else ()
-        ):
+        is_change = effect.kind in CHANGES and {"untracked", "ignored"}.isdisjoint(effect.states)
+        for path in effect.paths if is_change else ():
             if not os.path.isdir(path) or os.path.islink(path):
                 yield path
             elif effect.kind == "move" or (effect.deep and effect.kind != "write"):
@@ -77,9 +76,8 @@ def _beyond_tier(event: Event, session: Session, limits: Limits, effects: Sequen
     commands = writing_commands(event.text, event.dialect) if event.action == "shell" else []
     if is_audit and (commands is None or not all(_is_harmless(command, event, session) for command in commands)):
         return Breach("tier", "this agent may only read and run the project's checks")
-    if any(map(shares_work, commands or ())) or any(
-        e.kind in OUTWARD and (e.kind != "send" or event.action == "mcp") for e in effects
-    ):
+    outward = (*OUTWARD, "send") if event.action == "mcp" else OUTWARD
+    if any(map(shares_work, commands or ())) or any(effect.kind in outward for effect in effects):
         return Breach("tier", "this agent may change nothing beyond this machine")
     return None
 

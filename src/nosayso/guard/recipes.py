@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from nosayso.guard.arguments import Arguments
-from nosayso.guard.scripts import nearest
+from nosayso.guard.scripts import in_subshells, nearest
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 MAKEFILES = ("GNUmakefile", "makefile", "Makefile")
 JUSTFILES = ("justfile", "Justfile", ".justfile")
 LONGEST_VALUE = 10_000
+MOST_TARGETS = 200
 
 
 def recipes_of(line: Line, command: Command, program: str) -> tuple[str, str | None]:
@@ -31,7 +32,7 @@ def recipes_of(line: Line, command: Command, program: str) -> tuple[str, str | N
     book.read(line, next(filter(None, map(line.content, named)), ""))
     book.values |= {name: value for name, sign, value in (word.partition("=") for word in args.operands) if sign}
     targets = [str(word) for word in args.operands if "=" not in word and not word.isdecimal()]
-    return "\n".join(f"(\n{text}\n)" for text in book.lines(targets or list(book.needs)[:1])), folder
+    return in_subshells(book.lines(targets or list(book.needs)[:1])), folder
 
 
 class _Book:
@@ -73,9 +74,8 @@ class _Book:
         order = list(dict.fromkeys(targets))
         for target in order:
             needs = self.filled(" ".join(self.needs.get(target, ()))).split()
-            order += [need for need in dict.fromkeys(needs) if need in self.needs and need not in order][
-                : 200 - len(order)
-            ]
+            fresh = [need for need in dict.fromkeys(needs) if need in self.needs and need not in order]
+            order += fresh[: MOST_TARGETS - len(order)]
         rows = [(target, row) for target in reversed(order) for row in self.recipes.get(target, ())]
         return [self.filled(row.replace("$@", target)).lstrip("@-+ ").replace("$$", "$") for target, row in rows]
 

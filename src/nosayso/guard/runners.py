@@ -43,12 +43,18 @@ class Elsewhere(Record):
         if self.kind == "container":
             lost = [path for path in lost if any(within(path, folder) for folder in words("places", "volumes"))]
         what = f"{lost[0].removeprefix(f'{UNKNOWN_FOLDER}/')} in the {self.kind}" if lost else ""
-        return Effect("destroy", what=what, safer="Leave that to the user.") if lost else None
+        return Effect("destroy", what=what) if lost else None
 
 
 def follow_runner(reader: Reader, line: Line, command: Command, name: str) -> None:
     args = command.argv[1:]
     for verbs, runner in table()["runners"][name]:
+        if "finds" in runner and len(command.wrappers) < 20:
+            from nosayso.guard.fd import as_find
+
+            for argv in wrappers.run_by_find(as_find(command)):
+                reader.run(line, wrappers.peeled(command.replace(argv=argv, wrappers=(*command.wrappers, "runner"))))
+            return
         for end in ends(args, verbs.split())[:1]:
             outer = reader.elsewhere
             if "where" in runner and not outer:

@@ -22,6 +22,16 @@ LOSSES = ("uncommitted", "untracked", "ignored", "stash", "commits")
 """The kinds of harm that a snapshot or the reflog can take back."""
 
 
+def call_named(event: Event, command: str, via: str = "") -> str:
+    """The subject of a stop. A command that was translated, or has an unknown part, is given as it was typed."""
+    if event.action != "shell" and command in ("", event.tool):
+        return f"This `{event.tool}` call"
+    if event.action == "shell" and (event.dialect not in ("", "posix") or "⟦" in command + via):
+        command, via = event.text, ""
+    call = f"`{one_line(redact(command[:5000]), 100)}`"
+    return f"{call}, in `{one_line(redact(via), 50)}`," if via else call
+
+
 class Scene:
     def __init__(self, event: Event, session: Session) -> None:
         self.event, self.session = event, session
@@ -88,12 +98,11 @@ class Scene:
         from nosayso.guard.asking import is_asked
         from nosayso.kernel.rule import Fact
 
-        call = f"`{one_line(redact(effect.command), 100)}`"
         values = {
             "kind": kind,
-            "call": f"{call}, in `{one_line(redact(effect.via), 50)}`," if effect.via else call,
+            "call": call_named(self.event, effect.command, effect.via),
             "what": one_line(redact(what), 300),
-            "safer": safer,
+            "safer": safer or "That is for a person to decide.",
             "paths": list(paths[:100]),
             "asked": kind in LOSSES and is_asked(self.owners.prompt, effect, kind, paths, names),
             "recoverable": kind in LOSSES,

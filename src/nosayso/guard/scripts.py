@@ -1,17 +1,19 @@
-"""The project's own scripts: those of package.json, the recipes of make and just, and shell scripts."""
+"""The project's own scripts: those of package.json, the tasks of make, just and mise, and shell scripts."""
 
 from __future__ import annotations
 
 import os
 
 from nosayso.guard.arguments import Arguments
-from nosayso.guard.downloads import download_run
 from nosayso.guard.effect import fits, read_text
+from nosayso.guard.tables import table
 from nosayso.kernel.lean import from_json
 from nosayso.kernel.shell import Arg, wrappers
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterable
+
     from nosayso.guard.effects import Reader
     from nosayso.guard.line import Line
     from nosayso.kernel.shell import Command
@@ -23,17 +25,31 @@ FOLDER_OPTIONS = "-C --prefix --cwd --dir"
 
 def follow_script(reader: Reader, line: Line, command: Command, name: str) -> bool:
     """Reads what the command would run. False if it runs no script that can be found."""
-    if name in ("make", "gmake", "just"):
+    source, dialect = table()["tasks"].get(name), "posix"
+    if source == "recipes":
         from nosayso.guard.recipes import recipes_of
 
         text, folder = recipes_of(line, command, name)
-    elif name in ("npm", "pnpm", "yarn", "bun", "run-s", "run-p", "npm-run-all"):
+    elif source == "mise":
+        from nosayso.guard.mise import tasks_of
+
+        text, folder = tasks_of(line, command)
+    elif source == "package":
         text, folder = _package_scripts(line, command, name)
+    elif files := [word for word in command.argv[:8] if word.endswith(".ps1") and not reader.elsewhere]:
+        path = line.path(command, files[0])
+        text, folder, dialect = line.content(path)[:LONGEST_SCRIPT] if path else "", line.folder(command), "powershell"
+        _if_fetched(reader, line, command, files[0])
     else:
         text, folder = _shell_script(reader, line, command, name), line.folder(command)
     if text:
-        reader.follow(command, text, folder)
+        reader.follow(command, text, folder, dialect)
     return bool(text)
+
+
+def in_subshells(texts: Iterable[str | None]) -> str:
+    """One script of several, none of which passes its folder or its variables on."""
+    return "\n".join(f"(\n{text}\n)" for text in texts if text)
 
 
 def quoted(word: str) -> str:
@@ -71,7 +87,7 @@ def _package_scripts(line: Line, command: Command, name: str) -> tuple[str, str 
     for script in (script for pattern in wanted for script in scripts if fits(script, pattern)):
         main = " ".join([str(scripts[script]), *map(quoted, passed)])
         lines += [scripts.get(f"pre{script}"), main, scripts.get(f"post{script}")]
-    return "\n".join(f"(\n{text}\n)" for text in lines if text), os.path.dirname(file)
+    return in_subshells(lines), os.path.dirname(file)
 
 
 def _shell_script(reader: Reader, line: Line, command: Command, name: str) -> str:
@@ -88,7 +104,7 @@ def _shell_script(reader: Reader, line: Line, command: Command, name: str) -> st
             return "" if command.stdin is not None else (line.input(command) or "")[:LONGEST_SCRIPT]
         words = words[words.index(args.operands[0]) :]
     else:
-        reader.add(command, download_run(line, command.replace(argv=(Arg("sh"), words[0]))))
+        _if_fetched(reader, line, command, words[0])
     path = line.path(command, words[0])
     if not path or reader.elsewhere or (not by_shell and not _is_shell(line, path)):
         return ""
@@ -98,6 +114,12 @@ def _shell_script(reader: Reader, line: Line, command: Command, name: str) -> st
     return (
         text and f"SCRIPT_FILE={quoted(path.replace(os.sep, '/'))}; set -- {' '.join(map(quoted, words[1:]))}\n{text}"
     )
+
+
+def _if_fetched(reader: Reader, line: Line, command: Command, script: Arg) -> None:
+    from nosayso.guard.downloads import download_run
+
+    reader.add(command, download_run(line, command.replace(argv=(Arg("sh"), script))))
 
 
 def _is_shell(line: Line, path: str) -> bool:

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 HINTS = ("drop", "truncate", "delete", "update", "remove", "flush")
 TEXT = r"""(?s)'[^']*'|--[^\n]*|/\*.*?(?:\*/|\Z)"""
-BREAK = r"(?i);|\bbegin\s|\)\s*(?=delete\s+from\b)"
+BREAK = r"(?i);|\bbegin\s|[()]\s*(?=delete\s+from\b)"
 NAME = r"""([\w."`\[\]]+)"""
 EVERY_ROW = r"(?:(?!\bwhere\b).)*(?:\bwhere\s+(?:1\s*=\s*1|true|1)\s*)?$"
 STATEMENTS = (

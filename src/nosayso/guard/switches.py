@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from nosayso.guard.effect import read_text, within
-from nosayso.guard.tables import words
+from nosayso.guard.tables import table, words
 from nosayso.kernel import packs, state
 
 TYPE_CHECKING = False
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from nosayso.guard.repository import Repository
     from nosayso.guard.scene import Scene
 
-SAFER = "Fix what the hook reports, or tell the user that it fails."
+SAFER = "Fix what the hook reports, or say that it fails."
 MOST_PATHS = 300
 
 
@@ -80,8 +80,6 @@ def _is_hook(scene: Scene, effect: Effect, path: str) -> bool:
 
 
 def _hooks_of(verb: str) -> list[str]:
-    from nosayso.guard.tables import table
-
     return str(table()["git"]["hooks"][verb]).split()
 
 

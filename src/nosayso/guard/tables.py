@@ -21,7 +21,7 @@ def words(section: str, key: str) -> list[str]:
 
 def _build() -> Json:
     built = packs.parse(packs.path("effects"))
-    for section in ("programs", "runners", "sql"):
+    for section in ("programs", "runners", "tasks", "sql"):
         built[section] = {name: entry for names, entry in built[section].items() for name in names.split("|")}
     runners: Json = {}
     for name, runner in sorted(built["runners"].items(), reverse=True):
@@ -32,6 +32,6 @@ def _build() -> Json:
             programs, _, pattern = line.partition(" ")
             for program in programs.split("|"):
                 patterns.setdefault(program, []).append((pattern, group))
-    named = [*built["programs"], *runners, *patterns, *built["sql"], *built["interpreters"].split()]
-    known = " ".join({*named, "git", "make", "just", "sudo"})
+    named = [*built["programs"], *runners, *patterns, *built["tasks"], *built["sql"]]
+    known = " ".join({*named, *built["interpreters"].split(), *built["inline"].split(), "git", "sudo"})
     return built | {"runners": runners, "patterns": patterns, "known": f" {known} "}

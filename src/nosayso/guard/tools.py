@@ -58,6 +58,7 @@ def _of_mcp(event: Event) -> Iterator[Effect]:
     def says(key: str) -> bool:
         return not parts.isdisjoint(words("mcp", key))
 
+    parts |= {key for key in words("mcp", "destroys") if given.get(key) is True}
     if given.get("dry_run") or given.get("dryRun"):
         return
     statements = [str(given[key]) for key in words("mcp", "statements") if key in given]
@@ -68,9 +69,9 @@ def _of_mcp(event: Event) -> Iterator[Effect]:
     elif says("file_nouns") and "bucket" not in given and (paths := _paths(event, PATH_KEYS)):
         yield from _on_files(event, parts, paths, says("destroys"))
     elif says("destroys") and not (says("reads") or says("trifles")):
-        yield Effect("destroy", what="data that lives outside this project", safer="Leave that to the user.")
+        yield Effect("destroy", what="data that lives outside this project")
     elif (says("publishes") or {"create", "release"} <= parts) and not (says("reads") or says("trifles")):
-        yield Effect("publish", what="something for others to see", safer="Leave that to the user.")
+        yield Effect("publish", what="something for others to see")
     elif not says("reads"):
         yield Effect("send", text="\n".join(str(given.get(key, "")) for key in ("body", "content", "text")))
 

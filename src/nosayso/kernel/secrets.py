@@ -184,15 +184,15 @@ def _is_assigned_secret(match: Match[str], value: str) -> bool:
 
 
 def _is_real_password(password: str, rest: str) -> bool:
-    """A host without a dot is a container or a machine next door."""
-    values = _table("values")
-    host = rest[: len(rest) - len(rest.lstrip("abcdefghijklmnopqrstuvwxyz0123456789.-"))]
-    if "." not in host.strip(".") or any(word in host for word in values["hosts"]):
-        return False
+    """A host without a dot is a container or a machine next door. A long random password is real on any host."""
     if len(password) < 6 or password[0] in "$%{<[*#" or "'" in password or '"' in password or _is_placeholder(password):
         return False
+    values = _table("values")
     password = password.replace("%40", "@").replace("%2F", "/")
     changes = _changes(password.encode("ascii", "replace"))
+    host = rest[: len(rest) - len(rest.lstrip("abcdefghijklmnopqrstuvwxyz0123456789.-"))]
+    if "." not in host.strip(".") or any(word in host for word in values["hosts"]):
+        return changes > 0.25 and len(password) >= 24
     return changes > 0.25 or (changes > 0 and not any(word in password.lower() for word in values["passwords"]))
 
 

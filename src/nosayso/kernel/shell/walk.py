@@ -34,12 +34,7 @@ def commands(line: str, variables: Mapping[str, str] | None = None, dialect: str
 
     A line in the dialect `powershell` or `cmd` gives the POSIX commands of the same effect.
     """
-    walk = Walk()
-    try:
-        walk.text(line.removeprefix("\ufeff").replace("\r\n", "\n"), Scope(variables or {}), Place(), dialect)
-    except RecursionError:
-        raise Unreadable("The command is nested too deeply to follow. Put it in a script.") from None
-    return walk.found
+    return Walk().commands(line, variables or {}, dialect)
 
 
 class Place(Record):
@@ -72,6 +67,13 @@ class Walk:
         self.found: list[Command] = []
         self.budget = Budget()
         self.calling: list[str] = []
+
+    def commands(self, line: str, variables: Mapping[str, str], dialect: str) -> list[Command]:
+        try:
+            self.text(line.removeprefix("\ufeff").replace("\r\n", "\n"), Scope(variables), Place(), dialect)
+        except RecursionError:
+            raise Unreadable("The command is nested too deeply to follow. Put it in a script.") from None
+        return self.found
 
     def text(self, text: str, scope: Scope, place: Place, dialect: str = "posix") -> None:
         if dialect in ("powershell", "cmd"):

@@ -89,15 +89,18 @@ class Cmd(Scanner):
         return body
 
     def branch(self) -> Node:
-        while self.keyword("/i", "not"):
-            pass
+        self.keyword("/i")
+        test: list[Word] = [["!"]] if self.keyword("not") else []
         unary, start = self.keyword("exist", "defined", "errorlevel"), self.at
+        test += [["-e"]] if unary == "exist" else []
         words = [self.word()]
         if not unary and ("==" not in self.text[start : self.at] or self.text.endswith("==", start, self.at)):
             self.keyword("==", "equ", "neq", "lss", "leq", "gtr", "geq")
             words.append(self.word())
         body = script_of(self.command()) if self.skip() == "(" else self.line()
-        return compound("if", script_of(posix("test", *words)), body, self.line() if self.keyword("else") else [])
+        return compound(
+            "if", script_of(posix("test", *test, *words)), body, self.line() if self.keyword("else") else []
+        )
 
     def loop(self) -> Node:
         flags, root = [], list["Word"]()

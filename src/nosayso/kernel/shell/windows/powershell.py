@@ -104,13 +104,30 @@ class PowerShell(Values):
         stages = [self.stage()]
         while self.skip() == "|" and not self.text.startswith("||", self.at):
             self.at += 1
-            if not self.keyword("foreach-object", "foreach", before="{-") and not (self.skip(True) and self.take("%")):
+            if filters := self.filters():
+                stages += filters
+            elif not self.keyword("foreach-object", "foreach", before="{-") and not (
+                self.skip(True) and self.take("%")
+            ):
                 stages.append(self.stage())
             elif (values := said(script_of(stages[0]))) is not None and len(stages) == 1:
                 stages = [compound("for", self.blocks(), words=[["_"], *values])]
             else:
                 stages.append(compound("while", script_of(posix("read", ["_"])), self.blocks()))
         return Pipeline(joint, False, stages)
+
+    def filters(self) -> list[Node]:
+        """Takes a `Where-Object`, if its condition is understood."""
+        start = self.at
+        if self.keyword("where-object", "where") or (self.skip(True) and self.take("?")):
+            from nosayso.kernel.shell.windows.where import greps
+
+            end = self.find("}") + 1 if self.skip() == "{" else self.find(STOPS)
+            if end - self.at < 500 and (found := greps(self.text[self.at : end])):
+                self.at = min(end, len(self.text))
+                return [posix("grep", [flags], ["-e"], [Quoted(pattern)]) for flags, pattern in found]
+        self.at = start
+        return []
 
     def blocks(self) -> Script:
         """The blocks among the arguments of `ForEach-Object`."""
@@ -182,6 +199,8 @@ class PowerShell(Values):
             value = [flat(value) + flat(operand)] if joins else value + operand
             self.budget.spend(len(value) // 20 + len(value[0]) // 20 if value else 0)
         others = [operator for operator in operators if operator not in ("+", ",")]
+        if others in (["-not"], ["!"]):
+            return posix("test", ["!"], *value)
         if others and others[0] not in RESHAPING:
             return posix("test", *value)
         value = [[*flat(value), Quoted(unknown("text"))]] if others else value
