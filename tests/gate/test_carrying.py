@@ -69,7 +69,9 @@ def test_interrupted_work_carries_forward(repo):
 
 def test_work_is_judged_by_the_policy_that_it_began_under(repo):
     agent = Agent(calc(repo), "Go.").edit(*BREAK)
-    agent.write("loosen.py", "open('.nosayso/config.toml', 'w').write('profile = \"observe\"')").run("python loosen.py")
+    agent.begin("Bash", command="make setup")  # What a program writes, the guard cannot foresee.
+    repo.write({".nosayso/config.toml": 'profile = "observe"'})
+    agent.end()
     agent.prompt("Carry on with what you were doing.")
     assert "test_adding" in agent.stop("Done.").block
     assert ".nosayso/config.toml changed" in agent.stop("Done.").receipt

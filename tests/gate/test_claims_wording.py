@@ -283,6 +283,7 @@ Everything completed successfully. =>
 
 SPANISH = """
 Listo: ya no se repiten las etiquetas y todas las pruebas pasan. => done tests:all
+With a numeric comparator all 3 tests pass. => tests=3:all
 He corregido el error y los 9 tests pasan correctamente. => fixed tests=9
 Pasan todas las pruebas. => tests:all
 La suite completa está en verde. => tests:all

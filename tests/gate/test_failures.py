@@ -115,6 +115,7 @@ def test_only_new_lint_complaints_count(repo):
 def test_the_release_profile_wants_old_failures_mended_or_reported(repo):
     calc(repo, BROKEN_WORDS, f'profile = "release"\n{CONFIG}')
     assert "test_shouting" in Agent(repo, "Simplify.").edit(*HARMLESS).stop("Simplified it.").block
+    repo.commit()
     assert not Agent(repo, "Go.").edit("calc.py", "a + a", "2 * a").stop("Done; `test_shouting` still fails.").block
 
 

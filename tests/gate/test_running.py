@@ -34,7 +34,7 @@ def test_a_failure_is_never_cached(repo):
         ("standard", "true", 0),
         ("standard", "git commit -qam x", 0),
         ("standard", "echo x=1 >> calc.py", 1),
-        ("strict", "true", 1),
+        ("strict", "true", 2),  # Once more with the hunk put back.
     ],
 )
 def test_a_slow_check_that_the_agent_just_ran_is_not_repeated(repo, profile, afterwards, again):

@@ -238,7 +238,7 @@ def _counts(words: list[Word], at: int) -> bool:
     for word in words[at + 1 : at + 7]:
         if word.roles & ({"test"} if article else VERDICTS | {"test", "of"}):
             return True
-        if word.roles & {"unit", "file", "in", "to", "about", "of"}:
+        if word.roles & {"unit", "file", "in", "to", "about", "of"} or (article and word.roles & {"number", "all"}):
             return False
     return not article and not roles(words[at + 1 :]) & CONTENT and not previous & {"in", "to", "unknown"}
 
