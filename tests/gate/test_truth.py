@@ -60,7 +60,7 @@ def test_a_claim_is_checked_though_nothing_changed(repo):
 def test_no_tests_are_not_passing_tests(repo):
     configure(repo, f'[checks.tests]\nrun = "{PYTEST}"\n').commit({"a.py": ""})
     assert "ran no tests" in Agent(repo, "Go.").write("a.py", "x = 1\n").stop("All tests pass.").block
-    assert Agent(repo, "Go.").write("a.py", "x = 2\n").stop("Changed it.").receipt.startswith("nosayso ?")
+    assert Agent(repo.commit(), "Go.").write("a.py", "x = 2\n").stop("Changed it.").receipt.startswith("nosayso ?")
 
 
 @pytest.mark.parametrize(
