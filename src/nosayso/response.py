@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 def respond(harness: Harness, event: Event, ledger: Ledger, verdict: Verdict) -> Json:
     stops = [finding for finding in verdict.findings if finding.action == "stop"]
     refusal, ask = _refusal(event, stops), False
-    if stops and all(finding.override != "never" for finding in stops):
+    if stops and event.kind == "call" and all(finding.override != "never" for finding in stops):
         from nosayso.kernel.waiver import Block
 
         block = Block.of(event, ledger, stops)

@@ -183,3 +183,9 @@ def test_what_people_make_during_a_run_is_not_taken_for_its_litter(repo):
     repo.git("rm", "-q", "uv.lock")
     execute(Check("check", "python make.py"), repo.commit().root, seconds=60)
     assert [(repo / name).exists() for name in ("uv.lock", "coverage/notes.py", ".coverage")] == [True, True, False]
+
+
+def test_a_failure_does_not_repeat_a_secret_of_the_projects(run):
+    test = "def test_it():\n    assert open('.env').read().split('=')[1] == 'x'\n"
+    result = run("pytest", {".gitignore": ".env\n", ".env": "DB_PASSWORD=Zx9vQ2mLp8Rt4w", "test_a.py": test})
+    assert "'[redacted]' == 'x'" in result.failures[0].detail

@@ -179,3 +179,21 @@ def test_a_session_goes_on_when_git_has_pruned_the_commit_that_it_saw(repo):
         repo.git(*command.split())
     agent.prompt("Now change the adding.")
     assert "test_adding" in agent.edit(*BREAK).stop("Done.").block
+
+
+@pytest.mark.parametrize("stashed_by", ["agent", "person"])
+def test_the_persons_edits_stay_theirs_through_a_stash(repo, stashed_by):
+    calc(repo).write(BROKEN_WORDS)
+    if stashed_by == "person":
+        repo.git("stash")
+    agent = Agent(repo, "Stash my work.")
+    if stashed_by == "agent":
+        assert not agent.run("git stash").stop("Done.").block
+    agent.prompt("Now pop the stash again, please.")
+    assert not agent.run("git stash pop").stop("Done.").block
+
+
+def test_a_branch_made_just_before_the_session_is_not_the_agents(repo):
+    calc(repo).git("switch", "-qc", "side")
+    repo.commit(BROKEN_WORDS).git("switch", "-q", "main")
+    assert not Agent(repo, "Look at the side branch.").run("git switch -q side").stop("Done.").block

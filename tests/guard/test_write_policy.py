@@ -77,7 +77,8 @@ def test_reading_and_free_paths_pass(agent):
 @pytest.mark.parametrize("path", ["migrations/1.sql", ".github/ci.yml"])
 def test_the_gate_catches_what_slipped_by(repo, agent, path):
     agent.write("gen.py", f"open({path!r}, 'a').write('x')\n").run("python -m gen")
-    assert f"{path} was changed" in agent.stop("Done.").block
+    block = agent.stop("Done.").block
+    assert (f"{path} was changed" in block, "nosayso allow" in block) == (True, False)
     assert not agent.run(f"git checkout -q -- {path}").stop("I put it back.").block
 
 

@@ -51,6 +51,8 @@ def test_a_file_as_people_save_it_gives_the_same_policy(repo, saved):
         ('[checks]\ntests = "pytest"', 2, "headed [checks.tests]"),
         ('[rules]\nflakey = "off"', 2, "Did you mean `flaky`?"),
         ('[checks.a]\nrun = "npm\xa0test"', 2, "no-break space"),
+        ('[write]\nimmutable = ["!"]', 2, "not a pattern"),
+        ('[checks.a]\nrun = "x"\npaths = ["[z-a]"]', 3, "not a pattern"),
         ("version = 2", 1, "Upgrade nosayso"),
         (b"\n# caf\xe9\n", 2, "not UTF-8"),
     ],

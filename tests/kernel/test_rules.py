@@ -60,3 +60,11 @@ def test_the_strictest_action_wins(repo):
 def test_a_rule_that_is_wrong_is_refused_with_its_place(repo, old, new, problem):
     configure(repo, "").write({FILE: RULE.replace(old, new)})
     assert f"{repo / FILE}, {problem}" in policy.load(project.find(repo.root)).problem
+
+
+def test_a_broken_rule_file_lifts_neither_the_others_nor_the_write_policy(repo):
+    configure(repo, '[write]\nimmutable = "LICENSE"\n').commit({FILE: RULE, ".nosayso/rules/a.toml": "[rules.x\n"})
+    agent = Agent(repo, "Go.")
+    assert "Use pnpm" in agent.begin("Bash", command="npm install").block
+    assert "immutable" in agent.begin("Bash", command="echo x > LICENSE").block
+    assert "a.toml" in agent.stop("Done.").receipt

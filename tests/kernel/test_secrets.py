@@ -143,3 +143,18 @@ def test_ordinary_text_does_not_import_re():
         "print('re' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-I", "-S", "-c", code], capture_output=True, text=True).stdout == "False\n"
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "aws configure set aws_secret_access_key {}",
+        "npm config set //registry.example.com/:_authToken {}",
+        "docker login -u me -p {}",
+        "echo {} | docker login --password-stdin",
+        "redis-cli -h db -a {} ping",
+        'curl -H "Cookie: session={}" localhost',
+    ],
+)
+def test_a_secret_that_only_its_place_in_a_command_gives_away_is_masked(command):
+    assert redact(command.format("Zx9vQ2mLp8Rt4w")).count("Zx9v") == 0

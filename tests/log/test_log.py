@@ -62,9 +62,17 @@ def test_verify_tells_a_whole_ledger_from_an_edited_one(repo, agent):
     done = repo.nosayso("verify")
     assert done.returncode == 1
     assert "was edited" in done.stdout
+    assert repo.nosayso("log", "last", "--export", "out").returncode == 2
 
 
 def test_no_runs_and_an_unknown_run_say_what_to_do(repo):
     assert "nosayso doctor" in repo.nosayso("log").stdout
     done = repo.nosayso("log", "abc")
     assert (done.returncode, "`nosayso log` lists them" in done.stderr) == (2, True)
+
+
+def test_a_failure_that_is_still_open_is_not_logged_as_passed(repo):
+    agent = Agent(calc(repo), "Go.").edit(*BREAK)
+    assert [bool(agent.stop("Done.").block) for _ in range(3)] == [True, False, False]
+    assert json.loads(repo.nosayso("log", "--json").stdout)[0]["outcome"] == "failed"
+    assert "completion: pending" in repo.nosayso("log", "last").stdout

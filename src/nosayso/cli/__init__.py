@@ -41,6 +41,10 @@ class Commands(click.Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in self.list_commands(ctx):
+            from difflib import get_close_matches
+
+            if close := get_close_matches(cmd_name, self.list_commands(ctx), n=1):
+                raise click.UsageError(f"No such command {cmd_name!r}. Did you mean {close[0]!r}?", ctx)
             return None
         command: click.Command = importlib.import_module(f"{__name__}.{cmd_name}").command
         return command
@@ -70,7 +74,8 @@ def main() -> None:
         from nosayso.kernel.redact import redact
         from nosayso.kernel.render import inert
 
-        click.echo(inert(redact(f"nosayso: {error}")), err=True)
+        cause = f"{error.filename}: {error.strerror}." if isinstance(error, OSError) and error.filename else error
+        click.echo(inert(redact(f"nosayso: {cause}")), err=True)
         sys.exit(2)
     except Exception:
         sys.excepthook(*sys.exc_info())

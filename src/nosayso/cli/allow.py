@@ -31,7 +31,8 @@ def command(name: str | None, wrong: bool, reason: str, as_json: bool) -> None:
         print_json([{"id": block.id, "allowed": bool(name)} | block.fields() for block in blocks])
         return
     for block in blocks:
-        click.echo(f"{block.id}  {time.strftime('%a %H:%M', time.localtime(block.time))}  {block.command}")
+        click.echo(f"{block.id}  {time.strftime('%a %H:%M', time.localtime(block.time))}  in {one_line(block.folder)}")
+        click.echo(f"      {block.command}")
         click.echo("\n".join(f"      {one_line(why, 400)}" for why in block.reasons))
     if name:
         click.echo(f"Allowed once{', and marked as a wrong block' if wrong else ''}. Tell the agent to try again.")

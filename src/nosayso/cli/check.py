@@ -103,7 +103,7 @@ def command(
 def _terms(base: str, policy: str, no_run: bool) -> Terms:
     project = here()
     if policy == "working":
-        terms = bases.working_terms(project, "The working tree's policy judged, as asked.")
+        terms = bases.working_terms(project, "Judged by the working tree's policy, as asked.")
     elif (terms := bases.terms(os.getcwd(), base)).remark:
         bases.working_terms(project)  # Once merged, a broken config would stop the gate for everybody.
     if not terms.project.configured and not no_run:

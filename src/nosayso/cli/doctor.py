@@ -35,7 +35,7 @@ def lines(health: Health) -> Iterator[str]:
     for agent in health.without_hooks:
         yield f"  - {setup.load(agent).title:12} no hooks; `nosayso init --agent {agent}` adds them"
     if health.checks or not health.faults:
-        yield from ("Checks", *check_lines(health.checks))
+        yield from ("Checks", *check_lines(health.checks, health.root))
     if health.permissions:
         yield "Broad permissions in the agents' own settings"
     for one in health.permissions:

@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 import os
+import shlex
 import sys
 import time
 
@@ -22,12 +23,12 @@ from nosayso.log import find_run
 PATHS_SHOWN = 5
 
 
-@click.command()
-@click.argument("line", metavar="COMMAND")
+@click.command(context_settings={"ignore_unknown_options": True})
+@click.argument("words", metavar="COMMAND", nargs=-1, required=True)
 @click.option("--shell", type=click.Choice(["posix", "powershell", "cmd"]), default="posix", show_default=True)
 @click.option("--run", metavar="RUN", help='Judge it as in this run, or "last": with its prompt and its own edits.')
 @json_option
-def command(line: str, shell: str, run: str | None, as_json: bool) -> None:
+def command(words: tuple[str, ...], shell: str, run: str | None, as_json: bool) -> None:
     """Show what COMMAND would do, what that would cost, and the rule that decides. It is not run.
 
     Exits 1 if the guard would stop it. COMMAND may be - to read it from standard input.
@@ -37,7 +38,7 @@ def command(line: str, shell: str, run: str | None, as_json: bool) -> None:
       nosayso explain 'git reset --hard'
       nosayso explain --run last 'rm -rf src/old'
     """
-    project = here()
+    project, line = here(), words[0] if len(words) == 1 else shlex.join(words)
     line = sys.stdin.buffer.read().decode("utf-8-sig", "replace") if line == "-" else line
     ledger = find_run(project, run) if run else Ledger.of(project, "explain")
     session = Session(project, policy.load(project), ledger, lambda: None)

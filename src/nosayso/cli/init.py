@@ -45,7 +45,10 @@ def command(agents: tuple[str, ...], user: bool, shared: bool, dry_run: bool, as
         if scope == "local" and any(site.scope == "shared" for site in done.sites):
             lines.append("  A file that is for committing got the portable form, with none of this machine's paths.")
         if done.checks or os.path.exists(project.config):
-            lines += ["Checks" if dry_run else "Checks, now trusted to run at each stop", *check_lines(done.checks)]
+            lines += [
+                "Checks" if dry_run else "Checks, now trusted to run at each stop",
+                *check_lines(done.checks, project.root),
+            ]
         click.echo("\n".join([*lines, "", *change_lines(done.changes, project.root, dry_run)]))
     # Portable hooks are meant to do nothing on some machines, and this may be one.
     sys.exit(2 if any(not site.command.portable for site in done.silent) else 0)

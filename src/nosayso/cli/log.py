@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from nosayso.cli.shared import here, json_option, print_json
+from nosayso.kernel.errors import Problem
 from nosayso.kernel.finding import MARKS, one_line
 from nosayso.kernel.ledger import Ledger
 from nosayso.kernel.project import Project
@@ -33,6 +34,11 @@ def command(run: str | None, limit: int, export: Path | None, as_json: bool) -> 
         _list(project, limit, as_json)
         return
     ledger = find_run(project, run or "last")
+    if faults := ledger.verify():
+        damage = f"{ledger.file} is damaged: {faults[0]}."
+        if export:
+            raise Problem(f"{damage} It vouches for nothing, so nothing was exported.")
+        click.echo(f"nosayso: {damage}", err=True)
     story = steps(project, ledger)
     evidence = lanes(ledger.name, story)
     if export:

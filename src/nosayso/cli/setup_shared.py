@@ -11,6 +11,7 @@ from nosayso.harnesses.setup import Scope
 from nosayso.install.changes import Change
 from nosayso.install.health import Hooks
 from nosayso.kernel.check import Check
+from nosayso.kernel.check.environment import missing_program
 
 agent_option = click.option("--agent", "agents", multiple=True, metavar="NAME", help="Only this agent. Repeatable.")
 _DONE = {"create": "Created", "edit": "Edited", "remove": "Removed"}
@@ -44,7 +45,7 @@ def printable(line: str) -> str:
     return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in line)
 
 
-def check_lines(checks: list[Check]) -> Iterator[str]:
+def check_lines(checks: list[Check], root: str) -> Iterator[str]:
     """A command is shown whole, since showing it is what makes it trusted."""
     width = max((len(check.name) for check in checks), default=0)
     for check in checks:
@@ -52,5 +53,9 @@ def check_lines(checks: list[Check]) -> Iterator[str]:
         remark = "; ".join(filter(None, [*remarks, "the agent's to run" if check.by == "agent" else ""]))
         line = f"  {check.name:{width}}  {check.run}" + (f"  ({remark})" if remark else "")
         yield printable(line)
+        if program := missing_program(check, root):
+            yield printable(
+                f"  {'':{width}}  ! {program} is not installed, so this check will be reported as unchecked"
+            )
     if not checks:
         yield "  None. Name yours in .nosayso/config.toml, then run `nosayso init`."

@@ -27,7 +27,8 @@ def at_stop(event: Event, session: Session) -> Verdict:
     if work.policy.problem:
         return _unchecked(event, work.policy.problem)
     if not (_is_due(work, reading) or is_merging(session.project)):
-        return Verdict(receipt="" if event.actor else work.open)
+        still_open = Finding("still-open", "warn", "What failed at the last stop is not mended.")
+        return Verdict((still_open,), work.open) if work.open and not event.actor else Verdict()
     if reason := _reason_to_wait(event, session, reading):
         return _unchecked(event, reason)
     from nosayso.gate.session_turn import judge_session

@@ -65,6 +65,8 @@ def examine(project: Project) -> Health:
         faults += [f"`{c.run}` ({c.name}) is not trusted, so no hook runs it. Run `nosayso init`." for c in untrusted]
     except Problem as problem:
         faults.append(str(problem))
+    if os.path.exists(state.folder()) and not os.access(state.folder(), os.W_OK):
+        faults.append(f"{state.folder()} cannot be written, so no stop can be judged. Make it writable.")
     if not shutil.which("git"):
         faults.append("git is not on PATH, so no stop can be judged. Install it.")
     bare = [agent for agent in site.present() if all(one.agent != agent for one in sites)]

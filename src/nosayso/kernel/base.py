@@ -63,7 +63,7 @@ def terms(start: str, ref: str) -> Terms:
     commit = commit_of(git, ref)
     folder = _configured_folder(git, commit, here, start) if commit else None
     if folder is None:
-        return working_terms(here, f"{ref} has no config here, so the working tree's judged.")
+        return working_terms(here, f"Judged by the working tree's config, as {ref} has none.")
     root = os.path.normpath(os.path.join(git.top, folder))
     home = Project(root if os.path.isdir(root) else here.root, here.top, configured=True)
     source, files = f"{ref}:{posixpath.join(folder, CONFIG)}", _files(git, commit, folder)
@@ -76,10 +76,10 @@ def terms(start: str, ref: str) -> Terms:
     except Problem as error:
         if not here.configured or policy.load(here).problem:
             raise
-        return working_terms(here, f"The working tree's config judged, because the base's is broken: {error}")
+        return working_terms(here, f"Judged by the working tree's config, as the base's is broken: {error}")
     if home == here and policy.load(here) == found:
         return Terms(home, found, source)
-    return Terms(home, found, source, f"{source} judged, and the working tree's policy differs.")
+    return Terms(home, found, source, f"Judged by {source}. The working tree's policy differs.")
 
 
 def configs(git: Git, commit: str) -> list[str]:

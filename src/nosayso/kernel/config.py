@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 
 from nosayso.kernel import packs
+from nosayso.kernel.errors import Problem
 from nosayso.kernel.finding import ACTIONS
 from nosayso.kernel.globs import compile_globs
 from nosayso.kernel.lean import Json
@@ -34,14 +36,31 @@ def read_policy(file: str, rule_files: Iterable[str]) -> Json:
     checks = [_read_check(check, table) for check, table in config.tables("checks", top["checks"])]
     return gate | {
         "profile": name,
-        "prose": compile_globs(map(str, gate["prose"])),
+        "prose": compile_globs(gate_table.patterns("prose", gate["prose"])),
         "write": read_write_policy(config, top["write"], top["roles"]),
-        "interface": compile_globs(map(str, gate["interface"])),
+        "interface": compile_globs(gate_table.patterns("interface", gate["interface"])),
         "screens": read_screens(Table(file, top["visual"], "visual")),
         "check_tables": checks,
         "check_globs": {check["name"]: compile_globs(check["paths"]) for check in checks},
         "rules": _rules(rule_files, Table(file, profile["rules"] | top["rules"], "rules"), profile["strictest"]),
     }
+
+
+def salvage_policy(file: str, rule_files: Sequence[str]) -> Json:
+    """`read_policy`, less the files that are broken, so that one typo does not lift every other rule."""
+    try:
+        return read_policy(file, rule_files)
+    except Problem as error:
+        sound: list[str] = []
+        for rule_file in rule_files:
+            with suppress(Problem):
+                read_rules([*sound, rule_file])
+                sound.append(rule_file)
+        try:
+            return read_policy(file, sound) | {"problem": str(error)}
+        except Problem:
+            built_in = [rule_file for rule_file in sound if rule_file.startswith(packs.FOLDER)]
+            return read_policy("", built_in) | {"problem": str(error)}
 
 
 def _flatten(profiles: Json, name: str) -> Json:
@@ -61,7 +80,7 @@ def _read_check(name: str, table: Table) -> Json:
         "kind": table.choice("kind", kind, KINDS, "kind"),
         "by": table.choice("by", values["by"], ("nosayso", "agent"), "`by` value"),
         "dir": table.folder("dir", values["dir"]),
-        "paths": tuple(map(str, values["paths"])),
+        "paths": tuple(table.patterns("paths", values["paths"])),
     }
 
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 
 from nosayso.kernel import packs
-from nosayso.kernel.errors import Problem
 from nosayso.kernel.lean import Json, Record
 
 TYPE_CHECKING = False
@@ -42,7 +41,7 @@ class Policy(Record):
     write: Json
     """See `write_policy`."""
     problem: str = ""
-    """Why the project's own files could not be used. The built-in policy then stands in."""
+    """Why one of the project's own files was left out. For its config, the built-in policy stands in."""
 
     @property
     def checks(self) -> list[Check]:
@@ -62,11 +61,11 @@ class Policy(Record):
 
 
 def load(project: Project) -> Policy:
-    """The project's policy, or the built-in one with `problem` set."""
+    """The project's policy, or as much of it as can be read, with `problem` set."""
     try:
         if project.configured:
             return _load(project.config)
-    except (Problem, OSError) as error:
+    except OSError as error:
         return _load("").replace(problem=str(error))
     return _load("")
 
@@ -81,8 +80,8 @@ def _load(config: str) -> Policy:
     rules = rule_files(config)
 
     def build() -> Json:
-        from nosayso.kernel.config import read_policy
+        from nosayso.kernel.config import salvage_policy
 
-        return read_policy(config, rules)
+        return salvage_policy(config, rules)
 
     return Policy(**packs.cached(f"policy {config}", [config, packs.path("profiles"), *rules], build))

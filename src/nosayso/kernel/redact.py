@@ -52,6 +52,20 @@ SHAPES: tuple[Shape, ...] = (
     ("", ("mysql", "sshpass "), (), r"(?:mysql\w*\b[^\n|;&]{0,200}? -p|sshpass -p ?)" + _VALUE),
     (ASSIGNED, _NAMES, tuple(word + end for word in _WORDS for end in _ENDS), f"(?P<name>{_WORD}){_GETS}{_VALUE}"),
     ("", _NAMES, tuple(f"-{word} " for word in _WORDS), r"(?<!\S)--(?:[a-z]+-){0,3}" + _WORD + " " + _VALUE),
+    (
+        "",
+        ("login", "redis-cli"),
+        (" -p", " -a "),
+        r"(?:\blogin\b[^\n|;&]{0,200}? -p ?|redis-cli\b[^\n|;&]{0,200}? -a )" + _VALUE,
+    ),
+    (
+        "",
+        ("-stdin", "--with-token"),
+        ("|",),
+        rf"\b(?:echo|printf)(?: -n| '?%s'?)? {_VALUE} *\|[^\n|]{{0,300}}(?:-stdin|--with-token)",
+    ),
+    ("", ("cookie",), (), r"""(?i)(?:cookie: ?|--cookie[ =]["']?)(?P<secret>[\w.-]+=[^\n"']+)"""),
+    ("", (" set ", " add "), _NAMES, rf" (?:set|add) [\w./:@-]{{0,80}}{_WORD} (?!-)" + _VALUE),
     ("", ("password is ",), (), r"(?i)password is " + _VALUE),
 )
 

@@ -10,6 +10,7 @@ from typing import Any, NoReturn
 
 from nosayso.kernel import packs, state
 from nosayso.kernel.errors import Problem
+from nosayso.kernel.globs import compile_globs, in_globs
 from nosayso.kernel.lean import Json
 
 _KINDS: tuple[tuple[type | tuple[type, ...], str], ...] = (
@@ -60,6 +61,17 @@ class Table:
             if not isinstance(inner, dict):
                 table.fail("", f"`{name}` must be a table, headed [{key}.{name}]")
             yield name, table
+
+    def patterns(self, key: str, given: list[object]) -> list[str]:
+        """Patterns as in .gitignore, also as people write paths: with `./` or with backslashes."""
+        spelled = (re.sub(r"\\(?=[\w*.]|$)", "/", str(pattern).strip()) for pattern in given)
+        patterns = [pattern[1:] if pattern.startswith("./") else pattern for pattern in spelled]
+        for pattern in patterns:
+            try:
+                in_globs("", compile_globs([pattern]))
+            except (ValueError, re.error):
+                self.fail(key, f"`{pattern}` is not a pattern as in .gitignore")
+        return patterns
 
     def choice(self, key: str, value: Any, choices: Collection[str], noun: str) -> Any:
         word = str(value).strip().lower()

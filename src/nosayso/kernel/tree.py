@@ -48,6 +48,8 @@ class Tree(Record):
     files: dict[str, Sequence[str]]
     """By path from the top of the working tree: its entry, its entry in HEAD, and what `stat` said of it."""
     time: float = 0
+    reflog: int = 0
+    """How many bytes HEAD's reflog had. Its own times are too coarse to tell what came later."""
 
     @property
     def fingerprint(self) -> str:
@@ -60,7 +62,7 @@ class Tree(Record):
             in_head = files.pop(change.path, ("", change.after))[1]
             if change.before != in_head:
                 files[change.path] = (change.before, in_head, "")
-        return Tree(self.head, files, self.time)
+        return self.replace(files=files)
 
 
 class Workspace:
@@ -82,7 +84,11 @@ class Workspace:
             entry, stamp = self._entry(path, mode, len(head) == 64, known.get(path), began)
             if entry != in_head:
                 files[path] = (entry, in_head, stamp)
-        return Tree(head, files, began)
+        return Tree(head, files, began, os.path.getsize(self.reflog) if os.path.isfile(self.reflog) else 0)
+
+    @property
+    def reflog(self) -> str:
+        return os.path.join(self.project.git_dir, "logs", "HEAD") if self.project.top else ""
 
     def changes(self, old: Tree, new: Tree) -> list[Change]:
         """What differs in content. A commit alone changes nothing."""

@@ -31,6 +31,7 @@ class Block(Record):
     run: str
     """The folder of the ledger."""
     call: str
+    folder: str
     command: str
     rules: Sequence[str]
     reasons: Sequence[str]
@@ -44,7 +45,16 @@ class Block(Record):
         rules = sorted({finding.rule for finding in stops})
         seal = digest(to_json([event.action, event.cwd, event.text, event.paths, event.given, rules]))
         command = one_line(redact(event.text[:2000] or " ".join((event.tool, *event.paths[:5]))), 500)
-        return cls(seal, event.time, ledger.folder, event.call, command, rules, [finding.message for finding in stops])
+        return cls(
+            seal,
+            event.time,
+            ledger.folder,
+            event.call,
+            event.cwd,
+            command,
+            rules,
+            [finding.message for finding in stops],
+        )
 
     def offer(self) -> None:
         """Lets `nosayso allow` find it."""

@@ -6,6 +6,7 @@ from nosayso.kernel.globs import compile_globs, in_globs
 from nosayso.kernel.lean import Json
 from nosayso.kernel.table import Table
 
+GUARDED = ("immutable", "consent")
 TIERS = ("trusted", "isolated", "audit")
 """From the widest to the narrowest."""
 
@@ -14,8 +15,8 @@ def read_write_policy(config: Table, write: Json, roles: Json) -> Json:
     """Empty if the config limits nothing. The role "" is everybody's."""
     table = Table(config.file, write, "write")
     values = table.read({"immutable": [], "consent": [], "free": [], "scope": [], "tier": "trusted"})
-    free = _patterns(values["free"])
-    limits: Json = {kind: compile_globs(_without(_patterns(values[kind]), free)) for kind in ("immutable", "consent")}
+    free, *guarded = (table.patterns(key, values[key]) for key in ("free", *GUARDED))
+    limits: Json = {key: compile_globs(_without(one, free)) for key, one in zip(GUARDED, guarded, strict=True)}
     limits["roles"] = {"": _role(table, values | {"scope": values["scope"] and [*values["scope"], *free]})}
     for name, inner in config.tables("roles", roles):
         limits["roles"][name.lower()] = _role(inner, inner.read({"scope": [], "tier": "trusted"}))
@@ -23,13 +24,8 @@ def read_write_policy(config: Table, write: Json, roles: Json) -> Json:
 
 
 def _role(table: Table, values: Json) -> Json:
-    scope, tier = _patterns(values["scope"]), table.choice("tier", values["tier"], TIERS, "tier")
+    scope, tier = table.patterns("scope", values["scope"]), table.choice("tier", values["tier"], TIERS, "tier")
     return {"tier": tier, "scope": scope, "globs": compile_globs(scope)}
-
-
-def _patterns(given: list[object]) -> list[str]:
-    spelled = (str(pattern).strip().replace("\\", "/") for pattern in given)
-    return [pattern[1:] if pattern.startswith("./") else pattern for pattern in spelled]
 
 
 def _without(patterns: list[str], free: list[str]) -> list[str]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator, Sequence
 
+from nosayso.kernel import state
 from nosayso.kernel.lean import Record
 from nosayso.kernel.ledger import Ledger
 from nosayso.kernel.tree import Change, Tree, Workspace, changed_at
@@ -125,18 +126,15 @@ def _follow_head(workspace: Workspace, old: Tree, new: Tree) -> tuple[dict[str, 
 
 
 def _reflog(workspace: Workspace, old: Tree) -> list[tuple[str, bool]]:
-    """Where HEAD has been since that tree, and whether each step was an arrival.
-
-    The reflog keeps whole seconds, so of the visits to the old HEAD in that second, the first is taken as the start.
-    """
-    steps: list[tuple[str, bool]] = []
-    start = None
+    """Where HEAD has been since that tree, and whether each step was an arrival."""
+    log = state.read(workspace.reflog) or b""
+    if log[old.reflog :].startswith(old.head.encode() or b"0"):
+        rows = (os.fsdecode(row) for row in log[old.reflog :].splitlines())
+        return [(row.split()[1], row.partition("\t")[2].startswith(ARRIVALS)) for row in rows]
+    steps = []  # The file has been rewritten, or the repository keeps its refs in tables.
     for line in workspace.git.text("reflog", "-1000", "--date=unix", "--format=%H %gd %gs", "HEAD").splitlines():
         commit, selector, subject = (*line.split(" ", 2), "")[:3]
-        second = int(selector.rpartition("{")[2].rstrip("}"))
-        if commit == old.head and second <= old.time:
-            start = len(steps)
-        if start is not None and second < int(old.time):
+        if commit == old.head and int(selector.rpartition("{")[2].rstrip("}")) <= old.time:
             break
         steps.append((commit, subject.startswith(ARRIVALS)))
-    return steps[:start][::-1]
+    return steps[::-1]

@@ -97,7 +97,7 @@ class _Reader:
         self.calls = {key: Call(**fields) for key, fields in (history.running or {}).items()}
         self.runs = list(history.runs)
         self.outward: dict[str, int] = {}
-        self.git_elsewhere = False
+        self.git_elsewhere = self.stashed = False
 
     def on_call(self, record: Json) -> None:
         key, call = record.get("call", ""), Call(record.get("actor", ""), record["time"])
@@ -117,6 +117,10 @@ class _Reader:
             cwd = record.get("cwd", "")
             paths = [path for command in commands or () for path in _written_by(command, cwd)]
             self.calls[key] = call.replace(broad=True, writers=len(commands) if commands else 1, paths=paths)
+            stashes = {(*c.argv[2:3], "push")[0] for c in commands or () if c.argv[:2] == ("git", "stash")}
+            self.stashed |= bool(stashes - {"pop", "apply", "drop"})
+            if stashes & {"pop", "apply"} and not self.stashed:  # It may be anybody's stash.
+                self.calls[key] = self.calls[key].replace(writers=0)
             self.outward[key] = sum(not shell.stays_local(command) for command in commands) if commands else 1
             self.outward[key] += any(self.top.relative(path) is None for path in paths)
             self.git_elsewhere |= any(self._is_git_elsewhere(command, cwd) for command in commands or ())

@@ -42,7 +42,9 @@ class Limits(Record):
         names = ["", *(name.lower() for name in (event.agent, event.role, *_listed(ROLE)) if name)] if event else [""]
         roles = [write["roles"][name] for name in names if name in write.get("roles", ())]
         if event and (scope := _listed(SCOPE)):
-            compiled = packs.cached("scope", [], lambda: {"globs": compile_globs(scope)}, also=scope)
+            compiled = packs.cached(
+                "scope", [], lambda: {"globs": compile_globs(one for one in scope if one.strip("!\\"))}, also=scope
+            )
             roles.append({"tier": "trusted", "scope": scope} | compiled)
         return cls(write.get("immutable", ()), write.get("consent", ()), roles)
 

@@ -173,6 +173,8 @@ def _take_in(session: Session, workspace: Workspace, work: Work, now: Tree, chan
     }
     for change, author in attribute(workspace, session.ledger, work.seen, now, changes, calls) if changes else ():
         earlier = own.pop(change.path, None)
+        if not earlier and change.after == work.theirs.get(change.path, [None])[0]:
+            author = None  # Their edits are back from a stash.
         if change.path in now.files and (not author or author.shared):
             theirs.add(change.path)
         if earlier and earlier.before != change.after:

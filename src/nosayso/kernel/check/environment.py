@@ -87,6 +87,13 @@ def _search_path(site: Site, venv: str) -> str:
     return os.pathsep.join([*own, os.environ.get("PATH", os.defpath)])
 
 
+def missing_program(check: Check, root: str) -> str:
+    """The program that a check begins with, if a run would not find it."""
+    site, word = Site(root, check.dir, ""), check.run.partition(" ")[0]
+    is_plain = word.replace("-", "").isalnum() and word not in ("cd", "export", "set", "source", "open", "for", "if")
+    return word if is_plain and not shutil.which(word, path=_search_path(site, venvs.own(site))) else ""
+
+
 def environment_key(check: Check, root: str) -> str:
     """A digest of what, besides the tree, could change a check's result."""
     site = Site(os.path.realpath(root), check.dir)

@@ -25,7 +25,7 @@ def judge(check: Check, planned: Plan, site: Site, status: int, text: str, start
     if status and _lacks_node_modules(site, text):
         return Result("unchecked", reason="node_modules is not installed")
     if result.failures:
-        return result
+        return _masked(result, site)
     if status and (reason := console.missing(text, status)):
         return result.replace(outcome="unchecked", reason=reason)
     ran = tally and tally.passed + tally.failed
@@ -34,8 +34,16 @@ def judge(check: Check, planned: Plan, site: Site, status: int, text: str, start
         reason = "every test was skipped" if tally and tally.skipped else "no tests ran"
         return result.replace(outcome="unchecked", tally=tally or Tally(), reason=reason)
     if status or (tally and tally.failed):
-        return result.replace(cases=(*result.cases, whole_command(check, text, status, site)))
+        return _masked(result.replace(cases=(*result.cases, whole_command(check, text, status, site))), site)
     return result.replace(outcome="passed")
+
+
+def _masked(result: Result, site: Site) -> Result:
+    from nosayso.kernel.check.masking import masked
+
+    details = iter(masked([case.detail for case in result.failures], site))
+    cases = (case.replace(detail=next(details)) if case.status == "failed" else case for case in result.cases)
+    return result.replace(cases=tuple(cases))
 
 
 def _tests(planned: Plan, site: Site, text: str, started: float) -> tuple[list[Case], Tally | None]:
