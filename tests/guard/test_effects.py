@@ -34,6 +34,7 @@ def test_every_change_appears_with_its_path_even_if_harmless(worlds, command, ex
     ("command", "threatened"),
     [
         ("rm -rf build node_modules /tmp/x; pytest > debug.log", None),
+        ('work=$(mktemp -d); rm -rf "$work"', None),
         ("rm src/old.py", []),
         ('rm "$(pick)"', []),
         ("rm -r data ~/Documents", ["data/app.db"]),

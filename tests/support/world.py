@@ -79,6 +79,7 @@ TRACKED = {
     "Makefile": MAKEFILE,
     "justfile": 'dir := "data"\ntest:\n    pytest\nwipe: test\n    rm -rf {{dir}}\n',
     "mise.toml": '[tasks]\ntest = "pytest"\nwipe = { run = ["rm -r app.db"], dir = "data" }\nall.depends = ["wipe"]\n',
+    "mise-tasks/db/_default": '#!/bin/sh\n#MISE depends=["db:drop"]\n',
     "mise-tasks/db/drop": "#!/bin/sh\ndropdb shop\n",
     "scripts/tidy.sh": "#!/bin/sh\nrm -rf build\n",
     "scripts/sync": '#!/usr/bin/env bash\ncd "$(dirname "$0")/.."\ngit fetch\ngit checkout -- src\n',

@@ -22,7 +22,6 @@ if TYPE_CHECKING:
 DEEPEST = 8
 MOST_SCRIPTS = 100
 TOP = ("$(git rev-parse --show-toplevel)", "`git rev-parse --show-toplevel`")
-TESTS = ("[", "[[", "test", "false")
 
 
 class Reader:
@@ -56,7 +55,7 @@ class Reader:
         commands = shell.commands(text, variables, dialect)
         targets = [word for command in commands if command.program == "cd" for word in command.argv if word.unknown]
         unset = {name: "" for word in targets for name in word.variables[:5] if is_unset(name, text)}
-        if any(command.program in TESTS for command in commands) and not self.elsewhere:
+        if any(map(_may_settle_a_branch, commands)) and not self.elsewhere:
             from nosayso.guard.conditions import Deciding
 
             return Deciding(variables.get("PWD"), self.effects).commands(text, unset | variables, dialect)
@@ -126,6 +125,11 @@ class Reader:
         if self.enter(command):
             self.read(text, folder, dialect, command.env)
             self.trail.pop()
+
+
+def _may_settle_a_branch(command: Command) -> bool:
+    tests_file = command.program in ("[", "[[", "test") and not {"-e", "-f", "-d", "-s"}.isdisjoint(command.argv)
+    return tests_file or command.program == "false"
 
 
 def _handles_data(command: Command, name: str) -> bool:

@@ -77,6 +77,7 @@ def on_files(line: Line, command: Command) -> Iterator[Effect]:
 
 def _deleted(line: Line, command: Command, operands: list[Arg], deep: bool) -> Iterator[Effect]:
     folder = line.folder(command)
+    operands = [arg for arg in operands if not (arg.startswith("⟦mktemp⟧") and ".." not in arg)]
     if folder is None or any(arg.unknown for arg in operands):
         from nosayso.guard.listing import listed_by_git
 

@@ -5,13 +5,15 @@ from __future__ import annotations
 import os
 
 from nosayso.guard.arguments import Arguments
-from nosayso.guard.effect import fits, is_path
+from nosayso.guard.effect import fits, is_path, read_text
 from nosayso.guard.scripts import in_subshells, nearest, quoted
 from nosayso.kernel import packs
 from nosayso.kernel.errors import Problem
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterator
+
     from nosayso.guard.line import Line
     from nosayso.kernel.lean import Json
     from nosayso.kernel.shell import Command
@@ -36,13 +38,19 @@ def tasks_of(line: Line, command: Command) -> tuple[str, str | None]:
     names: list[str] = [word for before, word in zip([":::", *words], words, strict=False) if before == ":::"]
     lines: list[str] = []
     for name in names:
-        for run, needs in (task for known, task in tasks.items() if fits(known, name)):
+        for run, needs in (*(task for known, task in tasks.items() if fits(known, name)), *_scripts(root, name)):
             lines = [*run, *lines]
             names += [need for need in needs if need not in names and len(names) < MOST_TASKS]
-        places = [os.path.join(root, place, *name.split(":")) for place in FOLDERS if is_path(name)]
-        files = (*places, *(os.path.join(place, "_default") for place in places))
-        lines = [*(quoted(file.replace(os.sep, "/")) for file in files if os.path.isfile(file)), *lines]
     return in_subshells(lines), root
+
+
+def _scripts(root: str, name: str) -> Iterator[tuple[list[str], list[str]]]:
+    """A task that is a file names those that it depends on in a comment."""
+    places = [os.path.join(root, folder, *name.split(":")) for folder in FOLDERS if is_path(name)]
+    for file in (*places, *(os.path.join(place, "_default") for place in places)):
+        if text := read_text(file, 2000):
+            needs = text.partition("MISE depends=[")[2].partition("]")[0].split('"')[1::2]
+            yield [quoted(file.replace(os.sep, "/"))], needs
 
 
 def _declared(config: str) -> Json:
