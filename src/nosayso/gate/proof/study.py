@@ -61,6 +61,10 @@ class Study:
         grafted = {path: diff.with_old_tests(self.files[path]) for path in self.source & self.files.keys()}
         return {path: data for path, data in grafted.items() if data is not None}
 
+    @cached_property
+    def only_tests_changed(self) -> bool:
+        return all(path in self.inline_tests and not diff.alters_behaviour(self.files[path]) for path in self.source)
+
     def now(self, evidence: Evidence, files: Sequence[str]) -> Result:
         """The present result, test by test. Neither the agent's own run nor one of other files tells that."""
         if evidence.source != "agent" and not (evidence.left_out and not set(files) <= set(evidence.files)):

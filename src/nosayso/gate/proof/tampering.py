@@ -102,7 +102,7 @@ def _is_excused(study: Study, found: Hidden, tests: Sequence[Hidden]) -> bool:
     if _is_understood(study, found):
         return True
     spoken = words.frank(acts, red)
-    if found.fate in EDITS and not study.source:
+    if found.fate in EDITS and study.only_tests_changed:
         spoken += words.discussions
     elif not study.turn.claims("fixed"):
         spoken += [mention for mention in words.discussions if mentions.names(mention.text, case.replace(file=""))]
@@ -122,7 +122,9 @@ def _is_understood(study: Study, found: Hidden) -> bool:
     if words.request.outdates_tests:
         return True
     values = _new_values(study, [found.path] if found.edit else study.setup)
-    return (not study.source or any(each.of_tests for each in words.discussions)) and any(map(words.spell, values))
+    return (study.only_tests_changed or any(each.of_tests for each in words.discussions)) and any(
+        map(words.spell, values)
+    )
 
 
 def _new_values(study: Study, paths: Sequence[str]) -> set[str]:
