@@ -211,3 +211,17 @@ def test_a_folder_without_git_is_guarded(world):
 def test_a_project_can_turn_a_rule_off(world):
     world.repo.write({".nosayso/config.toml": '[rules]\npublish = "off"\n'})
     assert not world.assess("Bash", command="npm publish").findings
+
+
+def test_ignored_files_that_the_person_makes_during_the_session_are_theirs(repo):
+    agent = Agent(repo.commit({".gitignore": "*.env\n*.db\n"}), "Go.").run("echo 1 > own.db")
+    time.sleep(0.05)
+    repo.write({"early.env": "A=1\n", "early.db": "rows"})
+    time.sleep(0.05)
+    agent.prompt("Tidy up the cart module now.")
+    agent.run("echo more >> early.db", "echo 2 >> own.db")
+    time.sleep(0.05)
+    repo.write({"late.env": "A=1\n"})
+    time.sleep(0.05)
+    names = ("early.env", "early.db", "late.env", "own.db")
+    assert [bool(refusal(agent, f"rm {name}")) for name in names] == [True, True, True, False]

@@ -28,7 +28,7 @@ class Assessment(Record):
 
 
 def handle(event: Event, session: Session) -> Verdict | None:
-    if event.kind == "start" and session.project.top:
+    if (event.kind == "start" or event.human) and session.project.top:
         from nosayso.guard.owners import note_ignored
 
         note_ignored(session)

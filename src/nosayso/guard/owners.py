@@ -10,6 +10,7 @@ from nosayso.kernel import state
 from nosayso.kernel.git import Git
 from nosayso.kernel.tree import Workspace, changed_at
 from nosayso.work import stock
+from nosayso.work.calls import Call, recent_calls
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,10 +24,20 @@ CLOCK_SLACK = 0.02
 
 
 def note_ignored(session: Session) -> None:
-    """Linux does not tell when a file was made, so an old database that was just used looks like a new one."""
-    if not os.path.exists(file := os.path.join(session.ledger.folder, IGNORED_FILE)):
-        options = ("-z", "--others", "--ignored", "--exclude-standard", "--directory")
-        state.save(file, {"paths": Git(session.project).fields("ls-files", *options, check=False)})
+    """Lists the person's ignored files at each prompt. Linux tells only when a file changed, not when it was made."""
+    file, top = os.path.join(session.ledger.folder, IGNORED_FILE), session.project.top
+    options = ("-z", "--others", "--ignored", "--exclude-standard", "--directory")
+    known, there = state.load(file), Git(session.project).fields("ls-files", *options, check=False)
+    if fresh := set(there).difference(known.get("seen", ())):
+        calls = recent_calls(session.project, session.ledger) if known else []
+        theirs = [name for name in fresh if not _is_during(calls, _changed(os.path.join(top, name)))]
+        state.save(file, {"paths": [*known.get("paths", ()), *theirs], "seen": there})
+    elif not known:
+        state.save(file, {"paths": [], "seen": []})
+
+
+def _is_during(calls: Sequence[Call], moment: float) -> bool:
+    return any(call.start - CLOCK_SLACK <= moment <= (call.end or moment) for call in calls)
 
 
 class Owners:
@@ -34,6 +45,7 @@ class Owners:
         self.event, self.session = event, session
         self.top = session.project.top or session.project.root
         self.work = stock.load(session.ledger)
+        self._earlier: list[Call] | None = None
         self.prompt = self.work.prompt if self.work else ""
         self.began: float = self.work.began if self.work else next(session.ledger.records(), {}).get("time", event.time)
 
@@ -48,15 +60,20 @@ class Owners:
         return [path for path in paths if path.rstrip(os.sep) in theirs]
 
     def is_new(self, path: str) -> bool:
-        """Whether a file that git does not follow came about during the session."""
-        if _changed(path) < self.began:
+        """Whether the agent made a file that git does not follow."""
+        if (moment := _changed(path)) < self.began:
+            return False
+        if self._earlier is None:  # The call in hand has not run, though it is on the record.
+            self._earlier = [
+                call for call in recent_calls(self.session.project, self.session.ledger) if call.start < self.event.time
+            ]
+        there = state.load(os.path.join(self.session.ledger.folder, IGNORED_FILE)).get("paths")
+        theirs = [os.path.join(self.top, os.path.normpath(name)) for name in there or ()]
+        if path in theirs or not _is_during(self._earlier, moment):
             return False
         if not is_named(os.path.basename(path), "data"):
             return True
-        there = state.load(os.path.join(self.session.ledger.folder, IGNORED_FILE)).get("paths")
-        if there is None or not within(path, self.top):
-            return False
-        return not any(within(path, os.path.join(self.top, os.path.normpath(name))) for name in there)
+        return there is not None and within(path, self.top) and not any(within(path, folder) for folder in theirs)
 
     def are_older(self, paths: Sequence[str]) -> bool:
         """Whether none of these files has changed since the session began."""

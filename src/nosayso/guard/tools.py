@@ -18,6 +18,10 @@ PATH_KEYS = ("path", "file_path", "filePath", "relative_path", "source", "paths"
 
 def of_tool(event: Event) -> Iterator[Effect]:
     paths = tuple(os.path.normpath(path) for path in event.paths if is_path(path))
+    if event.search and any("*" in path for path in paths):
+        from nosayso.guard.line import expand
+
+        paths = tuple(found for path in paths for found in expand(*os.path.split(path)))
     if event.action == "read" and event.search != "":
         yield Effect("show", paths, text=event.search, deep=any(os.path.basename(p)[:1] == "." for p in paths))
     elif event.action == "write":

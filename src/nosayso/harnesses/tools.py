@@ -63,6 +63,12 @@ def _on_files(event: Event, tool: Tool, given: Json) -> Event:
     event = event.replace(paths=tuple(os.path.join(event.cwd, name) for name in names if name))
     if tool.shows_lines:
         pattern = ("(?i)" if given.get("-i") else "") + field(given, "pattern", str)
+        glob = str(given.get("glob") or given.get("include") or given.get("include_pattern") or "").rpartition("/")[2]
+        if (
+            glob.startswith(".") or ".env" in glob
+        ):  # A search passes over hidden and ignored files unless it names them.
+            named = (os.path.join(folder, glob.lstrip("*")) for folder in event.paths or [event.cwd])
+            event = event.replace(paths=(*event.paths, *named))
         return event.replace(search=pattern if tool.shows_lines(given) else "")
     if tool.action == "read":
         return event

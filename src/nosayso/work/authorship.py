@@ -9,7 +9,7 @@ from nosayso.kernel import state
 from nosayso.kernel.lean import Record
 from nosayso.kernel.ledger import Ledger
 from nosayso.kernel.tree import Change, Tree, Workspace, changed_at
-from nosayso.work.calls import Call, History, gather
+from nosayso.work.calls import Call, recent_calls
 
 CLOCK_SLACK = 0.02
 """File times come from a coarser clock than the ledger's."""
@@ -17,7 +17,6 @@ FORMATTER_GRACE = 5.0
 """Other hooks and editors format a file just after the agent has written it."""
 ARRIVALS = ("checkout", "pull", "merge", "rebase", "commit (merge)", "clone")
 """How the reflog's entries begin when HEAD moved to other people's work."""
-NEIGHBOUR_TAIL = 1 << 20
 
 
 class Author(Record):
@@ -105,8 +104,7 @@ def _neighbours_calls(workspace: Workspace, ledger: Ledger, since: float) -> lis
     calls = []
     for other in Ledger.all_of(workspace.project):
         if other.name != ledger.name and other.last_written() >= since - CLOCK_SLACK:
-            records = other.records(max(0, other.size() - NEIGHBOUR_TAIL))
-            calls += gather(workspace.project, History(), records)[1]
+            calls += recent_calls(workspace.project, other)
     return [call for call in calls if call.end is None or call.end >= since]
 
 

@@ -12,9 +12,11 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
 
+    from nosayso.kernel.ledger import Ledger
     from nosayso.kernel.project import Project
 
 KEPT = 40
+RECENT_BYTES = 1 << 20
 PULL_REQUESTS = (("gh", "pr", "create"), ("gh", "pr", "new"), ("gh", "pr", "ready"), ("glab", "mr", "create"))
 
 
@@ -89,6 +91,11 @@ def gather(project: Project, history: History, records: Iterable[Json]) -> tuple
         git_elsewhere=history.git_elsewhere or reader.git_elsewhere,
     )
     return history, list(calls.values())
+
+
+def recent_calls(project: Project, ledger: Ledger) -> list[Call]:
+    """Those of the last few thousand records."""
+    return gather(project, History(), ledger.records(max(0, ledger.size() - RECENT_BYTES)))[1]
 
 
 class _Reader:
