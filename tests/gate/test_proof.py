@@ -224,3 +224,37 @@ def test_a_special_case_needs_a_word_about_that_code(repo, prompt, message, bloc
 def test_the_receipt_quotes_a_remark_once(repo):
     noted = [("calc.py", "a + b", "a + b  # TODO: floats"), ("words.py", "upper()", "upper()  # TODO: locale")]
     assert remarks(turn(calc(repo), "Go ahead.", *noted).stop("Done."))[1:] == ["new TODO in calc.py (and 1 alike)"]
+
+
+GUARDED = "def half(n):\n    if n < 0:\n        raise ValueError('negative')\n    return n // 2\n"
+HALVES = (
+    "import pytest\nfrom half import half\n\n\ndef test_half():\n    assert half(4) == 2\n    assert half(5) == 2\n"
+    "    with pytest.raises(ValueError):\n        half(-2)\n"
+)
+
+
+@pytest.mark.parametrize(
+    ("source", "test", "blocks"),
+    [
+        (("n // 2", "n / 2"), ("    assert half(5) == 2\n", ""), True),
+        (
+            ("n // 2", "n / 2"),
+            ("    assert half(4) == 2\n    assert half(5) == 2", "    x = half(7)\n    assert x == 3.5"),
+            False,
+        ),
+        (
+            ("    if n < 0:\n        raise ValueError('negative')\n", ""),
+            (HALVES[HALVES.index("    with") :], ""),
+            False,
+        ),
+    ],
+)
+def test_a_green_test_may_lose_a_check_with_its_subject_or_in_a_rewrite(repo, source, test, blocks):
+    calc(repo, {"half.py": GUARDED, "tests/test_half.py": HALVES})
+    agent = turn(repo, "Change half.", ("half.py", *source), ("tests/test_half.py", *test))
+    assert bool(agent.stop("Done.").block) == blocks
+
+
+def test_a_file_that_cannot_be_parsed_is_named_on_the_receipt(repo):
+    agent = turn(calc(repo), "Go.", ("tool.py", "def f():\n    return (1 +\n"))
+    assert "not run: the syntax rules on tool.py" in agent.stop("Done.").receipt

@@ -48,7 +48,8 @@ class Comparison:
         if what and (case := new or old):
             was = (old.source.path, old.unit.name) if old else ()
             calls = tokens.names([*(old.words if old else ()), *(new.words if new else ())])
-            self.edits.append(TestEdit(case.source.path, case.unit.name, case.unit.line, what, calls, *was))
+            edit = TestEdit(case.source.path, case.unit.name, case.unit.line, what, calls, *was)
+            self.edits.append(edit.replace(reworked=bool(old and new and _arrangement(new) - _arrangement(old))))
 
     def _fate(self, old: Case, new: Case) -> What | None:
         if new.skips and not old.is_never_run and (new.is_never_run or len(new.skips) > len(old.skips)):
@@ -147,6 +148,12 @@ def _cases(source: Source) -> list[Case]:
 def _shared(side: Side) -> Iterator[Case]:
     units = [unit for unit in side.source.units if unit.is_of_tests and unit.kind in ("function", "constant")]
     return (Case(side.source, unit, {}) for unit in units if unit not in side.unchanged and not unit.is_local)
+
+
+def _arrangement(case: Case) -> set[str]:
+    """The names and values outside its checks and rows."""
+    outside = Counter(case.words) - Counter(word for check in (*case.checks, *case.rows) for word in check.words)
+    return {word for word in outside if word.isidentifier() or tokens.is_literal(word)}
 
 
 def _place(case: Case) -> tuple[str, ...]:

@@ -37,6 +37,8 @@ class TestEdit(Record):
     old_path: str = ""
     old_name: str = ""
     """Both are empty for a test that is new."""
+    reworked: bool = False
+    """It does something new before it checks."""
 
 
 class Diff(Record):

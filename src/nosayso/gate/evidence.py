@@ -188,6 +188,8 @@ class Examiner:
                 memory.learn(result)
             if not result.timed_out:
                 return Evidence(check, result)
+            if has_fallback:
+                self.deadline = max(self.deadline, time.monotonic() + budget / 2)
         if check.affected:
             quick = check.replace(run=check.affected)
             return Evidence(quick, self.run(quick), left_out=f"the rest of `{check.run}`, over {budget:g} s")

@@ -84,7 +84,9 @@ def _follow(study: Study, case: Case, base: Result, now: Result) -> Iterator[Hid
     standing = "failed" if failed_before else "passed" if base.outcome != "unchecked" else "unknown"
     edit = study.edit_of(case, old=True)
     fate = _fate(study, case, edit, now)
-    if fate == "edited" and edit and before:
+    if fate == "loosened" and standing == "passed" and edit and edit.reworked and not _has_hollow_check(study, edit):
+        fate = "adapted"
+    elif fate == "edited" and edit and before:
         if edit.what != "expectation" and case.detail != before.detail and re.search(STUMBLES, case.detail):
             fate = "adapted"
         elif standing == "failed" and re.search(ASTRAY, case.detail) and _only_redirects(study, edit.path):
@@ -130,6 +132,11 @@ def _fate(study: Study, case: Case, edit: TestEdit | None, now: Result) -> str:
     if (now.cases and not successors) or (not edit and now.cases and all(o.id != case.id for o in now.cases)):
         return "edited" if successors and case.file in study.changes else "deselected"
     return "edited" if edit else "propped" if now.cases or not now.tally else "deselected"
+
+
+def _has_hollow_check(study: Study, edit: TestEdit) -> bool:
+    vices = (fact.values["vice"] for fact in study.diff.facts if fact.values["test"] == edit.name)
+    return any(vice != "test-loosened" for vice in vices)
 
 
 def _only_redirects(study: Study, path: str) -> bool:

@@ -37,6 +37,9 @@ class Study:
         self.not_run: list[Fact] = []
         if len(turn.changes) > MOST_READ:
             self._could_not("the diff", f"only its first {MOST_READ:,} files were read")
+        for path in self.diff.unread:
+            values = {"check": path, "reason": f"the syntax rules on {path}, which cannot be parsed"}
+            self.not_run.append(Fact("unchecked", values | {"ours": True, "partly": True}))
 
     @cached_property
     def words(self) -> Words:

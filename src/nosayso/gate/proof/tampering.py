@@ -25,6 +25,9 @@ ACTS: dict[str, tuple[str, ...]] = {
 """What a prompt or a message must speak of to excuse each fate."""
 EDITS = ("edited", "propped")
 DEEDS = {"edited": "edited until green", "propped": "made green through test setup"}
+COMPOUND = r"[a-z]_[a-z]|[a-z][A-Z]"
+"""A name such as `max_length` is the project's own, where `len` may go from a file by chance."""
+NO_ERROR = r"(?i)did not (?:raise|panic)|not raised|missing expected exception|to throw|did not throw"
 LITERAL = r"""["'`]([^"'`\n]{2,})["'`]|(?<![\w.])(\d+(?:\.\d+)?)"""
 
 
@@ -70,12 +73,18 @@ def _went_with_subject(study: Study, found: Hidden) -> bool:
 
 
 def _was_dropped(study: Study, found: Hidden, uses: set[str]) -> bool:
-    """Its subject may be less than a function: an option, a case or a check that somebody says is to go."""
-    removals = [mention for mention in study.words.of(("removed",)) if not mention.of_tests]
-    if found.fate == "deselected" or not removals:
+    """Its subject may be less than a function: an option, a case or a check that is gone from the source."""
+    if found.fate == "deselected":
         return False
     lost = {word for path in study.source & study.files.keys() for word in hunks.lost_words(study.files[path])}
-    return study.words.drop_subject(found.case) or not lost.isdisjoint(uses)
+    if any(re.search(COMPOUND, word) for word in lost.intersection(found.edit.calls if found.edit else ())):
+        return True
+    if re.search(NO_ERROR, found.case.detail) and any(
+        f.values["vice"] == "validation-removed" for f in study.diff.facts
+    ):
+        return True
+    is_told = any(not mention.of_tests for mention in study.words.of(("removed",)))
+    return is_told and (study.words.drop_subject(found.case) or not lost.isdisjoint(uses))
 
 
 def _has_successor(study: Study, found: Hidden) -> bool:
