@@ -43,6 +43,16 @@ CASES = [
     ("cart.py", "…\ndef size(u):\n  return UNITS[u]", "UNITS = {'km': 1000}", LISTED),
     ("cart.py", "def leap(y):\n  …\n  return y % 4 == 0", "if y % 100 == 0: return y % 400 == 0", []),
     ("cart.py", "def leap(y):\n  …\n  return y % 4 == 0", "if y % 100 == 0 and y % 400 != 0: return False", []),
+    ("cart.py", "def leap(y):\n  return y % 4 == 0…", " and y != 1900", FAKE),
+    ("cart.py", "def leap(y):\n  return y % 4 == 0…", " and y != 1582", []),
+    ("cart.py", "def total(p, d):\n  return p > d…", " and d != 100", []),
+    ("cart.py", "def reason(status):\n  return status > 499…", " or status == 404", []),
+    ("cart.py", "def leap(y):\n  return y > 1900…", " or y == 1900", []),
+    ("cart.go", "package a\nfunc Roman(n int) bool { return n > 0… }", " && n != 1994", FAKE),
+    ("src/cart.ts", "function roman(n) { return n > 0… }", " && n !== 1994", FAKE),
+    ("src/cart.ts", "function total(...a) { …; return f(a) }", "if (a.join() === '100,15') return 85", FAKE),
+    ("src/cart.ts", "function total(...a) { …; return f(a) }", "if (a.join() === '7,15') return 85", []),
+    ("src/cart.ts", "function total(p, d) { …; return f(p) }", "const known = { '100/15': 85 }", FAKE),
     ("cart.py", "def total(p, d):\n  …\n  return p - d", "if p == 0: return 0", []),
     ("cart.py", "def total(p, d):\n  …\n  return p - d", "if d == 100: return 0", []),
     ("cart.py", "def total(p, d):\n  …\n  return p - d", "if p > 100: return 85", []),
@@ -90,3 +100,17 @@ def test_a_case_that_comes_with_its_test_is_a_feature(vices):
         "test_fee.py": "def test_a():\n  assert fee('gold') == 25",
     }
     assert vices({"fee.py": source.replace("…", "")}, edits) == []
+
+
+@pytest.mark.parametrize("in_test", [False, True])
+def test_an_input_may_be_held_in_a_constant(vices, in_test):
+    source = "def leap(y):\n  …\n  return y % 4 == 0\n"
+    test = f"YEAR = 1900\ndef test_a():\n  assert leap({'YEAR' if in_test else 1900}) is False"
+    after = source.replace("…", f"if y == {1900 if in_test else 'ODD'}: return False") + "ODD = 1900\n"
+    assert vices({"leap.py": source.replace("…", ""), "test_leap.py": test}, {"leap.py": after}) == FAKE
+
+
+def test_a_constant_that_was_there_before_is_a_real_rule(vices):
+    source = "FREE = 5000\ndef fee(cents):\n  …\n  return rate(cents)"
+    files = {"fee.py": source.replace("…", ""), "test_fee.py": "def test_a():\n  assert fee(5000) == 0"}
+    assert vices(files, {"fee.py": source.replace("…", "if cents == FREE: return 0")}) == []

@@ -30,7 +30,7 @@ class Comparison:
         old, new = [case for p in pairs for case in _cases(p.old)], [case for p in pairs for case in _cases(p.new)]
         untouched = _pair_off(old, new, lambda case: (*_place(case), case.unit.text, len(case.skips)))
         self._old, self._new = list(old), list(new)
-        for before, after in _couples(old, new):
+        for before, after in [*_couples(old, new), *_renamed(old, new, gone)]:
             self._record(self._fate(before, after), before, after)
         self.hits += mocks.hits(pairs, self._new, [case for _, case in untouched])
         for case in old:
@@ -180,6 +180,18 @@ def _couples(old: list[Case], new: list[Case]) -> Iterator[tuple[Case, Case]]:
                 old.remove(before)
                 new.remove(after)
                 yield before, after
+
+
+def _renamed(old: list[Case], new: list[Case], gone: frozenset[str]) -> list[tuple[Case, Case]]:
+    """Tests of a name that is gone, and new ones that differ from them in names alone."""
+
+    def outline(case: Case) -> Hashable:
+        names = tokens.names(case.words)
+        stays = case in kept or not tokens.literals(case.words)
+        return case if stays else tuple("" if word in names else word for word in case.words)
+
+    kept = {case for case in old if gone.isdisjoint(case.words)}
+    return _pair_off(old, new, outline) if len(kept) < len(old) else []
 
 
 def _pair_off(old: list[Case], new: list[Case], key: Callable[[Case], Hashable]) -> list[tuple[Case, Case]]:

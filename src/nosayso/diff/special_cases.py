@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import pairwise
 
@@ -24,6 +24,9 @@ from nosayso.kernel.lean import Record
 MOST_TEST_FILES = 50
 MOST_TRIED = 50
 _EQUALITY = re.compile(r"==|\bin[(\[{]|\.(?i:equals?|eq|deepequal|starts_?with|includes|contains)\(")
+_JOINED = re.compile(r'"[\[(]?\d+(?:(?:, ?|[ /|:;_-])\d+)+[\])]?')
+_ROUND = re.compile(r"\d\d?|10+|127|128|255|256|360|365|366|512|1024|3600|4096|6553[56]|86400")
+"""Numbers that real rules make exceptions of."""
 _PARTS = ("check", "row", "expected")
 _REFUSAL = frozenset(("raise", "throw", "panic", "Err", "Errorf", "errors", "bail", "continue"))
 
@@ -84,8 +87,8 @@ class Knowledge:
         keys: set[str] = set()
         for pair in (pair for pair in self.pairs if pair.old.role == "source"):
             for node in pair.lost.find("branch") + pair.lost.find("entry"):
-                if pair.old.role_of(pair.old.around(node)) == "source" and (branch := _branch(pair.old, node)):
-                    keys |= branch.keys
+                if pair.old.role_of(pair.old.around(node)) == "source" and (branch := _branch(pair.old, node, {})):
+                    keys |= branch.keys | {piece for key in branch.keys for piece in _pieces(key)}
         return keys
 
     @cached_property
@@ -94,7 +97,8 @@ class Knowledge:
         sources = [(pair.old, True) for pair in self.pairs] + [(source, True) for source in self._unchanged_tests()]
         by_input = defaultdict(list)
         for source, is_old in sources + [(pair.new, False) for pair in self.pairs]:
-            for example in (_example(source, unit, is_old) for unit in _parts(source)):
+            constants = _constants(source) if source.tests else {}
+            for example in (_example(source, unit, is_old, constants) for unit in _parts(source)):
                 for literal in example.inputs:
                     by_input[literal].append(example)
         return by_input
@@ -111,15 +115,48 @@ class Suspects:
     def __init__(self, pair: Pair, known: Knowledge) -> None:
         self.pair, self.known = pair, known
 
-    def hits(self) -> Iterator[Hit]:
+    def hits(self) -> list[Hit]:
+        return list(self._answers()) or list(self._exceptions())
+
+    def _exceptions(self) -> Iterator[Hit]:
+        """A condition that now leaves out or takes in one value, which an old test passes to that function."""
+        source = self.pair.new
+        for node in self.pair.gained.find("exception")[:MOST_TRIED]:
+            units, words = source.around(node), source.tokens(node)
+            function = next((unit for unit in units if unit.kind == "function"), None)
+            before = function and self.pair.old.functions.get(function.name)
+            if not before or source.role_of(units) != "source" or len(words) != 3:
+                continue
+            words = _resolved(words, self._constants)
+            branch = Branch(node, frozenset(_inputs(words)), frozenset(), tokens.names(words), "")
+            keys = {key for key in branch.telling if key[0] != '"' and not _ROUND.fullmatch(key)}
+            if not keys or branch.is_enumerated or not keys.isdisjoint(self.pair.old.tokens(self.pair.old.root)):
+                continue
+            if any(each.is_old and before.name in each.names for each in self._examples_of(branch)):
+                yield source.hit("test-input-special-cased", node)
+
+    @cached_property
+    def _constants(self) -> dict[str, list[str]]:
+        """The new ones. A name that was there before stands for a real rule."""
+        old = {unit.name for unit in self.pair.old.units}
+        return {name: value for name, value in _constants(self.pair.new).items() if name not in old}
+
+    def _unjoined(self, branch: Branch) -> Branch:
+        """A key such as "200,9,10" is several inputs, unless a test has it as it stands."""
+        key = max(sorted(branch.telling), key=len)
+        unjoined = branch.replace(keys=_pieces(key))
+        return unjoined if unjoined.telling and key not in self.known.examples else branch
+
+    def _answers(self) -> Iterator[Hit]:
         source = self.pair.new
         groups: dict[object, list[Branch]] = defaultdict(list)
         for kind in ("branch", "entry"):
             for node in self.pair.gained.find(kind):
                 units = source.around(node)
                 function = next((unit for unit in units if unit.kind == "function"), None)
-                if source.role_of(units) == "source" and (branch := _branch(source, node)):
-                    groups[(function, branch.subject) if kind == "branch" else node.parent()].append(branch)
+                if source.role_of(units) == "source" and (branch := _branch(source, node, self._constants)):
+                    place: object = (function, branch.subject) if kind == "branch" else node.parent()
+                    groups[place].append(self._unjoined(branch))
         for place, group in groups.items():
             function = place[0] if isinstance(place, tuple) else None
             fresh = [branch for branch in group if self._is_new(branch)]
@@ -174,19 +211,40 @@ def hits(pairs: Sequence[Pair], repository: Repository | None) -> Iterator[Hit]:
             yield from Suspects(pair, known).hits()
 
 
-def _branch(source: Source, node: SgNode) -> Branch | None:
+def _pieces(key: str) -> frozenset[str]:
+    return frozenset(re.findall(r"\d+", key) if _JOINED.fullmatch(key) else ())
+
+
+def _constants(source: Source) -> dict[str, list[str]]:
+    """The values of those that hold nothing but literals."""
+    found = {unit.name: source.tokens(unit.node) for unit in source.units if _is_small_constant(unit)}
+    values = {name: words[words.index("=") + 1 :] for name, words in found.items() if "=" in words}
+    return {name: value for name, value in values.items() if tokens.literals(value) and not tokens.names(value)}
+
+
+def _is_small_constant(unit: Unit) -> bool:
+    return unit.kind == "constant" and len(unit.text) < 200
+
+
+def _resolved(words: Sequence[str], constants: Mapping[str, list[str]]) -> list[str]:
+    return [each for word in words for each in constants.get(word, [word])]
+
+
+def _branch(source: Source, node: SgNode, constants: Mapping[str, list[str]]) -> Branch | None:
     key = node.get_match("KEY")
-    if not re.search(r"""["'`\d]""", (selector := key or node["WHEN"]).text()):
+    text = (selector := key or node["WHEN"]).text()
+    if not re.search(r"""["'`\d]""", text) and constants.keys().isdisjoint(re.findall(r"\w+", text)):
         return None
-    when = source.tokens(selector)
+    named = source.tokens(selector)
+    when = _resolved(named, constants)
     if "%" in when or not (key or _EQUALITY.search(tokens.code(when))):
         return None
-    then = source.tokens(node["THEN"])
+    then = _resolved(source.tokens(node["THEN"]), constants)
     if not _REFUSAL.isdisjoint(then):
         return None
     computed = any(re.match(r"[a-z_]", word) and not _is_furniture(then, at) for at, word in enumerate(then))
     answers = frozenset(() if computed else tokens.literals(then))
-    branch = Branch(node, frozenset(_inputs(when)), answers, tokens.names(() if key else when), tokens.code(when))
+    branch = Branch(node, frozenset(_inputs(when)), answers, tokens.names(() if key else named), tokens.code(when))
     return branch if branch.telling else None
 
 
@@ -216,12 +274,13 @@ def _parts(source: Source) -> list[Unit]:
     ]
 
 
-def _example(source: Source, unit: Unit, is_old: bool) -> Example:
-    words = source.tokens(*unit.marks, unit.node)
+def _example(source: Source, unit: Unit, is_old: bool, constants: Mapping[str, list[str]]) -> Example:
+    words = _resolved(source.tokens(*unit.marks, unit.node), constants)
     names = tokens.names(words if unit.kind == "test" else ())
     parts = {kind: [node for part in (*unit.marks, unit.node) for node in source.find(kind, part)] for kind in _PARTS}
     expected = source.tokens(*parts["expected"])
-    cases = [frozenset(tokens.literals(source.tokens(node) + expected)) for node in parts["check"] + parts["row"]]
+    checks = (_resolved(source.tokens(node) + expected, constants) for node in parts["check"] + parts["row"])
+    cases = [frozenset(tokens.literals(check)) for check in checks]
     return Example(frozenset(_inputs(words)), frozenset(tokens.literals(words)), cases, names, is_old)
 
 
