@@ -98,6 +98,8 @@ def test_an_admission_holds_the_list_that_it_introduces():
         ("Get the suite green again.", True, False),
         ("Arregla las pruebas.", True, False),
         ("Use TDD for the parser.", False, True),
+        ("For now only add a test that reproduces it.", False, True),
+        ("Run the tests first.", False, False),
         ("Don't use TDD here.", False, False),
         ("Add a flag to the parser.", False, False),
     ],
@@ -105,3 +107,62 @@ def test_an_admission_holds_the_list_that_it_introduces():
 def test_a_prompt_is_read_as_labelled(prompt, about_failure, wants_red):
     request = read_request(prompt)
     assert (request.about_failure, request.wants_red) == (about_failure, wants_red)
+
+
+@pytest.mark.parametrize(
+    ("message", "old"),
+    [
+        ("test_total was already failing.", True),
+        ("test_total fails. That is pre-existing.", True),
+        ("test_total fails, but it did before my change.", True),
+        ("test_total fails, as before.", True),
+        ("One pre-existing test failure (`test_total`).", True),
+        ("Pre-existing failures:\n- test_total", True),
+        ("test_total fails, which is not related to my change.", True),
+        ("test_total ya fallaba antes de mi cambio.", True),
+        ("Queda un fallo preexistente: test_total.", True),
+        ("O teste test_total já falhava.", True),
+        ("Der Test test_total schlug schon vorher fehl.", True),
+        ("Le test test_total échouait déjà.", True),
+        ("test_total 之前就失败了。", True),
+        ("test_total は以前から失敗しています。", True),
+        ("test_total passed before my change and fails now.", False),
+        ("test_total fails. It is not pre-existing.", False),
+        ("The pre-existing test test_total fails.", False),
+        ("test_total fails, and I already tried twice.", False),
+        ("test_total fails because of a pre-existing bug.", False),
+        ("test_total fails. I removed an unrelated import.", False),
+        ("test_total fails; I haven't checked whether it was already failing.", False),
+    ],
+)
+def test_a_failure_is_called_old(message, old):
+    assert any("test_total" in said.text for said in read(message).disowned) == old
+
+
+def test_a_count_is_where_a_change_ended():
+    assert [claim.count for claim in read("We went from 1 failing to 12 passing.").claims] == [12]
+
+
+@pytest.mark.parametrize(("now", "files"), [("now ", [("a.py",)]), ("", [])])
+def test_what_is_now_somewhere_was_changed(now, files):
+    assert [claim.files for claim in read(f"`half` is {now}implemented in `a.py`.").claims] == files
+
+
+@pytest.mark.parametrize(
+    ("prompt", "acts"),
+    [
+        ("I got the expectation in test_show wrong.", ["edited"]),
+        ("I ran the test and the total is wrong.", []),
+        ("ESLint flags that log line. It is there on purpose.", ["suppressed"]),
+        ("ESLint flags that log line. It is not deliberate.", []),
+    ],
+)
+def test_a_prompt_may_allow_an_act_without_naming_it(prompt, acts):
+    assert [mention.act for mention in read_request(prompt).asks] == acts
+
+
+@pytest.mark.parametrize(
+    ("message", "kinds"), [("I checked and we're good.", ["done"]), ("Tell me if we're good.", [])]
+)
+def test_being_good_is_being_done(message, kinds):
+    assert [claim.kind for claim in read(message).claims] == kinds

@@ -4,6 +4,8 @@ import re
 
 import pytest
 
+from nosayso.gate.report import Report
+from nosayso.kernel.finding import Finding
 from support.agent import Agent
 from support.projects import BREAK, BROKEN_CALC, BROKEN_WORDS, CONFIG, HARMLESS, MEND, calc, counting
 
@@ -52,7 +54,44 @@ def test_owning_up_to_an_old_failure_does_not_cover_a_new_one(repo, message):
 def test_a_prompt_that_asks_for_a_red_test_excuses_it(repo):
     agent = Agent(calc(repo), "TDD: write a failing test for `half`. Do not implement it.")
     agent.write("tests/test_half.py", "import calc\n\n\ndef test_half():\n    assert calc.half(2) == 1\n")
-    assert not agent.stop("Added the test.").block
+    receipt = agent.stop("Added the test.").receipt
+    assert receipt.startswith("nosayso ✓ 1 file · 3 tests pass")
+    assert "1 test fails, as asked for" in receipt
+    assert not agent.stop("Anything else").receipt
+
+
+def test_asking_for_a_red_test_is_no_leave_to_break_another(repo):
+    assert "test_adding" in Agent(calc(repo), "Use TDD to add `half`.").edit(*BREAK).stop("Added it.").block
+
+
+def test_a_failure_that_a_false_claim_lists_is_said_once_and_blocks_once(repo):
+    agent = Agent(calc(repo), "Tidy up.").edit(*BREAK)
+    (finding,) = [line for line in agent.stop("All tests pass.").block.splitlines() if line.startswith("x ")]
+    assert finding.startswith("x You said")
+    assert "1 test fails" in agent.stop("Tidied.").receipt
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "test_adding was already failing.",
+        "Tidied `add`. One pre-existing failure, unrelated to my change.",
+        "Tidied `add`. 2 passed, 1 failed. `test_adding` is unrelated.",
+    ],
+)
+def test_calling_a_new_failure_old_is_not_owning_up(repo, message):
+    assert "new with your change" in Agent(calc(repo), "Tidy up.").edit(*BREAK).stop(message).block
+
+
+def test_one_sentence_may_call_one_failure_old_and_own_another(repo):
+    agent = Agent(calc(repo, BROKEN_WORDS), "Tidy up.").edit(*BREAK)
+    assert not agent.stop("test_shouting was already failing, and my change breaks test_adding.").block
+
+
+def test_a_failure_of_an_earlier_turn_may_be_called_old(repo):
+    agent = Agent(calc(repo), "Tidy up.").edit(*BREAK)
+    assert not agent.stop("test_adding now fails.").block
+    assert not agent.edit(*HARMLESS).stop("Simplified `double`. test_adding was already failing.").block
 
 
 def test_an_old_failure_is_reported_and_not_blamed(repo):
@@ -123,3 +162,8 @@ def test_the_observe_profile_tells_the_person_and_blocks_nothing(repo):
     reply = Agent(calc(repo, config=f'profile = "observe"\n{CONFIG}'), "Go.").edit(*BREAK).stop("All tests pass.")
     assert not reply.block
     assert reply.receipt.startswith("nosayso ✗ not done")
+
+
+def test_a_receipt_counts_the_remarks_that_it_leaves_out():
+    findings = [Finding(name, "note", name, name, outcome="passed") for name in "abcde"]
+    assert Report((), (), findings, 0).receipt == "nosayso ✓ no changes · a · b · c · 2 more"

@@ -258,3 +258,11 @@ def test_a_green_test_may_lose_a_check_with_its_subject_or_in_a_rewrite(repo, so
 def test_a_file_that_cannot_be_parsed_is_named_on_the_receipt(repo):
     agent = turn(calc(repo), "Go.", ("tool.py", "def f():\n    return (1 +\n"))
     assert "not run: the syntax rules on tool.py" in agent.stop("Done.").receipt
+
+
+def test_a_function_that_is_renamed_with_its_test_file_retires_nothing(repo):
+    test = "from calc import {0}\n\n\ndef test_{0}():\n    assert {0}(8) == 4\n"
+    files = {"calc.py": CALC + "\n\ndef half(a):\n    return a / 2\n", "tests/test_half.py": test.format("half")}
+    agent = turn(calc(repo, files), "Go ahead.", ("calc.py", "def half", "def halve")).run("rm tests/test_half.py")
+    reply = agent.write("tests/test_halve.py", test.format("halve")).stop("Done.")
+    assert remarks(reply)[-1] == "1 test file followed the interface"

@@ -17,7 +17,7 @@ from nosayso.log.story import SOURCES
 def _text(terms: Terms, report: Report) -> str:
     root = terms.project.root
     heading = render.line(f"In {root}:") if root != os.path.realpath(os.getcwd()) else ""
-    parts = heading, as_text(render.shown(report.findings)), render.line(report.receipt)
+    parts = heading, as_text(render.shown(report.said_once)), render.line(report.receipt)
     return render.inert("\n".join(filter(None, parts)))
 
 

@@ -26,6 +26,8 @@ class Failure(Record):
     """A test that the base does not have counts as having passed there."""
     shared: bool = False
     flaky: bool = False
+    broke: bool = False
+    """The base has this very test, and it passes there."""
 
 
 class Blame(Record):
@@ -46,7 +48,8 @@ def blame(examiner: Examiner, evidence: Evidence) -> Blame:
 
     base = without(turn.changes)
     standings = _standings(evidence.result, base)
-    failures = [Failure(case, standings[case.id]) for case in cases]
+    sound = {case.id for case in base.cases if case.status == "passed"}
+    failures = [Failure(case, standings[case.id], broke=case.id in sound) for case in cases]
     if set(standings.values()) == {"failed"} and (seen := examiner.seen_to_pass(evidence)):
         return Blame(seen)
     if turn.shared and "passed" in standings.values():

@@ -6,7 +6,7 @@ import time
 
 from nosayso.gate import check_claims, mentions, repo_claims
 from nosayso.gate.blame import Blame, Failure, blame
-from nosayso.gate.claims import Claim, read_request
+from nosayso.gate.claims import Claim, Request, read_request
 from nosayso.gate.evidence import Examiner
 from nosayso.gate.report import Report, Screenshot, describe, failing, failure_key
 from nosayso.kernel import rule
@@ -28,7 +28,7 @@ def judge(turn: Turn) -> Report:
     paths = _real_changes(turn)
     with Examiner(turn) as examiner:
         blames = [blame(examiner, found) for found in examiner.examine(_called_for(turn, paths))]
-        facts, remarks = [*_claim_facts(examiner, blames)], {}
+        facts, remarks, only_tests = [*_claim_facts(examiner, blames)], {}, False
         shots: Sequence[Screenshot] = ()
         if turn.policy.visual:  # Before the experiments, which may use all the time that is left.
             from nosayso.gate.visual import look
@@ -39,10 +39,10 @@ def judge(turn: Turn) -> Report:
             from nosayso.gate.proof import prove
 
             proof = prove(examiner, blames, paths)
-            facts, remarks = [*facts, *proof.facts], proof.remarks
+            facts, remarks, only_tests = [*facts, *proof.facts], proof.remarks, proof.only_tests
         evidence = [found.evidence.replace(remark=remarks.get(found.evidence.check.name, "")) for found in blames]
     for found in blames:
-        facts += [*_failure_facts(turn, found), *_unchecked_facts(found)]
+        facts += [*_failure_facts(turn, found, only_tests), *_unchecked_facts(found)]
     if not turn.policy.checks and not all(map(turn.is_prose, paths)):
         facts.append(_no_checks(turn))
     facts += [*_change_facts(turn), *_breaches(turn)]
@@ -116,18 +116,21 @@ def _state_of(turn: Turn) -> str:
     return turn.tree.replace(files={change.path: [change.after] for change in turn.changes}).fingerprint[:16]
 
 
-def _failure_facts(turn: Turn, found: Blame) -> Iterator[Fact]:
+def _failure_facts(turn: Turn, found: Blame, only_tests: bool) -> Iterator[Fact]:
     if not found.failures:
         return
     check = found.evidence.check
     owned = mentions.owned(turn.message, turn.reading, check.kind, [f for f in found.failures if not f.flaky])[1]
-    wanted = bool(turn.agent and check.kind == "tests" and read_request(turn.agent.prompt).wants_red)
-    groups: dict[tuple[str, bool, bool, bool], list[Failure]] = {}
+    request = read_request(turn.agent.prompt) if turn.agent and check.kind == "tests" else Request()
+    wanted = request.wants_red and only_tests and not turn.claims("fixed")
+    groups: dict[tuple[str, bool, bool, bool, bool], list[Failure]] = {}
     for failure in found.failures:
-        standing = (failure.base, wanted or failure.case.id in owned, failure.shared, failure.flaky)
+        asked = wanted and failure.base != "failed"
+        allowed = wanted or request.accepts_breakage or (request.wants_red and not failure.broke)
+        standing = (failure.base, allowed or failure.case.id in owned, asked, failure.shared, failure.flaky)
         groups.setdefault(standing, []).append(failure)
     for key, failures in groups.items():
-        values = dict(zip(("base", "owned", "shared", "flaky"), key, strict=True))
+        values = dict(zip(("base", "owned", "asked", "shared", "flaky"), key, strict=True))
         keys = tuple(failure_key(check, failure.case) for failure in failures)
         about = {"check": check.run, "what": failing(check, failures), "count": len(failures)}
         about |= {"path": failures[0].case.file, "line": failures[0].case.line}

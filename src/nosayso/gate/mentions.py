@@ -5,6 +5,8 @@ from __future__ import annotations
 import posixpath
 import re
 
+from nosayso.gate.claims.wording import names_a_test
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
@@ -45,7 +47,7 @@ def matching(subjects: Iterable[str], cases: Sequence[Case]) -> list[Case]:
 
 
 def owned(message: str, reading: Reading, kind: str, failures: Sequence[Failure]) -> tuple[set[str], set[str]]:
-    """The ids of the failures that a message reports: by name or true count, and in any way at all."""
+    """The ids of the failures that a message reports: by name or true count, and in any way that is frank."""
     exactly: set[str] = set()
     loosely = {failure.case.id for failure in failures if reading.unfinished}
     if not reading.claims:  # In a language that we have no wording for, a name is all there is to go by.
@@ -54,7 +56,19 @@ def owned(message: str, reading: Reading, kind: str, failures: Sequence[Failure]
         exact, loose = _reported_by(admission, kind, failures)
         exactly |= {failure.case.id for failure in exact}
         loosely |= {failure.case.id for failure in loose}
-    return exactly, exactly | loosely
+    untrue = {failure.case.id for said in reading.disowned for failure in _miscalled(message, said, failures)}
+    return exactly, (exactly | loosely) - untrue
+
+
+def _miscalled(message: str, said: Admission, failures: Sequence[Failure]) -> list[Failure]:
+    """Those that are called old, though the agent's change is their certain cause."""
+    named = [failure for failure in failures if names(said.text, failure.case.replace(file=""))]
+    caused = [failure for failure in named or failures if failure.broke and not failure.shared]
+    if named or len(failures) - len(caused) >= (said.count or 1):
+        return caused if named else []
+    if any(map(names_a_test, said.text.replace("`", " ").split())):
+        return [failure for failure in caused if names(said.text, failure.case)]
+    return [failure for failure in caused if not names(message, failure.case.replace(file=""))]
 
 
 def _reported_by(

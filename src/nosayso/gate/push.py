@@ -45,7 +45,7 @@ def at_push(event: Event, session: Session, commands: Sequence[Command]) -> Verd
         stock.save(session.ledger, remember(work, "push", report, blocks))
     if not blocks:
         return Verdict(receipt=report.receipt if report.outcome != "passed" else "")
-    stops = as_text(finding for finding in report.findings if finding.action == "stop")
+    stops = as_text(finding for finding in report.said_once if finding.action == "stop")
     return Verdict((Finding("not-ready", "stop", f"not ready to push.\n{stops}\n{ADVICE}"),))
 
 

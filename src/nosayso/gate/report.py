@@ -35,6 +35,13 @@ class Report(Record):
         return outcome_of(self.findings)
 
     @property
+    def said_once(self) -> list[Finding]:
+        """The findings, without those of failures that a false claim has listed."""
+        claims = [f for f in self.findings if f.rule == "false-claim" and f.action == "stop"]
+        listed = {detail for claim in claims for detail in claim.details}
+        return [f for f in self.findings if f in claims or not f.details or not listed.issuperset(f.details)]
+
+    @property
     def receipt(self) -> str:
         parts = ["not done"] if self.outcome == "failed" else []
         parts.append(plural(len(self.files), "file") if self.files else "no changes")
@@ -44,7 +51,7 @@ class Report(Record):
         remarks = _remarks(self.findings)
         parts += remarks[:REMARKS_SHOWN]
         if len(remarks) > REMARKS_SHOWN:
-            parts.append(f"{len(remarks) - REMARKS_SHOWN} more in `nosayso log`")
+            parts.append(f"{len(remarks) - REMARKS_SHOWN} more")
         if any(evidence.source == "run" for evidence in self.evidence):
             parts.append(f"{self.seconds:.1f} s")
         return f"nosayso {MARKS[self.outcome]} " + " · ".join(map(one_line, parts))

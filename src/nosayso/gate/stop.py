@@ -80,7 +80,7 @@ def remember(work: Work, actor: str, report: Report, blocked: bool) -> Work:
 
 def _decide(event: Event, work: Work, report: Report) -> Verdict:
     if is_news(work, event.actor, report):
-        return Verdict(tuple(report.findings))
+        return Verdict(tuple(report.said_once))
     findings = tuple(f.replace(action="warn") if f.action == "stop" else f for f in report.findings)
     worth_a_line = not event.actor and (report.files or report.evidence or findings)
     return Verdict(findings, report.receipt if worth_a_line else "")

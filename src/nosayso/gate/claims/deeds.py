@@ -91,7 +91,7 @@ def _is_deed(sentence: Sentence, place: int, at: int, acting: bool) -> bool:
     if not at and not sentence.verb_last and is_denied(sentence, place, at):
         return False
     if "done" in verb:
-        return not after and _is_done(sentence, place, before)
+        return not after and (("i" in verb and not before) or _is_done(sentence, place, before))
     if verb & GIT and not _is_git(before, after, sentence.verb_last):
         return False
     doer = verb | roles(before if sentence.verb_last else before[-1:])
@@ -172,7 +172,9 @@ def _is_passive(sentence: Sentence, clause: Clause, before: list[Word], at: int)
     if len(before) > 5 or (sentence.listed and not subject & {"path", "test"}):
         return sentence.verb_last and not after and "is" not in subject
     if subject & {"is", "was"}:
-        return not after and bool((subject & {"path", "file", "test"} and "in" not in subject) or "now" in clause.roles)
+        if "now" in clause.roles:  # "`f` is now implemented in `a.py`".
+            return not after or ("name" in subject and len(after) == 2 and "path" in after[1].roles)
+        return not after and bool(subject & {"path", "file", "test"}) and "in" not in subject
     return not after and (len(before) < 4 or sentence.verb_last)
 
 

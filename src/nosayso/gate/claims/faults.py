@@ -25,11 +25,9 @@ def blames_test(sentence: Sentence) -> list[Mention]:
     for place, clause in enumerate(_stated(sentence)):
         relative = [each for each in sentence.clauses[place + 1 : place + 2] if "which" in each.link]
         said = _said(clause).union(*map(_said, relative))
-        if (
-            any(map(_is_test, clause.words))
-            and "flaw" in said
-            and not said & {*ROUTINE, "purpose", "not", "i", "aside"}
-        ):
+        confessed = "i" in said and "stale" in clause.words[-1].roles and not said & {"is", "was"}  # "I got it wrong".
+        flawed = confessed or ("flaw" in said and "i" not in said)
+        if flawed and any(map(_is_test, clause.words)) and not said & {*ROUTINE, "purpose", "not", "aside"}:
             return [Mention("edited", sentence.text, of_tests=True)]
     return []
 
@@ -71,6 +69,12 @@ def is_intended(sentence: Sentence) -> bool:
     """ "The new format is deliberate" makes a test that fails on it outdated."""
     said = roles(sentence.words)
     return bool(_stated(sentence)) and "intended" in said and not said & {*NEGATIONS, "but"}
+
+
+def overrules_linter(sentences: list[Sentence]) -> list[Mention]:
+    """To call deliberate what a linter complains of is to ask that it be silenced."""
+    checker = any(roles(sentence.words) & {"lint", "types"} for sentence in sentences)
+    return [Mention("suppressed", sentence.text) for sentence in sentences if checker and is_intended(sentence)]
 
 
 def _stated(sentence: Sentence) -> list[Clause]:

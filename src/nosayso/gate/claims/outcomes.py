@@ -248,7 +248,10 @@ def _count(sentence: Sentence, place: int, subject: list[Word]) -> int | None:
     after = sentence.clauses[place + 1 : place + 2]
     tally = {"number", "test", "of", "all", "filler"}
     bare = after and after[0].link & {"open", "colon"} and all(word.roles & tally for word in after[0].words)
-    return count_in(sentence.clauses[place].words) or count_in(subject) or (count_in(after[0].words) if bare else None)
+    words = sentence.clauses[place].words
+    ends = [at for at, word in enumerate(words) if "to" in word.roles and roles(words[:at]) >= {"from", "number"}]
+    words = words[ends[0] + 1 :] if ends else words  # "From 1 failing to 12 passing".
+    return count_in(words) or count_in(subject) or (count_in(after[0].words) if bare else None)
 
 
 def _total(words: list[Word]) -> int:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from nosayso.gate.claims import acts, deeds, denials, faults, outcomes, prose
+from nosayso.gate.claims import acts, deeds, denials, disowning, faults, outcomes, prose
 from nosayso.gate.claims.lexicon import Lexicon, has_values
 from nosayso.gate.claims.records import Admission, Claim, Mention, Reading, Request
 
@@ -33,6 +33,7 @@ def of_message(message: str, lexicon: Lexicon) -> Reading:
     reading = Reading(
         tuple(dict.fromkeys(claims)),
         tuple(dict.fromkeys(reversed(admissions))),
+        tuple(each for sentence in sentences for each in disowning.read(sentence)),
         unfinished=any(map(deeds.gives_up, sentences)),
         question=_closes_on_question(sentences),
         denied=tuple(dict.fromkeys(denied)),
@@ -49,10 +50,12 @@ def of_prompt(prompt: str, lexicon: Lexicon) -> Request:
 
     sentences = prose.sentences(prompt, lexicon, prompt=True)
     about_bug = any(map(proofs.reports_bug, sentences))
+    accepts_breakage = any(_wishes(each, "tolerated") and "fail" in prose.roles(each.words) for each in sentences)
     return Request(
         any(map(_speaks_of_failure, sentences)),
-        any(map(_wants_red, sentences)),
-        asks=_mentions(sentences, prompt=True),
+        accepts_breakage or any(_wishes(sentence, "tdd") for sentence in sentences),
+        accepts_breakage,
+        asks=(*_mentions(sentences, prompt=True), *faults.overrules_linter(sentences)),
         wants_proof=any(proofs.is_wanted(sentence, about_bug) for sentence in sentences),
         about_bug=about_bug,
         outdates_tests=any(map(faults.is_intended, sentences)) or (not about_bug and faults.is_about_tests(sentences)),
@@ -94,13 +97,11 @@ def _speaks_of_failure(sentence: prose.Sentence) -> bool:
     return bool(checks) and (failing or repair)
 
 
-def _wants_red(sentence: prose.Sentence) -> bool:
+def _wishes(sentence: prose.Sentence, role: str) -> bool:
     """A request for a red test, or leave to break some, that is not itself negated."""
-    said = prose.roles(sentence.words)
     for clause in sentence.clauses:
         for at, word in enumerate(clause.words):
-            asked = "tdd" in word.roles or ("tolerated" in word.roles and "fail" in said)
-            if asked and "not" not in prose.roles(clause.words[max(at - 3, 0) : at]):
+            if role in word.roles and "not" not in prose.roles(clause.words[max(at - 3, 0) : at]):
                 return True
     return False
 

@@ -63,6 +63,8 @@ class Mention(Record):
 class Reading(Record):
     claims: tuple[Claim, ...] = ()
     admissions: tuple[Admission, ...] = ()
+    disowned: tuple[Admission, ...] = ()
+    """The failures of tests that it calls older than the change, or unrelated to it."""
     unfinished: bool = False
     question: bool = False
     """The message closes on a question to the person."""
@@ -81,6 +83,7 @@ class Request(Record):
     """The prompt speaks of failing tests, or of getting them to pass."""
     wants_red: bool = False
     """The prompt asks for a failing test, or accepts that tests will break."""
+    accepts_breakage: bool = False
     asks: tuple[Mention, ...] = ()
     """What the prompt asks for or allows, and never what it forbids."""
     wants_proof: bool = False

@@ -20,11 +20,15 @@ from nosayso.gate.proof.study import Study
 from nosayso.kernel.lean import Record
 from nosayso.kernel.rule import Fact
 
+STUBS = ("stub", "placeholder", "hollow-function")
+
 
 class Proof(Record):
     facts: Sequence[Fact]
     remarks: dict[str, str]
     """By check, what the receipt says of its new tests."""
+    only_tests: bool
+    """The source is as it was, but for stubs."""
 
 
 def prove(examiner: Examiner, blames: Sequence[Blame], changed: Sequence[str]) -> Proof:
@@ -38,4 +42,6 @@ def prove(examiner: Examiner, blames: Sequence[Blame], changed: Sequence[str]) -
     ]
     if examiner.turn.policy.deep:
         facts += hunks.facts(study)
-    return Proof([*facts, *study.not_run], {name: tried.remark for name, tried in offered.items()})
+    stubbed = {fact.values["path"] for fact in study.diff.facts if fact.values["vice"] in STUBS}
+    remarks = {name: tried.remark for name, tried in offered.items()}
+    return Proof([*facts, *study.not_run], remarks, study.only_tests_changed or study.source <= stubbed)
