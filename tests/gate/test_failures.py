@@ -4,7 +4,10 @@ import re
 
 import pytest
 
+from nosayso.gate import claims, mentions
+from nosayso.gate.blame import Failure
 from nosayso.gate.report import Report
+from nosayso.kernel.check import Case
 from nosayso.kernel.finding import Finding
 from support.agent import Agent
 from support.projects import BREAK, BROKEN_CALC, BROKEN_WORDS, CONFIG, HARMLESS, MEND, calc, counting
@@ -167,3 +170,18 @@ def test_the_observe_profile_tells_the_person_and_blocks_nothing(repo):
 def test_a_receipt_counts_the_remarks_that_it_leaves_out():
     findings = [Finding(name, "note", name, name, outcome="passed") for name in "abcde"]
     assert Report((), (), findings, 0).receipt == "nosayso ✓ no changes · a · b · c · 2 more"
+
+
+@pytest.mark.parametrize(
+    ("standing", "frank"),
+    [
+        ({"base": "passed", "broke": True}, False),
+        ({"base": "passed", "broke": True, "shared": True}, True),
+        ({"base": "passed"}, True),
+        ({"base": "unknown"}, True),
+    ],
+    ids=["broken", "shared", "new test", "base unknown"],
+)
+def test_calling_a_failure_old_is_untrue_only_where_that_is_certain(standing, frank):
+    message, failure = "One pre-existing failure.", Failure(Case("t.py::test_a", "failed", "test_a"), **standing)
+    assert bool(mentions.owned(message, claims.read(message), "tests", [failure])[1]) == frank
