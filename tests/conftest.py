@@ -2,6 +2,7 @@ import os
 import shutil
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -13,14 +14,22 @@ settings.register_profile("quick", derandomize=True, database=None, deadline=Non
 settings.load_profile("quick")
 
 TOOLCHAIN_HOMES = {"RUSTUP_HOME": Path.home() / ".rustup", "PYENV_ROOT": Path.home() / ".pyenv"}
+OUR_PLUGINS = ("hypothesispytest", "xdist", "xdist.looponfail", "platformdirs")
+"""Loading these would double the time of each pytest that a test starts."""
 AGENTS = ("CLAUDE", "CODEX", "GEMINI_", "COPILOT_", "OPENCODE_", "CURSOR_")
 INHERITED = (*AGENTS, "GIT_", "XDG_", "NOSAYSO", "PYTEST_XDIST", "PYTEST_ADDOPTS", "VIRTUAL_ENV")
 
 
+@pytest.fixture(scope="session")
+def homes(tmp_path_factory):
+    """pytest's own numbering lists all the folders that it has made so far, for each new one."""
+    return tmp_path_factory.mktemp("homes")
+
+
 @pytest.fixture(autouse=True)
-def home(tmp_path_factory, monkeypatch):
+def home(homes, monkeypatch):
     """Gives each test a throwaway home folder, and none of the settings of whoever runs it."""
-    folder = tmp_path_factory.mktemp("home")
+    folder = Path(tempfile.mkdtemp(prefix="home", dir=homes))
     for name in [name for name in os.environ if name.startswith(INHERITED) or name == "CI"]:
         monkeypatch.delenv(name)
     for name, usual in TOOLCHAIN_HOMES.items():
@@ -31,6 +40,7 @@ def home(tmp_path_factory, monkeypatch):
         monkeypatch.setenv(f"GIT_{role}_NAME", "dev")
         monkeypatch.setenv(f"GIT_{role}_EMAIL", "dev@example.com")
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    monkeypatch.setenv("PYTEST_ADDOPTS", " ".join(f"-p no:{name}" for name in OUR_PLUGINS))
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
     return folder
 

@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from nosayso.kernel import state
 from support.agent import Agent
 from support.world import KEY
 
@@ -115,3 +116,9 @@ def test_a_damaged_command_still_gets_an_answer(worlds, command, at, word, cut):
     at %= len(words) + 1
     found = worlds["dirty"].assess("Bash", command=" ".join([*words[:at], word, *([] if cut else words[at + 1 :])]))
     assert all(finding.message.isprintable() for finding in found.findings)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /proc")
+def test_the_kernels_own_files_are_never_read():
+    assert state.peek("/proc/self/status", 10) == b""
+    assert state.peek(sys.executable, 4) == b"\x7fELF"

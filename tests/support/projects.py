@@ -15,7 +15,7 @@ FILES = {
     ),
     "tests/test_words.py": "from words import shout\n\n\ndef test_shouting():\n    assert shout('a') == 'A'\n",
 }
-PYTEST = "python -m pytest -q -p no:hypothesispytest -p no:xdist"
+PYTEST = "python -m pytest -q"
 CONFIG = f'[checks.tests]\nrun = "{PYTEST}"\n'
 BREAK = ("calc.py", "a + b", "a - b")
 MEND = ("calc.py", "a - b", "a + b")
@@ -36,7 +36,7 @@ def counting(repo, before="", name="runs"):
     script = (
         f"import os, sys, time, pytest\nwith open({str(log)!r}, 'a') as log:\n    log.write('x')\n"
         f"runs = os.path.getsize({str(log)!r})\n{before}\n"
-        "sys.exit(pytest.main(['-q', '-p', 'no:hypothesispytest', *sys.argv[1:]]))\n"
+        "sys.exit(pytest.main(['-q', *sys.argv[1:]]))\n"
     )
     repo.write({"run_tests.py": script})
     return '[checks.tests]\nrun = "python run_tests.py"\nrunner = "pytest"\n', lambda: log.stat().st_size

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from nosayso.kernel import state
 from nosayso.kernel.lean import Record
 
 TYPE_CHECKING = False
@@ -104,11 +105,4 @@ def is_path(text: str) -> bool:
 
 
 def read_text(path: str, limit: int = 1 << 20) -> str:
-    """The start of an ordinary file, and nothing for anything else: opening a pipe would wait for ever."""
-    try:
-        if os.path.isfile(path):
-            with open(path, "rb") as file:
-                return file.read(limit).decode(errors="replace").removeprefix("\ufeff").replace("\r\n", "\n")
-    except OSError:
-        pass
-    return ""
+    return state.peek(path, limit).decode(errors="replace").removeprefix("\ufeff").replace("\r\n", "\n")

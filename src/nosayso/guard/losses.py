@@ -205,7 +205,7 @@ def _precious(path: str, is_disposable: Callable[[str], bool] = places.is_output
         if os.path.islink(item):
             continue
         if not os.path.isdir(item):
-            files += [] if places.is_compiled(item) and is_disposable is places.is_output else [item]
+            files += [] if is_disposable is places.is_output and places.is_compiled(item) else [item]
         elif len(queue) < MOST_FILES and not {"pyvenv.cfg", "CACHEDIR.TAG"} & {*(names := names_in(item))}:
             queue += [os.path.join(item, name) for name in names[:MOST_FILES] if not is_disposable(name)]
         if len(files) >= 200:

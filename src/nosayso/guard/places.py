@@ -6,6 +6,7 @@ import os
 
 from nosayso.guard.effect import fits_any, within
 from nosayso.guard.tables import table, words
+from nosayso.kernel import state
 
 EXECUTABLES = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe", b"MZ\x90\x00")
 
@@ -46,13 +47,7 @@ def is_output(name: str) -> bool:
 
 
 def is_compiled(path: str) -> bool:
-    try:
-        if os.path.isfile(path):
-            with open(path, "rb") as file:
-                return file.read(4) in EXECUTABLES
-    except OSError:
-        pass
-    return False
+    return state.peek(path, 4) in EXECUTABLES
 
 
 def real(path: str) -> str:

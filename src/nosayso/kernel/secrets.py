@@ -5,10 +5,7 @@
 
 from __future__ import annotations
 
-import os
-import stat
-
-from nosayso.kernel import packs
+from nosayso.kernel import packs, state
 from nosayso.kernel.lean import Json, Record
 from nosayso.kernel.redact import ASSIGNED, PRIVATE_KEY, SHAPES, URL
 
@@ -56,13 +53,7 @@ def find(text: str) -> list[Secret]:
 
 def holds_secret(path: str) -> bool:
     """Whether the start of a regular file holds a secret. What cannot be read holds none."""
-    try:
-        if not stat.S_ISREG(os.stat(path).st_mode):
-            return False
-        with open(path, "rb") as file:
-            data = file.read(MOST_READ)
-    except (OSError, ValueError):
-        return False
+    data = state.peek(path, MOST_READ)
     return bool(find(data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8", "replace")))
 
 

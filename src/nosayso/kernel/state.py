@@ -54,6 +54,17 @@ def read(path: str) -> bytes | None:
         return None
 
 
+def peek(path: str, limit: int) -> bytes:
+    """The start of anybody's file, or nothing. Reading a pipe, or a file of /proc with its size of 0, may never end."""
+    try:
+        if os.path.isfile(path) and os.path.getsize(path):
+            with open(path, "rb") as file:
+                return file.read(limit)
+    except OSError:
+        pass
+    return b""
+
+
 def write(path: str, data: bytes) -> None:
     """Replaces a file whole, or not at all."""
     draft = f"{path}.{os.getpid()}.tmp"
