@@ -21,9 +21,10 @@ INHERITED = (*AGENTS, "GIT_", "XDG_", "NOSAYSO", "PYTEST_XDIST", "PYTEST_ADDOPTS
 
 
 @pytest.fixture(scope="session")
-def homes(tmp_path_factory):
-    """pytest's own numbering lists all the folders that it has made so far, for each new one."""
-    return tmp_path_factory.mktemp("homes")
+def homes():
+    """Not pytest's own: it lists all its folders for each new one, and its paths are too long for Chromium's socket."""
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        yield os.path.realpath(folder)
 
 
 @pytest.fixture(autouse=True)

@@ -9,7 +9,7 @@ import click
 
 from nosayso.harnesses.setup import Scope
 from nosayso.install.changes import Change
-from nosayso.install.health import Hooks
+from nosayso.install.health import Hooks, uncached
 from nosayso.kernel.check import Check
 from nosayso.kernel.check.environment import missing_program
 
@@ -53,7 +53,9 @@ def check_lines(checks: list[Check], root: str) -> Iterator[str]:
         remark = "; ".join(filter(None, [*remarks, "the agent's to run" if check.by == "agent" else ""]))
         line = f"  {check.name:{width}}  {check.run}" + (f"  ({remark})" if remark else "")
         yield printable(line)
-        if program := missing_program(check, root):
+        with uncached():
+            program = missing_program(check, root)
+        if program:
             yield printable(
                 f"  {'':{width}}  ! {program} is not installed, so this check will be reported as unchecked"
             )
