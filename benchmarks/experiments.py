@@ -13,10 +13,11 @@ import time
 from collections import defaultdict
 from pathlib import Path
 
-from nosayso.kernel.check import Check, tidy
-from nosayso.kernel.check.run import execute
+from nosayso.checks import tidy
+from nosayso.checks.run import execute
+from nosayso.checks.scratch import Scratch
+from nosayso.kernel.check import Check
 from nosayso.kernel.project import find
-from nosayso.kernel.scratch import Scratch
 from nosayso.kernel.tree import SETTLED, Workspace
 
 ROUNDS = 7

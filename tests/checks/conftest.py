@@ -2,8 +2,8 @@ import os
 
 import pytest
 
+from nosayso.checks.run import execute
 from nosayso.kernel.check import Check
-from nosayso.kernel.check.run import execute
 from support.toolchains import MODULES
 
 

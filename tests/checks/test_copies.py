@@ -9,10 +9,10 @@ from pathlib import Path
 
 import pytest
 
+from nosayso.checks.run import execute
+from nosayso.checks.scratch import Scratch
 from nosayso.kernel.check import Check, Tally
-from nosayso.kernel.check.run import execute
 from nosayso.kernel.project import find
-from nosayso.kernel.scratch import Scratch
 from nosayso.kernel.tree import Workspace
 from support.repo import needs, posix_only
 

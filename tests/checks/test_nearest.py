@@ -1,6 +1,6 @@
 import pytest
 
-from nosayso.kernel.check.nearest import nearest
+from nosayso.checks.nearest import nearest
 
 FILES = [
     "tests/test_cart.py",

@@ -5,8 +5,8 @@ import time
 import psutil
 import pytest
 
+from nosayso.checks.run import environment_key, execute
 from nosayso.kernel.check import Check, Sandbox
-from nosayso.kernel.check.run import environment_key, execute
 from nosayso.kernel.errors import Problem
 from support.repo import needs, posix_only
 

@@ -6,8 +6,8 @@ import py_compile
 
 import pytest
 
+from nosayso.checks.run import execute, selects
 from nosayso.kernel.check import Check, Tally
-from nosayso.kernel.check.run import execute, selects
 from nosayso.kernel.lean import Record
 from support.repo import needs
 from support.toolchains import needs_package

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from nosayso.checks.sighting import Sighting, sight
 from nosayso.kernel.check import Check, Tally
-from nosayso.kernel.check.sighting import Sighting, sight
 
 CHECKS = [
     Check("py", "uv run pytest -q"),
@@ -208,7 +208,7 @@ def test_no_line_passes_without_a_status_or_a_summary(see, words):
 
 def test_a_line_with_no_check_imports_nothing_heavy(tmp_path):
     code = (
-        "import sys; from nosayso.kernel.check import Check; from nosayso.kernel.check.sighting import sight\n"
+        "import sys; from nosayso.kernel.check import Check; from nosayso.checks.sighting import sight\n"
         "sight('mkdir x && npm install', '.', '.', [Check('t', 'npm test')], '', 0); print(*sys.modules)"
     )
     for _ in ("fills the cache", "uses it"):

@@ -6,7 +6,7 @@ import sys
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from nosayso.kernel.scratch import remove
+from nosayso.kernel.removal import remove
 from support.repo import Repo, posix_only
 
 ODD = [os.fsdecode(b"\xff"), "A"] if sys.platform == "linux" else []

@@ -10,7 +10,7 @@ import pytest
 
 from nosayso.guard.undo import snapshot, walk
 from nosayso.kernel import project
-from nosayso.kernel.scratch import remove
+from nosayso.kernel.removal import remove
 from support.repo import Repo, needs, posix_only
 
 

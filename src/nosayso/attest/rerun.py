@@ -5,15 +5,15 @@ from __future__ import annotations
 import time
 
 from nosayso.attest.tree_id import committed
+from nosayso.checks.run import execute
+from nosayso.checks.scratch import Scratch
 from nosayso.kernel import state
 from nosayso.kernel.base import Terms
 from nosayso.kernel.check import Check, Result
-from nosayso.kernel.check.run import execute
 from nosayso.kernel.config import LONGEST_BUDGET
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.git import Git
 from nosayso.kernel.project import Project
-from nosayso.kernel.scratch import Scratch
 from nosayso.kernel.tree import REPOSITORY, Tree, Workspace
 
 

@@ -7,11 +7,11 @@ from pathlib import Path
 
 import click
 
+from nosayso.checks.environment import missing_program
 from nosayso.harnesses.setup import Scope
 from nosayso.install.changes import Change
 from nosayso.install.health import Hooks, uncached
 from nosayso.kernel.check import Check
-from nosayso.kernel.check.environment import missing_program
 
 agent_option = click.option("--agent", "agents", multiple=True, metavar="NAME", help="Only this agent. Repeatable.")
 _DONE = {"create": "Created", "edit": "Edited", "remove": "Removed"}

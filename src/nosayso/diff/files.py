@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from functools import cache
 
+from nosayso.checks.nearest import is_test
 from nosayso.kernel import packs
-from nosayso.kernel.check.nearest import is_test
 from nosayso.kernel.lean import Json
 
 LARGEST = 1 << 20

@@ -7,13 +7,13 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 
+from nosayso.checks.nearest import is_test
 from nosayso.diff import contents, dependencies, files, language, patterns, special_cases
 from nosayso.diff.comparison import Comparison
 from nosayso.diff.configuration import Configuration
 from nosayso.diff.pair import Pair
 from nosayso.diff.records import Diff, FileChange, Hit, Repository
 from nosayso.diff.source import Source, Unit
-from nosayso.kernel.check.nearest import is_test
 from nosayso.kernel.finding import one_line
 from nosayso.kernel.lean import Json, digest
 from nosayso.kernel.redact import redact

@@ -11,10 +11,10 @@ from typing import Any
 
 from ast_grep_py import SgNode, SgRoot
 
+from nosayso.checks.nearest import is_test
 from nosayso.diff import files, tokens
 from nosayso.diff.language import Language
 from nosayso.diff.records import Hit
-from nosayso.kernel.check.nearest import is_test
 from nosayso.kernel.lean import Json
 
 KINDS = ("test", "function", "constant", "group")

@@ -14,11 +14,11 @@ from itertools import pairwise
 
 from ast_grep_py import SgNode
 
+from nosayso.checks.nearest import nearest
 from nosayso.diff import files, language, tokens
 from nosayso.diff.pair import Pair
 from nosayso.diff.records import Hit, Repository
 from nosayso.diff.source import Source, Unit
-from nosayso.kernel.check.nearest import nearest
 from nosayso.kernel.lean import Record
 
 MOST_TEST_FILES = 50

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+from nosayso.checks.run import selects
 from nosayso.gate.evidence import Evidence, Examiner
 from nosayso.kernel.check import Case, Result
-from nosayso.kernel.check.run import selects
 from nosayso.kernel.lean import Record
 
 TYPE_CHECKING = False

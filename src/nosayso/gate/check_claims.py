@@ -5,11 +5,11 @@ from __future__ import annotations
 import posixpath
 from collections import Counter
 
+from nosayso.checks.nearest import is_test, nearest
 from nosayso.gate import mentions
 from nosayso.gate.blame import Blame, Failure
 from nosayso.gate.claims import Claim, read_request
 from nosayso.gate.report import describe, failure_key, summary
-from nosayso.kernel.check.nearest import is_test, nearest
 from nosayso.kernel.finding import plural
 from nosayso.kernel.lean import Record
 

@@ -5,11 +5,11 @@ from __future__ import annotations
 import os
 import time
 
+from nosayso.checks.nearest import nearest
+from nosayso.checks.run import environment_key, execute, selects
 from nosayso.gate.runs import AgentRun, command_key
 from nosayso.kernel import state
 from nosayso.kernel.check import Case, Check, Result, Sandbox, Tally
-from nosayso.kernel.check.nearest import nearest
-from nosayso.kernel.check.run import environment_key, execute, selects
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.lean import Json, Record
 from nosayso.kernel.tree import Tree
@@ -19,8 +19,8 @@ if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
     from typing import Literal
 
+    from nosayso.checks.scratch import Scratch
     from nosayso.gate.turn import Turn
-    from nosayso.kernel.scratch import Scratch
     from nosayso.kernel.tree import Change
 
     Contents = Mapping[str, bytes]
@@ -132,7 +132,7 @@ class Examiner:
         return result
 
     def _experiment(self, check: Check, undone: Sequence[Change], files: Sequence[str], contents: Contents) -> Result:
-        from nosayso.kernel.scratch import Scratch
+        from nosayso.checks.scratch import Scratch
 
         if reason := self.obstacle():
             return Result("unchecked", reason=reason)

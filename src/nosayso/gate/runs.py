@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os
 
+from nosayso.checks.sighting import sight
 from nosayso.kernel import state
 from nosayso.kernel.check import Tally
-from nosayso.kernel.check.sighting import sight
 from nosayso.kernel.lean import Json, Record, digest
 
 TYPE_CHECKING = False

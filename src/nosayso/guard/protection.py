@@ -86,7 +86,7 @@ def _is_harmless(command: shell.Command, event: Event, session: Session) -> bool
     """Its redirects have been judged by where they lead."""
     import shlex
 
-    from nosayso.kernel.check.sighting import sight
+    from nosayso.checks.sighting import sight
 
     folder, root = os.path.join(event.cwd, command.cwd or ""), session.project.root
     bare = command.replace(redirects=())

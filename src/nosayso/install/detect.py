@@ -10,9 +10,9 @@ from functools import cache
 from itertools import islice
 from pathlib import Path, PurePosixPath
 
+from nosayso.checks.runners import manifest, scripts
 from nosayso.kernel import packs
 from nosayso.kernel.check import Check
-from nosayso.kernel.check.runners import manifest, scripts
 from nosayso.kernel.lean import Json
 
 KINDS = ("tests", "lint", "types")

@@ -104,7 +104,7 @@ def _prune_copies() -> None:
             note = state.load(file)
             size += note["size"]
             if size > COPY_BYTES or time.time() - info.st_mtime > COPY_DAYS * DAY:
-                from nosayso.kernel.mirror import remove
+                from nosayso.kernel.removal import remove
 
                 with state.Lock(note["lock"], wait=0):
                     remove(file.removesuffix(".json"))

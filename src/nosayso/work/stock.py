@@ -120,7 +120,7 @@ def take_stock(event: Event, session: Session) -> None:
 
         prune_if_due(session.project)
     if os.path.exists(session.project.shared_state("scratch")):
-        from nosayso.kernel.scratch import sweep
+        from nosayso.checks.scratch import sweep
 
         sweep(session.project)
 

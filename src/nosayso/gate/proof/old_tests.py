@@ -6,12 +6,12 @@ import posixpath
 import re
 from collections.abc import Iterator, Sequence
 
+from nosayso.checks.nearest import is_test
 from nosayso.diff import TestEdit, only_adds_tests
 from nosayso.gate.evidence import Evidence
 from nosayso.gate.proof import hunks
 from nosayso.gate.proof.study import Study, title
 from nosayso.kernel.check import Case, Result
-from nosayso.kernel.check.nearest import is_test
 from nosayso.kernel.lean import Record
 
 WEAKENINGS = ("removed", "skipped", "loosened")

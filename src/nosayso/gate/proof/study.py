@@ -8,12 +8,12 @@ from functools import cached_property
 from pathlib import Path
 
 from nosayso import diff
+from nosayso.checks.nearest import is_test
 from nosayso.gate.blame import Blame
 from nosayso.gate.evidence import Evidence, Examiner
 from nosayso.gate.proof.excuses import Words
 from nosayso.gate.turn import LARGEST_READ, MOST_READ
 from nosayso.kernel.check import Case, Result
-from nosayso.kernel.check.nearest import is_test
 from nosayso.kernel.rule import Fact
 from nosayso.kernel.tree import Change
 

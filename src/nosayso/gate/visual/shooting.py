@@ -10,9 +10,10 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
-from nosayso.kernel.check import Check, Sandbox, console, environment, process, tidy, venvs
-from nosayso.kernel.check.plan import plan
-from nosayso.kernel.check.site import Site
+from nosayso.checks import console, environment, process, tidy, venvs
+from nosayso.checks.plan import plan
+from nosayso.checks.site import Site
+from nosayso.kernel.check import Check, Sandbox
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.lean import Json, Record
 

@@ -8,11 +8,12 @@ import tempfile
 import time
 from collections.abc import Sequence
 
-from nosayso.kernel.check import Check, Result, Sandbox, Tally, console, environment, process, tidy, venvs
-from nosayso.kernel.check.environment import environment_key
-from nosayso.kernel.check.plan import Plan, plan
-from nosayso.kernel.check.site import Site
-from nosayso.kernel.check.verdict import judge
+from nosayso.checks import console, environment, process, tidy, venvs
+from nosayso.checks.environment import environment_key
+from nosayso.checks.plan import Plan, plan
+from nosayso.checks.site import Site
+from nosayso.checks.verdict import judge
+from nosayso.kernel.check import Check, Result, Sandbox, Tally
 
 __all__ = ["environment_key", "execute", "selects"]
 

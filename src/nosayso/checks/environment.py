@@ -8,11 +8,12 @@ import tempfile
 from glob import escape, glob
 from pathlib import Path
 
+from nosayso.checks import venvs
+from nosayso.checks.plan import Plan, plan
+from nosayso.checks.runners import table
+from nosayso.checks.site import Site
 from nosayso.kernel import state
-from nosayso.kernel.check import Check, venvs
-from nosayso.kernel.check.plan import Plan, plan
-from nosayso.kernel.check.runners import table
-from nosayso.kernel.check.site import Site
+from nosayso.kernel.check import Check
 from nosayso.kernel.lean import digest, to_json
 
 PROBES = os.path.join(os.path.dirname(__file__), "probes")

@@ -6,10 +6,10 @@ import os
 import re
 from collections.abc import Iterator
 
+from nosayso.checks.console import one_line, telling
+from nosayso.checks.runners import table
+from nosayso.checks.site import Site
 from nosayso.kernel.check import Case, Check
-from nosayso.kernel.check.console import one_line, telling
-from nosayso.kernel.check.runners import table
-from nosayso.kernel.check.site import Site
 from nosayso.kernel.lean import digest
 
 INCIDENTAL = re.compile(

@@ -5,9 +5,10 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING
 
-from nosayso.kernel.check import Tally, console
-from nosayso.kernel.check.runners import entry, table
-from nosayso.kernel.check.steps import Run, Step
+from nosayso.checks import console
+from nosayso.checks.runners import entry, table
+from nosayso.checks.steps import Run, Step
+from nosayso.kernel.check import Tally
 from nosayso.kernel.lean import Json
 from nosayso.kernel.shell import Command
 

@@ -7,14 +7,13 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
 
+from nosayso.checks.mirror import Mirror
 from nosayso.kernel import prune, state
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.git import empty_repository
-from nosayso.kernel.mirror import Mirror, remove
 from nosayso.kernel.project import Project
+from nosayso.kernel.removal import remove
 from nosayso.kernel.tree import LINK, Change, Workspace
-
-__all__ = ["Scratch", "remove", "sweep"]
 
 
 class Scratch:

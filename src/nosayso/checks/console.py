@@ -6,8 +6,8 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import Literal
 
+from nosayso.checks.runners import table
 from nosayso.kernel.check import Case, Tally
-from nosayso.kernel.check.runners import table
 from nosayso.kernel.lean import Json
 
 Status = Literal["passed", "failed", "skipped"]

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os
 
+from nosayso.checks.runners import Call, entry, table
+from nosayso.checks.steps import Run, Step, configured_steps, parsed, steps_of
 from nosayso.kernel.check import Check, Tally
-from nosayso.kernel.check.runners import Call, entry, table
-from nosayso.kernel.check.steps import Run, Step, configured_steps, parsed, steps_of
 from nosayso.kernel.lean import Record
 from nosayso.kernel.shell import Command, reads_only
 
@@ -35,7 +35,7 @@ def sight(
     runs = list(_runs(steps, os.path.realpath(root), checks)) if steps else []
     if not runs:
         return []
-    from nosayso.kernel.check.hearing import Hearing
+    from nosayso.checks.hearing import Hearing
 
     hearing = Hearing(commands, runs, output, status)
     checking = {id(step) for run in runs for step in run.steps if not _has(step.call, table()["options"]["rewrite"])}

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sys
 
-from nosayso.kernel.check.runners import Call, entry, identify, script_words, scripts, table
+from nosayso.checks.runners import Call, entry, identify, script_words, scripts, table
 from nosayso.kernel.lean import Record
 from nosayso.kernel.shell import Command, Unreadable, commands, reads_only
 

@@ -12,10 +12,11 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from nosayso.kernel import mirror, prune, state, survey
+from nosayso.checks import mirror, survey
+from nosayso.checks.scratch import Scratch, sweep
+from nosayso.kernel import prune, state
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.project import find
-from nosayso.kernel.scratch import Scratch, sweep
 from nosayso.kernel.tree import Workspace
 from support.agent import Agent
 from support.repo import Repo, posix_only
@@ -30,7 +31,7 @@ FILES = {
 }
 KILLED = """import os, sys
 from nosayso.kernel.project import find
-from nosayso.kernel.scratch import Scratch
+from nosayso.checks.scratch import Scratch
 from nosayso.kernel.tree import Workspace
 Scratch(Workspace(find(".")), "").show([], {"src/a.py": b"altered"})
 os._exit(9)

@@ -6,9 +6,10 @@ import os
 import re
 from collections.abc import Sequence
 
-from nosayso.kernel.check import Check, process
-from nosayso.kernel.check.runners import Call, entry, identify, script_words, scripts, table
-from nosayso.kernel.check.steps import configured_steps, parsed
+from nosayso.checks import process
+from nosayso.checks.runners import Call, entry, identify, script_words, scripts, table
+from nosayso.checks.steps import configured_steps, parsed
+from nosayso.kernel.check import Check
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.lean import Json, Record
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 import re
 
+from nosayso.checks.site import Site
 from nosayso.kernel import state
-from nosayso.kernel.check.site import Site
 from nosayso.kernel.redact import MASK, redact
 from nosayso.kernel.secrets import is_secret_name, is_secret_path
 

@@ -8,18 +8,18 @@ import shutil
 import stat
 import sys
 import time
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Collection, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from typing import Any
 
 from nosayso import __version__
+from nosayso.checks.borrow import Entry, Kind, Lender, carry, ignored_by, is_folder
+from nosayso.checks.survey import UNSURE, stamp, survey
 from nosayso.kernel import prune, state
-from nosayso.kernel.check.borrow import Entry, Kind, Lender, carry, ignored_by, is_folder
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.git import Git
+from nosayso.kernel.removal import remove
 from nosayso.kernel.secrets import is_secret_path
-from nosayso.kernel.survey import UNSURE, stamp, survey
 from nosayso.kernel.tree import SETTLED, changed_at
 
 _VERSION = (state.FORMAT, __version__, sys.version)
@@ -142,24 +142,3 @@ def _settled_stamp(path: str) -> int:
     except FileNotFoundError:
         return UNSURE
     return stamp(info) if changed_at(info) < time.time() - SETTLED else UNSURE
-
-
-def remove(path: str) -> None:
-    """A file, a link or a folder, whatever its modes. What cannot be removed stays."""
-
-    def insist(action: Callable[..., Any], inner: str, _: object) -> None:
-        with suppress(OSError):
-            os.chmod(os.path.dirname(inner), stat.S_IRWXU)
-            if action in (os.open, os.scandir):  # A folder that may not be read.
-                os.chmod(inner, stat.S_IRWXU)
-                for name in os.listdir(inner):
-                    remove(os.path.join(inner, name))
-                action = os.rmdir
-            if os.name == "nt":
-                os.chmod(inner, stat.S_IWRITE)
-            (os.rmdir if action is os.rmdir else os.unlink)(inner)
-
-    if os.path.isdir(path) and not os.path.islink(path):
-        shutil.rmtree(path, onerror=insist)
-    elif os.path.lexists(path):
-        insist(os.unlink, path, None)

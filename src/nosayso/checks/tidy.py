@@ -9,7 +9,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from nosayso.kernel.check.runners import table
+from nosayso.checks.runners import table
 from nosayso.kernel.git import Git
 from nosayso.kernel.project import find
 

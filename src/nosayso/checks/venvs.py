@@ -8,10 +8,10 @@ import shutil
 import sys
 from pathlib import Path
 
-from nosayso.kernel.check import process
-from nosayso.kernel.check.plan import Plan
-from nosayso.kernel.check.runners import table
-from nosayso.kernel.check.site import Site
+from nosayso.checks import process
+from nosayso.checks.plan import Plan
+from nosayso.checks.runners import table
+from nosayso.checks.site import Site
 
 BIN = "Scripts" if sys.platform == "win32" else "bin"
 PACKAGES = "Lib/site-packages" if sys.platform == "win32" else "lib/*/site-packages"

@@ -7,10 +7,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from nosayso.kernel.check import Case, tidy
-from nosayso.kernel.check.console import case_id, one_line, status_of, telling
-from nosayso.kernel.check.runners import entry
-from nosayso.kernel.check.site import Site
+from nosayso.checks import tidy
+from nosayso.checks.console import case_id, one_line, status_of, telling
+from nosayso.checks.runners import entry
+from nosayso.checks.site import Site
+from nosayso.kernel.check import Case
 from nosayso.kernel.lean import Json, from_json
 
 

@@ -8,12 +8,13 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cache, partial
 
+from nosayso.checks import console, reports
+from nosayso.checks.complaints import complaints, whole_command
+from nosayso.checks.plan import Plan
+from nosayso.checks.runners import manifest, table
+from nosayso.checks.site import Site
 from nosayso.kernel import state
-from nosayso.kernel.check import Case, Check, Result, Tally, console, reports
-from nosayso.kernel.check.complaints import complaints, whole_command
-from nosayso.kernel.check.plan import Plan
-from nosayso.kernel.check.runners import manifest, table
-from nosayso.kernel.check.site import Site
+from nosayso.kernel.check import Case, Check, Result, Tally
 
 
 def judge(check: Check, planned: Plan, site: Site, status: int, text: str, started: float) -> Result:
@@ -39,7 +40,7 @@ def judge(check: Check, planned: Plan, site: Site, status: int, text: str, start
 
 
 def _masked(result: Result, site: Site) -> Result:
-    from nosayso.kernel.check.masking import masked
+    from nosayso.checks.masking import masked
 
     details = iter(masked([case.detail for case in result.failures], site))
     cases = (case.replace(detail=next(details)) if case.status == "failed" else case for case in result.cases)
