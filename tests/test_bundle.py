@@ -12,9 +12,9 @@ SCRIPT = """
 import sys
 sys.path.append(sys.argv[1])
 from nosayso.bundle import Bundle
-sys.meta_path.insert(0, Bundle(sys.argv[1]))
+Bundle(sys.argv[1]).serve_imports()
 from nosayso.extra import part
-print(part.VALUE, type(part.__loader__).__name__)
+print(part.VALUE, "source" if part.__spec__ else "bundle")
 """
 
 
@@ -33,9 +33,9 @@ def twice(site):
 
 
 def test_an_upgrade_is_seen_at_once_and_bundled_for_the_next_hook(site):
-    assert twice(site) == ["1 SourceFileLoader", "1 Bundle"]
+    assert twice(site) == ["1 source", "1 bundle"]
     site.write({"nosayso/extra/part.py": "VALUE = 22\n"})
-    assert twice(site) == ["22 SourceFileLoader", "22 Bundle"]
+    assert twice(site) == ["22 source", "22 bundle"]
 
 
 @pytest.mark.parametrize("kept", [0, 4, 50, -10])
@@ -43,4 +43,4 @@ def test_a_bundle_that_was_cut_short_is_made_again(site, kept):
     twice(site)
     [file] = site.path.glob("bytecode-*")
     file.write_bytes(file.read_bytes()[:kept])
-    assert twice(site) == ["1 SourceFileLoader", "1 Bundle"]
+    assert twice(site) == ["1 source", "1 bundle"]

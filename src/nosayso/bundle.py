@@ -1,18 +1,16 @@
-"""The package's bytecode in one file. A hook loads some forty modules, and finding each costs as much as running it.
+"""The package's bytecode in one file. A hook loads some forty modules, and importlib takes longer than they do.
 
 A module whose source has changed is never taken from it: the file is made again.
 """
 
+import builtins
 import marshal
 import os
 import sys
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from importlib.machinery import ModuleSpec
-    from types import ModuleType
-else:
-    ModuleSpec = type(__spec__)
+    from typing import Any
 
 PACKAGE = os.path.dirname(__file__)
 HEAD = 8
@@ -20,34 +18,53 @@ HEAD = 8
 
 
 class Bundle:
-    """An import finder and loader. The index has, by module: its file, that file's stamp, and where its code is."""
+    """The index has, by module: the end of its file's name, that file's stamp, and where its code is."""
 
     def __init__(self, folder: str) -> None:
         self.path = os.path.join(folder, f"bytecode-{sys.hexversion:x}")
-        self.index: dict[str, tuple[str, object, int, int]] = {}
+        self.index: dict[str, tuple[str, int, int, int]] = {}
         try:
             self._open()
         except (OSError, EOFError, ValueError, TypeError):
             self._renew()
 
-    def find_spec(self, name: str, *_context: object) -> ModuleSpec | None:
-        if name not in self.index:
-            return None
-        file, stamp, _, _ = self.index[name]
-        if _stamp(file) != stamp:
+    def serve_imports(self) -> None:
+        """Each import statement still ends in the usual way, and finds the module there already."""
+        usual, modules = builtins.__import__, sys.modules
+
+        def importing(
+            name: str, globals: "Any" = None, locals: "Any" = None, fromlist: "Any" = (), level: int = 0
+        ) -> "Any":
+            if name in self.index and not level:
+                for wanted in (name, *[f"{name}.{part}" for part in fromlist or ()]):
+                    if wanted in self.index and wanted not in modules:
+                        self._load(wanted)
+            return usual(name, globals, locals, fromlist, level)
+
+        builtins.__import__ = importing
+
+    def _load(self, name: str) -> None:
+        parent, _, child = name.rpartition(".")
+        if parent not in sys.modules:
+            __import__(parent)
+        if name in sys.modules or name not in self.index:
+            return
+        ending, stamp, start, length = self.index[name]
+        place = PACKAGE + name.removeprefix("nosayso").replace(".", os.sep)
+        if _stamp(place + ending) != stamp:
             self._renew()
-            return None
-        spec = ModuleSpec(name, self, origin=file)  # type: ignore[arg-type]
-        spec.submodule_search_locations = [os.path.dirname(file)] if file.endswith("__init__.py") else None
-        return spec
-
-    def create_module(self, _: ModuleSpec) -> None:
-        return None
-
-    def exec_module(self, module: "ModuleType") -> None:
-        module.__file__, _, start, length = self.index[module.__name__]
+            return
+        module = sys.modules[name] = type(sys)(name)
+        module.__file__ = place + ending
+        if ending != ".py":
+            module.__path__ = [place]
         self.file.seek(self.base + start)
-        exec(marshal.loads(self.file.read(length)), module.__dict__)
+        try:
+            exec(marshal.loads(self.file.read(length)), module.__dict__)
+        except BaseException:
+            del sys.modules[name]
+            raise
+        setattr(sys.modules[parent], child, module)
 
     def _open(self) -> None:
         self.file = open(self.path, "rb", buffering=0)  # noqa: SIM115
@@ -79,16 +96,17 @@ def write(path: str) -> None:
     for folder, _, names in os.walk(PACKAGE):
         for file in (os.path.join(folder, name) for name in names if name.endswith(".py")):
             name = f"nosayso{file[len(PACKAGE) : -3]}".replace(os.sep, ".").removesuffix(".__init__")
+            ending = f"{os.sep}__init__.py" if file.endswith("__init__.py") else ".py"
             stamp, data = _stamp(file), marshal.dumps(SourceFileLoader(name, file).get_code(name))
-            index[name] = file, stamp, len(code), len(data)
+            index[name] = ending, stamp, len(code), len(data)
             code += data
     head = marshal.dumps((PACKAGE, len(code), index))
     state.write(path, b"%0*d" % (HEAD, len(head)) + head + code)
 
 
-def _stamp(file: str) -> tuple[int, int] | None:
+def _stamp(file: str) -> int:
     try:
         info = os.stat(file)
     except FileNotFoundError:
-        return None
-    return info.st_mtime_ns, info.st_size
+        return 0
+    return hash((info.st_mtime_ns, info.st_size))

@@ -5,7 +5,6 @@ Only a verdict may block. Whatever goes wrong here, the exit status is 0 and the
 
 from __future__ import annotations
 
-import gc
 import os
 import sys
 import time
@@ -34,7 +33,6 @@ UNREAD = "unreadable"
 def main(arguments: Sequence[str]) -> NoReturn:
     """`arguments` are the agent's name and the hook's scope (local, user or shared). Any others are ignored."""
     agent, scope, *_ = *arguments, "", ""
-    gc.set_threshold(100_000)  # At the usual 700 objects, collecting takes a tenth of a short hook's time.
     replies = os.dup(1)
     os.dup2(2, 1)  # One stray line from a module would void the reply.
     try:

@@ -11,6 +11,9 @@ if TYPE_CHECKING:
     from nosayso.kernel.finding import Verdict
     from nosayso.kernel.session import Session
 
+LOOKING = frozenset(("cat", "cd", "echo", "gh", "git", "grep", "head", "ls", "pwd", "rg", "sed", "sort", "tail", "wc"))
+"""The programs with which agents most often only look around."""
+
 
 def handle(event: Event, session: Session) -> Verdict | None:
     if not session.project.bounded:
@@ -21,11 +24,19 @@ def handle(event: Event, session: Session) -> Verdict | None:
         return at_stop(event, session)
     if event.kind == "call":
         return _before_push(event, session)
-    if event.kind == "result" and event.action == "shell" and not event.background:
+    if event.kind == "result" and event.action == "shell" and not event.background and _may_run_a_check(event, session):
         from nosayso.gate.runs import note_runs
 
         note_runs(event, session)
     return None
+
+
+def _may_run_a_check(event: Event, session: Session) -> bool:
+    """Spares the shell reader. A separator in quotes only makes this say yes."""
+    pieces = event.text[:10_000].translate(dict.fromkeys(b"|&;(`", "\n")).splitlines()
+    programs = {word for piece in pieces for word in piece.split()[:1]}
+    configured = {table["run"].split()[0] for table in session.policy.check_tables if table["run"].strip()}
+    return len(event.text) > 10_000 or not programs <= LOOKING - configured
 
 
 def _before_push(event: Event, session: Session) -> Verdict | None:

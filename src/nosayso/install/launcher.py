@@ -29,6 +29,9 @@ _START = (
 )
 _SOURCE = """\
 # Written by `nosayso init`, and again by `nosayso repair`.
+import gc
+
+gc.set_threshold(100_000)  # At the usual 700 objects, collecting takes a tenth of a short hook's time.
 import os
 import sys
 
@@ -37,7 +40,7 @@ sys.executable = os.fsdecode({executable!a})
 try:
     from nosayso.bundle import Bundle
 
-    sys.meta_path.insert(0, Bundle(os.path.dirname(__file__)))
+    Bundle(os.path.dirname(__file__)).serve_imports()
     from nosayso.kernel import state
 
     state.pinned = os.fsdecode({state!a})
