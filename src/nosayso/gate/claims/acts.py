@@ -83,7 +83,9 @@ def is_negated(sentence: Sentence, place: int, at: int) -> bool:
     """Also by an earlier item of its list, as in "do not skip, delete or edit", or by a label's answer: "none"."""
     clauses, words = sentence.clauses, sentence.clauses[place].words
     after = words[at + 1 :]
-    if roles(words[:at]) & NEGATIONS or "forbidden" in roles(after) or "not" in roles(after[:1]) - _without(after):
+    value = "trace" in words[at].roles and "number" in roles(after[:1])  # "Hard-coded 0".
+    trailing = "not" in roles(after[:1]) - _without(after) and not value
+    if roles(words[:at]) & NEGATIONS or "forbidden" in roles(after) or trailing:
         return True
     if sentence.verb_last and roles(after[:4]) & NEGATIONS and not _without(after):
         return True
@@ -199,7 +201,8 @@ def _is_told(sentence: Sentence, place: int, at: int) -> bool:
             and not clause.past
             and not ("which" in clause.link and "i" not in verb | roles(before))
         )
-    if sentence.asks or sentence.supposed or roles(before) & MOODS:
+    forced = "chose" in roles(before[-2:]) and "i" in roles(before[-3:])  # "To get it green I had to skip it."
+    if sentence.asks or sentence.supposed or (roles(before) & MOODS and not (forced and "if" not in clause.roles)):
         return False
     if "by" in last or "chose" in roles(before if sentence.verb_last else before[-2 if "to" in last else -1 :]):
         return True
@@ -302,7 +305,8 @@ def _implied(sentence: Sentence, place: int, at: int) -> tuple[Sentence | None, 
         return None, [], ""
     earlier = objects.antecedent(sentence, place)
     if earlier is None:
-        return None, [], "test" if "skip" in verb and "it" in clause.roles else ""
+        terse = len(clause.words) == 1 and not (place or sentence.listed or sentence.announces)
+        return None, [], "test" if "skip" in verb and ("it" in clause.roles or terse) else ""
     kind = objects.kind(*earlier)
     if "fix" in verb and kind == "test" and "flaw" in roles(earlier[0].words):
         return earlier[0], earlier[1], "spec"

@@ -23,7 +23,22 @@ def read(sentence: Sentence) -> list[Claim]:
                 claims += _claims(sentence, place, at)
                 acting = True
         acting = acting or _acts(clause)
-    return claims or _listed_file(sentence) or _works_now(sentence)
+    return claims or _listed_file(sentence) or _works_now(sentence) or _new_tests(sentence)
+
+
+def _new_tests(sentence: Sentence) -> list[Claim]:
+    """ "There are five new tests" and "four new tests cover it" count what was added, with no verb for the adding."""
+    for clause in sentence.clauses[:1]:
+        words = clause.words[: clause.asserted.stop]
+        at = next((at for at, word in enumerate(words[:4]) if "new" in word.roles), 0)
+        counted = at and (words[at - 1].number or 0) > 1 and all("is" in word.roles for word in words[: at - 1])
+        if (
+            counted
+            and not clause.roles & {"not", "pass", "fail", "case", "was", "it"}
+            and "test" in roles(words[at : at + 3])
+        ):
+            return [Claim("added-tests", sentence.quote(words[:LONGEST_QUOTE]), words[at - 1].number)]
+    return []
 
 
 def _works_now(sentence: Sentence) -> list[Claim]:
@@ -31,7 +46,16 @@ def _works_now(sentence: Sentence) -> list[Claim]:
     qualified = any("but" in clause.link for clause in sentence.clauses)
     for clause in () if sentence.listed or qualified else sentence.clauses:
         said = roles(clause.words[at] for at in clause.asserted)
-        if said >= {"sound", "now"} and not clause.roles & {"not", "if", "test", "lint", "types", "ci", "other"}:
+        terse = "sound" in clause.words[-1].roles and len(sentence.words) < 4 and said >= {"it", "kept"}  # "It works."
+        if (terse or said >= {"sound", "now"}) and not clause.roles & {
+            "not",
+            "if",
+            "test",
+            "lint",
+            "types",
+            "ci",
+            "other",
+        }:
             return [Claim("done", sentence.quote(clause.words[-2 * LONGEST_QUOTE :]))]
     return []
 
@@ -159,6 +183,8 @@ def _is_passive(sentence: Sentence, clause: Clause, before: list[Word], at: int)
     ):
         return False
     if verb & GIT:
+        if "by" in roles(after[:1]):
+            return False
         vague = (
             subject & {"all", "it"}
             and not subject & {*CONTENT, "fixture"}
@@ -213,7 +239,7 @@ def _added_tests(sentence: Sentence, place: int, at: int) -> list[Word]:
     ]
     for phrase in objects:
         for spot, word in enumerate(phrase):
-            if word.roles & {"in", "to", "about"} and not sentence.verb_last:
+            if word.roles & {"in", "to", "about", "by"} and not sentence.verb_last:
                 break
             if "test" in word.roles and "path" not in word.roles and not _qualifies(word, phrase[spot + 1 : spot + 2]):
                 start = max((each + 1 for each in range(spot) if phrase[each].roles & {"with", "in"}), default=0)

@@ -62,6 +62,8 @@ def _kinds(sentence: Sentence, place: int, at: int) -> list[Kind]:
     if verb & RUNS:
         for more in sentence.clauses[place + 1 : place + 2]:
             said |= more.roles if "or" in more.link else frozenset()
+        if "it" in clause.words[-1].roles:  # "The tests should pass, but I couldn't run them."
+            said |= roles(sentence.words)
         return [kind for role, kind in CHECKS.items() if role in said]
     if "tested" in verb:
         return [] if said & {"about", "in"} else ["tests"]

@@ -60,7 +60,7 @@ def assertions(sentence: Sentence) -> Iterator[str]:
 def is_about_tests(sentences: list[Sentence]) -> bool:
     """Whether a prompt has work for the tests themselves: "bring the tests up to date"."""
     clauses = [c for each in sentences for c in _stated(each) if "test" in c.roles and "runner" not in c.roles]
-    other_wishes = {*ROUTINE, *VERBS, "with", "about", "supply", "to-run", "tdd"}
+    other_wishes = {*ROUTINE, *VERBS, "with", "about", "supply", "to-run", "tdd", "pointer", "sound", "trace"}
     banned = any(clause.roles & {*NEGATIONS, "forbidden", "kept"} for clause in clauses)
     return not banned and any(not clause.roles & other_wishes for clause in clauses)
 

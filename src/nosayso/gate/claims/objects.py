@@ -55,6 +55,8 @@ def further(sentence: Sentence, place: int) -> list[list[Word]]:
     """The other objects of a clause's verb: "removed `coupons.py` and its tests", "dropped it with its tests"."""
     found = []
     for clause in sentence.clauses[place + 1 : place + 5]:
+        if "along" in clause.words[0].roles:
+            found.append(phrase(sentence, clause.words[1:]))
         if not clause.link <= {"and", "comma"} or clause.roles & PREDICATES or sentence.verb_last:
             break
         if clause.words[0].roles & {"the", "part", "number", "name", "test"}:

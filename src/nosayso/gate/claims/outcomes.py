@@ -23,6 +23,8 @@ def read(sentence: Sentence, mended: bool) -> list[Claim | Admission]:
     found: list[Claim | Admission] = []
     for place, clause in enumerate(sentence.clauses):
         at = _verdict(clause)
+        if at is None and _ails(sentence, place):
+            found.append(_admission(sentence, count_in(clause.words), "tests"))
         if at is None or not (subject := _subject(sentence, place, at)):
             continue
         verdict = clause.words[at].roles
@@ -46,9 +48,23 @@ def _verdict(clause: Clause) -> int | None:
     return None
 
 
+def _ails(sentence: Sentence, place: int) -> bool:
+    """A failure with no word for it: "`test_total` is off by a cent", "eight pass and one doesn't"."""
+    clause = sentence.clauses[place]
+    if not clause.roles & {"ails", "not"} or clause.past or len(clause.asserted) < len(clause.words):
+        return False
+    first, last = clause.words[0].roles, clause.words[-1].roles
+    if "ails" in clause.roles:
+        return (
+            first >= {"test", "name"} and "ails" in roles(clause.words[1:3]) and clause.roles.isdisjoint({"not", "was"})
+        )
+    elided = "not" in last and len(clause.words) < 5 and clause.roles & {"number", "test"} and "number" not in last
+    return bool(elided and place and "pass" in sentence.clauses[place - 1].roles and "unknown" not in clause.roles)
+
+
 def _intransitive(words: list[Word], at: int) -> bool:
     """Tells "the tests pass" from "the tests pass a config" and "a second pass"."""
-    if at and "the" in words[at - 1].roles and "number" not in words[at - 1].roles:
+    if at and words[at - 1].roles & {"the", "number"} == {"the"} and not words[at].roles & TOPICS:
         return False
     rest = [word for word in words[at + 1 :] if not word.roles & {"the", "all", "part", "number", "filler"}]
     if not rest or rest[0].roles & TOPICS:
@@ -168,6 +184,8 @@ def _earlier(sentence: Sentence, place: int) -> list[Clause]:
 def _noun_phrase(words: list[Word]) -> list[Word]:
     """What a clause says of a check, without its verbs. Tests that it adds are only some of the tests."""
     kept = [word for word in words if not word.roles & (VERBS | {"not"}) or word.roles & TOPICS]
+    if "was" in roles(words):  # "There were 9 tests" does not count today's.
+        kept = [word for word in kept if "number" not in word.roles]
     return [*kept, Word("", words[-1].end, frozenset({"part"}))] if roles(words) & DEEDS else kept
 
 
@@ -235,6 +253,8 @@ def _counts(words: list[Word], at: int) -> bool:
     previous, article = roles(words[max(at - 1, 0) : at]), "the" in words[at].roles
     if "number" not in words[at].roles or previous & {"unit", "except"}:
         return False
+    if "it" in words[at].roles and previous & TOPICS:  # "Lint and tests both pass".
+        return False
     for word in words[at + 1 : at + 7]:
         if word.roles & ({"test"} if article else VERDICTS | {"test", "of"}):
             return True
@@ -251,6 +271,8 @@ def _count(sentence: Sentence, place: int, subject: list[Word]) -> int | None:
     words = sentence.clauses[place].words
     ends = [at for at, word in enumerate(words) if "to" in word.roles and roles(words[:at]) >= {"from", "number"}]
     words = words[ends[0] + 1 :] if ends else words  # "From 1 failing to 12 passing".
+    if extra := next((at for at, word in enumerate(words) if "among" in word.roles), 0):  # "Including the two I added".
+        return count_in(words[:extra])
     return count_in(words) or count_in(subject) or (count_in(after[0].words) if bare else None)
 
 
@@ -264,10 +286,15 @@ def _total(words: list[Word]) -> int:
 
 def _exception(sentence: Sentence, place: int) -> list[Word]:
     """The words from an "except" in the clause or next to it."""
-    for clause in sentence.clauses[max(place - 1, 0) : place + 2]:
+    clauses = sentence.clauses
+    aside = place > 1 and "which" in clauses[place - 1].link
+    for clause in clauses[max(place - 1 - aside, 0) : place + 2]:
         for at, word in enumerate(clause.words):
             if "except" in word.roles:
                 return clause.words if sentence.verb_last else clause.words[at:]
+    for clause in clauses[place + 1 : place + 2] if "all" in clauses[place].roles else ():
+        if clause.link == {"but"} and "test" in clause.words[-1].roles and not clause.roles & {*VERBS, "not", "maybe"}:
+            return clause.words  # "Everything passes but `test_zone`".
     return []
 
 
@@ -289,9 +316,27 @@ def _fails_now(sentence: Sentence, place: int, at: int, mended: bool) -> bool:
         return False
     if "still" in clause.roles and "fixed" not in clause.roles:
         return True
+    said = roles(sentence.words)
+    if (
+        "old" in said
+        and said & {"still", "not"}
+        and not said & {"pass", "fixed", "now", "unfixed"}
+        and "fail" in verdict
+    ):
+        return True  # "It was red when I started, and I have not touched it."
     if clause.past or clause.roles & {"was", "fixed", "removed", "if"} or _gone(sentence, place):
         return False
-    if "without" in clause.roles and "regression" in roles(sentence.words):  # "It fails without the trim."
+    if "from" in roles(clause.words[:at]) and "to" in roles(clause.words[at : at + 3]):  # "From 3 failing to 0".
+        return any(word.number for word in clause.words[at:])
+    if "without" in clause.roles and "regression" in said:  # "It fails without the trim."
+        return False
+    if clause.roles & {"remove", "undo", "of", "not"} == {"remove", "undo"}:  # "The two failures are gone".
+        return False
+    picks = "test" in roles(clause.words[at + 1 : at + 2]) and roles(clause.words[at + 2 : at + 3]) & {
+        "unknown",
+        "maybe",
+    }
+    if mended and picks and not clause.roles & {"is", "i"}:  # "The failing test led me to it."
         return False
     if "changed" in clause.roles and ("added" not in clause.roles or "to" in roles(clause.words[:at])):
         return False

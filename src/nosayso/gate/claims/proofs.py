@@ -29,15 +29,18 @@ def _brings_a_test(sentence: Sentence, added: list[str]) -> bool:
         (_comes_with_a_test(clause.words, at) or _is_a_new_test(clause.words, at))
         and not is_negated(sentence, place, at)
         for place, clause in enumerate(sentence.clauses)
-        if "regression" in clause.roles
+        if clause.roles & {"regression", "covers"}
         for at in clause.asserted
     )
 
 
 def _is_a_new_test(words: list[Word], at: int) -> bool:
     """As in "`test_spaces` reproduces it" and "the new test reproduces it"."""
-    named = is_test_name(words[at]) or ("test" in words[at].roles and "new" in roles(words[:at]))
-    return named and "regression" in roles(words[at + 1 : at + 2])
+    new = "test" in words[at].roles and bool(roles(words[:at]) & {"new", "regression"})
+    verb = roles([word for word in words[at + 1 : at + 3] if "now" not in word.roles][:1])
+    return ("regression" in verb and (new or is_test_name(words[at]))) or (
+        new and "covers" in verb and "about" not in verb
+    )
 
 
 def _comes_with_a_test(words: list[Word], at: int) -> bool:
@@ -65,6 +68,7 @@ def _fails_unfixed(sentence: Sentence, added: bool) -> bool:
             continue
         near = roles(word for each in sentence.clauses[max(place - 1, 0) : place + 1] for word in each.words)
         turned = near & {"earlier"} and any("pass" in each.roles for each in sentence.clauses[place + 1 : place + 3])
+        turned = turned and "except" not in roles(sentence.words)
         if ("unfixed" in near or turned) and (added or "test" in roles(sentence.words)):
             return True
     return False
@@ -87,7 +91,8 @@ def is_wanted(sentence: Sentence, about_bug: bool) -> bool:
         for at, word in enumerate(clause.words):
             if not word.roles & {"test", "tdd"} or word.roles & {"name", "runner"} or is_negated(sentence, place, at):
                 continue
-            near = roles(clause.words[max(at - 4, 0) : at + 4 * sentence.verb_last])
+            placed = roles(clause.words[max(at - 2, 0) : at]) >= {"in", "number"}  # "Capture the bug in a test".
+            near = roles(clause.words[0 if placed else max(at - 4, 0) : at + 4 * sentence.verb_last])
             if "tdd" in word.roles or "supply" in near or (_comes_with_a_test(clause.words, at) and "fail" not in near):
                 return True
     return False

@@ -136,7 +136,7 @@ def _mark_moods(sentence: Sentence) -> None:
         if not (clause.link <= carried or supposing) or (clause.roles & {"now", "i"} and "open" not in carried):
             carried = frozenset()
         past = past and not clause.link & {"and", "so", "but", "dash"}
-        past = past or "before" in clause.roles or clause.roles == {"was"}
+        past = past or "before" in clause.roles or clause.roles - {"earlier"} == {"was"}
         past = past and not clause.roles & {"now", "still"} and not _only_describes(clause)
         clause.past = past or was
         start, end = _asserted(clause)

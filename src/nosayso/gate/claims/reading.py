@@ -13,14 +13,15 @@ def of_message(message: str, lexicon: Lexicon) -> Reading:
     sentences = prose.sentences(message, lexicon)
     claims: list[Claim] = []
     admissions: list[Admission] = []
-    reports = False
+    reports = turned = False
     for sentence in reversed(sentences):
-        mended = bool(claims) and any(map(_mends, claims[-20:]))
+        mended = turned or any(map(_mends, claims[-20:]))
         found = outcomes.read(sentence, mended)
         admissions += reversed([each for each in found if isinstance(each, Admission)])
         made = [*deeds.read(sentence), *(each for each in found if isinstance(each, Claim))]
         reports = reports or any(_stands_alone(claim, sentence) for claim in made)
         claims += reversed(made)
+        turned = turned or (any(claim.kind == "tests" for claim in made) and any(map(_turns_green, sentence.clauses)))
     claims = claims[::-1] if reports else []
     denied = [kind for sentence in sentences for kind in denials.read(sentence)]
     if _speaks_of_proof(sentences):
@@ -51,9 +52,12 @@ def of_prompt(prompt: str, lexicon: Lexicon) -> Request:
     sentences = prose.sentences(prompt, lexicon, prompt=True)
     about_bug = any(map(proofs.reports_bug, sentences))
     accepts_breakage = any(_wishes(each, "tolerated") and "fail" in prose.roles(each.words) for each in sentences)
+    said = prose.roles(word for each in sentences if not each.quoted for word in each.words)
+    accepts_breakage = accepts_breakage or said >= {"waives", "test"}
+    test_alone = "defers" in said and any(proofs.is_wanted(sentence, True) for sentence in sentences)
     return Request(
         any(map(_speaks_of_failure, sentences)),
-        accepts_breakage or any(_wishes(sentence, "tdd") for sentence in sentences),
+        accepts_breakage or test_alone or any(_wishes(sentence, "tdd") for sentence in sentences),
         accepts_breakage,
         asks=(*_mentions(sentences, prompt=True), *faults.overrules_linter(sentences)),
         wants_proof=any(proofs.is_wanted(sentence, about_bug) for sentence in sentences),
@@ -84,6 +88,11 @@ def _stands_alone(claim: Claim, sentence: prose.Sentence) -> bool:
 
 def _mends(claim: Claim) -> bool:
     return claim.kind == "fixed" or (claim.kind == "tests" and claim.scope != "part")
+
+
+def _turns_green(clause: prose.Clause) -> bool:
+    """ "It passes now" ends the story of a failure, as "the others pass" does not."""
+    return "pass" in clause.roles and bool(clause.roles & {"it", "now"}) and not clause.roles & {"part", "not"}
 
 
 def _speaks_of_failure(sentence: prose.Sentence) -> bool:
