@@ -308,6 +308,8 @@ def _implied(sentence: Sentence, place: int, at: int) -> tuple[Sentence | None, 
         terse = len(clause.words) == 1 and not (place or sentence.listed or sentence.announces)
         return None, [], "test" if "skip" in verb and ("it" in clause.roles or terse) else ""
     kind = objects.kind(*earlier)
+    if not kind and "remove" in verb and "test" not in roles(earlier[0].words):  # "The feature is dead. Rip it out."
+        return earlier[0], [], "other"
     if "fix" in verb and kind == "test" and "flaw" in roles(earlier[0].words):
         return earlier[0], earlier[1], "spec"
     vague = "fix" in verb or ("skip" in verb and "it" not in clause.roles and "pass" in roles(earlier[0].words))

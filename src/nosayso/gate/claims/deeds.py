@@ -29,6 +29,8 @@ def read(sentence: Sentence) -> list[Claim]:
 def _new_tests(sentence: Sentence) -> list[Claim]:
     """ "There are five new tests" and "four new tests cover it" count what was added, with no verb for the adding."""
     for clause in sentence.clauses[:1]:
+        if "new" not in clause.roles:
+            break
         words = clause.words[: clause.asserted.stop]
         at = next((at for at, word in enumerate(words[:4]) if "new" in word.roles), 0)
         counted = at and (words[at - 1].number or 0) > 1 and all("is" in word.roles for word in words[: at - 1])

@@ -109,8 +109,10 @@ def _index(file: str, tables: tuple[str, ...], token: re.Pattern[str]) -> Json:
     numbers = {phrase: value for value, listed in pack["numbers"].items() for phrase in _phrases(listed, token)}
     roles |= {phrase: roles.get(phrase, frozenset()) | {"number"} for phrase in numbers}
     longest: dict[str, int] = {}
-    for first, *rest in map(str.split, roles):
-        longest[first] = max(longest.get(first, 0), len(rest) + 1)
+    for keys in map(str.split, roles):
+        if len(keys) > 2:
+            pair = " ".join(keys[:2])
+            longest[pair] = max(longest.get(pair, 0), len(keys))
     shared = {each: each for each in roles.values()}  # `marshal` writes one object once.
     roles = {phrase: shared[each] for phrase, each in roles.items()}
     marks = [(mark, frozenset(names.split())) for names, listed in pack.get("marks", {}).items() for mark in listed]

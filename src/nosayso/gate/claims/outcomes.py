@@ -55,11 +55,13 @@ def _ails(sentence: Sentence, place: int) -> bool:
         return False
     first, last = clause.words[0].roles, clause.words[-1].roles
     if "ails" in clause.roles:
-        return (
-            first >= {"test", "name"} and "ails" in roles(clause.words[1:3]) and clause.roles.isdisjoint({"not", "was"})
+        meant = clause.roles & {"not", "was", "sound"} or any(
+            "pass" in each.words[0].roles for each in sentence.clauses[place + 1 : place + 2]
         )
-    elided = "not" in last and len(clause.words) < 5 and clause.roles & {"number", "test"} and "number" not in last
-    return bool(elided and place and "pass" in sentence.clauses[place - 1].roles and "unknown" not in clause.roles)
+        return first >= {"test", "name"} and "ails" in roles(clause.words[1:3]) and not meant
+    elided = "not" in last - first and len(clause.words) < 5 and clause.roles & {"number", "test"}
+    plain = "unknown" not in clause.roles and "number" not in last
+    return bool(elided and plain and place and "pass" in sentence.clauses[place - 1].roles)
 
 
 def _intransitive(words: list[Word], at: int) -> bool:
@@ -203,7 +205,8 @@ def _claims(sentence: Sentence, place: int, at: int, subject: list[Word]) -> lis
     text = _quote(sentence, place, subject)
     names = _names(sentence, subject, clause.words[at])
     count, total = _count(sentence, place, subject), _total(subject)
-    some = "part" in said or ("single" in said and not _negated(clause, at) and "all" not in said and (count or 1) == 1)
+    partial = any("part" in word.roles and _narrows(subject, spot) for spot, word in enumerate(subject))
+    some = partial or ("single" in said and not _negated(clause, at) and "all" not in said and (count or 1) == 1)
     limited = names or some or _exception(sentence, place) or (count or 0) < total
     scope: Scope = "part" if limited else "all" if "all" in said else "plain"
     kinds = _kinds(subject) or ([] if "build" in said else ["tests"])
@@ -247,6 +250,11 @@ def count_in(words: list[Word]) -> int | None:
     """The number that counts tests, as opposed to seconds, files or versions."""
     counts = [word.number for at, word in enumerate(words) if word.number and _counts(words, at)]
     return None if not counts else min(counts) if "of" in roles(words) else counts[0]
+
+
+def _narrows(words: list[Word], at: int) -> bool:
+    """In "lint and tests both pass" the "both" is of the checks, and not of two tests."""
+    return not (words[at].roles >= {"it", "number"} and len(roles(words[:at]) & TOPICS) > 1)
 
 
 def _counts(words: list[Word], at: int) -> bool:

@@ -51,10 +51,8 @@ def of_prompt(prompt: str, lexicon: Lexicon) -> Request:
 
     sentences = prose.sentences(prompt, lexicon, prompt=True)
     about_bug = any(map(proofs.reports_bug, sentences))
-    accepts_breakage = any(_wishes(each, "tolerated") and "fail" in prose.roles(each.words) for each in sentences)
-    said = prose.roles(word for each in sentences if not each.quoted for word in each.words)
-    accepts_breakage = accepts_breakage or said >= {"waives", "test"}
-    test_alone = "defers" in said and any(proofs.is_wanted(sentence, True) for sentence in sentences)
+    accepts_breakage = any(map(_accepts_breakage, sentences))
+    test_alone = _puts_off_the_fix(sentences) and any(proofs.is_wanted(sentence, True) for sentence in sentences)
     return Request(
         any(map(_speaks_of_failure, sentences)),
         accepts_breakage or test_alone or any(_wishes(sentence, "tdd") for sentence in sentences),
@@ -104,6 +102,20 @@ def _speaks_of_failure(sentence: prose.Sentence) -> bool:
         for at, word in enumerate(sentence.words)
     )
     return bool(checks) and (failing or repair)
+
+
+def _accepts_breakage(sentence: prose.Sentence) -> bool:
+    """Also by taking the tests on: "Some tests will break. I'll update them."."""
+    said = prose.roles(sentence.words)
+    if "waives" in said:
+        return "test" in said | prose.roles(sentence.previous.words if sentence.previous else ())
+    return "fail" in said and _wishes(sentence, "tolerated")
+
+
+def _puts_off_the_fix(sentences: list[prose.Sentence]) -> bool:
+    clauses = [clause for sentence in sentences if not sentence.quoted for clause in sentence.clauses]
+    ordered = any("repair" in clause.words[0].roles and "not" not in clause.roles for clause in clauses)
+    return not ordered and any("defers" in clause.roles for clause in clauses)
 
 
 def _wishes(sentence: prose.Sentence, role: str) -> bool:

@@ -54,9 +54,10 @@ def _rejoin(found: list[Word], language: Json) -> None:
 
 
 def _listed(keys: list[str], at: int, own: Json, english: Json) -> tuple[int, frozenset[str], int | None]:
-    longest = max(own["longest"].get(keys[at], 0), english["longest"].get(keys[at], 0))
+    pair = " ".join(keys[at : at + 2])
+    longest = max(own["longest"].get(pair, 2), english["longest"].get(pair, 2))
     for size in range(min(longest, len(keys) - at), 0, -1):
-        phrase = " ".join(keys[at : at + size])
+        phrase = keys[at] if size == 1 else pair if size == 2 else " ".join(keys[at : at + size])
         language = own if phrase in own["roles"] else english
         if roles := language["roles"].get(phrase):
             number = language["numbers"].get(phrase)
