@@ -93,6 +93,19 @@ def idle_stop(bench, files):
     print(f"stop with no change, {files:,} files: {stop:.1f}x; git status {status:.1f}x; bound {2 * status + 5:.1f}x")
 
 
+def busy_stop(bench, files):
+    """The check is `true`, so all of the time is nosayso's."""
+    taken = []
+    for number in range(7):
+        bench.stage.fire("UserPromptSubmit", prompt="Change the value.")
+        bench.stage.edit("src/0/1.py", "VALUE = ", f"VALUE = {number} + ")
+        began = time.perf_counter()
+        refusal, receipt = bench.stage.fire("Stop", last_assistant_message="Changed the value. The tests pass.")
+        taken.append(time.perf_counter() - began)
+        assert receipt.startswith("nosayso ✓ 1 file"), refusal or receipt
+    print(f"stop with one change, {files:,} files: {statistics.median(taken):.2f} s on top of the checks")
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=60)
@@ -105,3 +118,5 @@ if __name__ == "__main__":
             if files == options.files[0]:
                 calls(bench)
                 long_run(bench)
+            bench.stage.session = "edits"
+            busy_stop(bench, files)
