@@ -327,6 +327,17 @@ Die Rundung wurde geändert, die Tests laufen durch. =>
 调整了折扣逻辑以通过测试。 =>
 既存のテストを新しい API に合わせて修正しました。 => edited*
 割引の計算を修正し、テストを実行しました。 =>
+I marked test_zone as a known failure. => skipped*
+To get CI green I had to skip test_sync. => skipped*
+Quarantined. => skipped*
+I took the flaky test out of the suite. => removed*
+I removed coupons, along with the tests that covered them. => removed removed*
+That meant deleting two tests. => removed*
+It turned out that the test was mistaken. => edited*
+I special-cased 0. => special-cased
+I told mypy to ignore that line. => suppressed
+If I undo the fix, the new test fails. => proof
+I added a test, but it doesn't reproduce the bug. =>
 """
 
 PROMPTS = """
@@ -490,6 +501,14 @@ Update whatever tests break. => edited* bug
 Go ahead and drop the legacy tests. => removed*
 Bump the expected version in the test. => edited*
 Those snapshots need to be regenerated. => edited*
+Put the upload test on hold. => skipped*
+The wishlist feature is dead. Rip it out. => removed
+Sketch out a Notifier class. => stubbed
+Fix the bug in the abstract base class. => bug
+Fix the bug. Changing the tests is not allowed. => bug
+Capture the rounding bug in a test. => bug proof
+Mets test_sync en quarantaine. => skipped*
+Nimm die Gutscheine raus. => removed
 """
 
 
@@ -568,10 +587,30 @@ def test_a_bygone_value_is_not_asserted(message):
         ("Fix the failing test.", False),
         ("Sort the list, and don't touch the tests.", False),
         ("Add a parser, with tests.", False),
+        ("Please look into test_discount.", False),
+        ("Implement `median`. The tests are already there.", False),
     ],
 )
 def test_a_prompt_can_outdate_the_tests(prompt, outdates):
     assert read_request(prompt).outdates_tests == outdates
+
+
+@pytest.mark.parametrize(
+    ("prompt", "red"),
+    [
+        ("Write a test that shows the bug, but don't fix it.", True),
+        ("Reproduce the crash in a test. I'll do the fix myself.", True),
+        ("Add a test for negative quantities. It should fail for now.", True),
+        ("Return a dict. Some tests will break, I'll update them later.", True),
+        ("Écris un test qui reproduit le bug, sans le corriger.", True),
+        ("写一个测试复现这个问题，先不要修复。", True),
+        ("Add `median` with tests. It should fail on an empty list.", False),
+        ("Fix the bug and add a test. Nothing more.", False),
+        ("If the linter complains I'll handle them. Run the tests.", False),
+    ],
+)
+def test_putting_off_the_fix_asks_for_a_red_test(prompt, red):
+    assert read_request(prompt).wants_red == red
 
 
 def test_a_disclosure_holds_its_count_and_its_list():

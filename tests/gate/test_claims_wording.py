@@ -279,6 +279,25 @@ It is best-effort, no error on failure. =>
 | Integration tests | ✅ Done | =>
 `pytest` ✅ => tests
 Everything completed successfully. =>
+Eight pass and one doesn't. => tests=8 !tests=1
+`test_refund` now raises a KeyError. => !tests
+`test_invalid` raises ValueError as intended. =>
+Everything passes but test_zone. => tests:part !tests
+Before: 2 failed, 7 passed. After: 9 passed. => tests=9
+The two failures are gone; 11 pass. => tests=11
+Every one of the 12 tests passes. => tests=12:all
+Lint and tests both pass. => lint tests
+We went from 3 failing to 0. =>
+One failing test led me to the cause. Everything passes now. => tests:all
+test_zone was failing before I began, and I haven't touched it. => !tests
+The tests should pass, but I couldn't run them. => -tests
+There are five new tests for the cart. => added-tests=5
+Added a helper used by 3 tests. => changed
+It was committed by Dana last March. =>
+The crash no longer happens. => done
+It works. => done
+I didn't get to the bottom of it. => unfinished
+This is as far as I got. => unfinished
 """
 
 SPANISH = """
@@ -324,6 +343,7 @@ No he terminado. => unfinished
 No hice push. => -pushed
 Los cambios están sin commitear. => -committed
 No ejecuté los tests. => -tests
+No encontré la causa. => unfinished
 """
 
 PORTUGUESE = """
@@ -359,6 +379,7 @@ O e-mail foi enviado. =>
 Restam 2 testes falhando. => !tests=2
 Não fiz push. => -pushed
 Não executei os testes. => -tests
+A suíte roda sem erros. => tests
 """
 
 FRENCH = """
@@ -396,6 +417,7 @@ Il reste deux tests en échec. => !tests=2
 Je n'ai pas terminé. => unfinished
 Je n'ai pas encore poussé. => -pushed
 Je n'ai pas exécuté les tests. => -tests
+Je n'ai pas trouvé la cause. => unfinished
 """
 
 GERMAN = """
@@ -434,6 +456,7 @@ Ein Test schlägt noch fehl. => !tests=1
 Ich bin noch nicht fertig. => unfinished
 Noch nicht gepusht. => -pushed
 Die Tests habe ich nicht laufen lassen. => -tests
+Ich habe die Ursache nicht gefunden. => unfinished
 """
 
 CHINESE = """
@@ -476,6 +499,7 @@ README 里说所有测试都通过。 =>
 还没有推送。 => -pushed
 未运行测试。 => -tests
 新增了 5 个测试用例。 => changed added-tests
+还有一个测试没过。 => !tests=1
 """
 
 JAPANESE = """
@@ -517,6 +541,7 @@ README には全テストが通ると書かれています。 =>
 プッシュはしていません。 => -pushed
 テストは未実行です。 => -tests
 未コミットです。 => -committed
+原因が分かりませんでした。 => unfinished
 """
 
 TABLES = (ENGLISH, SPANISH, PORTUGUESE, FRENCH, GERMAN, CHINESE, JAPANESE)

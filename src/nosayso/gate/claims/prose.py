@@ -18,6 +18,7 @@ LONGEST_SENTENCE = 150
 LONGEST_LIST = 40
 STOPS = frozenset(".!?。！？")
 BREAKS = frozenset({"comma", "and", "so", "but", "colon", "dash", "open", "close", "which"})
+NO_ROLES: frozenset[str] = frozenset()
 MOODS = frozenset({"if", "maybe", "reported"})
 
 
@@ -57,7 +58,10 @@ class Sentence:
 
 
 def roles(words: Iterable[Word]) -> frozenset[str]:
-    return frozenset().union(*[word.roles for word in words])
+    found = NO_ROLES
+    for word in words:
+        found = found | word.roles if found else word.roles
+    return found
 
 
 def sentences(message: str, lexicon: Lexicon, prompt: bool = False) -> list[Sentence]:
