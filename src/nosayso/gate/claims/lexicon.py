@@ -47,10 +47,11 @@ class Lexicon:
     def language_of(self, tokens: Iterable[str], usual: str = "") -> str:
         """The language that lists the most of these tokens. Those that English lacks count twice."""
         scores = {"en": 0.0, usual or "en": 1.5 * bool(usual)}
-        for key in set(map(key_of, tokens)):
+        for key in filter(str.isalpha, set(map(str.lower, tokens))):
             if (names := self._listing.get(key)) is None:
                 shelf = self._kept["shelves"][ord(key[0]) % SHELVES]
-                names = self._listing[key] = shelf.partition(f"\n{key} ")[2].partition("\n")[0].split()
+                at = shelf.find(f"\n{key} ")
+                names = self._listing[key] = [] if at < 0 else shelf[at + 1 : at + 99].partition("\n")[0].split()[1:]
             for name in names:
                 scores[name] = scores.get(name, 0) + (1 if "en" in names else 2)
         return max(sorted(scores), key=lambda name: (scores[name], name == "en"))

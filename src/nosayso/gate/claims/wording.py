@@ -72,6 +72,8 @@ def _digits(text: str) -> int | None:
 
 def _by_shape(text: str, language: Json, english: Json) -> frozenset[str]:
     """The roles of what no pack lists: numbers, code, paths, quotations and ordinary words."""
+    if text.isalpha() and text.islower():
+        return _ordinary(text, language)
     if len(text) == 1 and not text.isalnum():
         return frozenset([role for role, marks in PUNCTUATION.items() if text in marks] or ["filler"])
     if text.replace("/", "", 1).replace(",", "").isdecimal():
@@ -80,9 +82,15 @@ def _by_shape(text: str, language: Json, english: Json) -> frozenset[str]:
         return frozenset({"filler"})
     if text[0] in QUOTES:
         return NAME | {"quoted"}
+    if text.istitle() and text.endswith(tuple(language.get("test_endings", ()))):
+        return frozenset({"test", "part"})
     camel_case = text[1:] != text[1:].lower() and not text.isupper() and "-" not in text
     if camel_case or not text.replace("-", "").isalpha():
         return _code_roles(text.strip("` "), english)
+    return _ordinary(text, language)
+
+
+def _ordinary(text: str, language: Json) -> frozenset[str]:
     return frozenset({"filler"}) if text.endswith(tuple(language["adverb_endings"])) else UNKNOWN
 
 
