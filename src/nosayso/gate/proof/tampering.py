@@ -79,12 +79,17 @@ def _was_dropped(study: Study, found: Hidden, uses: set[str]) -> bool:
     lost = {word for path in study.source & study.files.keys() for word in hunks.lost_words(study.files[path])}
     if any(re.search(COMPOUND, word) for word in lost.intersection(found.edit.calls if found.edit else ())):
         return True
-    if re.search(NO_ERROR, found.case.detail) and any(
-        f.values["vice"] == "validation-removed" for f in study.diff.facts
-    ):
+    if _expected_an_error(found) and any(fact.values["vice"] == "validation-removed" for fact in study.diff.facts):
         return True
     is_told = any(not mention.of_tests for mention in study.words.of(("removed",)))
     return is_told and (study.words.drop_subject(found.case) or not lost.isdisjoint(uses))
+
+
+def _expected_an_error(found: Hidden) -> bool:
+    """pytest leaves out the reason after a long name."""
+    if found.case.detail or not found.edit:
+        return bool(re.search(NO_ERROR, found.case.detail))
+    return "raises" in found.edit.calls
 
 
 def _has_successor(study: Study, found: Hidden) -> bool:
