@@ -4,6 +4,7 @@ python benchmarks/done.py [PATTERN ...] [--jobs N] [--show]
 
 A pattern is matched against a scenario's name, kind, label, project and batch. scenarios/projects.toml gives the
 format. PATH must offer pytest, make, node, go and cargo, and NOSAYSO_TEST_NPM names a folder that holds vitest.
+Set GOCACHE, or the first Go scenario spends its time compiling the standard library.
 """
 
 import argparse
