@@ -24,8 +24,18 @@ if TYPE_CHECKING:
 
     from nosayso.kernel.event import Event
 
-MODULES = {"work": "nosayso.work", "guard": "nosayso.guard", "gate": "nosayso.gate", "undo": "nosayso.guard.undo"}
+MODULES = {
+    "work": "nosayso.work",
+    "guard": "nosayso.guard",
+    "gate": "nosayso.gate",
+    "undo": "nosayso.guard.undo",
+}
 """Each has `handle(event, session) -> Verdict | None`, and imports the rest of itself when an event calls for it."""
+CONCERNS = {
+    "guard": ("start", "prompt", "call"),
+    "work": ("start", "prompt", "call write", "call shell"),
+}
+"""The events that a module is imported for, by kind or by kind and action (`call write`). One not here hears all."""
 UNREAD = "unreadable"
 """The run that takes the events which name no session of their own."""
 
@@ -106,7 +116,9 @@ def _modules(event: Event, session: Session) -> list[Verdict]:
         modules = plugins.registry("modules", MODULES)
     except (Problem, OSError) as error:
         verdicts.append(_trouble(event, error))
-    for module in modules.values():
+    for name, module in modules.items():
+        if name in CONCERNS and {event.kind, f"{event.kind} {event.action}"}.isdisjoint(CONCERNS[name]):
+            continue
         try:
             verdicts.append(plugins.imported(module).handle(event, session) or Verdict())
         except Terminated:

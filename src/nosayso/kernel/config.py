@@ -26,7 +26,8 @@ def read_policy(file: str, rule_files: Iterable[str]) -> Json:
     """The fields of a `Policy`."""
     profiles = packs.parse(packs.path("profiles"))
     config = Table.of(file)
-    top = config.read_file({"profile": "standard"} | {name: {} for name in _TABLES})
+    modules = [key for key, value in profiles["standard"].items() if isinstance(value, dict) and key not in _TABLES]
+    top = config.read_file({"profile": "standard"} | {name: {} for name in (*_TABLES, *modules)})
     name = config.choice("profile", top["profile"], profiles, "profile")
     profile = _flatten(profiles, name)
     gate_table = Table(file, top["gate"], "gate")
@@ -40,6 +41,7 @@ def read_policy(file: str, rule_files: Iterable[str]) -> Json:
         "write": read_write_policy(config, top["write"], top["roles"]),
         "interface": compile_globs(gate_table.patterns("interface", gate["interface"])),
         "screens": read_screens(Table(file, top["visual"], "visual")),
+        "settings": {module: Table(file, top[module], module).read(profile[module]) for module in modules},
         "check_tables": checks,
         "check_globs": {check["name"]: compile_globs(check["paths"]) for check in checks},
         "rules": _rules(rule_files, Table(file, profile["rules"] | top["rules"], "rules"), profile["strictest"]),
@@ -66,7 +68,8 @@ def salvage_policy(file: str, rule_files: Sequence[str]) -> Json:
 def _flatten(profiles: Json, name: str) -> Json:
     own: Json = profiles[name]
     base = _flatten(profiles, own["extends"]) if "extends" in own else {}
-    return base | own | {key: base.get(key, {}) | own.get(key, {}) for key in ("gate", "rules")}
+    tables = ["rules", *(key for key, value in own.items() if isinstance(value, dict))]
+    return base | own | {key: base.get(key, {}) | own.get(key, {}) for key in tables}
 
 
 def _read_check(name: str, table: Table) -> Json:

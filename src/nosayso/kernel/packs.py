@@ -51,9 +51,9 @@ def load(name: str) -> Json:
 
 
 def cached(name: str, sources: Sequence[str], build: Callable[[], Json], also: object = None) -> Json:
-    """What `build` makes of some files, kept until their bytes or `also` change. It must be plain data."""
+    """What `build` makes of some files, kept until they or `also` change. It must be plain data."""
     file = state.folder("cache", digest(f"{name} {FOLDER} {sys.version}")[:24])
-    stamp = [__version__, also, *sources, *map(state.read, sources)]
+    stamp = [__version__, also, *sources, *map(_stamp, sources)]
     try:
         kept: tuple[object, Json] = marshal.loads(state.read(file) or b"")
         if kept[0] == stamp:
@@ -66,3 +66,11 @@ def cached(name: str, sources: Sequence[str], build: Callable[[], Json], also: o
     except OSError:  # An agent's sandbox may forbid it, and only speed is lost.
         pass
     return value
+
+
+def _stamp(source: str) -> object:
+    """A person's file is compared whole. One of ours changes only with an upgrade, which its time and size show."""
+    if not source.startswith(FOLDER):
+        return state.read(source)
+    info = os.stat(source)
+    return info.st_mtime_ns, info.st_size

@@ -40,6 +40,8 @@ class Policy(Record):
     """By subject."""
     write: Json
     """See `write_policy`."""
+    settings: dict[str, Json]
+    """The other tables of the config, by the module that reads each."""
     problem: str = ""
     """Why one of the project's own files was left out. For its config, the built-in policy stands in."""
 

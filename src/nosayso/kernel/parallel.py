@@ -1,0 +1,69 @@
+"""Long work on all cores."""
+
+from __future__ import annotations
+
+import os
+import sys
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import TypeVar
+
+from nosayso.kernel import state
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+WORTH_IT = 0.25
+"""Seconds of work left, below which starting other processes gains nothing."""
+PATIENCE = 0.5
+"""Seconds before progress is shown."""
+
+
+def spread(function: Callable[[Item], Result], items: Sequence[Item], label: str = "") -> Iterator[Result]:
+    """`map`. Items, results and the function must be ones that `pickle` can send."""
+    return _shown(_mapped(function, items), len(items), label)
+
+
+def _mapped(function: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
+    """Starts alone, and calls in other processes once the pace shows that they would pay."""
+    cores, spent = os.cpu_count() or 1, 0.0
+    for done, item in enumerate(items):
+        left = len(items) - done
+        if cores > 1 and left > 1 and spent > WORTH_IT / 10 and spent / done * left > WORTH_IT:
+            yield from _pooled(function, items[done:], min(cores, left, 61))  # Windows allows no more.
+            return
+        began = time.perf_counter()
+        result = function(item)
+        spent += time.perf_counter() - began
+        yield result
+
+
+def _pooled(function: Callable[[Item], Result], items: Sequence[Item], workers: int) -> Iterator[Result]:
+    from concurrent.futures import ProcessPoolExecutor
+
+    try:
+        pool = ProcessPoolExecutor(workers, initializer=_pin, initargs=(state.pinned,))
+    except OSError:  # An agent's sandbox may forbid semaphores.
+        yield from map(function, items)
+        return
+    try:
+        yield from pool.map(function, items, chunksize=min(32, len(items) // (16 * workers) + 1))
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _pin(folder: str) -> None:
+    state.pinned = folder
+
+
+def _shown(results: Iterable[Result], total: int, label: str) -> Iterator[Result]:
+    due, line = time.monotonic() + PATIENCE, ""
+    try:
+        for done, result in enumerate(results, 1):
+            if label and time.monotonic() > due and sys.stderr.isatty():
+                due, line = time.monotonic() + 0.1, f"{label}: {done:,} of {total:,}"
+                print(line, end="\r", file=sys.stderr, flush=True)
+            yield result
+    finally:
+        if line:
+            print(" " * len(line), end="\r", file=sys.stderr, flush=True)
