@@ -1,4 +1,4 @@
-"""Offers a change to a repository on a branch of its own. Nothing is merged, and no checkout of the person's changes."""
+"""Offers a change to a repository on a branch of its own. Nothing is merged, and no checkout changes."""
 
 from __future__ import annotations
 
