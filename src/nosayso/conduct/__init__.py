@@ -1,0 +1,1 @@
+"""How an agent behaves from one event to the next."""
