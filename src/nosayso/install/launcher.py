@@ -43,7 +43,7 @@ try:
     Bundle(os.path.dirname(__file__)).serve_imports()
     from nosayso.kernel import state
 
-    state.pinned = os.fsdecode({state!a})
+    state.pinned, state.pinned_config, state.pinned_data = map(os.fsdecode, {folders!a})
     from nosayso import hook
 except Exception as error:
     import json
@@ -88,7 +88,7 @@ def _source() -> bytes:
     return _SOURCE.format(
         path=list(map(os.fsencode, _import_path())),
         executable=os.fsencode(sys.executable),
-        state=os.fsencode(os.path.abspath(state.folder())),
+        folders=list(map(os.fsencode, (os.path.abspath(state.folder()), state.config_folder(), state.data_folder()))),
         notices={name: (agent.milestones, notice(name, "")) for name, agent in setup.agents().items()},
     ).encode()
 

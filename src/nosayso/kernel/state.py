@@ -1,4 +1,4 @@
-"""The user's state folder, and the ways to write in it that survive a kill or a full disk."""
+"""The user's folders, and the ways to write in them that survive a kill or a full disk."""
 
 from __future__ import annotations
 
@@ -12,8 +12,8 @@ from nosayso.kernel.lean import Json, from_json, to_json
 FORMAT = 1
 BINARY = getattr(os, "O_BINARY", 0)
 
-pinned = ""
-"""Set by the launcher, so that a hook finds the folder that `init` used whatever environment the agent has."""
+pinned = pinned_config = pinned_data = ""
+"""Set by the launcher, so that a hook finds the folders that `init` used whatever environment the agent has."""
 
 
 def folder(*parts: str) -> str:
@@ -26,6 +26,24 @@ def _default_folder() -> str:
         return os.path.join(os.environ.get("LOCALAPPDATA") or os.path.expanduser("~/AppData/Local"), "nosayso")
     usual = "~/Library/Application Support" if sys.platform == "darwin" else "~/.local/state"
     return os.path.join(os.environ.get("XDG_STATE_HOME") or os.path.expanduser(usual), "nosayso")
+
+
+def config_folder(*parts: str) -> str:
+    """A path among the settings that the person writes for all their projects."""
+    return os.path.join(pinned_config or _own_folder("config", "~/.config"), *parts)
+
+
+def data_folder(*parts: str) -> str:
+    """A path among what is kept for the person and, unlike state, is never pruned."""
+    return os.path.join(pinned_data or _own_folder("data", "~/.local/share"), *parts)
+
+
+def _own_folder(kind: str, usual: str) -> str:
+    """The same on every system, as git's own is."""
+    if moved := os.environ.get("NOSAYSO_STATE"):
+        return os.path.abspath(os.path.join(moved, kind))
+    parent = os.environ.get(f"XDG_{kind.upper()}_HOME") or os.path.expanduser(usual)
+    return os.path.abspath(os.path.join(parent, "nosayso"))
 
 
 def make_folder(path: str) -> None:
