@@ -52,7 +52,7 @@ def write_rows(file, *rows):
 
 
 def changed(how="change", added="b"):
-    return {"action": "write", "paths": (FILE,), "edits": (Edit(FILE, how, added),)}
+    return {"action": "write", "paths": (FILE,), "edits": (Edit(FILE, how, added, "a" if how == "change" else ""),)}
 
 
 @pytest.mark.parametrize(

@@ -16,15 +16,19 @@ HEADERS: dict[str, How] = {"*** Add File": "replace", "*** Update File": "change
 def edits(patch: str, cwd: str) -> tuple[Edit, ...]:
     files: list[tuple[str, How, list[str]]] = []
     for line in patch.splitlines():
-        if line.startswith("+") and files:
-            files[-1][2].append(line[1:])
+        if line.startswith(("+", "-")) and files:
+            files[-1][2].append(line)
         elif "*** " in line:
             header, _, name = line.strip().partition(": ")
             if header in HEADERS:
                 files.append((name, HEADERS[header], []))
             elif header == "*** Move to" and files:
                 files[-1:] = [(files[-1][0], "move", []), (name, "replace", [])]
-    return tuple(Edit(os.path.join(cwd, name), how, "\n".join(added)) for name, how, added in files)
+    return tuple(Edit(os.path.join(cwd, name), how, _side(lines, "+"), _side(lines, "-")) for name, how, lines in files)
+
+
+def _side(lines: list[str], sign: str) -> str:
+    return "\n".join(line[1:] for line in lines if line[0] == sign)
 
 
 def applying(event: Event, patch: str) -> Event:

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 NATIVE_SHELL = "powershell" if os.name == "nt" else ""
 """The language of a shell tool that has one name on every system."""
+OLD_TEXT = ("old_string", "oldString", "old_str")
 
 
 class Tool(Record):
@@ -74,7 +75,8 @@ def _on_files(event: Event, tool: Tool, given: Json) -> Event:
         return event
     parts = [part for part in (given, *field(given, "edits", list)) if isinstance(part, dict)]
     added = "\n".join(field(part, tool.detail, str) for part in parts if tool.detail in part)
-    return event.replace(edits=tuple(Edit(path, tool.how, added) for path in event.paths))
+    removed = "\n".join(field(part, name, str) for part in parts for name in OLD_TEXT if name in part)
+    return event.replace(edits=tuple(Edit(path, tool.how, added, removed) for path in event.paths))
 
 
 def identified(event: Event, given: Json) -> Event:

@@ -19,6 +19,7 @@ class Edit(Record):
     path: str
     how: How = "change"
     added: str = ""
+    removed: str = ""
 
 
 class Event(Record):
