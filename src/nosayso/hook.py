@@ -29,9 +29,11 @@ MODULES = {
     "guard": "nosayso.guard",
     "gate": "nosayso.gate",
     "undo": "nosayso.guard.undo",
+    "inbox": "nosayso.inbox",
 }
 """Each has `handle(event, session) -> Verdict | None`, and imports the rest of itself when an event calls for it."""
 CONCERNS = {
+    "inbox": ("start", "prompt", "stop"),
     "guard": ("start", "prompt", "call"),
     "work": ("start", "prompt", "call write", "call shell"),
 }

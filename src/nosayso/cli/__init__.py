@@ -5,6 +5,7 @@ from __future__ import annotations
 import importlib
 import io
 import sys
+from typing import Any
 
 import click
 
@@ -22,6 +23,7 @@ COMMANDS = {
     "Every day": {
         "check": "Judge the working tree as the gate would.",
         "log": "List the runs, or tell one run's story.",
+        "inbox": "List the agents' commits that await your review, and alerts.",
         "undo": "Take back an agent's turn, one call or one path.",
         "allow": "Let one stopped call through.",
         "explain": "Show what a command would do, and whether it would be stopped.",
@@ -31,13 +33,20 @@ COMMANDS = {
         "attest": "Export a receipt as an in-toto statement, signed if you like.",
         "verify": "Check a statement against a commit, or find damaged records.",
     },
+    "Learn": {
+        "memory": "Keep and find lessons for later sessions, yourself and your team.",
+    },
 }
 """Each name is a module here with a `command`."""
 
 
 class Commands(click.Group):
+    def __init__(self, sections: dict[str, dict[str, str]] = COMMANDS, package: str = __name__, **rest: Any) -> None:
+        super().__init__(**rest)
+        self.sections, self.package = sections, package
+
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return [name for section in COMMANDS.values() for name in section]
+        return [name for section in self.sections.values() for name in section]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in self.list_commands(ctx):
@@ -46,11 +55,11 @@ class Commands(click.Group):
             if close := get_close_matches(cmd_name, self.list_commands(ctx), n=1):
                 raise click.UsageError(f"No such command {cmd_name!r}. Did you mean {close[0]!r}?", ctx)
             return None
-        command: click.Command = importlib.import_module(f"{__name__}.{cmd_name}").command
+        command: click.Command = importlib.import_module(f"{self.package}.{cmd_name}").command
         return command
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        for title, section in COMMANDS.items():
+        for title, section in self.sections.items():
             with formatter.section(title):
                 formatter.write_dl(list(section.items()))
 

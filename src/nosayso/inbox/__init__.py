@@ -1,0 +1,27 @@
+"""What awaits a person: the commits that agents made, and alerts. A repository's worktrees share one inbox.
+
+store    the files that it is kept in
+commits  notes an agent's commits, and finds them again after an amend or a rebase
+runs     the alerts that a ledger gives rise to
+listing  all of it as one list, and the way to close an item
+
+A hook imports this file, so it leaves the listing out.
+"""
+
+from __future__ import annotations
+
+from nosayso.inbox.store import Item, alert
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from nosayso.kernel.event import Event
+    from nosayso.kernel.session import Session
+
+__all__ = ["Item", "alert", "handle"]
+
+
+def handle(event: Event, session: Session) -> None:
+    if session.project.top:
+        from nosayso.inbox.commits import note_new
+
+        note_new(event, session)

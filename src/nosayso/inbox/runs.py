@@ -1,0 +1,47 @@
+"""The alerts that a ledger gives rise to. No hook has to raise them, and one that no longer holds is gone."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+
+from nosayso.inbox.store import Item, new_item
+from nosayso.kernel import state
+from nosayso.kernel.ledger import Ledger
+from nosayso.kernel.tree import stamp_of
+
+
+def items(ledger: Ledger) -> list[Item]:
+    """A ledger is read again only once it has changed."""
+    file = os.path.join(ledger.folder, "alerts.json")
+    stamp = [stamp_of(os.stat(path)) for path in (ledger.file, f"{ledger.folder}/head") if os.path.exists(path)]
+    kept = state.load(file)
+    if kept.get("stamp") == stamp:
+        return [Item(**fields) for fields in kept["items"]]
+    found = [item.replace(run=ledger.name) for item in _read(ledger)]
+    with suppress(OSError):  # Only speed is lost.
+        state.save(file, {"stamp": stamp, "items": found})
+    return found
+
+
+def _read(ledger: Ledger) -> Iterator[Item]:
+    if faults := ledger.verify():
+        message = f"The run's record is damaged: {faults[0]}."
+        yield new_item("damaged-ledger", f"{ledger.folder} {faults[0]}", message).replace(time=ledger.last_written())
+        return
+    agent, left_open = "", None
+    for record in ledger.records():
+        agent = agent or record.get("agent", "")
+        if record["kind"] != "verdict" or record.get("blocked"):
+            continue
+        about = {"time": record["time"], "agent": agent}
+        for finding in record.get("findings", ()):
+            if finding["rule"] == "skipped-hooks":
+                yield new_item("skipped-hook", record["hash"], finding["message"]).replace(**about)
+        if record.get("on") == "stop" and not record.get("actor") and record["outcome"] != "unchecked":
+            receipt = record.get("receipt", "").partition("\n")[0]
+            item = new_item("open-findings", f"{ledger.name} {receipt}", receipt.removeprefix("nosayso ✗ "))
+            left_open = item.replace(**about) if receipt.startswith("nosayso ✗") else None
+    if left_open:
+        yield left_open
