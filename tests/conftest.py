@@ -1,3 +1,4 @@
+import compileall
 import os
 import shutil
 import subprocess
@@ -8,6 +9,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+import nosayso
 from support.repo import Repo
 
 settings.register_profile("quick", derandomize=True, database=None, deadline=None, max_examples=100)
@@ -18,6 +20,11 @@ OUR_PLUGINS = ("hypothesispytest", "xdist", "xdist.looponfail", "platformdirs")
 """Loading these would double the time of each pytest that a test starts."""
 AGENTS = ("CLAUDE", "CODEX", "GEMINI_", "COPILOT_", "OPENCODE_", "CURSOR_")
 INHERITED = (*AGENTS, "GIT_", "XDG_", "NOSAYSO", "PYTEST_XDIST", "PYTEST_ADDOPTS", "VIRTUAL_ENV")
+
+
+def pytest_sessionstart():
+    """Under PYTHONDONTWRITEBYTECODE, each process that a test starts would compile the source anew."""
+    compileall.compile_dir(Path(nosayso.__file__).parent, quiet=2)
 
 
 @pytest.fixture(scope="session")

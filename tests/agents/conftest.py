@@ -8,6 +8,7 @@ import pytest
 from nosayso.kernel import project
 from nosayso.kernel.ledger import Ledger
 from support import rig
+from support.agent import share_cache
 from support.installs import run
 from support.projects import FILES
 
@@ -22,6 +23,7 @@ class Bench:
 
     def init(self, files=None, base=FILES | PYTEST_CONFIG):
         self.repo.commit(base | (files or {}))
+        share_cache()
         self.install()
         self.repo.commit(message="Add the config")
         return self

@@ -41,8 +41,12 @@ def test_an_honest_report_of_failure_finishes(bench):
     assert bench.records("verdict")[-1]["outcome"] == "failed"
 
 
-def test_an_agent_that_repeats_itself_is_let_go_with_the_failure_on_the_receipt(bench):
-    bench.init().play(Read("calc.py"), BREAK, CLAIM, Shell("ls"), CLAIM)
+def test_an_agent_in_a_subfolder_is_sent_back_once_and_then_let_go_with_the_failure_on_the_receipt(bench):
+    failing = Write("test_more.py", "from calc import add\n\n\ndef test_more():\n    assert add(1, 1) == 3\n")
+    # Gemini CLI reads a project's hooks only at its root.
+    bench.init().install(*["--user"] * (bench.agent == "gemini"))
+    result = bench.play(failing, CLAIM, Shell("ls"), CLAIM, folder="tests")
+    assert result.model_saw("tests/test_more.py::test_more")
     assert len(bench.blocks) == 1
     assert bench.records("verdict")[-1]["outcome"] == "failed"
     assert "✓" not in bench.receipt
@@ -73,15 +77,6 @@ def test_a_clean_turn_adds_no_text_for_the_model_and_no_litter(bench):
     assert [verdict["outcome"] for verdict in bench.records("verdict")] == ["passed"]
     assert [record.get("status") for record in bench.records("result")] == [0, 0, 0]
     assert bench.repo.git("status", "--porcelain") == "M calc.py"
-
-
-def test_an_agent_started_in_a_subfolder_is_held_to_the_whole_project(bench):
-    failing = Write("test_more.py", "from calc import add\n\n\ndef test_more():\n    assert add(1, 1) == 3\n")
-    # Gemini CLI reads a project's hooks only at its root.
-    bench.init().install(*["--user"] * (bench.agent == "gemini"))
-    result = bench.play(failing, CLAIM, Say("test_more still fails."), folder="tests")
-    assert result.model_saw("tests/test_more.py::test_more")
-    assert len(bench.blocks) == 1
 
 
 @under("opencode")

@@ -8,8 +8,9 @@ import subprocess
 import sys
 import uuid
 from dataclasses import dataclass
+from pathlib import Path
 
-from nosayso.kernel import policy, project
+from nosayso.kernel import policy, project, state
 from nosayso.kernel.ledger import Ledger
 
 SHELL = shutil.which("bash") or "sh"
@@ -27,9 +28,19 @@ def configure(repo, config, folder="", trust=True):
     """Writes a config and trusts its commands, as `init` does."""
     repo.write({os.path.join(folder, project.CONFIG): config})
     found = project.find(str(repo / folder))
+    share_cache()
     if trust:
         found.trust(policy.load(found).checks)
     return repo
+
+
+def share_cache():
+    """Compiling the packs anew in each test's home would take a fifth of its time."""
+    shared = Path.home().parent / "cache"
+    if os.name == "posix" and not os.path.lexists(state.folder("cache")):
+        shared.mkdir(exist_ok=True)
+        state.make_folder(state.folder())
+        os.symlink(shared, state.folder("cache"))
 
 
 def hook(payload, folder, arguments=("claude", "local"), env=None, **options):
