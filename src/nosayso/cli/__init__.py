@@ -36,6 +36,9 @@ COMMANDS = {
     "Learn": {
         "memory": "Keep and find lessons for later sessions, yourself and your team.",
     },
+    "Oversee": {
+        "services": "Run SurrealDB and a model gateway in Docker, if you want them.",
+    },
 }
 """Each name is a module here with a `command`."""
 

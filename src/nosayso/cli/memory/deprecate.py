@@ -1,0 +1,32 @@
+from __future__ import annotations
+
+import click
+
+from nosayso.cli.memory.shared import bundle_option, find_entry, writable
+from nosayso.cli.shared import dry_run_option
+from nosayso.kernel.errors import Problem
+
+
+@click.command()
+@click.argument("name", metavar="ID")
+@click.option("--reason", default="", metavar="TEXT", help="Why it no longer holds.")
+@click.option("--successor", default="", metavar="ID", help="The entry that takes its place.")
+@bundle_option
+@dry_run_option
+def command(name: str, reason: str, successor: str, bundle: str | None, dry_run: bool) -> None:
+    """Retire an entry. It is never recalled again, and `search --all` still finds it.
+
+    \b
+    Example:
+      nosayso memory deprecate pin-node-18 --reason "the bug is fixed in 20.3"
+    """
+    source, entry = find_entry(name, bundle)
+    target, successor = writable(source), successor and find_entry(successor, bundle)[1].id
+    if successor == entry.id:
+        raise Problem("an entry cannot be its own successor. Name another, or none.")
+    if entry.status == "deprecated" and not (reason or successor):
+        click.echo(f"{entry.id} is deprecated already.")
+        return
+    if not dry_run:
+        target.deprecate(entry, reason, successor)
+    click.echo(f"{'Would deprecate' if dry_run else 'Deprecated'} {entry.id}")

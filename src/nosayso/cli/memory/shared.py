@@ -1,0 +1,56 @@
+"""How the commands name a bundle and an entry."""
+
+from __future__ import annotations
+
+import os
+
+import click
+
+from nosayso.cli.shared import here
+from nosayso.kernel.errors import Problem
+from nosayso.memory import registry
+from nosayso.memory.bundle import Bundle
+from nosayso.memory.entry import Entry
+from nosayso.memory.registry import Source
+
+bundle_option = click.option("--bundle", metavar="DIR", help="Any bundle's folder, or the name of one of yours.")
+
+
+def sources(bundle: str | None) -> list[Source]:
+    """The one that `--bundle` names, or else all of the project's. A stranger's has no tier."""
+    if bundle is None:
+        return registry.checked(here())
+    known, folder = registry.bundles(here()), os.path.realpath(bundle)
+    if not os.path.isdir(folder) and (named := [source for source in known if source.name == bundle.lower()]):
+        return named
+    if not (bundle and os.path.isdir(folder)):
+        raise Problem(f"`{bundle}` is no folder, nor one of your bundles ({', '.join(one.name for one in known)}).")
+    return [source for source in known if os.path.realpath(source.folder) == folder][:1] or [Source(bundle, "", folder)]
+
+
+def writable(source: Source) -> Bundle:
+    if source.tier == "team" and source.url:
+        raise Problem(f"`{source.name}` changes only by pull request. Propose an entry with `nosayso memory share`.")
+    return Bundle(source.folder)
+
+
+def find_entry(name: str, bundle: str | None = None) -> tuple[Source, Entry]:
+    """By its id, its file, or a part of its id that no other has."""
+    id = name.replace("\\", "/").removesuffix(".md")
+    near: list[tuple[Source, str]] = []
+    for source in sources(bundle):
+        folder = Bundle(source.folder)
+        as_file = os.path.realpath(id).removeprefix(os.path.join(folder.folder, "")).replace(os.sep, "/")
+        ids = folder.ids()
+        if exact := next((one for one in (id, as_file) if one in ids), None):
+            return source, folder.read(exact)
+        near += [(source, one) for one in ids if id and id.casefold() in one.casefold()]
+    if len(near) == 1:
+        return near[0][0], Bundle(near[0][0].folder).read(near[0][1])
+    if near:
+        raise Problem(f"`{name}` fits {len(near)} entries. Choose one: {', '.join(one for _, one in near[:5])}.")
+    raise Problem(f"there is no entry `{name}`. Find one with `nosayso memory search`.")
+
+
+def shown(file: str) -> str:
+    return file.removeprefix(os.path.join(os.path.realpath(os.getcwd()), ""))

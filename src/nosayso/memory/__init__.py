@@ -1,0 +1,1 @@
+"""Lessons that reach the next session."""
