@@ -48,8 +48,8 @@ def event(payload: Json, now: float) -> Event | None:
         return common.replace(human=common.human and not common.text.lstrip().startswith("<task-notification>"))
     if common.kind == "stop":
         return common.replace(background=_waits(common, field(payload, "background_tasks", list)))
-    call = _call(common, field(payload, "tool_input", dict))
-    return _result(call, payload) if call.kind == "result" else call.replace(attended=_is_attended(payload))
+    call = call_of(common, field(payload, "tool_input", dict))
+    return result_of(call, payload) if call.kind == "result" else call.replace(attended=_is_attended(payload))
 
 
 def _is_attended(payload: Json) -> bool:
@@ -66,14 +66,14 @@ def _waits(stop: Event, tasks: list[object]) -> bool:
     return any(isinstance(task, dict) and is_pending(task, stop) for task in tasks)
 
 
-def _call(event: Event, given: Json) -> Event:
+def call_of(event: Event, given: Json) -> Event:
     call = using(event, TOOLS.get(event.tool, MCP if event.tool.startswith("mcp__") else OTHER), given)
     if call.action == "plan" and not call.text and "taskId" in given:
         return call.replace(text=f"task {given['taskId']} {given.get('status', 'changed')}")
     return call
 
 
-def _result(event: Event, payload: Json) -> Event:
+def result_of(event: Event, payload: Json) -> Event:
     if "error" in payload:
         first, _, rest = field(payload, "error", str).partition("\n")
         code = first.removeprefix("Exit code ")

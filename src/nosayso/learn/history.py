@@ -1,0 +1,107 @@
+"""The sessions on this machine, from any agent, as the events that live hooks would have been told."""
+
+from __future__ import annotations
+
+import heapq
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache
+
+from nosayso.harnesses.transcript import Place, Recorded, Request, readers
+from nosayso.kernel import git
+from nosayso.kernel.project import Project, find
+from nosayso.learn import index
+from nosayso.learn.usage import prices
+
+
+@dataclass(frozen=True)
+class Past:
+    """One session, with its subagents. It is cheap to hold and to pickle: the files are read by `events`."""
+
+    agent: str
+    id: str
+    cwd: str
+    files: tuple[str, ...]
+    start: float
+    end: float
+    inherited: tuple[int, ...] = ()
+    """For each file, how many of its lines are a copy of an earlier transcript."""
+    skipped: int = 0
+    """Rows that are damaged, torn, too long or of an unknown type."""
+
+    def events(self) -> list[Recorded]:
+        """In order, each with its turn, its place in the transcript, and the tokens and dollars spent until then."""
+        copied = dict(zip(self.files, self.inherited, strict=False))
+        streams = [self._read(file, copied.get(file, 0)) for file in self.files]
+        start = Recorded(
+            kind="start", agent=self.agent, time=self.start, cwd=self.cwd, transcript=self.files[0], line=1
+        )
+        return list(_counted(self.id, [start, *heapq.merge(*streams, key=lambda item: item.time)]))
+
+    def cite(self, event: Recorded) -> str:
+        return f"{self.agent} {self.id[:8]}, turn {event.turn}"
+
+    def _read(self, file: str, inherited: int) -> Iterator[Recorded | Request]:
+        """A result goes with its call, which may be among the copied rows or in a damaged one."""
+        calls = set()
+        with suppress(OSError):  # Agents delete their old sessions.
+            for item in readers()[self.agent](file, Place()).read():
+                if item.line <= inherited:
+                    continue
+                if isinstance(item, Recorded) and item.kind == "call":
+                    calls.add(item.call)
+                if isinstance(item, Request) or item.kind != "result" or item.call in calls:
+                    yield item
+
+
+def sessions(project: Project | None = None, since: float = 0.0, paths: Sequence[str] = ()) -> list[Past]:
+    """The oldest first. `paths` names files or folders to read in place of the agents' usual homes."""
+    query = """select agent, session, path, cwd, start, end, inherited, damaged + unknown + oversized + torn
+        from files where start > 0 order by actor != '', start, end, path"""
+    grouped: dict[tuple[str, str], list[tuple[bytes, str, float, float, int, int]]] = {}
+    with index.opened(paths) as database:
+        for agent, session, *file in database.execute(query):
+            grouped.setdefault((agent, session), []).append(tuple(file))
+    found, belongs = [], belonging(project)
+    for (agent, session), rows in grouped.items():
+        files, folders, starts, ends, inherited, skipped = zip(*rows, strict=True)
+        if max(ends) >= since and belongs(folders[0]):
+            names = tuple(map(os.fsdecode, files))
+            found.append(Past(agent, session, folders[0], names, min(starts), max(ends), inherited, sum(skipped)))
+    return sorted(found, key=lambda past: (past.start, past.id))
+
+
+def belonging(project: Project | None) -> Callable[[str], bool]:
+    """Whether a folder is in the project's repository. One that is gone is judged by where it was."""
+    if project is None:
+        return lambda _: True
+    tops = [str(folder) for folder in git.worktrees(project.replace(root=project.top or project.root))]
+    inside = tuple(os.path.normcase(os.path.join(top, "")) for top in tops)
+
+    @cache
+    def belongs(folder: str) -> bool:
+        if not os.path.isabs(folder):
+            return False
+        if project.top and (found := find(folder)).top:
+            return found.repository == project.repository
+        return os.path.normcase(os.path.join(os.path.realpath(folder), "")).startswith(inside)
+
+    return belongs
+
+
+def _counted(session: str, items: Iterable[Recorded | Request]) -> Iterator[Recorded]:
+    price_list, billed = prices.load(), dict[str, tuple[int, float]]()
+    turn, tokens, cost, contexts = 0, 0, 0.0, dict[str, int]()
+    for item in items:
+        if isinstance(item, Recorded):
+            turn += item.kind == "prompt" and item.human
+            if item.kind == "compact":
+                contexts[item.actor] = 0
+            yield item.replace(
+                session=session, turn=turn, tokens=tokens, cost=cost, context=contexts.get(item.actor, 0)
+            )
+        elif item.total > (before := billed.get(item.message, (0, 0.0)))[0]:
+            now = billed[item.message] = item.total, price_list.of_request(item)
+            tokens, cost, contexts[item.actor] = tokens + now[0] - before[0], cost + now[1] - before[1], item.context
