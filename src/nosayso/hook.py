@@ -30,9 +30,11 @@ MODULES = {
     "gate": "nosayso.gate",
     "undo": "nosayso.guard.undo",
     "inbox": "nosayso.inbox",
+    "audit": "nosayso.audit",
 }
 """Each has `handle(event, session) -> Verdict | None`, and imports the rest of itself when an event calls for it."""
 CONCERNS = {
+    "audit": ("call write", "result write"),
     "inbox": ("start", "prompt", "stop"),
     "guard": ("start", "prompt", "call"),
     "work": ("start", "prompt", "call write", "call shell"),

@@ -52,7 +52,8 @@ def write_rows(file, *rows):
 
 
 def changed(how="change", added="b"):
-    return {"action": "write", "paths": (FILE,), "edits": (Edit(FILE, how, added, "a" if how == "change" else ""),)}
+    replaced = ("a", (("a", added),)) if how == "change" else ()
+    return {"action": "write", "paths": (FILE,), "edits": (Edit(FILE, how, added, *replaced),)}
 
 
 @pytest.mark.parametrize(

@@ -98,7 +98,9 @@ class Agent:
         return self.fire("PostToolUse", **self.call, tool_response={"stdout": output, "stderr": "", **response})
 
     def write(self, name, text):
-        assert self.begin("Write", file_path=str(self.repo / name), content=text) == Reply()
+        """Does not heed the check before an edit, so that the gate gets to see the vice."""
+        reply = self.begin("Write", file_path=str(self.repo / name), content=text)
+        assert reply == Reply() or (reply.block or reply.advice).startswith(f"nosayso: {name}:")
         self.repo.write({name: text})
         assert self.end() == Reply()
         return self

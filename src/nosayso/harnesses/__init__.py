@@ -35,6 +35,8 @@ if TYPE_CHECKING:
 BUILT_IN = {
     name: f"nosayso.harnesses.{name}" for name in ("claude", "codex", "gemini", "copilot", "opencode", "cursor")
 }
+ADVISED_LATE = ("gemini", "cursor")
+"""These let a model be advised with a call's result, but not before the call."""
 
 
 def notice(agent: str, text: str) -> Json:

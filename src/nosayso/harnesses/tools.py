@@ -75,8 +75,9 @@ def _on_files(event: Event, tool: Tool, given: Json) -> Event:
         return event
     parts = [part for part in (given, *field(given, "edits", list)) if isinstance(part, dict)]
     added = "\n".join(field(part, tool.detail, str) for part in parts if tool.detail in part)
-    removed = "\n".join(field(part, name, str) for part in parts for name in OLD_TEXT if name in part)
-    return event.replace(edits=tuple(Edit(path, tool.how, added, removed) for path in event.paths))
+    swaps = tuple((field(p, name, str), field(p, tool.detail, str)) for p in parts for name in OLD_TEXT if name in p)
+    removed = "\n".join(old for old, _ in swaps)
+    return event.replace(edits=tuple(Edit(path, tool.how, added, removed, swaps) for path in event.paths))
 
 
 def identified(event: Event, given: Json) -> Event:

@@ -20,6 +20,8 @@ class Edit(Record):
     how: How = "change"
     added: str = ""
     removed: str = ""
+    swaps: tuple[tuple[str, str], ...] = ()
+    """Each piece of the file that is replaced, with what replaces it. Empty if the file is written whole."""
 
 
 class Event(Record):
