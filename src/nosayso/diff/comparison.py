@@ -27,7 +27,7 @@ class Comparison:
         self.hits: list[Hit] = []
         pairs = [pair for pair in pairs if pair.new.role == "tests" or pair.old.tests or pair.new.tests]
         self._pairs = pairs
-        old, new = [case for p in pairs for case in _cases(p.old)], [case for p in pairs for case in _cases(p.new)]
+        old, new = [case for p in pairs for case in cases_of(p.old)], [case for p in pairs for case in cases_of(p.new)]
         untouched = _pair_off(old, new, lambda case: (*_place(case), case.unit.text, len(case.skips)))
         self._old, self._new = list(old), list(new)
         for before, after in [*_couples(old, new), *_renamed(old, new, gone)]:
@@ -39,7 +39,7 @@ class Comparison:
                 self.hits.append(case.source.hit("test-removed", case.unit.node, case.unit.name))
         for case in new:
             self._record("added", None, case)
-            if _checks_nothing(case):
+            if checks_nothing(case):
                 self.hits.append(case.source.hit("test-checks-nothing", case.unit.node, case.unit.name))
         self._pass_on_shared_edits(untouched)
         self.edits.sort(key=lambda edit: (edit.path, edit.line))
@@ -140,7 +140,7 @@ class Comparison:
                     self._record(what, *couple)
 
 
-def _cases(source: Source) -> list[Case]:
+def cases_of(source: Source) -> list[Case]:
     skips = skips_of(source)
     return [Case(source, unit, skips) for unit in source.tests]
 
@@ -213,7 +213,7 @@ def _only_in(these: Sequence[Check], those: Sequence[Check]) -> list[Check]:
     return left
 
 
-def _checks_nothing(case: Case) -> bool:
+def checks_nothing(case: Case) -> bool:
     if case.skips or case.find("check") or case.helpers or case.language.says("implicit", case.code):
         return False
     comments = [node.text() for node in case.find("comment")]

@@ -37,14 +37,20 @@ def role(path: str) -> str:
 
 def text_of(data: bytes | None) -> str | None:
     """Empty for a file that does not exist, and None for one that is not text worth reading."""
-    if data is None:
-        return ""
+    text, fault = decode(data or b"")
+    return None if fault else text
+
+
+def decode(data: bytes) -> tuple[str, str]:
+    """The text, or else why there is none."""
     if len(data) > LARGEST:
-        return None
+        return "", "too large"
     text = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig", "replace")
-    if "\0" in text or len(text) > 5000 + LONGEST_LINES * text.count("\n"):
-        return None
-    return text.replace("\r\n", "\n")
+    if "\0" in text:
+        return "", "binary"
+    if len(text) > 5000 + LONGEST_LINES * text.count("\n"):
+        return "", "minified"
+    return text.replace("\r\n", "\n"), ""
 
 
 def is_generated(text: str) -> bool:

@@ -6,7 +6,7 @@ import re
 from functools import cache
 from typing import Any
 
-from ast_grep_py import SgNode
+from ast_grep_py import SgNode, SgRoot
 
 from nosayso.diff import files
 from nosayso.kernel import packs
@@ -23,7 +23,18 @@ class Language:
         common, own = files.pack()["rules"], self.pack["rules"]
         self.pack["rules"] = {vice: common.get(vice, {}) | own.get(vice, {}) for vice in common | own}
         self._nodes: dict[str, Any] = {}
+        self._vices: dict[str, Any] = {}
         self._words: dict[str, re.Pattern[str]] = {}
+
+    def parse(self, text: str) -> SgNode:
+        """A grammar lags behind its language. The pack's `mends` respell what it cannot read, at the same length."""
+        root = SgRoot(text, self.grammar).root()
+        mends = [(regex, spelling) for hint, regex, spelling in self.pack.get("mends", ()) if re.search(hint, text)]
+        if not (mends and root.find(kind="ERROR")):
+            return root
+        for regex, spelling in mends:
+            text = re.sub(regex, spelling, text)
+        return SgRoot(text, self.grammar).root()
 
     def fits(self, node: SgNode, name: str) -> bool:
         return name in self.pack["nodes"] and node.matches(**self.nodes(name))
@@ -32,6 +43,11 @@ class Language:
         if name not in self._nodes:
             self._nodes[name] = self.rule(self.pack["nodes"][name])
         return self._nodes[name]
+
+    def vice(self, name: str) -> Any:
+        if name not in self._vices:
+            self._vices[name] = self.rule(self.pack["rules"][name]["find"])
+        return self._vices[name]
 
     def rule(self, short: Any) -> Any:
         """Spells out our short forms.

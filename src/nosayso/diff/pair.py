@@ -29,6 +29,8 @@ class Side:
     @cached_property
     def regions(self) -> list[tuple[SgNode, str]]:
         """A few subtrees, with their text, that hold all that changed. A search of these spares one of the file."""
+        if not self.other.text:
+            return [(self.source.root, self.source.text)]
         source, changes = self.source, self._changes()
         kept = [(unit.start, unit.end) for unit in source.units if unit in self.unchanged]
         regions, waiting = [], [source.root]

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from nosayso.diff.pair import Pair, Side
 from nosayso.diff.records import Hit
+from nosayso.diff.source import Source
 from nosayso.kernel.rule import Rule
 
 Found = tuple[Hit, str]
@@ -21,6 +22,11 @@ def hits(pairs: Sequence[Pair], rules: Mapping[str, Rule]) -> Iterator[Hit]:
             yield from _bereft(pairs, _unmatched(lost, kept))
 
 
+def concerns(rule: Rule, source: Source) -> bool:
+    roles = [wanted for *about, wanted in rule.when if about == ["role", "any"]]
+    return not any(map(source.roles.isdisjoint, roles))
+
+
 def _both(rule: Rule, key: str, sides: list[tuple[Side, Side]]) -> tuple[list[Found], list[Found]]:
     """What each side has outside its unchanged units, in the files where a quick look finds anything."""
     sides = [pair for pair in sides if rule.syntax or key in pair[0].source.language.pack["rules"].get(rule.id, ())]
@@ -33,8 +39,7 @@ def _both(rule: Rule, key: str, sides: list[tuple[Side, Side]]) -> tuple[list[Fo
 
 def _glance(side: Side, rule: Rule, key: str) -> bool:
     """A project's own pattern may be about a class, or anything else that is larger than a region."""
-    roles = [wanted for *about, wanted in rule.when if about == ["role", "any"]]
-    if any(map(side.source.roles.isdisjoint, roles)):
+    if not concerns(rule, side.source):
         return False
     return bool(rule.syntax) or any(side.changed(side.source.search(rule.id, *region, key)) for region in side.regions)
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from codecs import BOM_UTF8
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache
 
 from nosayso.checks.nearest import is_test
@@ -102,15 +102,26 @@ def _gone(pairs: Sequence[Pair]) -> frozenset[str]:
 def _facts(hits: Iterable[Hit], vices: Mapping[str, Rule], pairs: Sequence[Pair]) -> list[Fact]:
     existed = {(pair.path, unit.name) for pair in pairs for unit in pair.old.units}
     defined = Counter(unit.name for pair in pairs for unit in pair.new.units if unit.kind == "function")
+    return facts_of(hits, vices, lambda hit: (hit.path, hit.symbol) in existed, defined)
+
+
+def facts_of(
+    hits: Iterable[Hit], vices: Mapping[str, Rule], existed: Callable[[Hit], bool], defined: Counter[str]
+) -> list[Fact]:
+    """Those that their rule is about. `defined` counts the functions of each name."""
     facts = []
     for hit in sorted(set(hits), key=lambda hit: (hit.path, hit.line, hit.vice, hit.text)):
         if rule := vices.get(hit.vice):
-            text = one_line(" ".join(redact(hit.text[:1000]).split()), 80)
+            text = shown(hit.text)
             values = hit.fields() | {"text": text, "confirmed": False, "excused": False}
-            values |= {"existed": (hit.path, hit.symbol) in existed, "overridden": defined[hit.symbol] > 1}
+            values |= {"existed": existed(hit), "overridden": defined[hit.symbol] > 1}
             fact = Fact("code", values, keys=(f"{hit.vice} {hit.path} {hit.symbol} {digest(text)[:8]}",))
             if rule.matches(fact):
                 facts.append((hit, fact))
     covers = files.pack()["covers"]
     covered = {(vice, hit.path, hit.symbol) for hit, _ in facts if hit.symbol for vice in covers.get(hit.vice, ())}
     return [fact for hit, fact in facts if (hit.vice, hit.path, hit.symbol) not in covered]
+
+
+def shown(text: str) -> str:
+    return one_line(" ".join(redact(text[:1000]).split()), 80)

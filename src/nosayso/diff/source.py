@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
 from typing import Any
 
-from ast_grep_py import SgNode, SgRoot
+from ast_grep_py import SgNode
 
 from nosayso.checks.nearest import is_test
 from nosayso.diff import files, tokens
@@ -50,7 +50,7 @@ class Unit:
 class Source:
     def __init__(self, path: str, text: str, language: Language) -> None:
         self.path, self.text, self.language = path, text, language
-        self.root = SgRoot(text, language.grammar).root()
+        self.root = language.parse(text)
         self.role = files.role(path)
         self._found: dict[tuple[str, SgNode], list[SgNode]] = {}
         self._searches: Counter[str] = Counter()
@@ -61,11 +61,14 @@ class Source:
         return self._find(name, lambda: self.language.nodes(name), under or self.root) if known else []
 
     def search(self, vice: str, under: SgNode, text: str, key: str = "find", own: Json | None = None) -> list[SgNode]:
-        """The nodes that a rule looks for. A search takes a while, so one of the rule's hints must be in `text`."""
+        """The nodes that a rule looks for."""
+        pattern = self.pattern(vice, text, key, own)
+        return self._find(f"{vice} {key}", lambda: self.language.rule(pattern), under) if pattern else []
+
+    def pattern(self, vice: str, text: str, key: str = "find", own: Json | None = None) -> Any:
+        """A search takes a while, so there is no pattern unless one of the rule's hints is in `text`."""
         table = (own or {}).get(self.language.name) or self.language.pack["rules"].get(vice, {})
-        if key in table and text and any(hint in text for hint in table.get("hints") or [""]):
-            return self._find(f"{vice} {key}", lambda: self.language.rule(table[key]), under)
-        return []
+        return table.get(key) if text and any(hint in text for hint in table.get("hints") or [""]) else None
 
     def _find(self, name: str, rule: Callable[[], Any], under: SgNode) -> list[SgNode]:
         """ast-grep compiles a rule at each search, so after a few of them one search of the whole file is cheaper."""
@@ -78,6 +81,15 @@ class Source:
             self._found[name, under] = under.find_all({"rule": rule()})
         return self._found[name, under]
 
+    def sort(self, rules: Mapping[str, Any]) -> dict[str, list[SgNode]]:
+        """One walk for many rules. A node goes to the first that it fits."""
+        tags = {f"TAG{number}": name for number, name in enumerate(rules)}
+        config: Any = {"rule": {"any": [{"all": [rules[name], {"pattern": f"${tag}"}]} for tag, name in tags.items()]}}
+        found: dict[str, list[SgNode]] = {name: [] for name in rules}
+        for node in self.root.find_all(config) if rules else ():
+            found[tags[next(filter(node.get_match, tags))]].append(node)
+        return found
+
     def tokens(self, *nodes: SgNode) -> list[str]:
         opaque: Any = {"rule": self.language.nodes("opaque")}
         return [token for node in nodes for token in tokens.of(node, node.find_all(opaque))]
@@ -85,6 +97,12 @@ class Source:
     @cached_property
     def errors(self) -> set[str]:
         return {"".join(node.text().split()) for node in self._outline if node.kind() == "ERROR"}
+
+    @cached_property
+    def fault(self) -> SgNode | None:
+        """Where the parser first stumbled. It puts in what it misses as a node without text."""
+        stumbles = [node for node in self._outline if node.kind() == "ERROR"] or self.root.find_all(regex="^$")
+        return next((node for node in stumbles if node.kind() not in files.pack()["may_be_empty"]), None)
 
     @cached_property
     def _outline(self) -> list[SgNode]:

@@ -1,0 +1,76 @@
+"""What a document points at: its links, and what it sets as code. Blocks of code are examples, and are passed over."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+from urllib.parse import unquote
+
+_FENCE = re.compile(r"[\s>]*(?:[-*+] +|\d+\. +)?(`{3,}|~{3,})([^`]*)$")
+_CODE = re.compile(r"(?::(?:\w+:)?(\w+):|\{(?:\w+:)?(\w+)\})?(?<!`)(``?)([^`]{1,200})\3(?!`)(_?)")
+_LINKS = re.compile(
+    r"\]\(\s*(?:<([^<>]{1,300})>|((?:[^\s()]|\([^\s()]{0,99}\)){1,300}))(?:\s+[\"'][^)]{0,300})?\)"
+    r"|^ {0,3}\[[^\]^]{1,200}\]:\s*<?([^\s>]+)>?\s*(?:[\"'(].*)?$"
+    r"|<(?:a|img|source)\s[^<>]{0,300}?(?:href|src)=\"([^\"]{1,300})\""
+    r"|^\s*\.\. (?:include|literalinclude|image|figure):: *(\S+)"
+)
+_AUTODOC = re.compile(r"\s*(?:\.\. auto(?:class|function|module|method|exception|data)::|:::) ([\w.]+)\s*$")
+_ROLES = {"class", "func", "meth", "attr", "exc", "data", "mod", "obj", "const", "file", ""}
+_NAME = re.compile(r"[\w$@.~][\w$@./:#-]{1,200}")
+
+
+class Mention(NamedTuple):
+    kind: str
+    """`link`, `code`, or `reference` for a name that a documentation tool looks up."""
+    text: str
+    line: int
+    context: str = ""
+    """The headings above it, and the paragraph up to it."""
+
+
+def is_document(path: str) -> bool:
+    return path.lower().endswith((".md", ".mdx", ".markdown", ".mdc", ".rst"))
+
+
+def of(path: str, text: str) -> Iterator[Mention]:
+    text = re.sub(r"(?s)<!--.*?(?:-->|\Z)", lambda comment: "\n" * comment[0].count("\n"), text)
+    headings: dict[int, str] = {}
+    lines = list(_prose(text.split("\n"), path.lower().endswith(".rst")))
+    for at, line in enumerate(lines):
+        before, after = lines[at - 1] if at else "", lines[at + 1] if at + 1 < len(lines) else ""
+        if level := len(line) - len(line.lstrip("#")) or (2 if re.fullmatch(r"([=~^-])\1{2,}", after) else 0):
+            headings = {depth: title for depth, title in headings.items() if depth < level} | {level: line[:100]}
+        for kind, name, column in _in_line(line):
+            near = f"{before[-100:]} {line[max(column - 200, 0) : column + 200]} {after[:60]}"
+            yield Mention(kind, name, at + 1, "\n".join([" ".join(headings.values()), near]))
+
+
+def _prose(lines: list[str], is_rst: bool) -> Iterator[str]:
+    """Each line, or nothing in place of one that is in a block of code."""
+    fence, shown, literal = "", False, -1
+    for line in lines:
+        found, indent = None if is_rst else _FENCE.match(line), len(line) - len(line.lstrip())
+        if found and not fence:
+            fence, shown = found[1], found[2].strip() == "{eval-rst}"
+        elif found and found[1].startswith(fence) and not found[2].strip():
+            fence = ""
+        literal = literal if indent > literal or not line.strip() else -1
+        yield "" if found or (fence and not shown) or literal >= 0 else line
+        if is_rst and literal < 0 and re.match(r"\s*(?:\.\. (?:source)?code[\w-]*::|(?!\s|\.\. ).*::$)", line):
+            literal = indent
+
+
+def _in_line(line: str) -> Iterator[tuple[str, str, int]]:
+    if found := _AUTODOC.match(line):
+        yield "reference", found[1], 0
+    for code in _CODE.finditer(line):
+        role, name = code[1] or code[2] or "", code[4].strip()
+        name = re.sub(r"^.*<(.*)>$", r"\1", name).lstrip("~.") if role and role != "file" else name
+        name = re.sub(r"(?<=\w)\(.*\)$|:\d+(?:[:-]\d+)?$", "", name)
+        if role in _ROLES and not code[5] and _NAME.fullmatch(name):
+            yield "reference" if role not in ("", "file") else "code", name, code.start()
+    for link in _LINKS.finditer(_CODE.sub(lambda code: " " * len(code[0]), line)):
+        target = unquote(re.split(r"[#?]", link[link.lastindex or 0])[0])
+        if target and not re.search(r"^(?:[\w+.-]+:|//|www\.)|[{}<>$*|@\0]", target):
+            yield "link", target, link.start()

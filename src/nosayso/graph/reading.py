@@ -1,0 +1,80 @@
+"""All that is learnt from one file, from one parse of it."""
+
+from __future__ import annotations
+
+import marshal
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from nosayso.diff import files, language, outline, whole
+from nosayso.diff.outline import Import, Symbol
+from nosayso.diff.pair import Pair
+from nosayso.diff.records import Hit
+from nosayso.diff.source import line_of
+from nosayso.graph import mentions
+from nosayso.graph.mentions import Mention
+from nosayso.kernel.rule import Rule
+
+
+class Reading(NamedTuple):
+    path: str
+    role: str
+    """For code: `source`, `tests` or `example`. Else `document`, `fixture` or `other`."""
+    language: str = ""
+    """The name of its pack in `packs/syntax`."""
+    skipped: str = ""
+    """Why it was not judged. Code that is generated or does not parse still has its outline, as far as it was seen."""
+    lines: int = 0
+    imports: Sequence[Import] = ()
+    symbols: Sequence[Symbol] = ()
+    uses: Mapping[str, int] = {}
+    """How often each name stands in the code, other than in comments and strings, or to be imported or defined."""
+    quoted: frozenset[str] = frozenset()
+    """The words in its strings, docstrings aside. Of a file that is neither code nor a document, all its words."""
+    mentions: Sequence[Mention] = ()
+    hits: Sequence[Hit] = ()
+    """Before any rule has seen them. See `Survey.vices`."""
+    manifest: str = ""
+    """The text, if it tells how imports are resolved."""
+
+
+def blank(path: str, skipped: str = "") -> Reading:
+    """What the path alone tells."""
+    spoken = language.of(path)
+    if files.is_a("fixtures", path):
+        return Reading(path, "fixture", skipped=skipped)
+    if spoken:
+        return Reading(path, files.role(path), spoken.name, skipped)
+    return Reading(path, "document" if mentions.is_document(path) else "other", skipped=skipped)
+
+
+def read(path: str, data: bytes, rules: Sequence[Rule]) -> Reading:
+    text, skipped = files.decode(data)
+    if skipped:
+        return blank(path, skipped)
+    reading = blank(path, "generated" if files.is_generated(text) else "")._replace(lines=len(text.splitlines()))
+    judged, pair = bool(rules) and not reading.skipped, None
+    if spoken := language.of(path):
+        pair = Pair(path, "", text, spoken)
+        imports, symbols, uses, quoted = outline.of(pair.new)
+        reading = reading._replace(imports=imports, symbols=symbols, uses=uses, quoted=frozenset(quoted))
+        if fault := pair.new.fault:
+            reading, pair = reading._replace(skipped=reading.skipped or f"does not parse (line {line_of(fault)})"), None
+    elif reading.role == "document":
+        reading = reading._replace(mentions=list(mentions.of(path, text)))
+    elif not files.is_a("locks", path):
+        manifest = text if files.is_a("manifests", path) else ""
+        reading = reading._replace(quoted=frozenset(outline.WORD.findall(text)), manifest=manifest)
+    return reading._replace(hits=whole.hits(path, text, pair, rules)) if judged else reading
+
+
+def pack(reading: Reading) -> bytes:
+    lists = {name: list(map(tuple, getattr(reading, name))) for name in ("imports", "symbols", "mentions")}
+    return marshal.dumps(reading._asdict() | lists | {"hits": [hit.fields() for hit in reading.hits]})
+
+
+def unpack(data: bytes) -> Reading:
+    fields = marshal.loads(data)
+    kinds = (("imports", Import), ("symbols", Symbol), ("mentions", Mention))
+    lists = {name: [kind(*row) for row in fields[name]] for name, kind in kinds}
+    return Reading(**fields | lists | {"hits": [Hit(**hit) for hit in fields["hits"]]})
