@@ -1,4 +1,4 @@
-"""Which test files lie nearest to a change, going by paths alone."""
+"""Which test files lie nearest to a change, going by paths alone. `graph.nearest_tests` goes by imports first."""
 
 from __future__ import annotations
 
@@ -36,6 +36,17 @@ def _subject(path: str) -> str:
     return match[match.lastindex] if match and not known["support"](path) else ""
 
 
+def subject_of(path: str) -> str:
+    """What a file is named for, in a spelling that a source file and its test share."""
+    folder, _, name = path.rpartition("/")
+    stem = _subject(path) or name.partition(".")[0]
+    return _plain(folder.rpartition("/")[2] if stem in _conventions()["unnamed"] else stem)
+
+
+def _plain(stem: str) -> str:
+    return re.sub(r"[\W_]", "", stem).lower()
+
+
 def nearest(changed: Sequence[str], files: Sequence[str]) -> list[str]:
     """For each changed file: itself if it is a test, else the tests named for it, else those of the closest folder."""
     index: dict[tuple[str, ...], list[str]] = defaultdict(list)
@@ -62,8 +73,7 @@ def _keys(path: str, stem: str) -> Iterator[tuple[str, ...]]:
     if not family:
         return
     place = [folder for folder in folders if folder not in known["layout"]]
-    stem = place[-1] if stem in known["unnamed"] and place else stem
-    stem = re.sub(r"[\W_]", "", stem).lower()
+    stem = _plain(place[-1] if stem in known["unnamed"] and place else stem)
     if family == "go":  # Go tests a folder at a time.
         yield ("beside", family, *folders)
     yield from (("named", family, stem, *place[:depth]) for depth in range(len(place), -1, -1))

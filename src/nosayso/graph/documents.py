@@ -1,0 +1,150 @@
+"""Ties what documents name to files and symbols, and finds what they name that is gone.
+
+Documents are full of examples and of other projects' names, so a name is not gone merely for being unknown. There has to
+be a sign that it is ours: it is a link, or it starts with one of our modules, or the repository once had it.
+"""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cached_property
+from posixpath import basename, dirname
+from typing import NamedTuple
+
+from nosayso.diff import files
+from nosayso.graph import history
+from nosayso.graph.mentions import Mention
+from nosayso.graph.resolvers.layout import Resolver, Target, folders_above, join
+from nosayso.graph.resolvers.python import Python
+from nosayso.graph.surveys import Survey
+
+_SYMBOL = re.compile(r"[A-Za-z_$][\w$]*(?:(?:\.|::|#)[A-Za-z_$][\w$]*)*")
+_COINED = re.compile(r"[a-z0-9][A-Z]|[^\W_]_[^\W_]|[A-Z]{2}[a-z]")
+"""Unlike `run` or `Cart`, such a name is no ordinary word."""
+_PAGES = ("", ".md", ".mdx", ".rst", "/index.md", "/README.md", "/_index.md")
+
+
+class Gone(NamedTuple):
+    path: str
+    line: int
+    kind: str
+    """`file` or `symbol`."""
+    name: str
+
+
+class Documents:
+    def __init__(self, survey: Survey, python: Resolver | None) -> None:
+        self.survey, self.files = survey, survey.files
+        self._python = python if isinstance(python, Python) else None
+        self._folders = {folder for path in self.files for folder in folders_above(path)}
+        self._endings: dict[str, list[str]] = defaultdict(list)
+        self._defined: dict[str, set[str]] = defaultdict(set)
+        for path in (*self.files, *self._folders):
+            for folder in folders_above(path):
+                self._endings[path[len(folder) :].lstrip("/")].append(path)
+        for path, file in self.files.items():
+            for symbol in file.symbols if file.role == "source" else ():
+                if not (symbol.local or symbol.of_tests) and (not symbol.owner or _COINED.search(symbol.name)):
+                    self._defined[symbol.name].add(path)
+
+    def links(self) -> Iterator[tuple[str, int, Target]]:
+        for path, file in self.files.items():
+            for mention in file.mentions:
+                if (target := self._target(path, mention))[0] in self.files and target[0] != path:
+                    yield path, mention.line, target
+
+    def gone(self) -> list[Gone]:
+        certain, doubtful = [], []
+        for path, file in self.files.items():
+            if not (file.skipped or files.is_a("records", path)):
+                for mention in file.mentions:
+                    for found, is_certain in self._missing(path, mention):
+                        (certain if is_certain else doubtful).append(found)
+        once = history.once_there(self.survey, {(each.path, each.kind, each.name) for each in doubtful})
+        found = certain + [each for each in doubtful if (each.path, each.kind, each.name) in once]
+        ignored = history.ignored(self.survey, {(each.path, each.name) for each in found if each.kind == "file"})
+        return sorted({each for each in found if (each.path, each.name) not in ignored})
+
+    def _target(self, path: str, mention: Mention) -> Target:
+        if found := self._place(path, mention):
+            return found, ""
+        if mention.kind == "link" or not _SYMBOL.fullmatch(mention.text):
+            return "", ""
+        module, rest = self._module(mention.text)
+        for name in reversed(rest):
+            defined = self._defined.get(name, set())
+            if module in defined or len(defined) == 1:
+                return module if module in defined else min(defined), name
+        return module, ""
+
+    def _place(self, path: str, mention: Mention) -> str:
+        """The file or the folder that it names. A site's generator may drop or change the suffix of a page."""
+        name = mention.text.strip("/") if mention.kind == "link" else mention.text.removeprefix("./").rstrip("/")
+        endings = _PAGES if mention.kind == "link" else ("",)
+        for stem in (join(folder, name) for folder in folders_above(path)):
+            for place in (stem, *(f"{stem.removesuffix('.html')}{ending}" for ending in endings)):
+                if place in self.files or place in self._folders:
+                    return place or "."
+        ending = self._endings.get(name, []) if mention.kind != "link" and re.search(r"[./]", name) else []
+        return ending[0] if len(ending) == 1 else "." if ending else ""
+
+    def _module(self, dotted: str) -> tuple[str, list[str]]:
+        """The file of the longest start that is one of our Python modules, and the names after that."""
+        parts = re.split(r"\.|::|#", dotted)
+        for end in range(len(parts), 0, -1) if self._python and len(parts) > 1 else ():
+            if self._python and (found := self._python.module(".".join(parts[:end]))):
+                return found, parts[end:]
+        return "", parts
+
+    def _missing(self, path: str, mention: Mention) -> Iterator[tuple[Gone, bool]]:
+        """With whether the document itself shows that the thing is ours."""
+        name = mention.text
+        if self._place(path, mention):
+            return
+        if mention.kind == "link":
+            if self._is_own_link(path, name):
+                yield Gone(path, mention.line, "file", name), True
+        elif re.search(files.pack()["documents"]["past"], mention.context):
+            return
+        elif "/" in name or re.search(files.pack()["documents"]["file"], name):
+            if not name.startswith(("~", "@")) and ":" not in name:
+                yield Gone(path, mention.line, "file", name), self._is_own_path(mention)
+        elif _SYMBOL.fullmatch(name):
+            module, rest = self._module(name)
+            if rest and rest[-1] not in self._words:
+                is_ours = bool(module) and len(rest) <= 2 and self._is_closed(module) and mention.kind == "reference"
+                if is_ours or module or len(rest) > 1 or len(name) > 3:
+                    yield Gone(path, mention.line, "symbol", name), is_ours
+
+    def _is_own_link(self, path: str, name: str) -> bool:
+        """Not a route of a site, which its generator makes up, nor a page of the code host such as `../../issues`."""
+        place = join(dirname(path), name)
+        if name.startswith("/") or place.startswith("..") or re.search(files.pack()["documents"]["example"], name):
+            return False
+        if any(folder in self.files for folder in folders_above(place)):  # It leads through a link or a submodule.
+            return False
+        return bool(re.search(files.pack()["documents"]["file"], name)) and not files.is_a("templates", path)
+
+    def _is_own_path(self, mention: Mention) -> bool:
+        """Few examples happen to name a folder that we have, if it is not as common a one as `src`."""
+        known, folder = files.pack()["documents"], dirname(mention.text)
+        if re.search(known["example"], basename(mention.text)) or re.search(known["future"], mention.context):
+            return False
+        is_code = bool(re.search(known["code"], mention.text))
+        return is_code and folder in self._folders and not re.fullmatch(known["common"], folder)
+
+    def _is_closed(self, module: str) -> bool:
+        """Whether all that a module offers is spelled out somewhere in our code."""
+        file = self.files[module]
+        return not file.skipped and all(wanted.name != "*" or wanted.module[0] == "." for wanted in file.imports)
+
+    @cached_property
+    def _words(self) -> set[str]:
+        words: set[str] = set()
+        for path, file in self.files.items():
+            words.update(file.uses, (symbol.name for symbol in file.symbols), re.split(r"[/.]", path))
+            words.update(name for wanted in file.imports for name in (wanted.name, wanted.bound))
+            words.update(() if files.is_a("prose", path) else file.quoted)
+        return words

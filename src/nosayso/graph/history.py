@@ -1,0 +1,100 @@
+"""Asks git whether what a document names was once in the repository."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from posixpath import dirname
+
+from nosayso.diff import files, language
+from nosayso.graph import mentions
+from nosayso.graph.resolvers.layout import folders_above, join
+from nosayso.graph.surveys import Survey
+from nosayso.kernel import state
+from nosayso.kernel.errors import Problem
+from nosayso.kernel.tree import read_blobs
+
+Named = tuple[str, str, str]
+"""A document, `file` or `symbol`, and the name."""
+
+STEPS = (0, 1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048)
+"""The commits that are looked at, counted back from the last."""
+MOST_KEPT = 20_000
+
+
+def once_there(survey: Survey, named: Collection[Named]) -> set[Named]:
+    """Those that were there at some commit at which the document named them."""
+    git, file = survey.workspace.git, survey.workspace.project.state("history.json")
+    if not named or not (head := survey.commit or git.commit("HEAD")):
+        return set()
+    kept: dict[str, bool] = {}
+    with suppress(Problem, OSError, KeyError):
+        kept = state.load(file)["answers"]
+    keys = {each: "\n".join((head, *each)) for each in named}
+    if fresh := {each for each, key in keys.items() if key not in kept}:
+        commits = git.text("rev-list", "--first-parent", f"--max-count={STEPS[-1] + 1}", head).split()
+        found: set[Named] = set()
+        past = Past(survey)
+        for commit in (commits[step] for step in STEPS if step < len(commits)):
+            found |= set(past.at(commit, fresh - found))
+        kept |= {keys[each]: each in found for each in fresh}
+        with suppress(OSError):  # Only speed is lost.
+            state.save(file, {"answers": dict(list(kept.items())[-MOST_KEPT:])})
+    return {each for each, key in keys.items() if kept[key]}
+
+
+class Past:
+    """Reads each version of a file once, whichever commits have it."""
+
+    def __init__(self, survey: Survey) -> None:
+        self.survey, self.git = survey, survey.workspace.git
+        self._named: dict[str, set[str]] = {}
+        self._defined: dict[str, set[str]] = {}
+
+    def at(self, commit: str, wanted: Collection[Named]) -> Iterator[Named]:
+        listing = self.git.fields(
+            "ls-tree", "-r", "-z", f"{commit}:{self.survey.workspace.project.folder}", check=False
+        )
+        blobs = {row.partition("\t")[2]: row.split()[2] for row in listing}
+        documents = {blobs[path]: path for path, _, _ in wanted if path in blobs}
+        for blob, text in self._texts(documents.keys() - self._named.keys()):
+            self._named[blob] = {mention.text for mention in mentions.of(documents[blob], text)}
+        wanted = [each for each in wanted if each[2] in self._named.get(blobs.get(each[0], ""), ())]
+        places = blobs.keys() | {folder for path in blobs for folder in folders_above(path)}
+        endings = {path[len(folder) :].lstrip("/") for path in places for folder in folders_above(path)}
+        symbols = self._symbols(blobs) if any(kind == "symbol" for _, kind, _ in wanted) else set()
+        for path, kind, name in wanted:
+            if kind == "symbol":
+                *owners, last = re.split(r"\.|::|#", name)
+                was_there = last in symbols and (not owners or owners[-1] in symbols or owners[-1] in endings)
+            else:
+                is_telling = "/" in name.rstrip("/") or bool(language.of(name))
+                was_there = is_telling and (join(name) in endings or join(dirname(path), name) in places)
+            if was_there:
+                yield path, kind, name
+
+    def _symbols(self, blobs: dict[str, str]) -> set[str]:
+        """A regex, since parsing years of history would take longer than all the rest. It also gives modules' names."""
+        sources = {path: blob for path, blob in blobs.items() if language.of(path) and files.role(path) == "source"}
+        sources = {path: blob for path, blob in sources.items() if not files.is_a("foreign", path)}
+        definition = re.compile(files.pack()["documents"]["definition"])
+        for blob, text in self._texts(set(sources.values()) - self._defined.keys()):
+            self._defined[blob] = {found[found.lastindex or 0] for found in definition.finditer(f"\n{text}")}
+        modules = {path.rpartition("/")[2].partition(".")[0] for path in sources}
+        return modules.union(*(self._defined.get(blob, ()) for blob in sources.values()))
+
+    def _texts(self, blobs: Collection[str]) -> Iterator[tuple[str, str]]:
+        return ((blob, files.text_of(data) or "") for blob, data in read_blobs(self.git, blobs, files.LARGEST))
+
+
+def ignored(survey: Survey, named: Collection[tuple[str, str]]) -> set[tuple[str, str]]:
+    """The documents and paths where the file is one that git ignores, such as what a build makes."""
+    folder = survey.workspace.project.folder
+    places = [(join(folder, start, name), (path, name)) for path, name in named for start in ("", dirname(path))]
+    places = [(place, each) for place, each in places if place and not place.startswith(("..", ":"))]
+    request = os.fsencode("".join(f"./{place}\0" for place, _ in places))
+    answer = survey.workspace.git.run("check-ignore", "-z", "--stdin", stdin=request, check=False) if places else b""
+    found = set(os.fsdecode(answer).split("\0"))
+    return {each for place, each in places if f"./{place}" in found}

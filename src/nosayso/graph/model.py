@@ -1,0 +1,141 @@
+"""The graph: files, and the links that imports and documents make between them."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import pairwise
+from math import isqrt
+from typing import NamedTuple
+
+from nosayso.diff import files
+from nosayso.graph import cycles
+from nosayso.graph.documents import Documents, Gone
+from nosayso.graph.reading import Reading
+from nosayso.graph.resolvers import RESOLVERS, Layout
+from nosayso.graph.surveys import Survey
+
+SMALLEST_HUB = 5
+
+
+class Link(NamedTuple):
+    source: str
+    target: str
+    line: int
+    kind: str
+    """An import's `load`, `late` or `types`; `implicit` for a use that needs no import; or `document`."""
+    symbol: str = ""
+
+
+class Cycle(NamedTuple):
+    files: list[str]
+    """All that load each other, at first or second hand."""
+    ring: list[Link]
+    """One short way round."""
+
+
+class Hub(NamedTuple):
+    path: str
+    users: int
+    """The source files that depend on it."""
+    documents: list[str]
+    """Those that name it or one of its symbols."""
+
+
+class Graph:
+    """Each part is worked out when it is first asked for."""
+
+    def __init__(self, survey: Survey) -> None:
+        self.survey, self.files = survey, survey.files
+        self._layout = Layout(survey.files)
+        spoken = {file.language for file in self.files.values()}
+        self._resolvers = {name: resolver(self._layout) for name, resolver in RESOLVERS.items() if name in spoken}
+        self.modules = {path: file for path, file in self.files.items() if file.language and file.lines}
+        """The files of code that were read."""
+
+    @cached_property
+    def imports(self) -> list[Link]:
+        links = (link for file in self.modules.values() for link in self._imports_of(file))
+        return list(dict.fromkeys(link for link in links if link.source != link.target))
+
+    @cached_property
+    def users(self) -> dict[str, set[str]]:
+        """For each file, those that depend on it."""
+        users = defaultdict(set)
+        for link in self.imports:
+            users[link.target].add(link.source)
+        return dict(users)
+
+    @cached_property
+    def mentions(self) -> list[Link]:
+        return [Link(path, target, line, "document", name) for path, line, (target, name) in self._documents.links()]
+
+    @cached_property
+    def gone(self) -> list[Gone]:
+        """What documents name that is not there."""
+        return self._documents.gone()
+
+    @cached_property
+    def cycles(self) -> list[Cycle]:
+        """Only imports that run as a module loads can make one."""
+        edges: dict[str, dict[str, Link]] = defaultdict(dict)
+        for link in self.imports:
+            resolver = self._resolvers[self.files[link.source].language]
+            source, target = resolver.unit(link.source), resolver.unit(link.target)
+            if link.kind == "load" and resolver.loads_in_order and source != target:
+                edges[source].setdefault(target, link)
+        found = []
+        for group in sorted(cycles.tangles(edges)):
+            members = set(group)
+            inside = {link.source for unit in group for target, link in edges[unit].items() if target in members}
+            way = cycles.ring(group[0], edges, members)
+            found.append(Cycle(sorted(inside), [edges[source][target] for source, target in pairwise(way)]))
+        return found
+
+    @cached_property
+    def hubs(self) -> list[Hub]:
+        """The source files that at least the square root of all of them depend on, the most used first."""
+        sources = {path for path, file in self.modules.items() if file.role == "source" and not file.skipped}
+        least, told = max(SMALLEST_HUB, isqrt(len(sources))), defaultdict(set)
+        for link in self.mentions:
+            if not files.is_a("records", link.source):
+                told[link.target].add(link.source)
+        hubs = (Hub(path, len(sources & self.users.get(path, set())), sorted(told[path])) for path in sources)
+        return sorted((hub for hub in hubs if hub.users >= least), key=lambda hub: (-hub.users, hub.path))
+
+    @cached_property
+    def unread(self) -> dict[str, str]:
+        """The files whose links may be missing, each with the reason. Vendored and generated code is not missed."""
+        unread = dict(self._layout.broken)
+        for path, file in self.files.items():
+            is_code = bool(file.language) or (file.role == "other" and files.is_a("other_code", path))
+            if file.skipped.startswith(("generated", "link")) or not (is_code or file.role == "document"):
+                continue
+            if file.skipped or (is_code and file.language not in RESOLVERS):
+                unread[path] = file.skipped or "imports are not read in this language"
+        return dict(sorted(unread.items()))
+
+    @cached_property
+    def _documents(self) -> Documents:
+        return Documents(self.survey, self._resolvers.get("python"))
+
+    @cached_property
+    def _types(self) -> set[tuple[str, str]]:
+        symbols = [(path, symbol) for path, file in self.modules.items() for symbol in file.symbols]
+        types = {(path, symbol.name) for path, symbol in symbols if symbol.kind == "type"}
+        return types - {(path, symbol.name) for path, symbol in symbols if symbol.kind != "type" and not symbol.owner}
+
+    def _imports_of(self, file: Reading) -> Iterator[Link]:
+        if resolver := self._resolvers.get(file.language):
+            for wanted in file.imports:
+                for path, name in resolver.targets(file, wanted):
+                    # TypeScript drops the import of a type, whether or not it is marked as one.
+                    yield Link(
+                        file.path, path, wanted.line, "types" if (path, name) in self._types else wanted.when, name
+                    )
+            yield from (Link(file.path, path, 1, "implicit", name) for path, name in resolver.neighbours(file))
+
+
+def build(survey: Survey) -> Graph:
+    return Graph(survey)

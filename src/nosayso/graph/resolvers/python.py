@@ -1,0 +1,86 @@
+from __future__ import annotations
+
+import sys
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from posixpath import basename, dirname
+
+from nosayso.diff.outline import Import
+from nosayso.graph.reading import Reading
+from nosayso.graph.resolvers.layout import Layout, Resolver, Target, dig, folders_above, join, texts
+
+_ROOTS = (
+    ("setuptools", "package-dir", ""),
+    ("setuptools", "packages", "find", "where"),
+    ("pytest", "ini_options", "pythonpath"),
+    ("pytest", "pythonpath"),
+    ("maturin", "python-source"),
+    ("uv", "build-backend", "module-root"),
+)
+"""Under `[tool]`."""
+
+
+class Python(Resolver):
+    """Looks in the folders above the importer that are in no package, and then in those of installable projects."""
+
+    def __init__(self, layout: Layout) -> None:
+        super().__init__(layout)
+        modules = [file for file in layout.files.values() if file.language == "python"]
+        self._packages = {dirname(file.path) for file in modules if basename(file.path) == "__init__.py"}
+        roots = {"", "src", *self._declared_roots()}
+        roots |= {next(self._own_roots(f.path)) for f in modules if f.role == "source" and self._is_packaged(f.path)}
+        self._roots: dict[str, dict[str, None]] = defaultdict(dict)
+        """By the first part of a module's name."""
+        for file in modules:
+            for root in roots.intersection(folders_above(file.path)):
+                self._roots[file.path[len(root) :].lstrip("/").partition("/")[0].removesuffix(".py")][root] = None
+        self._found: dict[tuple[str, str, str], list[Target]] = {}
+
+    def targets(self, file: Reading, wanted: Import) -> Iterable[Target]:
+        key = (dirname(file.path), wanted.module, wanted.name)
+        if key not in self._found:
+            self._found[key] = self._search(file.path, wanted.module.replace(" ", ""), wanted.name)
+        return self._found[key]
+
+    def neighbours(self, file: Reading) -> Iterable[Target]:
+        """pytest hands a test the fixtures of each conftest above it."""
+        for folder in folders_above(file.path) if file.role == "tests" else ():
+            if (conftest := self.layout.files.get(join(folder, "conftest.py"))) and conftest is not file:
+                fixtures = (symbol.name for symbol in conftest.symbols if symbol.marked and not symbol.owner)
+                yield from ((conftest.path, name) for name in fixtures if name in file.uses)
+
+    def module(self, dotted: str) -> str:
+        """The file of a module that can be imported from anywhere."""
+        return next((path for path, _ in self._search("", dotted, "")), "")
+
+    def _search(self, path: str, module: str, name: str) -> list[Target]:
+        parts = module.lstrip(".").split(".")
+        if dots := len(module) - len(module.lstrip(".")):
+            roots = list(folders_above(path))[dots - 1 : dots]
+        elif parts[0] in sys.stdlib_module_names:
+            roots = []
+        else:
+            near = [join(root, inner) for root in self._own_roots(path) for inner in ("", "src")]
+            roots = [*near, *sorted(self._roots.get(parts[0], ()), key=len)]
+        for root in roots:
+            if name and (found := self._file(join(root, *parts, name))):
+                return [(found, "")]
+            if found := self._file(join(root, *parts)):
+                return [(found, name)]
+        return []
+
+    def _file(self, stem: str) -> str:
+        return self.layout.first((join(stem, "__init__.py"), f"{stem}.py", f"{stem}.pyi", f"{stem}.pyx"))
+
+    def _is_packaged(self, path: str) -> bool:
+        return not self._packages.isdisjoint(filter(None, folders_above(path)))
+
+    def _own_roots(self, path: str) -> Iterator[str]:
+        return (folder for folder in folders_above(path) if not self._is_packaged(f"{folder}/"))
+
+    def _declared_roots(self) -> Iterator[str]:
+        projects = self.layout.manifests(r"pyproject\.toml")
+        for path in self.layout.files:
+            if basename(path) in ("pyproject.toml", "setup.py", "setup.cfg"):
+                named = [text for keys in _ROOTS for text in texts(dig(projects.get(path), "tool", *keys))]
+                yield from (join(dirname(path), inner) for inner in ("", "src", *named))
