@@ -30,6 +30,7 @@ COMMANDS = {
         "pause": "Switch the gate off for a while, on the record.",
     },
     "Prove": {
+        "graph": "Show import cycles, hubs, and what documents name that is gone.",
         "attest": "Export a receipt as an in-toto statement, signed if you like.",
         "verify": "Check a statement against a commit, or find damaged records.",
     },
