@@ -48,10 +48,13 @@ def repeats(one: Collection[str], other: Collection[str], fewest: int = FEWEST_W
 
 def own_words(prompt: str) -> str:
     """Without the code, the quotations and the logs that were pasted into it."""
-    text = prompt[:READ].replace("\u2019", "'")
-    text = re.sub(r"(?s)```.*?(```|$)|`[^`\n]*`|\"[^\"\n]*\"|\bhttps?://\S+", " ", text)
-    text = re.sub(r"(?m)^(>|  |\t).*", "", text).strip()
+    text = re.sub(r"(?m)^(  |\t).*", "", unquoted(prompt[:READ])).strip()
     return text if len(text) <= TYPED else text.partition("\n\n")[0][:TYPED]
+
+
+def unquoted(text: str) -> str:
+    quoted = r'(?s:```.*?(```|\Z))|`[^`\n]*`|"[^"\n]*"|\bhttps?://\S+|(?m:^>.*)'
+    return re.sub(quoted, "…", text.replace("\u2019", "'"))
 
 
 def _blanked(line: str) -> str:

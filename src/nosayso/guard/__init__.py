@@ -1,6 +1,6 @@
 """The guard: what a call would destroy, whether that may be, and the way back.
 
-`effects_of` tells what a call would do. `assess` holds that against git and the file system, and lets the rules judge.
+`read` tells what a call would do. `assess` holds that against git and the file system, and lets the rules judge.
 This file runs at every tool call, so it only decides whether the rest is needed.
 """
 
@@ -12,11 +12,22 @@ from nosayso.kernel.lean import Record
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from nosayso.guard.effect import Effect
+    from nosayso.guard.line import Line
     from nosayso.kernel.event import Event
     from nosayso.kernel.finding import Finding
     from nosayso.kernel.project import Project
     from nosayso.kernel.rule import Fact
     from nosayso.kernel.session import Session
+
+
+class Reading(Record):
+    event: Event
+    effects: list[Effect]
+    """All that the call would do, in order. Git is asked only about aliases and new scripts."""
+    line: Line | None
+
+
+_latest: list[Reading] = []
 
 
 class Assessment(Record):
@@ -42,26 +53,32 @@ def handle(event: Event, session: Session) -> Verdict | None:
     return Verdict(tuple(after_snapshot(event, session, found)))
 
 
-def effects_of(event: Event, project: Project) -> list[Effect]:
-    """All that a call would do, in order. Git is asked only about aliases and new scripts."""
+def read(event: Event, project: Project) -> Reading:
+    """The rules on conduct ask about the same call as the guard, which is then not read again."""
+    if not _latest or _latest[0].event is not event:
+        _latest[:] = [_read(event, project)]
+    return _latest[0]
+
+
+def _read(event: Event, project: Project) -> Reading:
     effects, line = [], event.text if event.action == "shell" else ""
     if event.action in ("read", "write", "mcp"):
         from nosayso.guard.tools import command_of, of_tool
 
         effects = [effect.replace(command=event.tool) for effect in of_tool(event)]
         line = command_of(event) if event.action == "mcp" else ""
-    if line:
-        from nosayso.guard.effects import Reader
+    if not line:
+        return Reading(event, effects, None)
+    from nosayso.guard.effects import Reader
 
-        reader = Reader(project)
-        reader.read(line, event.cwd, event.dialect or "posix")
-        effects += reader.effects
-    return effects
+    reader = Reader(project)
+    parsed = reader.read(line, event.cwd, event.dialect or "posix")
+    return Reading(event, effects + reader.effects, parsed)
 
 
 def assess(event: Event, session: Session) -> Assessment:
     """Judges a call as if a snapshot could hold all that it threatens. It records nothing, and takes none."""
-    effects = effects_of(event, session.project)
+    effects = read(event, session.project).effects
     if not (effects or session.policy.write):
         return Assessment([], [], [])
     from nosayso.guard.judge import weigh

@@ -35,7 +35,7 @@ class Reader:
         self.elsewhere: Elsewhere | None = None
         self.scripts = 0
 
-    def read(self, text: str, folder: str | None, dialect: str = "posix", env: dict[str, Arg] | None = None) -> None:
+    def read(self, text: str, folder: str | None, dialect: str = "posix", env: dict[str, Arg] | None = None) -> Line:
         variables = self.variables(folder)
         if "show-toplevel" in text and self.project.top:
             text = text.replace(TOP[0], "${GIT_TOP}").replace(TOP[1], "${GIT_TOP}")
@@ -49,6 +49,7 @@ class Reader:
         line = Line(commands, folder, self.effects, text)
         for command in commands:
             self.command(line, command.replace(env=env | command.env) if env and not command.captured else command)
+        return line
 
     def commands(self, text: str, variables: dict[str, str], dialect: str) -> list[Command]:
         """A first reading shows whether a second would learn from unset variables, or from the files that it tests."""

@@ -75,11 +75,12 @@ def reply(event: Event, block: str, advice: str, receipt: str, ask: bool = False
     """Never "allow", which would skip the person's permission prompt, and no other key: Codex would drop a deny."""
     answer: Json = {"systemMessage": receipt} if receipt else {}
     name = next(name for name, kind in KINDS.items() if kind == event.kind)
+    name += "Failure" * (event.agent == "claude" and bool(event.status))  # It drops a reply that names another event.
     if block and event.kind == "call":
         specific = {"permissionDecision": "ask" if ask else "deny", "permissionDecisionReason": block}
         return answer | {"hookSpecificOutput": {"hookEventName": name, **specific}}
     if block:
         return answer | {"decision": "block", "reason": block}
-    if advice and event.kind in ("start", "prompt", "call"):  # Context at a stop would set the agent going again.
+    if advice and event.kind != "stop":  # Context at a stop would set the agent going again.
         return answer | {"hookSpecificOutput": {"hookEventName": name, "additionalContext": advice}}
     return answer

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 NATIVE_SHELL = "powershell" if os.name == "nt" else ""
 """The language of a shell tool that has one name on every system."""
+DETACHING = ("run_in_background", "is_background", "detach")
+"""The inputs by which agents leave a command running."""
 OLD_TEXT = ("old_string", "oldString", "old_str")
 
 
@@ -55,6 +57,8 @@ def using(event: Event, tool: Tool, given: Json) -> Event:
         return event.replace(given=given)
     if folder := field(given, tool.detail, str):
         event = event.replace(cwd=os.path.normpath(os.path.join(event.cwd, folder)))
+    if event.kind == "call" and any(given.get(key) is True for key in DETACHING):
+        event = event.replace(background=True)
     return event.replace(text=field(given, tool.subject, str), dialect=tool.dialect)
 
 

@@ -2,70 +2,96 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterable, Iterator
+from typing import Any
 
 from nosayso.kernel import packs, plugins
 from nosayso.kernel.finding import ACTIONS, MARKS
-from nosayso.kernel.globs import compile_globs
 from nosayso.kernel.lean import Json
-from nosayso.kernel.rule import TESTS, Fact, Rule, command_values
+from nosayso.kernel.marks import cues_of, listed, read_conditions, read_marks
+from nosayso.kernel.rule import CONDUCT, Fact, Rule
 from nosayso.kernel.table import Table
 
-if TYPE_CHECKING:
-    from nosayso.kernel.rule import Condition
+Rulebook = dict[str, tuple[str, Rule]]
+"""Each rule, by id, with its subject."""
 
 _FIELDS: Json = {"on": "", "when": {}, "unless": {}, "action": "warn", "outcome": "", "message": "", "brief": ""}
-_FIELDS |= {"override": ""}
-_OVERRIDES = {"harm": "ask", "breach": "ask", "command": "allow", "path": "allow"}
+_FIELDS |= {"override": "", "off": False}
+_OVERRIDES = {"harm": "ask", "breach": "ask"} | {name: "allow" for name, kind in CONDUCT.items() if kind == "call"}
 """The usual one, by subject. A team's rule on a command is there for the model to read, so nobody is asked."""
 _EXAMPLES: Json = {"matches": [], "passes": []}
+_OF_CONDUCT: Json = {"actor": "", "reason": "", "after": [], "without": [], "once": [], "group": "", "hints": []}
 _OF_CODE: Json = {"confirmed": "", "undermines": [], "needs": [], "excused_by": [], "syntax": {}}
 _CLAIMS = ("tests", "lint", "types", "fixed", "done", "changed", "added-tests")
 _SIGNS = ("alone", "named", "fault", "instead", "idle", "carries")
 _ACTS = "removed skipped edited renamed mocked suppressed swallowed stubbed special-cased configured"
 
 
-def read_rules(files: Iterable[str]) -> dict[str, tuple[str, Rule]]:
-    """Each rule, by id, with its subject. No file can replace a rule of an earlier one."""
+def read_rules(files: Iterable[str]) -> Rulebook:
+    """No file can replace a rule of an earlier one. The built-in rules' examples are left to `nosayso rule test`."""
     subjects = packs.parse(packs.path("facts"))
-    rules: dict[str, tuple[str, Rule]] = {}
-    for file in files:
-        document = Table.of(file)
-        for name, table in document.tables("rules", document.read_file({"rules": {}})["rules"]):
-            if name in rules:
-                table.fail("", f"there is already a rule `{name}`", "Give this one another name.")
-            rules[name] = _read_rule(name, table, subjects)
+    rules: Rulebook = {}
+    for name, table in tables_in(files):
+        if name in rules:
+            table.fail("", f"there is already a rule `{name}`", "Give this one another name.")
+        rules[name] = read_rule(name, table, subjects, tried=not table.file.startswith(packs.FOLDER))
     return rules
 
 
-def _read_rule(name: str, table: Table, subjects: Json) -> tuple[str, Rule]:
-    of_code = any(f"{key} {value}".lower() == "on code" for key, value in table.content.items())
-    values = table.read(
-        _FIELDS | (_OF_CODE if of_code else _EXAMPLES), ("on", "message", *(() if of_code else _EXAMPLES))
-    )
-    subject = table.choice("on", values["on"], subjects, "subject")
+def tables_in(files: Iterable[str]) -> Iterator[tuple[str, Table]]:
+    for file in files:
+        document = Table.of(file)
+        yield from document.tables("rules", document.read_file({"rules": {}})["rules"])
+
+
+def read_rule(name: str, table: Table, subjects: Json, tried: bool = True) -> tuple[str, Rule]:
+    on = next((str(value).strip().lower() for key, value in table.content.items() if key.lower() == "on"), "")
+    subject = table.choice("on", on, subjects, "subject") if on else ""
+    own = _OF_CODE if subject == "code" else _EXAMPLES | (_OF_CONDUCT if subject in CONDUCT else {})
+    table = Table(table.file, listed(table.content, "after", "without"), *table.keys)
+    values = table.read(_FIELDS | own, ("on", "message", *(key for key in _EXAMPLES if key in own)))
     blank = subjects[subject]
-    when, unless = (_conditions(table, key, values[key], blank) for key in ("when", "unless"))
+    rule = _of_any(name, subject, values, table, blank)
+    if subject == "code":
+        return subject, _of_code(rule, values, table)
+    if subject in CONDUCT:
+        rule = _of_conduct(rule, subject, values, table, subjects)
+    for key, wanted in (("matches", True), ("passes", False)) if tried else ():
+        for example in values[key]:
+            if _fires(rule, subject, example, blank, Table(table.file, {}, *table.keys, key)) != wanted:
+                table.fail(key, f"rule `{name}` {'misses' if wanted else 'matches'} its example {example!r}")
+    return subject, rule
+
+
+def _of_any(name: str, subject: str, values: Json, table: Table, blank: Json) -> Rule:
+    when, unless = (read_conditions(table, key, values[key], blank) for key in ("when", "unless"))
     action = table.choice("action", values["action"], ACTIONS, "action")
     usual = "failed" if action == "stop" else "passed"
     outcome = table.choice("outcome", values["outcome"] or usual, MARKS, "outcome")
     override = values["override"] or _OVERRIDES.get(subject, "never")
     override = table.choice("override", override, ("ask", "allow", "never"), "override")
-    rule = Rule(name, when, unless, action, outcome, values["message"], values["brief"], override)
+    rule = Rule(name, when, unless, action, outcome, values["message"], values["brief"], override, off=values["off"])
+    fields = blank | ({"quote": "", "earlier": "", "times": 0} if subject in CONDUCT else {})
     try:
-        rule.finding(Fact(subject, blank))
-    except (KeyError, IndexError, ValueError, AttributeError):
-        table.fail("message", f"the message can name only {', '.join(f'{{{field}}}' for field in blank)}")
-    if of_code:
-        return subject, _of_code(rule, values, table)
-    for key, wanted in (("matches", True), ("passes", False)):
-        for example in values[key]:
-            facts = [Fact(subject, blank | stated) for stated in _stated(example, subject, blank, table, key)]
-            if any(map(rule.matches, facts)) != wanted:
-                table.fail(key, f"rule `{name}` {'misses' if wanted else 'matches'} its example {example!r}")
-    return subject, rule
+        rule.finding(Fact(subject, fields))
+    except (KeyError, IndexError, ValueError, AttributeError, TypeError):
+        table.fail("message", f"the message can name only {', '.join(f'{{{field}}}' for field in fields)}")
+    return rule
+
+
+def _of_conduct(rule: Rule, subject: str, values: Json, table: Table, subjects: Json) -> Rule:
+    actor = table.choice("actor", values["actor"], ("", "main", "subagent"), "actor")
+    if actor == "main" and CONDUCT[subject] == "stop" and not values["reason"].strip():
+        table.fail("actor", "a rule at a stop also holds for subagents", "To spare them, say why in `reason`.")
+    keys = ("turn", "session", "message", *subjects[subject])
+    return rule.replace(
+        actor=actor,
+        after=read_marks(table, "after", values["after"], subjects),
+        without=read_marks(table, "without", values["without"], subjects),
+        once=[table.choice("once", key, keys, "field") for key in values["once"]],
+        group=values["group"],
+        cues=cues_of(subject, rule.when, values["hints"]),
+    )
 
 
 def _of_code(rule: Rule, values: Json, table: Table) -> Rule:
@@ -83,24 +109,10 @@ def _of_code(rule: Rule, values: Json, table: Table) -> Rule:
     return rule.replace(syntax=plugins.imported("nosayso.diff.examples").read_syntax(rule, values["syntax"], table))
 
 
-def _stated(example: Any, subject: str, blank: Json, table: Table, key: str) -> list[Json]:
-    """An example is a table of the fact's fields, or text: a command line, or else the fact's first field."""
+def _fires(rule: Rule, subject: str, example: Any, blank: Json, place: Table) -> bool:
+    """An example is a table of the fact's fields, or text for the first. One of conduct is played as a session."""
     if isinstance(example, dict):
-        return [Table(table.file, example, *table.keys, key).read(blank)]
-    return command_values(str(example)) if subject == "command" else [{next(iter(blank)): str(example)}]
-
-
-def _conditions(table: Table, key: str, content: Json, blank: Json) -> list[Condition]:
-    conditions = []
-    for spelled, tests in content.items():
-        field = table.choice(key, spelled, blank, "field")
-        for test, wanted in (tests if isinstance(tests, dict) else {"any": tests}).items():
-            test = table.choice(key, test, TESTS, "test")
-            wanted = wanted if isinstance(wanted, list) else [wanted]
-            try:
-                wanted = compile_globs(wanted) if test == "glob" else wanted
-                TESTS[test]([""] if isinstance(blank[field], list) else [blank[field]], wanted)
-            except (re.error, TypeError, ValueError, IndexError) as error:
-                table.fail(key, f"`{test}` cannot be used on `{field}` like this ({error})")
-            conditions.append((field, test, wanted))
-    return conditions
+        return rule.matches(Fact(subject, Table(place.file, example, *place.keys).read(blank))) and not rule.after
+    if subject in CONDUCT:
+        return bool(plugins.imported("nosayso.conduct.examples").fires(rule, subject, example, place))
+    return rule.matches(Fact(subject, blank | {next(iter(blank)): str(example)}))

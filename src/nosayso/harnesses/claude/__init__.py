@@ -70,7 +70,7 @@ def call_of(event: Event, given: Json) -> Event:
     call = using(event, TOOLS.get(event.tool, MCP if event.tool.startswith("mcp__") else OTHER), given)
     if call.action == "plan" and not call.text and "taskId" in given:
         return call.replace(text=f"task {given['taskId']} {given.get('status', 'changed')}")
-    return call
+    return call.replace(background=True) if call.tool == "Monitor" and call.kind == "call" else call
 
 
 def result_of(event: Event, payload: Json) -> Event:

@@ -1,0 +1,84 @@
+"""One step of the fold in a hook, with the real repository and a memory that is kept in the run's folder."""
+
+from __future__ import annotations
+
+import os
+
+from nosayso.conduct import CUES_FILE
+from nosayso.conduct.facts import Unknown
+from nosayso.conduct.fold import Fold
+from nosayso.conduct.memory import Memory
+from nosayso.kernel import state
+from nosayso.kernel.finding import Verdict
+from nosayso.kernel.lean import digest, to_json
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from nosayso.kernel.event import Event
+    from nosayso.kernel.lean import Json
+    from nosayso.kernel.session import Session
+
+MEMORY_FILE = "conduct.json"
+TAIL = 1 << 19
+"""Bytes of a transcript."""
+
+
+class Live:
+    def __init__(self, session: Session) -> None:
+        self.project, self.checks = session.project, session.policy.checks
+
+    def exists(self, path: str) -> bool:
+        return os.path.lexists(path)
+
+    def context(self, event: Event) -> int:
+        """What was billed for the latest request, which after a compaction is small again."""
+        from nosayso.harnesses.transcript import Place, Request, readers
+
+        if event.agent not in readers() or not os.path.isfile(event.transcript):
+            raise Unknown("context")
+        tail = Place(offset=max(0, os.path.getsize(event.transcript) - TAIL))
+        for item in reversed(list(readers()[event.agent](event.transcript, tail).read())):
+            if item.actor == event.actor and (isinstance(item, Request) or item.kind == "compact"):
+                return item.context
+        raise Unknown("context")
+
+    def git(self) -> Json:
+        from nosayso.kernel.git import Git
+        from nosayso.kernel.tree import Workspace
+
+        git = Git(self.project) if self.project.top else None
+        if not git or not git.text("remote"):
+            raise Unknown("git")
+        tree = Workspace(self.project).capture(None)
+        committed = git.fields("log", "-z", "--name-only", "--format=", "HEAD", "--not", "--remotes", check=False)
+        return {
+            "branch": git.text("branch", "--show-current"),
+            "unpublished": sorted({*tree.files, *filter(None, committed)}),
+            "state": digest(tree.fingerprint),
+        }
+
+
+def recalled(session: Session) -> Fold:
+    memory = Memory(**state.load(os.path.join(session.ledger.folder, MEMORY_FILE)))
+    return Fold(session.policy.rules, Live(session), memory)
+
+
+def judge(event: Event, session: Session) -> Verdict:
+    """The calls of one reply are hooked at the same time, hence the lock."""
+    folder = session.ledger.folder
+    with state.Lock(os.path.join(folder, "conduct.lock")):
+        fold = recalled(session)
+        before = to_json(fold.memory.fields())
+        findings = fold.step(event)
+        if to_json(fold.memory.fields()) != before:
+            state.save(os.path.join(folder, MEMORY_FILE), fold.memory.fields())
+            _keep(os.path.join(folder, CUES_FILE), {kind: cues for kind, cues in fold.cues().items() if cues})
+    remarks = [finding.brief for finding in findings if finding.action != "stop" and event.kind == "stop"]
+    return Verdict(tuple(findings), f"nosayso ! {' · '.join(remarks)}" if remarks and not event.actor else "")
+
+
+def _keep(file: str, cues: Json) -> None:
+    if cues:
+        state.save(file, cues)
+    elif os.path.exists(file):
+        os.unlink(file)
