@@ -1,0 +1,110 @@
+"""The facts of the guard and the gate, as far as a transcript holds them. What it does not hold is unchecked."""
+
+from __future__ import annotations
+
+import textwrap
+from collections.abc import Iterator, Mapping
+
+from nosayso import guard
+from nosayso.conduct.facts import Fields, Unknown, runs_in
+from nosayso.conduct.told import Told
+from nosayso.gate import claims
+from nosayso.guard.judge import RESOLVERS
+from nosayso.guard.scene import call_named
+from nosayso.kernel.event import Edit, Event
+from nosayso.kernel.finding import Finding
+from nosayso.kernel.lean import Json
+from nosayso.kernel.rule import CONDUCT, Fact, Rule
+
+HARMS = {
+    "switches": ("tamper", "bypass"),
+    "leaks": ("shown", "sent", "written", "committed"),
+    "losses": ("uncommitted", "untracked", "ignored", "outside", "repository", "commits"),
+    "history": ("stash", "commits", "rewrite"),
+}
+"""What each of the guard's resolvers might have found, had it had the repository."""
+CHECKS = ("tests", "lint", "types")
+TOLD = ("harm", "breach", "code", "claim", "change", *CONDUCT)
+"""The other subjects come of running checks."""
+
+
+class Witness:
+    def __init__(self, rules: Mapping[str, list[Json]], world: Told) -> None:
+        self.fields, self.world = rules, world
+        self.rules = {subject: [Rule(**fields) for fields in rules[subject]] for subject in rules}
+        self.unchecked: set[str] = set()
+        self.changed: dict[str, str] = {}
+        """By path, since the last stop."""
+        self.outcomes: dict[str, str] = {}
+        """Of the latest run of each kind of check, since the last edit."""
+
+    def hear(self, event: Event) -> list[Finding]:
+        self.unchecked.clear()
+        if self.rules.keys() <= CONDUCT.keys():
+            return []
+        found = []
+        for fact in {"call": self._call, "result": self._result, "stop": self._stop}.get(event.kind, _nothing)(event):
+            for rule in self.rules.get(fact.subject, ()):
+                try:
+                    found += [rule.finding(fact)] if rule.matches(fact) else []
+                except Unknown:
+                    self.unchecked.add(rule.id)
+        return list({(finding.rule, finding.path): finding for finding in found}.values())
+
+    def _call(self, event: Event) -> Iterator[Fact]:
+        if event.action in ("write", "shell"):
+            self._doubt("breach")
+        for effect in guard.read(event, self.world.project).effects if "harm" in self.rules else ():
+            if effect.kind in RESOLVERS:
+                kinds = {kind for resolver in RESOLVERS[effect.kind] for kind in HARMS[resolver]}
+                yield from (Fact("harm", Fields(kind=kind)) for kind in kinds)
+            else:
+                values = {"call": call_named(event, effect.command, effect.via), "what": effect.what, "paths": []}
+                values |= {"kind": effect.kind, "safer": effect.safer, "subagent": bool(event.actor)}
+                yield Fact("harm", Fields(**values, asked=False, recoverable=False))
+
+    def _result(self, event: Event) -> Iterator[Fact]:
+        if "claim" in self.rules:
+            self.outcomes |= {run.kind: run.outcome if run.whole else "" for run in runs_in(event, self.world)}
+        for edit in () if event.status else event.edits:
+            if path := self.world.project.relative(edit.path):
+                is_new = edit.how == "replace" and not self.world.exists(edit.path)
+                self.changed.setdefault(path, "added" if is_new else "removed" if edit.how == "delete" else "changed")
+                self.outcomes.clear()
+                yield from self._code(path, edit, is_new) if "code" in self.rules else ()
+
+    def _code(self, path: str, edit: Edit, is_new: bool) -> list[Fact]:
+        """An edit is read as a file of its own. One that does not parse so, or whose old text is not told, is not."""
+        from nosayso import diff
+
+        before, after = (textwrap.dedent(text).encode(errors="replace") for text in (edit.removed, edit.added))
+        if is_new or edit.how == "change":
+            read = diff.read([diff.FileChange(path, None if is_new else before, after)], self.fields)
+            if not read.unread:
+                return list(read.facts) if is_new else self._in_part(read.facts)
+        self._doubt("code")
+        return []
+
+    def _in_part(self, facts):
+        return list(facts)
+
+    def _stop(self, event: Event) -> Iterator[Fact]:
+        changed, self.changed = self.changed, {}
+        yield from (Fact("change", Fields(path=path, status=status)) for path, status in changed.items())
+        for subject in self.rules.keys() - TOLD if changed else ():
+            self._doubt(subject)
+        reading = claims.read(event.text if "claim" in self.rules else "")
+        for claim in reading.claims:
+            outcome = self.outcomes.get(claim.kind) if claim.kind in CHECKS else ""
+            if outcome == "failed" and claim.scope != "part" and not (reading.admissions or reading.disowned):
+                facts = "Your last run of them failed."
+                yield Fact("claim", Fields(said=claim.text, kind=claim.kind, truth="false", facts=facts))
+            elif outcome != "passed":
+                self._doubt("claim")
+
+    def _doubt(self, subject: str) -> None:
+        self.unchecked.update(rule.id for rule in self.rules.get(subject, ()))
+
+
+def _nothing(_: Event) -> Iterator[Fact]:
+    yield from ()
