@@ -31,9 +31,11 @@ MODULES = {
     "undo": "nosayso.guard.undo",
     "inbox": "nosayso.inbox",
     "audit": "nosayso.audit",
+    "sources": "nosayso.memory.refresh",
 }
 """Each has `handle(event, session) -> Verdict | None`, and imports the rest of itself when an event calls for it."""
 CONCERNS = {
+    "sources": ("start",),
     "audit": ("call write", "result write"),
     "inbox": ("start", "prompt", "stop"),
     "guard": ("start", "prompt", "call"),

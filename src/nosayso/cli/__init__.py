@@ -32,9 +32,12 @@ COMMANDS = {
     "Prove": {
         "graph": "Show import cycles, hubs, and what documents name that is gone.",
         "attest": "Export a receipt as an in-toto statement, signed if you like.",
+        "pushes": "List the pushes, each with its receipt and its way back.",
+        "git-hook": "What git's own hooks run, after `init --git-hooks`.",
         "verify": "Check a statement against a commit, or find damaged records.",
     },
     "Learn": {
+        "reflect": "Find what went wrong in past sessions, and propose rules against it.",
         "memory": "Keep and find lessons for later sessions, yourself and your team.",
     },
     "Oversee": {
@@ -59,7 +62,7 @@ class Commands(click.Group):
             if close := get_close_matches(cmd_name, self.list_commands(ctx), n=1):
                 raise click.UsageError(f"No such command {cmd_name!r}. Did you mean {close[0]!r}?", ctx)
             return None
-        command: click.Command = importlib.import_module(f"{self.package}.{cmd_name}").command
+        command: click.Command = importlib.import_module(f"{self.package}.{cmd_name.replace('-', '_')}").command
         return command
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:

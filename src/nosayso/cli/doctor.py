@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 import click
 
+from nosayso import services
 from nosayso.cli.setup_shared import check_lines, hook_lines, printable, short
 from nosayso.cli.shared import here, json_option, print_json
 from nosayso.gate import pause
@@ -20,7 +21,7 @@ def command(as_json: bool) -> None:
     project = here()
     health, paused = examine(project), pause.reason(project)
     if as_json:
-        print_json(health.fields() | {"paused": paused})
+        print_json(health.fields() | {"paused": paused, "services": services.statuses()})
     else:
         click.echo("\n".join([*lines(health), *([f"! The gate is {paused}."] if paused else [])]))
     sys.exit(not health.is_well)
@@ -41,4 +42,11 @@ def lines(health: Health) -> Iterator[str]:
     for one in health.permissions:
         where = f"{setup.load(one.agent).title:12} {short(one.path, health.root)}"
         yield printable(f"  ! {where}: `{one.setting}` {one.means}")
+    yield f"Optional services: {_services()}"
     yield from (f"x {fault}" for fault in health.faults)
+
+
+def _services() -> str:
+    if not services.is_set_up():
+        return "not installed"
+    return ", ".join(f"{one['name']} {one['status']}" for one in services.statuses())

@@ -35,7 +35,7 @@ class Done:
     """Why a hook did not fire when it was tried."""
 
 
-def init(project: Project, agents: Sequence[str], scope: Scope, dry_run: bool) -> Done:
+def init(project: Project, agents: Sequence[str], scope: Scope, dry_run: bool, needs_agent: bool = True) -> Done:
     """With `--user`, a folder that is neither in git nor configured is not taken for a project."""
     is_project = scope != "user" or bool(project.top or project.configured)
     if Path(project.root) == Path.home().resolve() and not project.configured:
@@ -45,7 +45,7 @@ def init(project: Project, agents: Sequence[str], scope: Scope, dry_run: bool) -
     if not dry_run:
         plugins.resolve()
     agents = list(dict.fromkeys(agent.lower() for agent in agents)) or site.present()
-    if not agents:
+    if needs_agent and not agents:
         raise Problem(f"found no agent on this machine. Name one with --agent: {', '.join(setup.agents())}.")
     plan, checks = Plan(), []
     if project.configured:
@@ -64,12 +64,12 @@ def init(project: Project, agents: Sequence[str], scope: Scope, dry_run: bool) -
     return done
 
 
-def repair(project: Project, dry_run: bool) -> Done:
+def repair(project: Project, dry_run: bool, needs_agent: bool = True) -> Done:
     """Trusts no command: that takes `init`, which shows them."""
     if not dry_run:
         plugins.resolve()
     plan, sites = Plan(), list(map(site.fit, site.installed(project)))
-    if not sites:
+    if needs_agent and not sites:
         raise Problem(f"no hooks are installed for {project.root}. Run `nosayso init`.")
     for one in sites:
         one.add(plan)
@@ -122,6 +122,7 @@ def _state_to_purge(project: Project, scope: Scope, plan: Plan) -> list[Path]:
         paths.append(project.shared_state())
     if not in_use:
         paths += map(state.folder, (*_MACHINE_STATE, *(_PROJECTS_STATE if scope == "user" else ())))
+        paths.append(state.data_folder("copies"))
     return [Path(path) for path in paths if os.path.exists(path)]
 
 

@@ -48,14 +48,19 @@ class Git:
         for key in (key for key in keys if key.startswith("filter.")):
             self._settings |= {f"{key.rpartition('.')[0]}.{name}": value for name, value in _NO_FILTER.items()}
 
-    def run(self, *arguments: str, check: bool = True, stdin: bytes = b"") -> bytes:
-        """The output. Without `check`, a command that fails gives none."""
-        import subprocess
-
+    def environment(self) -> dict[str, str]:
+        """What keeps a git command to this repository, and from running programs."""
         env, given = dict(self._env), int(self._env.get("GIT_CONFIG_COUNT") or 0)
         for number, (key, value) in enumerate(self._settings.items(), given):  # Unlike -c, this takes any name.
             env |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
         env["GIT_CONFIG_COUNT"] = str(given + len(self._settings))
+        return env
+
+    def run(self, *arguments: str, check: bool = True, stdin: bytes = b"") -> bytes:
+        """The output. Without `check`, a command that fails gives none."""
+        import subprocess
+
+        env = self.environment()
         try:
             done = subprocess.run(
                 ["git", "-C", self.top, *arguments], env=env, input=stdin, capture_output=True, timeout=LONGEST

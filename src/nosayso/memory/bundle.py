@@ -104,8 +104,8 @@ class Bundle:
         is_new = not os.path.isdir(self.folder)
         os.makedirs(os.path.dirname(file), exist_ok=True)
         if is_new:
-            _write(os.path.join(self.folder, "index.md"), ROOT_INDEX.encode())
-        _write(file, data)
+            write_file(os.path.join(self.folder, "index.md"), ROOT_INDEX.encode())
+        write_file(file, data)
         return entry.replace(document=entry.document.replace(file=file))
 
 
@@ -141,7 +141,7 @@ def _refuse_reviews(entry: Entry, before: Sequence[Json]) -> None:
         raise Problem("only a person can mark an entry as reviewed, with `nosayso memory verify`.")
 
 
-def _write(file: str, data: bytes) -> None:
+def write_file(file: str, data: bytes) -> None:
     """Unlike the state folder's files, these have the usual permissions."""
     draft = f"{file}.{os.getpid()}.tmp"
     try:

@@ -27,6 +27,7 @@ class Source(Record):
     url: str = ""
     branch: str = ""
     required: bool = False
+    refresh: bool = True
 
 
 def bundles(project: Project) -> list[Source]:
@@ -77,7 +78,8 @@ def defaults() -> Json:
 def bundle_in(checkout: str) -> str:
     """A repository keeps its bundle where a project does, or is one."""
     usual = os.path.join(checkout, BUNDLE)
-    return usual if os.path.isdir(usual) else checkout
+    is_one = not os.path.isdir(usual) or b"okf_version" in state.peek(os.path.join(checkout, "index.md"), 200)
+    return checkout if is_one else usual
 
 
 def _sources(project: Project, tables: Json) -> list[Source]:
@@ -87,14 +89,15 @@ def _sources(project: Project, tables: Json) -> list[Source]:
 
 def _source(project: Project, name: str, table: Json) -> Source:
     tier, path, url, branch, folder = (table.get(key, "") for key in ("tier", "path", "url", "branch", "folder"))
+    is_required = table.get("required", False)
     if tier == "personal":
         checkout = path or state.data_folder("memory" if name == "personal" else f"memory-{name}")
     elif url:
-        checkout = state.folder("sources", digest(f"{url} {branch}")[:16])
+        checkout = state.data_folder("copies", digest(f"{url} {branch}")[:16])
     else:
-        return Source(name, tier, _inside(project, os.path.join(project.root, path)))
-    bundle = os.path.join(checkout, folder) if folder else bundle_in(checkout)
-    return Source(name, tier, bundle, checkout, url, branch, table.get("required", False))
+        return Source(name, tier, _inside(project, os.path.join(project.root, path)), required=is_required)
+    bundle = os.path.normpath(os.path.join(checkout, folder)) if folder else bundle_in(checkout)
+    return Source(name, tier, bundle, checkout, url, branch, is_required, table.get("refresh", True))
 
 
 def _inside(project: Project, path: str) -> str:

@@ -12,7 +12,8 @@ from nosayso.kernel.lean import Json
 from nosayso.kernel.table import Table
 from nosayso.memory.registry import BUNDLE, TIERS
 
-_SOURCE: Json = {"tier": "", "url": "", "branch": "", "folder": "", "path": "", "required": False, "enabled": True}
+_SOURCE: Json = dict.fromkeys(("tier", "url", "branch", "folder", "path"), "")
+_SOURCE |= {"required": False, "enabled": True, "refresh": True}
 _INDEX: Json = {"url": "", "namespace": "nosayso", "database": "memory"}
 _NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,63}")
 _BRANCH = re.compile(r"\w[\w./+-]*")
@@ -62,8 +63,8 @@ def _source(table: Table, earlier: Json, name: str) -> Json:
         table.fail("", f"the name `{name}` is taken", "Choose another.")
     if values["branch"] and not _BRANCH.fullmatch(values["branch"]):
         table.fail("branch", f"`{values['branch']}` is not the name of a branch")
-    values |= {"tier": tier, "url": _url(table, values["url"]), "folder": table.folder("folder", values["folder"])}
-    return values | {"path": _path(table, values)}
+    values |= {"tier": tier, "url": _url(table, values["url"])}
+    return values | {"path": _path(table, values), "folder": _folder(table, "folder", values["folder"])}
 
 
 def _url(table: Table, url: str) -> str:
@@ -85,7 +86,13 @@ def _path(table: Table, values: Json) -> str:
         return path
     if bool(path) == bool(values["url"]):
         table.fail("", f"[{'.'.join(table.keys)}] needs either `url` or `path`")
-    return path and (table.folder("path", path) or ".")
+    return _folder(table, "path", path)
+
+
+def _folder(table: Table, key: str, folder: str) -> str:
+    if not folder.isprintable():
+        table.fail(key, f"`{key}` holds a control character")
+    return folder and (table.folder(key, folder) or ".")
 
 
 def _index(table: Table, earlier: Json) -> Json:

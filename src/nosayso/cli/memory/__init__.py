@@ -14,6 +14,20 @@ COMMANDS = {
         "promote": "Make a rule of an entry that a person has reviewed.",
         "lint": "Find entries that are broken, doubled or out of date.",
     },
+    "Progress": {
+        "record": "Log that a task, change or phase began, ended or got stuck.",
+        "log": "Print the progress log.",
+        "flush": "Finish recording what was degraded.",
+        "distil": "Draw draft lessons from the log.",
+        "archive": "Move old events out of the log.",
+    },
+    "Team": {
+        "sync": "Fetch the team's and your own bundles, and say what is new.",
+        "share": "Propose one entry for a team's log.",
+        "harvest": "Find what the team's projects have learned.",
+        "curate": "Propose the harvest, with duplicates merged.",
+        "prune": "Propose deprecating what has expired.",
+    },
 }
 
 

@@ -1,0 +1,57 @@
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterator
+
+import click
+
+from nosayso.cli.shared import dry_run_option, here, json_option, print_json
+from nosayso.kernel.finding import one_line, plural
+from nosayso.kernel.render.columns import columns
+from nosayso.memory import copies, news, registry, sync
+
+timeout_option = click.option(
+    "--timeout", "seconds", type=click.FloatRange(0.1, 3600), default=sync.SECONDS, help="Seconds for all the remotes."
+)
+
+
+@click.command()
+@timeout_option
+@click.option("--reset", is_flag=True, help="Clone each team's repository anew, even if its history was rewritten.")
+@click.option("--check", is_flag=True, help="Contact nobody: print the receipt, and exit 1 unless it is fresh.")
+@dry_run_option
+@json_option
+def command(seconds: float, reset: bool, check: bool, dry_run: bool, as_json: bool) -> None:
+    """Clone or fast-forward the bundles in the registry, and say what is new. Nothing is pushed.
+
+    Offline, the last copy serves. The exit status is 1 only if a required bundle has no copy.
+    """
+    project = here()
+    if dry_run:
+        remote = list(filter(copies.has_remote, registry.checked(project)))
+        lines = [f"Would fetch {one.url or 'origin'} into {one.checkout}" for one in remote]
+        print_json(remote) if as_json else click.echo("\n".join(lines) or "No bundle has a remote.")
+        return
+    receipt = sync.receipt(project) if check else sync.sync(project, seconds, reset)
+    print_json(receipt) if as_json else click.echo("\n".join(_lines(receipt)))
+    sys.exit(bool(receipt.faults))
+
+
+def _lines(receipt: sync.Receipt) -> Iterator[str]:
+    yield columns((row.name, row.tier, row.status, row.commit[:7], _remarks(row)) for row in receipt.sources)
+    for row in receipt.sources:
+        if entries := (row.news or {}).get("entries"):
+            yield f"\nIn {row.name}:"
+            yield columns(("-", one["kind"], one["title"], one["id"]) for one in entries)
+    yield from (f"! {row.name}: {one_line(row.cause, 400)}" for row in receipt.sources if row.cause)
+    yield from (f"x {fault}" for fault in receipt.faults)
+
+
+def _remarks(row: sync.Row) -> str:
+    remarks = (
+        news.summary(row.news or {}) or (row.status == "current" and "nothing new"),
+        row.status in ("offline", "diverged") and "the last copy serves",
+        row.unpushed and f"{plural(row.unpushed, 'commit')} for you to push",
+        row.uncommitted and f"{plural(row.uncommitted, 'file')} to commit",
+    )
+    return "; ".join(map(str, filter(None, remarks)))

@@ -1,0 +1,57 @@
+from __future__ import annotations
+
+import click
+
+from nosayso import services
+from nosayso.cli.shared import dry_run_option, json_option, print_json
+from nosayso.kernel.render.columns import columns
+
+names_argument = click.argument("names", nargs=-1, type=click.Choice(list(services.SERVICES), case_sensitive=False))
+
+
+@click.group()
+def command() -> None:
+    """Run the optional services in Docker, on loopback only: SurrealDB and the liter-llm gateway."""
+
+
+@command.command()
+@names_argument
+@dry_run_option
+def up(names: tuple[str, ...], dry_run: bool) -> None:
+    """Start the services, or those named. The first time, write their Compose file and their secrets."""
+    if dry_run:
+        for file in services.planned_files():
+            click.echo(f"Would write {file}")
+        click.echo(f"Would start {' and '.join(names or services.SERVICES)}.")
+        return
+    services.compose_command()  # Without Compose, nothing is written.
+    services.prepare()
+    services.compose(["up", "--detach", "--wait", *names])
+    click.echo(f"{_table()}\nTheir settings and secrets are in {services.folder()}.")
+
+
+@command.command()
+@names_argument
+def down(names: tuple[str, ...]) -> None:
+    """Stop the services, or those named. Their data stays."""
+    services.compose(["down", *names])
+
+
+@command.command()
+@json_option
+def status(as_json: bool) -> None:
+    """Say whether each is up, down or not installed."""
+    print_json(services.statuses()) if as_json else click.echo(_table())
+
+
+@command.command()
+@names_argument
+@click.option("--follow", "-f", is_flag=True, help="Go on printing.")
+@click.option("--tail", type=click.IntRange(0), default=100, show_default=True, help="Lines from the end of each log.")
+def logs(names: tuple[str, ...], follow: bool, tail: int) -> None:
+    """Print what the services have logged."""
+    services.compose(["logs", f"--tail={tail}", *(["--follow"] if follow else []), *names])
+
+
+def _table() -> str:
+    return columns((one["name"], one["status"], one["url"]) for one in services.statuses())
