@@ -30,6 +30,7 @@ COMMANDS = {
         "pause": "Switch the gate off for a while, on the record.",
     },
     "Prove": {
+        "audit": "Audit the whole project, and fail on what is new.",
         "graph": "Show import cycles, hubs, and what documents name that is gone.",
         "attest": "Export a receipt as an in-toto statement, signed if you like.",
         "pushes": "List the pushes, each with its receipt and its way back.",

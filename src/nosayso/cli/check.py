@@ -3,14 +3,13 @@ from __future__ import annotations
 import os
 import sys
 import time
-from collections.abc import Sequence
 from typing import BinaryIO
 
 import click
 
 from nosayso.cli import git_hook
 from nosayso.cli.check_formats import FORMATS
-from nosayso.cli.shared import here, is_unattended, json_option, sign_option, writable_state, write_output
+from nosayso.cli.shared import format_options, here, is_unattended, printed, sign_option, writable_state, write_output
 from nosayso.gate import standalone
 from nosayso.gate.account import account
 from nosayso.gate.report import Report
@@ -21,13 +20,6 @@ from nosayso.kernel.errors import Problem
 from nosayso.kernel.finding import Verdict
 from nosayso.kernel.git import Git
 from nosayso.kernel.tree import Tree
-
-
-def _outputs(_context: click.Context, _option: click.Parameter, values: Sequence[str]) -> list[tuple[str, str]]:
-    pairs = [(name.lower(), file) for name, _, file in (value.partition("=") for value in values)]
-    if not all(name in FORMATS and file for name, file in pairs):
-        raise click.BadParameter(f"write it as FORMAT=FILE, with one of {', '.join(FORMATS)}.")
-    return pairs
 
 
 @click.command()
@@ -46,11 +38,7 @@ def _outputs(_context: click.Context, _option: click.Parameter, values: Sequence
     help="Whose config and rules judge: the base's, or the working tree's.  [default: base]",
 )
 @click.option("--committing", is_flag=True, help="For a git hook: leave out untracked files, merges and comment lines.")
-@click.option(
-    "--format", "shape", type=click.Choice(list(FORMATS), case_sensitive=False), default="text", help="What to print."
-)
-@json_option
-@click.option("--output", multiple=True, callback=_outputs, metavar="FORMAT=FILE", help="Also write this; may repeat.")
+@format_options
 @click.option("--attest", metavar="FILE", help="Run every check, and write an in-toto statement about the tree.")
 @sign_option
 def command(
@@ -78,8 +66,7 @@ def command(
     """
     if sign and not attest:
         raise click.UsageError("--sign needs --attest.")
-    if as_json and shape not in ("text", "json"):
-        raise click.UsageError("Only one format can be printed. Use --output FORMAT=FILE for the others.")
+    outputs = printed(shape, as_json, output, attest)
     git_hook.leave_pre_commit()
     files = [*(file for _, file in output), *filter(None, [attest])]
     with writable_state(here()):
@@ -93,7 +80,7 @@ def command(
         text = git_hook.without_comments(terms.project, text) if committing else text
         request = standalone.Request(base, text, not no_run, unattended, committing, files)
         report, tree = standalone.check(terms.replace(policy=rules), request)
-        for name, file in [*([] if "-" in files else [("json" if as_json else shape, "-")]), *output]:
+        for name, file in outputs:
             write_output(file, FORMATS[name](terms, report))
         if attest:
             write_output(attest, _statement(terms, report, tree, sign))

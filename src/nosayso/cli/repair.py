@@ -12,10 +12,20 @@ from nosayso.install.health import examine
 
 
 @click.command()
+@click.option(
+    "--audit", is_flag=True, help="Instead, apply safe fixes to the audit's new findings, and queue the rest."
+)
+@click.option("--all", "everything", is_flag=True, help="With --audit: the old findings too.")
 @dry_run_option
 @json_option
-def command(dry_run: bool, as_json: bool) -> None:
+def command(audit: bool, everything: bool, dry_run: bool, as_json: bool) -> None:
     """Renew the installed hooks and their launcher. Exits 1 if something is left that only you can mend."""
+    if audit:
+        from nosayso.cli.repair_audit import repair
+
+        sys.exit(not (repair(everything, dry_run, as_json) or dry_run))
+    if everything:
+        raise click.UsageError("--all goes with --audit.")
     project = here()
     done = actions.repair(project, dry_run)
     health = examine(project)

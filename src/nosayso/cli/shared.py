@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import os
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -18,6 +18,33 @@ dry_run_option = click.option("--dry-run", is_flag=True, help="Say what would ch
 sign_option = click.option(
     "--sign", type=click.Path(exists=True, dir_okay=False), metavar="KEY", help="Sign the statement with this SSH key."
 )
+
+
+FORMATS = ("text", "json", "sarif", "markdown")
+
+
+def format_options(command: Callable[..., None]) -> Callable[..., None]:
+    """`shape`, `as_json` and `output`, for `printed`."""
+
+    def pairs(_context: click.Context, _option: click.Parameter, values: Sequence[str]) -> list[tuple[str, str]]:
+        found = [(name.lower(), file) for name, _, file in (value.partition("=") for value in values)]
+        if not all(name in FORMATS and file for name, file in found):
+            raise click.BadParameter(f"write it as FORMAT=FILE, with one of {', '.join(FORMATS)}.")
+        return found
+
+    choice, also = click.Choice(FORMATS, case_sensitive=False), "Also write this; may repeat."
+    command = click.option("--output", multiple=True, callback=pairs, metavar="FORMAT=FILE", help=also)(command)
+    return click.option("--format", "shape", type=choice, default="text", help="What to print.")(json_option(command))
+
+
+def printed(
+    shape: str, as_json: bool, output: list[tuple[str, str]], other: str | None = None
+) -> list[tuple[str, str]]:
+    """Each format with its file. `other` is a file that the command writes besides."""
+    if as_json and shape not in ("text", "json"):
+        raise click.UsageError("Only one format can be printed. Use --output FORMAT=FILE for the others.")
+    is_taken = "-" in (other, *(file for _, file in output))
+    return output if is_taken else [("json" if as_json else shape, "-"), *output]
 
 
 def here() -> project.Project:

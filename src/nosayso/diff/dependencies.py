@@ -19,9 +19,9 @@ MOST_MANIFESTS = 200
 
 
 def unknown_imports(pairs: Sequence[Pair], repository: Repository) -> Iterator[Hit]:
-    for name, known in settings.pack()["imports"].items():
+    for name in settings.pack()["imports"]:
         own = [pair for pair in pairs if pair.language.name == name]
-        usual = {*known["standard"], *(sys.stdlib_module_names if name == "python" else ())}
+        usual = _usual(name)
         new = {
             hit.text: hit
             for pair in own
@@ -30,25 +30,40 @@ def unknown_imports(pairs: Sequence[Pair], repository: Repository) -> Iterator[H
         }
         for hit in (hit for pair in own if new for hit in _imports(pair.old, pair.old.find("import"))):
             new.pop(hit.text, None)
-        paths = repository.paths() if new else ()
-        local = {part.partition(".")[0] for path in paths for part in path.split("/")}
-        strangers = [hit for module, hit in new.items() if module not in local and hit.role != "example"]
-        manifests = [path for path in paths if re.search(known["manifests"], path)] if strangers else []
-        if 0 < len(manifests) <= MOST_MANIFESTS:
-            declared = _plain("\n".join(files.text_of(repository.read(path)) or "" for path in manifests))
-            for hit in strangers:
-                module = _plain(hit.text)
-                alias = f'"{module.partition("/")[0]}/*'
-                if not any(word in declared for word in (module, alias, known["packages"].get(module, module))):
-                    yield hit
+        yield from undeclared(name, list(new.values()), repository)
+
+
+def undeclared(language: str, imports: Sequence[Hit], repository: Repository) -> Iterator[Hit]:
+    """Those whose package, which is their `text`, is neither the language's, nor the project's, nor a dependency."""
+    known = settings.pack()["imports"][language]
+    paths = repository.paths() if imports else ()
+    local = _usual(language) | {part.partition(".")[0] for path in paths for part in path.split("/")}
+    strangers = [hit for hit in imports if hit.text not in local and hit.role != "example"]
+    manifests = [path for path in paths if re.search(known["manifests"], path)] if strangers else []
+    if 0 < len(manifests) <= MOST_MANIFESTS:
+        declared = _plain("\n".join(files.text_of(repository.read(path)) or "" for path in manifests))
+        for hit in strangers:
+            module = _plain(hit.text)
+            alias = f'"{module.partition("/")[0]}/*'
+            if not any(word in declared for word in (module, alias, known["packages"].get(module, module))):
+                yield hit
+
+
+def package_of(language: str, module: str) -> str:
+    """Empty for an import by path."""
+    package = re.match(r"\w+" if language == "python" else r"(?:@[\w.-]+/)?[a-z][\w.-]*(?=/|$)", module)
+    return package[0] if package else ""
+
+
+def _usual(language: str) -> set[str]:
+    standard = settings.pack()["imports"][language]["standard"]
+    return {*standard, *(sys.stdlib_module_names if language == "python" else ())}
 
 
 def _imports(source: Source, nodes: Sequence[SgNode]) -> Iterator[Hit]:
     for node in nodes:
-        name = node["NAME"].text().strip("\"'")
-        package = re.match(r"\w+" if source.language.name == "python" else r"(?:@[\w.-]+/)?[a-z][\w.-]*(?=/|$)", name)
-        if package:
-            yield source.hit("unknown-import", node, package[0])
+        if package := package_of(source.language.name, node["NAME"].text().strip("\"'")):
+            yield source.hit("unknown-import", node, package)
 
 
 def unlocked(configuration: Configuration, repository: Repository) -> Iterator[Hit]:

@@ -1,0 +1,74 @@
+"""Runs the tools side by side, in the working tree or in a copy that holds a commit."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future
+from contextlib import contextmanager
+
+from nosayso.audit.fault import Fault, Gap
+from nosayso.audit.subject import Subject
+from nosayso.audit.tools import Job, Row
+from nosayso.kernel import state
+from nosayso.kernel.errors import Problem
+from nosayso.kernel.tree import REPOSITORY
+
+Answers = dict[Job, list[Fault | Gap]]
+
+
+def start(jobs: Sequence[Job], subject: Subject) -> Callable[[], Answers]:
+    """Gives back the way to wait for them."""
+    known = {job: job.recall(subject) for job in jobs}
+    unknown = [job for job, rows in known.items() if rows is None]
+    asked = {} if subject.is_commit else {job: _begin(job, subject, subject.project.root) for job in unknown}
+
+    def answer(job: Job) -> list[Fault | Gap]:
+        try:
+            return list(job.faults(asked[job].result() if job in asked else known[job] or [], subject))
+        except (Problem, OSError) as error:
+            return [job.gap(str(error))]
+
+    def wait() -> Answers:
+        if not (subject.is_commit and unknown):
+            return {job: answer(job) for job in jobs}
+        try:
+            with copy_of(subject) as root:
+                asked.update({job: _begin(job, subject, root) for job in unknown})
+                return {job: answer(job) for job in jobs}
+        except (Problem, OSError) as error:
+            return {
+                job: [job.gap(f"No copy could be made: {error}")] if job in unknown else answer(job) for job in jobs
+            }
+
+    return wait
+
+
+@contextmanager
+def copy_of(subject: Subject) -> Iterator[str]:
+    """The root of a scratch copy, with the packages that are installed now."""
+    from nosayso.checks.scratch import Scratch
+
+    workspace = subject.workspace
+    changes = workspace.changes(subject.tree, workspace.capture(keep=False)) if subject.is_commit else []
+    undone = [change for change in changes if not change.after.startswith(REPOSITORY)]
+    with state.Lock(subject.project.shared_state("check.lock"), wait=subject.settings["seconds"]):
+        scratch = Scratch(workspace, subject.tree.head)
+        try:
+            yield scratch.show(undone, {})
+        finally:
+            scratch.close()
+
+
+def _begin(job: Job, subject: Subject, root: str) -> Future[list[Row]]:
+    """A pool's threads would hold up Ctrl-C until their tools had ended."""
+    future = Future[list[Row]]()
+
+    def work() -> None:
+        try:
+            future.set_result(job.ask(subject, root))
+        except Exception as error:
+            future.set_exception(error)
+
+    threading.Thread(target=work, daemon=True).start()
+    return future

@@ -1,0 +1,141 @@
+"""The committed list of findings that somebody has accepted for a while."""
+
+from __future__ import annotations
+
+import os
+import re
+import tomllib
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from datetime import date
+from pathlib import Path
+from typing import NamedTuple
+
+from nosayso.audit.fault import Fault
+from nosayso.audit.ratchet import Identity
+from nosayso.audit.subject import Subject
+from nosayso.kernel import packs, state
+from nosayso.kernel.errors import Problem
+from nosayso.kernel.lean import Json
+from nosayso.kernel.project import Project
+from nosayso.kernel.table import Table
+
+FILE = ".nosayso/debt.toml"
+_HEADING = "# Findings of `nosayso audit` that are accepted until they expire.\nversion = 1\n"
+_FIELDS = dict.fromkeys(("rule", "path", "symbol", "id", "reason", "owner", "expires"), "")
+_REQUIRED = ("rule", "id", "reason", "owner", "expires")
+_OPENING = re.compile(r"(?im)^(?:[ \t]*#.*\n)*[ \t]*\[\[[ \t]*debt[ \t]*\]\]")
+"""With the comments above it, which go when the entry does."""
+
+
+class Entry(NamedTuple):
+    rule: str
+    path: str
+    symbol: str
+    id: str
+    reason: str
+    owner: str
+    expires: date
+    line: int = 0
+
+    @property
+    def identity(self) -> Identity:
+        kind, _, code = self.id.partition("-")
+        return Identity(kind, code, self.path, self.symbol)
+
+    @property
+    def title(self) -> str:
+        return f"`{self.rule}`" + (f" in {self.path}" if self.path else "")
+
+    @classmethod
+    def of(cls, fault: Fault, known: Identity, reason: str, owner: str, expires: date) -> Entry:
+        return cls(
+            fault.rule, known.path, known.symbol, f"{known.kind}-{known.code}".strip("-"), reason, owner, expires
+        )
+
+
+class _Row(Table):
+    """One `[[debt]]`, which has no name to be found by."""
+
+    line = 1
+
+    def _line(self, key: str) -> int:
+        return self.line
+
+
+def file_of(project: Project) -> str:
+    return os.path.join(project.root, *FILE.split("/"))
+
+
+def load(subject: Subject) -> list[Entry]:
+    """The list of a commit counts as empty if it is broken, so that it can be mended."""
+    if subject.is_commit:
+        with suppress(Problem, tomllib.TOMLDecodeError):
+            return _entries(FILE, tomllib.loads(subject.text(FILE)), subject.text(FILE))
+        return []
+    file = file_of(subject.project)
+    return _entries(file, packs.parse(file), (state.read(file) or b"").decode("utf-8-sig"))
+
+
+def faults(entries: Sequence[Entry], stale: Sequence[Entry], earlier: Sequence[Entry] | None) -> Iterator[Fault]:
+    """`earlier` is the list of the base, if there is one."""
+    before, today, unneeded = Counter((one.id, one.expires) for one in earlier or ()), date.today(), set(stale)
+    latest = {one.id: one.expires for one in sorted(earlier or (), key=lambda one: one.expires)}
+    for entry in entries:
+        before[entry.id, entry.expires] -= 1
+        is_sooner = entry.expires < latest.get(entry.id, date.min)
+        if entry in unneeded:
+            message = f"{entry.title} is mended. `nosayso repair --audit` drops its entry."
+            yield Fault("debt-stale", message, FILE, entry.line, action="note")
+        elif entry.expires < today:
+            message = f"{entry.title} was accepted until {entry.expires} ({entry.owner}: {entry.reason}). Mend it."
+            yield Fault("debt-expired", message, FILE, entry.line)
+        elif earlier is not None and before[entry.id, entry.expires] < 0 and not is_sooner:
+            message = f"{entry.title} is newly accepted until {entry.expires} ({entry.owner}: {entry.reason})."
+            yield Fault("debt-grew", message, FILE, entry.line, action="warn")
+
+
+def rewrite(project: Project, dropped: Sequence[Entry], added: Sequence[Entry]) -> None:
+    """Leaves the other entries as they were written."""
+    import tomlkit
+
+    file = file_of(project)
+    data = state.read(file) or _HEADING.encode()
+    text, lines = data.decode("utf-8-sig").replace("\r\n", "\n"), {entry.line for entry in dropped}
+    cuts = [found.start() for found in _OPENING.finditer(text)]
+    pieces = [text[start:end] for start, end in zip([0, *cuts], [*cuts, len(text)], strict=True)]
+    kept = "".join(piece for piece, line in zip(pieces, [0, *_lines(text)], strict=True) if line not in lines)
+    new = (tomlkit.dumps({key: getattr(one, key) for key in _FIELDS if getattr(one, key)}) for one in added)
+    text = kept.rstrip("\n") + "\n" + "".join(f"\n[[debt]]\n{table}" for table in new)
+    mode = os.stat(file).st_mode if os.path.exists(file) else 0o644
+    Path(file).parent.mkdir(exist_ok=True)
+    state.write(os.path.realpath(file), text.replace("\n", "\r\n" if b"\r\n" in data else "\n").encode())
+    os.chmod(file, mode)
+
+
+def _entries(file: str, content: Json, text: str) -> list[Entry]:
+    top = Table(file, content)
+    rows, lines = top.read_file({"debt": []})["debt"], _lines(text)
+    if len(rows) != len(lines):
+        top.fail("debt", "each entry must be a table, headed [[debt]]")
+    return [_entry(file, row, line) for row, line in zip(rows, lines, strict=True)]
+
+
+def _entry(file: str, row: Mapping[str, object], line: int) -> Entry:
+    table = _Row(file, {key: str(v)[:10] if isinstance(v, date) else v for key, v in row.items()}, "[debt]")
+    table.line = line
+    values = {key: value.strip() for key, value in table.read(_FIELDS).items()}
+    for key in (key for key in _REQUIRED if not values[key]):
+        table.fail(key, f"this entry needs `{key}`", "`nosayso audit --accept` writes whole entries.")
+    try:
+        expires = date.fromisoformat(values["expires"])
+    except ValueError:
+        table.fail("expires", "`expires` must be a date, such as 2030-01-31")
+    plain = {"id": values["id"].lower(), "path": values["path"].replace("\\", "/").removeprefix("./")}
+    return Entry(**values | plain | {"expires": expires}, line=line)
+
+
+def _lines(text: str) -> list[int]:
+    """Where each entry begins."""
+    return [number for number, line in enumerate(text.split("\n"), 1) if _OPENING.match(line)]

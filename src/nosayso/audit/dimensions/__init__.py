@@ -1,0 +1,70 @@
+"""The dimensions of `packs/audit/dimensions.toml`, and a module here for each that needs code of its own.
+
+A module has `faults(subject)`. That of a live dimension has `faults(subject, since)`, where `since` is the time of the
+base, and gives None if there is nothing to look at.
+"""
+
+from __future__ import annotations
+
+import importlib
+import pkgutil
+from collections.abc import Iterator, Sequence
+from difflib import get_close_matches
+from typing import Any
+
+from nosayso.audit.fault import Fault, Gap
+from nosayso.audit.subject import Subject, pack
+from nosayso.kernel.errors import Problem
+from nosayso.kernel.lean import digest
+
+OF_OWN_RULES = "integrity"
+"""Where the findings of a project's own rules go."""
+
+
+def chosen(only: Sequence[str], subject: Subject) -> list[str]:
+    known = pack()["dimensions"]
+    for name in (name for name in only if name not in known):
+        close = get_close_matches(name, known, n=1)
+        hint = f"Did you mean `{close[0]}`?" if close else f"Choose from {', '.join(known)}."
+        raise Problem(f"there is no dimension `{name}`. {hint}")
+    names = [name for name in known if name in only or not (only or name in subject.settings["off"])]
+    return [name for name in names if name == "debt" or not (subject.is_commit and known[name].get("live"))]
+
+
+def find(names: Sequence[str], subject: Subject) -> Iterator[Fault | Gap]:
+    """All that nosayso finds by itself in one version of the files."""
+    yield from _vices(subject)
+    present = {module.name.replace("_", "-") for module in pkgutil.iter_modules(__path__)}
+    for name in (name for name in names if name in present):
+        try:
+            for found in _module(name).faults(subject):
+                yield found._replace(dimension=name) if isinstance(found, Fault) else found
+        except Problem as error:
+            yield Gap(name, str(error), (name,))
+
+
+def live(name: str, subject: Subject, since: float) -> list[Fault] | None:
+    found = _module(name).faults(subject, since)
+    return None if found is None else [fault._replace(dimension=name) for fault in found]
+
+
+def _module(name: str) -> Any:
+    return importlib.import_module(f"{__name__}.{name.replace('-', '_')}")
+
+
+def _vices(subject: Subject) -> Iterator[Fault]:
+    homes = {name: (OF_OWN_RULES, rule.action) for name, rule in subject.rules.items() if rule.syntax}
+    for name, table in pack()["dimensions"].items():
+        homes |= dict.fromkeys(table.get("stop", ()), (name, "stop"))
+        homes |= dict.fromkeys(table.get("warn", ()), (name, "warn"))
+    for values in (fact.values for fact in subject.survey.vices if fact.values["vice"] in homes):
+        vice, path, line = values["vice"], values["path"], values["line"]
+        wording = pack()["wording"].get(vice) or subject.rules[vice].message.removeprefix("{path}:{line}  ")
+        about = _secret(subject.lines(path)[line - 1 : line]) if vice == "secret-added" else ""
+        yield Fault(vice, wording.format_map(values), path, line, about, 0, "", *homes[vice])
+
+
+def _secret(lines: Sequence[str]) -> str:
+    """Another secret in the same place is a new one. Sixteen bits tell that, and nothing of the secret."""
+    words = "".join(char if char.isalnum() else " " for line in lines for char in line).split()
+    return digest(max(words, key=len, default=""))[:4]

@@ -1,0 +1,11 @@
+"""What agents were seen to do here: calls that were stopped, turns that failed, records that were damaged."""
+
+from __future__ import annotations
+
+from nosayso.audit import runs
+from nosayso.audit.fault import Fault
+from nosayso.audit.subject import Subject
+
+
+def faults(subject: Subject, since: float) -> list[Fault] | None:
+    return runs.faults(subject.project, since, of_claims=False)

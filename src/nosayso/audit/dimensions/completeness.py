@@ -1,0 +1,30 @@
+"""What should be there and is not: required files, and what documents name."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from nosayso.audit.fault import Fault
+from nosayso.audit.subject import Subject, pack
+from nosayso.kernel.globs import compile_globs, in_globs
+from nosayso.kernel.project import CONFIG
+
+
+def faults(subject: Subject) -> Iterator[Fault]:
+    for pattern in subject.patterns("required"):
+        globs = compile_globs([pattern])
+        if not any(in_globs(path, globs) for path in subject.files):
+            line = subject.line_with(CONFIG, pattern.lstrip("/"))
+            yield Fault("file-missing", f"`{pattern}` is required, and no file matches it.", CONFIG, line, pattern)
+    yield from (fault for fault in dead_references(subject) if not is_instruction(fault.path))
+
+
+def dead_references(subject: Subject) -> Iterator[Fault]:
+    for gone in subject.graph.gone:
+        message = f"this names the {gone.kind} `{gone.name}`, which is not there."
+        yield Fault("dead-reference", message, gone.path, gone.line, gone.name)
+
+
+def is_instruction(path: str) -> bool:
+    return bool(re.search(pack()["files"]["instructions"], path))

@@ -1,0 +1,35 @@
+"""Installed files that are no longer what `init` would write."""
+
+from __future__ import annotations
+
+from itertools import zip_longest
+
+from nosayso.audit.fault import Fault
+from nosayso.audit.subject import Subject
+from nosayso.install import launcher, site
+from nosayso.install.changes import read
+from nosayso.kernel.errors import Problem
+
+ADVICE = "Run `nosayso repair`."
+
+
+def faults(subject: Subject, since: float) -> list[Fault] | None:
+    try:
+        sites = site.installed(subject.project)
+        found = [fault for one in sites if (fault := _drift(subject, one))]
+    except Problem as error:
+        return [Fault("hooks-unreadable", str(error))]
+    if any(not one.command.portable for one in sites) and not launcher.is_current():
+        found.append(Fault("launcher-drifted", f"the hooks' launcher is gone or out of date. {ADVICE}"))
+    return found if sites else None
+
+
+def _drift(subject: Subject, one: site.Site) -> Fault | None:
+    text = read(one.path)
+    wanted, _ = one.text_with_hooks(text)
+    if wanted == text:
+        return None
+    pairs = enumerate(zip_longest((text or "").splitlines(), wanted.splitlines()), 1)
+    line = next((number for number, (this, that) in pairs if this != that), 0) if text else 0
+    message = f"{one.setup.title}'s hooks are not as `init` writes them. {ADVICE}"
+    return Fault("hooks-drifted", message, subject.project.relative(str(one.path)) or str(one.path), line)

@@ -1,0 +1,43 @@
+"""The files that an agent reads unasked: what they weigh, and whether what they name is there."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Iterator
+
+from nosayso.audit.dimensions.completeness import dead_references, is_instruction
+from nosayso.audit.fault import Fault
+from nosayso.audit.subject import Subject
+from nosayso.kernel.tokens import weight
+
+_IMPORT = re.compile(r"(?<!\S)@([\w./-]*\w)")
+"""Claude Code and Gemini CLI read the file that follows an `@` too."""
+
+
+def faults(subject: Subject) -> Iterator[Fault]:
+    limit = subject.settings["tokens"]
+    paths = [path for path, file in subject.files.items() if is_instruction(path) and file.role != "fixture"]
+    for path in paths:
+        loaded = _loaded(subject, path)
+        total = sum(weight(subject.text(one)) for one in loaded)
+        if total > limit:
+            beside = f" with the {len(loaded) - 1} that it imports" if loaded[1:] else ""
+            message = f"this weighs about {total:,} tokens{beside}, and the limit is {limit:,}. Shorten it."
+            yield Fault("too-many-tokens", message, path, _crossing(subject.text(path), limit), size=total)
+    yield from (fault for fault in dead_references(subject) if is_instruction(fault.path)) if paths else ()
+
+
+def _loaded(subject: Subject, start: str) -> list[str]:
+    paths = [start]
+    for path in paths:
+        named = (posixpath.join(posixpath.dirname(path), name) for name in _IMPORT.findall(subject.text(path)))
+        paths += [
+            one for one in dict.fromkeys(map(posixpath.normpath, named)) if one in subject.files and one not in paths
+        ]
+    return paths
+
+
+def _crossing(text: str, limit: float) -> int:
+    """The line at which the text goes over the limit; 0 if it takes its imports to do that."""
+    return text.count("\n", 0, int(len(text) * limit / weight(text))) + 1 if weight(text) > limit else 0

@@ -1,0 +1,25 @@
+"""Commands in CI and in scripts whose checks cannot fail."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from nosayso.audit.fault import Fault
+from nosayso.audit.subject import Subject
+from nosayso.diff import commands, settings
+from nosayso.diff.reading import shown
+
+RULE = "check-cannot-fail"
+
+
+def faults(subject: Subject) -> Iterator[Fault]:
+    """A job that is let fail is often meant so, beside one that is not."""
+    is_script = re.compile(rf"{settings.pack()['commands']['files']}|(?:^|/)package\.json$").search
+    paths = [path for path, file in subject.files.items() if is_script(path) and file.role == "other"]
+    scripts = (commands.Script(path, subject.text(path)) for path in paths if not subject.files[path].skipped)
+    runs = [run for script in scripts for run in script.runs] if RULE in subject.rules else []
+    heeded = {(run.path, run.kind) for run in runs if not run.masked}
+    for run in (run for run in runs if run.masked):
+        fault = Fault(RULE, f"this check cannot fail: `{shown(run.text)}`.", run.path, run.line)
+        yield fault._replace(action="warn") if (run.path, run.kind) in heeded else fault

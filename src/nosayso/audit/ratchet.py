@@ -1,0 +1,115 @@
+"""Knows a fault again after its lines have moved, been reformatted or gone to another file."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from typing import NamedTuple
+
+from nosayso.audit.fault import Fault
+from nosayso.audit.subject import Subject
+from nosayso.kernel.lean import digest
+
+ALIKE = 0.5
+"""The share of its lines that a file must keep to have been renamed, as in git."""
+COMMON = 20
+"""A line that more files have tells nothing of where one came from."""
+
+
+class Identity(NamedTuple):
+    kind: str
+    """A digest of the rule and of what the fault is about."""
+    code: str
+    """A digest of the words of its line. Empty for a fault of a whole file."""
+    path: str
+    symbol: str
+    around: str = ""
+    """The words of the lines above and below."""
+
+
+_LIKENESSES: tuple[Callable[[Identity], Hashable], ...] = (
+    lambda one: one,
+    lambda one: (one.kind, one.path, one.symbol, one.code),
+    lambda one: one.code and (one.kind, one.symbol, one.code),  # Its function moved.
+    lambda one: one.code and (one.kind, one.path, one.code),  # Its function was renamed or split.
+    lambda one: (one.kind, one.path, one.symbol),  # Its line was edited or wrapped.
+    lambda one: one.code and (one.kind, one.code),
+    lambda one: one.symbol and (one.kind, one.symbol),
+)
+"""From the closest to the loosest. Each earlier fault excuses one fault only, so a copy is always new."""
+
+
+def identity(fault: Fault, subject: Subject) -> Identity:
+    lines = subject.lines(fault.path) if fault.line else []
+    above, line, below = (
+        _words(lines[at - 1]) if 0 < at <= len(lines) else "" for at in range(fault.line - 1, fault.line + 2)
+    )
+    kind, symbol = digest(f"{fault.rule} {fault.about}")[:8], subject.symbol_at(fault.path, fault.line)
+    return Identity(kind, line and digest(line)[:8], fault.path, symbol, f"{above} {below}")
+
+
+def pair(these: Sequence[Identity], those: Sequence[Identity]) -> dict[int, int]:
+    """For each of these that is among those, which it is there."""
+    pairs: dict[int, int] = {}
+    for likeness in _LIKENESSES:
+        spare, taken = defaultdict[Hashable, list[int]](list), set(pairs.values())
+        for at in reversed(range(len(those))):
+            if at not in taken and (key := likeness(those[at])):
+                spare[key].append(at)
+        for at, one in enumerate(these):
+            if at not in pairs and (waiting := spare.get(likeness(one))):
+                pairs[at] = waiting.pop()
+    return pairs
+
+
+def against(faults: Sequence[Fault], now: Subject, earlier: Sequence[Fault], base: Subject) -> list[Fault]:
+    """The faults, each with its standing."""
+    unmoved = Counter(fault for fault in earlier if base.ids.get(fault.path) == now.ids.get(fault.path))
+    gone = [fault for fault in earlier if fault not in unmoved]
+    judged, open_ = [], []
+    for fault in faults:
+        if unmoved[fault]:
+            unmoved[fault] -= 1
+            judged.append(fault._replace(standing="old"))
+        else:
+            open_.append(fault)
+    gone += unmoved.elements()
+    renamed = renames(base, now) if open_ and gone else {}
+    were = [identity(fault, base)._replace(path=renamed.get(fault.path, fault.path)) for fault in gone]
+    pairs = pair([identity(fault, now) for fault in open_], were)
+    for at, fault in enumerate(open_):
+        is_worse = at in pairs and fault.size > gone[pairs[at]].size
+        judged.append(fault._replace(standing="worse" if is_worse else "old" if at in pairs else "new"))
+    return _blamed(judged, now, base)
+
+
+def _blamed(faults: list[Fault], now: Subject, base: Subject) -> list[Fault]:
+    """Of the imports that make a new cycle, the one that was added is at fault."""
+    grouped = [fault for fault in faults if fault.group and fault.standing == "new"]
+    kept = {one for one in grouped if now.lines(one.path)[one.line - 1] in base.lines(one.path)}
+    caused = {fault.group for fault in grouped if fault not in kept}
+    return [one._replace(standing="old") if one.group in caused and one in kept else one for one in faults]
+
+
+def renames(base: Subject, now: Subject) -> Mapping[str, str]:
+    """Git finds none for a file that is not yet added."""
+    lost, gained = sorted(base.ids.keys() - now.ids.keys()), sorted(now.ids.keys() - base.ids.keys())
+    by_content = {now.ids[path]: path for path in gained}
+    by_name = {(now.ids[path], path.rpartition("/")[2]): path for path in gained}
+    same = ((p, by_name.get((base.ids[p], p.rpartition("/")[2])) or by_content.get(base.ids[p])) for p in lost)
+    found = {old: new for old, new in same if new}
+    holders: defaultdict[str, list[str]] = defaultdict(list)
+    for path in sorted(set(gained) - set(found.values())) if len(found) < len(lost) else ():
+        for line in set(map(_words, now.lines(path))):
+            holders[line].append(path)
+    for path in (path for path in lost if holders and path not in found):
+        lines = {line for line in map(_words, base.lines(path)) if line and len(holders.get(line, ())) <= COMMON}
+        for heir, count in Counter(heir for line in lines for heir in holders.get(line, ())).most_common(1):
+            if count >= ALIKE * len(lines):
+                found[path] = heir
+    return found
+
+
+def _words(line: str) -> str:
+    return re.sub(r"\W+", "", line)
