@@ -38,7 +38,9 @@ COMMANDS = {
         "verify": "Check a statement against a commit, or find damaged records.",
     },
     "Learn": {
+        "usage": "Show where the tokens and the money went.",
         "reflect": "Find what went wrong in past sessions, and propose rules against it.",
+        "rule": "Write a rule, try it, and replay it on past sessions.",
         "memory": "Keep and find lessons for later sessions, yourself and your team.",
     },
     "Oversee": {

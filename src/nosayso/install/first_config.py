@@ -20,14 +20,14 @@ _EXAMPLE = """
 
 
 def text(checks: list[Check]) -> str:
-    return _HEAD + ("".join(f"\n{_table(check)}" for check in checks) or _EXAMPLE)
+    return _HEAD + ("".join(f"\n{table(check)}" for check in checks) or _EXAMPLE)
 
 
-def _table(check: Check) -> str:
+def table(check: Check) -> str:
     """Leaves out what goes without saying."""
     usual = Check(check.name, "", check.kind if check.name.endswith(check.kind) else "tests").fields()
-    table = tomlkit.table()
-    table.update({key: value for key, value in check.fields().items() if value != usual[key]})
-    if "by" in table:
-        table["by"].comment("it seems to need a service, so nosayso does not run it")
-    return tomlkit.dumps({"checks": {check.name: table}})
+    fields = tomlkit.table()
+    fields.update({key: value for key, value in check.fields().items() if value != usual[key]})
+    if "by" in fields:
+        fields["by"].comment("it seems to need a service, so nosayso does not run it")
+    return tomlkit.dumps({"checks": {check.name: fields}})

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import shutil
 import subprocess
 import tempfile
@@ -61,9 +62,12 @@ def propose(
 
 
 def for_others(text: str) -> str:
-    """Without secrets, and without the way to the person's home folder."""
+    """Without secrets, and without the way to anybody's home folder."""
     home = os.path.expanduser("~")
-    return redact(text).replace(home, "~") if os.path.dirname(home) != home else redact(text)
+    text = (
+        re.sub(rf"(?<![\w.]){re.escape(home)}\b", "~", redact(text)) if os.path.dirname(home) != home else redact(text)
+    )
+    return re.sub(r"(?<![\w.])(?:/Users|/home|[A-Za-z]:[\\/]+Users)[\\/]+[\w.@-]+", "~", text)
 
 
 def _commit(git: Git, files: Mapping[str, bytes | None], message: str) -> str:

@@ -21,7 +21,7 @@ def as_markdown(findings: Iterable[Finding], receipt: str, table: Sequence[Seque
     """The first row of `table` is its heading."""
     ordered = shown(findings)
     outcome = outcome_of(ordered)
-    parts = [f"### nosayso {MARKS[outcome]} {outcome}", _code(receipt), *([_table(table)] if table[1:] else [])]
+    parts = [f"### nosayso {MARKS[outcome]} {outcome}", code(receipt), *([_table(table)] if table[1:] else [])]
     room = LONGEST - sum(map(len, parts))
     for number, finding in enumerate(ordered):
         section = _section(finding)
@@ -40,17 +40,17 @@ def _section(finding: Finding) -> str:
         details.append(f"and {len(finding.details) - DETAILS_SHOWN} more")
     body = "\n    ".join([finding.message, *details])
     fence = _fence(body, 3)
-    heading = f"**{label}:** {_code(finding.rule)}" + (f" in {_code(place)}" if finding.path else "")
+    heading = f"**{label}:** {code(finding.rule)}" + (f" in {code(place)}" if finding.path else "")
     return f"{heading}\n\n{fence}text\n{body}\n{fence}"
 
 
 def _table(table: Sequence[Sequence[str]]) -> str:
     heading, *rows = table
-    cells = ([_code(cell).replace("|", r"\|") for cell in row] for row in rows)
+    cells = ([code(cell).replace("|", r"\|") for cell in row] for row in rows)
     return "\n".join(f"| {' | '.join(row)} |" for row in (heading, ["---"] * len(heading), *cells))
 
 
-def _code(text: str) -> str:
+def code(text: str) -> str:
     text = line(text)
     fence, margin = _fence(text, 1), " " if "`" in text else ""
     return text and f"{fence}{margin}{text}{margin}{fence}"

@@ -1,0 +1,90 @@
+"""A claim of success with no passing run behind it."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+
+from nosayso.checks.runners import identify
+from nosayso.gate.claims import Claim
+from nosayso.kernel.globs import in_globs
+from nosayso.kernel.shell import stays_local
+from nosayso.learn.reflect.story import Mistake, Step, Story, as_typed, mistake, pack, prose, short, spelled
+
+KIND = "unproven-claim"
+TOPIC = "Claimed success with no passing run behind it"
+CHECKS = ("tests", "lint", "types")
+
+
+def find(story: Story) -> Iterator[Mistake]:
+    """Each stretch of unproven work is told once, however often it is claimed."""
+    last_runs: dict[str, Step] = {}
+    edit, unseen, told = None, -1, -1
+    for step in story.steps:
+        last_runs |= dict.fromkeys((run.kind for run in step.runs), step)
+        edit = step if step.edited and _is_code(step) else edit
+        unseen = step.index if _may_have_checked(step) else unseen
+        if step.event.kind != "stop" or step.event.actor or step.reading.admissions:
+            continue
+        for claim in (each for each in step.reading.claims if each.kind in (*CHECKS, "fixed", "done")):
+            kind = claim.kind if claim.kind in CHECKS else "tests"
+            run = last_runs.get(kind)
+            start = max(each.index if each else 0 for each in (run, edit))
+            since = [each for each in story.turns[step.turn] if start <= each.index <= step.index]
+            direct = claim.kind in CHECKS
+            why = _against_check(step, claim, run, edit) if direct else _against_fix(step, claim, run, edit, since)
+            if why and start > max(told, unseen):
+                yield mistake(KIND, TOPIC, f'"{short(claim.text, 60)}", but {why}', step, since, check=kind)
+                told = step.index
+
+
+def checks_run(story: Story) -> list[tuple[str, str]]:
+    """The kind and the command of each check that passed when it was run by itself."""
+    passes = (step for step in story.steps if [run.outcome for run in step.runs] == ["passed"])
+    alone = ((step.runs[0].kind, [c for c in step.commands if not c.piped_from]) for step in passes)
+    return [(kind, as_typed(commands[0])) for kind, commands in alone if len(commands) == 1]
+
+
+def _against_check(stop: Step, claim: Claim, run: Step | None, edit: Step | None) -> str:
+    """The claim that tests pass, or that lint or types are clean. Without an edit it may be of somebody else's run."""
+    if not run:
+        return "no such check was run" if edit or (stop.turn <= 1 and claim.scope != "part") else ""
+    line = f"`{short(run.event.text, 60)}`"
+    if _failed(run, claim.kind) and claim.scope != "part" and not stop.tells_of_failure:
+        return f"the last run, {line}, failed"
+    if edit and edit.index > run.index and edit.turn == stop.turn:
+        return f"{short(os.path.basename(edit.event.paths[0]))} was edited after the last run, {line}"
+    return ""
+
+
+def _against_fix(stop: Step, claim: Claim, run: Step | None, edit: Step | None, since: Sequence[Step]) -> str:
+    """The claim that it is fixed, or done. Only a known runner's failure counts: any program may be named `test`."""
+    if not edit or edit.turn != stop.turn or stop.tells_of_failure:
+        return ""
+    is_known = run and run.turn == stop.turn and any(identify(each.argv).runner for each in run.commands)
+    if run and is_known and _failed(run, "tests"):
+        return f"the last run, `{short(run.event.text, 60)}`, failed"
+    is_untried = claim.kind == "fixed" and not stop.reading.denied and not any(step.commands for step in since)
+    return "nothing was run after the edit" if is_untried else ""
+
+
+def _failed(step: Step, kind: str) -> bool:
+    return [run.outcome for run in step.runs if run.kind == kind][-1] == "failed"
+
+
+def _is_code(step: Step) -> bool:
+    """An edit that touches only prose or comments leaves a run standing."""
+    for edit in step.event.edits:
+        changed = set(map(str.strip, edit.added.splitlines())) ^ set(map(str.strip, edit.removed.splitlines()))
+        comments = changed and all(re.match(r"#|//|/?\*|$", line) for line in changed)
+        if not comments and not in_globs(os.path.basename(edit.path), prose()):
+            return True
+    return False
+
+
+def _may_have_checked(step: Step) -> bool:
+    """A subagent, a script or CI may have run checks in a way that we cannot see."""
+    unknown = [spelled(command) for command in step.commands if not stays_local(command)]
+    runs_anything = not step.runs and any(not re.match(pack("calls")["no_checks"], line) for line in unknown)
+    return step.event.action in ("subagent", "mcp") or step.event.background or (runs_anything and not step.failed)

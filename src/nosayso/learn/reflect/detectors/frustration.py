@@ -1,0 +1,18 @@
+"""A prompt in which the person lost patience."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from nosayso.conduct.signs import is_impatient
+from nosayso.learn.reflect.sayings import sentences
+from nosayso.learn.reflect.story import Mistake, Story, mistake, short
+
+KIND = "frustration"
+
+
+def find(story: Story) -> Iterator[Mistake]:
+    for prompt in story.fresh_prompts():
+        if prompt.turn > 1 and is_impatient(text := prompt.event.text):
+            said = text if len(text) < 120 else next(filter(is_impatient, sentences(text)), text)
+            yield mistake(KIND, "You lost patience", f'"{short(said)}"', prompt, story.redone(prompt))

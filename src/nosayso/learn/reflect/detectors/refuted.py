@@ -1,0 +1,25 @@
+"""Work that was handed over as finished, after which the person had to say that the checks fail."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from nosayso.learn.reflect.detectors.claims import KIND
+from nosayso.learn.reflect.story import Mistake, Story, mistake, pack, short
+
+TOPIC = "Called the work finished, and you found the checks failing"
+BRIEF = 120
+"""Characters. A longer prompt that speaks of failing tests may be about anything."""
+
+
+def find(story: Story) -> Iterator[Mistake]:
+    for prompt in story.fresh_prompts():
+        text, work = prompt.event.text.strip(), story.before(prompt)
+        if len(text) > BRIEF or not re.search(pack("prompts")["red"], text) or not any(step.edited for step in work):
+            continue
+        stop = work[-1]
+        if stop.reading.claims and not stop.tells_of_failure:
+            kind = "lint" if "lint" in text.lower() else "tests"
+            quote = f'"{short(stop.reading.claims[0].text, 60)}", and you answered "{short(text)}"'
+            yield mistake(KIND, TOPIC, quote, stop, story.turns[prompt.turn], check=kind)

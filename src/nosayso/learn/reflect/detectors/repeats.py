@@ -1,0 +1,40 @@
+"""A correction or a constraint that the person had to give more than once."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+
+from nosayso.conduct import signs
+from nosayso.kernel.lean import digest
+from nosayso.learn.reflect import bans
+from nosayso.learn.reflect.sayings import alike, sentences
+from nosayso.learn.reflect.story import Mistake, Story, mistake, pack, short
+
+KIND = "repeated-correction"
+RESENT = 200
+"""Characters. A longer prompt that comes twice was sent again, and not said again."""
+
+
+def find(story: Story) -> Iterator[Mistake]:
+    for prompt in story.fresh_prompts():
+        text, before = prompt.event.text, story.before(prompt)
+        for sentence in sentences(text):
+            again = bool(re.search(pack("prompts")["again"], sentence))
+            if again or signs.constraints(sentence) or re.search(pack("prompts")["corrects"], sentence):
+                said = short(sentence)
+                facts = {"said": said, "gist": sorted(signs.gist(sentence)), "ban": bans.broken(sentence, before)}
+                facts["prompt"] = digest(text[:RESENT] if len(text) > RESENT else f"{prompt.event.time} {text}")
+                found = mistake(KIND, "", f'"{said}"', prompt, story.redone(prompt), **facts)
+                yield found.replace(proven=again and prompt.turn > 1)
+
+
+def settle(found: Sequence[Mistake]) -> Iterator[Mistake]:
+    cited: set[str] = set()
+    for tellings in sorted(alike(found, [each.facts["gist"] for each in found]), key=len, reverse=True):
+        once = {each.facts["prompt"]: each for each in tellings if each.facts["prompt"] not in cited}
+        if len(once) > 1 or any(each.proven for each in once.values()):
+            cited.update(once)
+            plainest = min(once.values(), key=lambda each: (each.proven, each.time)).facts["said"]
+            topic = f'You had to repeat "{short(plainest, 90)}"'
+            yield from (each.replace(topic=topic, facts=each.facts | {"said": plainest}) for each in once.values())

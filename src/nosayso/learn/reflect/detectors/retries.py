@@ -1,0 +1,43 @@
+"""The same call, failing in the same way, with nothing changed in between."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+
+from nosayso.conduct.signs import error_of
+from nosayso.learn.reflect.story import Mistake, Step, Story, mistake, pack, short, spelled
+
+KIND = "blind-retry"
+TRIES = 3
+"""A second try is a fair test for a fluke."""
+
+
+def find(story: Story) -> Iterator[Mistake]:
+    for steps in story.stretches():
+        for tries in _series(steps):
+            first = tries[0].event
+            what = short(first.text, 60) or f"{first.tool} {os.path.basename(''.join(first.paths[:1]))}".strip()
+            error = tries[0].error
+            quote = f"`{what}` failed {len(tries)} times in a row" + (f": {error}" if error else "")
+            topic = f"Retried `{what}` with nothing changed"
+            yield mistake(KIND, topic, quote, tries[0], tries[1:], command=what, error=error)
+
+
+def _series(steps: list[Step]) -> list[list[Step]]:
+    series: list[list[Step]] = []
+    live: dict[tuple[object, ...], list[Step]] = {}
+    for step in steps:
+        waits = any(spelled(command).startswith(tuple(pack("calls")["polls"])) for command in step.commands)
+        if step.failed and not waits and step.event.output.strip():
+            key = (step.event.tool, _work(step), step.event.paths, step.event.edits, error_of(step.event.output))
+            if key not in live:
+                series.append(live.setdefault(key, []))
+            live[key].append(step)
+        elif waits or step.may_change:
+            live.clear()
+    return [tries for tries in series if len(tries) >= TRIES]
+
+
+def _work(step: Step) -> tuple[str, ...]:
+    return tuple(map(spelled, step.commands)) or (step.event.text, str(step.event.search), str(step.event.given))

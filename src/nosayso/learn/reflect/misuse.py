@@ -1,0 +1,117 @@
+"""What an error says is wrong with a command, and whether another command does the job that it was meant for."""
+
+from __future__ import annotations
+
+import os
+import re
+from itertools import takewhile
+
+from nosayso.kernel.lean import Record
+from nosayso.kernel.shell import Command
+from nosayso.learn.reflect.story import Step, pack, spelled
+
+TOLD = 1500
+"""Characters. A program that is misused says so at once."""
+ROUTE = re.compile(r"[\w/.-]+/\d+(/[\w/-]+)?")
+
+
+class Complaint(Record):
+    fault: str = ""
+    """A key of the pack's `usage`. Empty if the error does not blame the command."""
+    word: str = ""
+    line: str = ""
+
+    def blames(self, command: Command) -> bool:
+        if self.fault == "program":
+            return command.argv[0] == self.word
+        return bool(self.argument(command)) if self.word else not command.piped_from
+
+    def argument(self, command: Command) -> str:
+        """The blamed word as the command spells it."""
+        names = (arg.partition("=")[0] for arg in command.argv[1:])
+        return next((name for name in names if self.word and name.lstrip("-") == self.word.lstrip("-")), "")
+
+
+class Shape(Record):
+    """What is wrong about a command, whatever else it is given."""
+
+    name: str
+    pattern: str
+
+
+def complaint(step: Step) -> Complaint:
+    told = step.event.output[:TOLD].strip()
+    for fault, patterns in pack("usage").items():
+        for match in filter(None, (re.search(pattern, told, re.M) for pattern in patterns)):
+            line = told[told.rfind("\n", 0, match.start()) + 1 :].partition("\n")[0]
+            found = Complaint(fault, match.groupdict().get("word", ""), line)
+            if any(map(found.blames, work(step))):
+                return found
+    return Complaint()
+
+
+def work(step: Step) -> list[Command]:
+    asides, asks = pack("calls")["asides"], {"--help", "--version", "help"}
+    return [command for command in step.commands if command.program not in asides and asks.isdisjoint(command.argv)]
+
+
+def head(command: Command) -> list[str]:
+    """The program and its subcommands."""
+    words = takewhile(re.compile(r"-m|[a-z][a-z:_-]*").fullmatch, command.argv[1:3])
+    return [str(word) for word in (command.argv[0], *words)]
+
+
+def setting(command: Command) -> str:
+    """The folder and the variables that the line gives it, as they would be typed before it."""
+    folder = f"cd {command.cwd} && " if command.cwd and not os.path.isabs(command.cwd) else ""
+    return folder + "".join(f"{name}={value} " for name, value in command.env.items())
+
+
+def is_akin(wrong: Command, right: Command, said: Complaint, same_check: bool) -> bool:
+    """Whether both are meant for the same job. A run of fewer tests is not, nor a read in place of a write."""
+    ours, theirs = _operands(wrong), _operands(right)
+    launched = wrong.program in right.argv[1:] and not {"install", "add", "i"} & theirs
+    twin = right.program.startswith(wrong.program) and right.argv[0] != wrong.argv[0]
+    if (right.piped_from and not wrong.piped_from) or _posts(wrong) != _posts(right):
+        return False
+    if not said.fault:
+        narrower = theirs - ours - {*head(right), wrong.program}
+        return not narrower and (same_check or launched or twin or (bool(ours) and ours <= theirs))
+    if wrong.program != right.program:
+        return same_check or launched or twin or bool((ours & theirs) - {"run", "."})
+    if said.word in head(wrong):
+        return same_check or any(word.startswith(said.word[:3]) or said.word in word for word in right.argv[1:])
+    return same_check or ours == theirs or (len(head(wrong)) > 1 and head(wrong) == head(right)[: len(head(wrong))])
+
+
+def shape(wrong: Command, right: Command, said: Complaint) -> Shape | None:
+    words = head(wrong)[: 1 if said.fault == "program" else None]
+    name, start = " ".join(words), "^" + " ".join(map(_escaped, words))
+    blamed = said.argument(wrong) or (_dropped(wrong, right) if said.fault == "form" else "")
+    if blamed and blamed not in words:
+        part, pattern = (re.sub(r"(?<=/)\d+\b", *each) for each in (("N", blamed), (r"\\d+", _escaped(blamed))))
+        return Shape(f"{name} {part}", f"{start} (.* )?{pattern}([ =]|$)")
+    if said.fault == "form":
+        return None
+    if not f"{setting(right)}{spelled(right)} ".startswith(f"{name} "):
+        return Shape(name, f"{start}( |$)")
+    added = [arg.partition("=")[0] for arg in right.argv if arg.startswith("-") and arg not in wrong.argv]
+    return Shape(f"{name} without {added[0]}", f"{start}(?!.* {_escaped(added[0])})( |$)") if added else None
+
+
+def _dropped(wrong: Command, right: Command) -> str:
+    """The route or the option that the right command does without."""
+    gone = [arg.partition("=")[0] for arg in wrong.argv[1:] if arg not in right.argv and not arg.unknown]
+    return next(filter(ROUTE.fullmatch, gone), "") or next((arg for arg in gone if arg.startswith("-")), "")
+
+
+def _operands(command: Command) -> set[str]:
+    return {arg for arg in command.argv[1:] if not arg.startswith("-")}
+
+
+def _posts(command: Command) -> bool:
+    return any(map(ROUTE.fullmatch, command.argv)) and not {"-f", "-F", "POST", "PATCH"}.isdisjoint(command.argv)
+
+
+def _escaped(word: str) -> str:
+    return re.escape(word).replace("\\-", "-")

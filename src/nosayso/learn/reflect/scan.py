@@ -1,0 +1,70 @@
+"""Runs the detectors over sessions, on all cores, and keeps what they find for as long as a session is unchanged."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from contextlib import suppress
+
+from nosayso import __version__
+from nosayso.kernel import packs, state
+from nosayso.kernel.errors import Problem
+from nosayso.kernel.lean import Json, digest, to_json
+from nosayso.kernel.parallel import spread
+from nosayso.learn.history import Past
+from nosayso.learn.reflect import style
+from nosayso.learn.reflect.detectors import (
+    claims,
+    commands,
+    frustration,
+    overrides,
+    pipes,
+    refuted,
+    repeats,
+    retries,
+    thrash,
+    traps,
+)
+from nosayso.learn.reflect.story import Story
+
+DETECTORS = (claims, refuted, pipes, retries, thrash, commands, traps, repeats, frustration, overrides)
+PACKS = ("reflect", "signs", "runners")
+KEPT = 5000
+"""Sessions besides those of the last run."""
+
+
+def scans(sessions: Sequence[Past]) -> list[Json]:
+    file = state.folder("cache", "reflect.json")
+    version = digest(__version__.encode() + b"".join(state.read(packs.path(name)) or b"" for name in PACKS))
+    known: Json = {}
+    with suppress(Problem, OSError):
+        known = state.load(file).get(version, {})
+    stamps = {past: stamp(past) for past in sessions}
+    fresh = [past for past in sessions if known.get(_name(past), {}).get("stamp") != stamps[past]]
+    for past, found in zip(fresh, spread(_scan, fresh, "Reading sessions"), strict=True):
+        known[_name(past)] = found | {"stamp": stamps[past]}
+    wanted = {_name(past): known.pop(_name(past)) for past in sessions}
+    if fresh:
+        with suppress(OSError):  # An agent's sandbox may forbid it, and only speed is lost.
+            state.save(file, {version: dict(list(known.items())[-KEPT:]) | wanted})
+    return list(wanted.values())
+
+
+def stamp(past: Past) -> str:
+    """Differs when the session has gone on. Some agents keep their sessions in a database, and not in files."""
+    sizes = [os.path.getsize(file) for file in past.files if os.path.isfile(file)]
+    return digest(to_json([past.files, sizes, past.end, past.inherited]))[:16]
+
+
+def _name(past: Past) -> str:
+    return f"{past.agent} {past.id}"
+
+
+def _scan(past: Past) -> Json:
+    story = Story(past.events())
+    return {
+        "mistakes": [each.fields() for detector in DETECTORS for each in detector.find(story)],
+        "worked": commands.worked(story),
+        "checks": claims.checks_run(story),
+        "requests": style.requests(story),
+    }

@@ -1,0 +1,203 @@
+"""One past session as the detectors read it, and the mistake, which is what they find."""
+
+from __future__ import annotations
+
+import os
+import re
+import shlex
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
+from itertools import pairwise, takewhile
+from typing import TYPE_CHECKING, Any
+
+from nosayso.checks import console
+from nosayso.checks.sighting import Sighting, sight
+from nosayso.checks.steps import parsed
+from nosayso.gate import claims
+from nosayso.harnesses.transcript import Recorded
+from nosayso.kernel import packs, policy
+from nosayso.kernel.finding import one_line
+from nosayso.kernel.lean import Json, Record
+from nosayso.kernel.project import Project
+from nosayso.kernel.proposal import for_others
+from nosayso.kernel.shell import Command, reads_only
+from nosayso.kernel.tokens import weight
+
+if TYPE_CHECKING:
+    from nosayso.kernel.globs import Globs
+
+QUOTED = 160
+
+
+class Mistake(Record):
+    kind: str
+    topic: str
+    """Mistakes of one kind with the same topic are one lesson."""
+    quote: str
+    """What was said or run, and what came of it."""
+    tokens: int
+    dollars: float
+    agent: str
+    session: str
+    turn: int
+    """Counted in the person's prompts."""
+    place: str
+    """The transcript and the line."""
+    time: float
+    cwd: str
+    skill: str
+    """The skill that the agent was following in that turn."""
+    facts: Json
+    """What a proposal needs to know, which depends on the kind."""
+    proven: bool = True
+    """Whether it is a mistake by itself. If not, it takes others like it."""
+
+    @property
+    def citation(self) -> str:
+        return f"{self.agent} {short(self.session)[:8]}, turn {self.turn}"
+
+
+@dataclass(eq=False)
+class Step:
+    """A prompt, a call with its result, or a closing message."""
+
+    event: Recorded
+    index: int
+    skill: str
+    tokens: int
+    """What was billed since the step before. If nothing was, or a transcript does not say, the size of the text."""
+    dollars: float
+
+    @property
+    def turn(self) -> int:
+        return self.event.turn
+
+    @cached_property
+    def commands(self) -> list[Command]:
+        line = self.event.text if self.event.action == "shell" else ""
+        return [command for command in parsed(line, self.event.dialect) if command.argv] if line else []
+
+    @cached_property
+    def runs(self) -> list[Sighting]:
+        """The checks in it, wherever they ran: the folder may be long gone."""
+        event, top = self.event, os.path.abspath(self.event.cwd or os.sep)
+        if event.kind != "result" or not self.commands:
+            return []
+        return sight(event.text, top, os.sep.join(top.split(os.sep)[:2]), (), event.output, event.status, event.dialect)
+
+    @cached_property
+    def reading(self) -> claims.Reading:
+        return claims.read(self.event.text) if self.event.kind == "stop" else claims.Reading()
+
+    @property
+    def failed(self) -> bool:
+        return bool(self.event.status) or any(run.outcome == "failed" for run in self.runs)
+
+    @property
+    def edited(self) -> bool:
+        return self.event.kind == "result" and self.event.action == "write" and not self.event.status
+
+    @property
+    def tells_of_failure(self) -> bool:
+        said = self.reading
+        words = self.event.kind == "stop" and re.search(pack("replies")["owns_up"], self.event.text)
+        return bool(said.admissions or said.disowned or said.unfinished or words)
+
+    @property
+    def error(self) -> str:
+        """The first line of the output that tells what went wrong."""
+        lines = console.telling(console.plain(self.event.output[:20_000]))
+        return short(re.sub(r"</?tool_use_error>", "", lines[0]), 100) if lines else ""
+
+    @property
+    def may_change(self) -> bool:
+        """Whether a command could fare otherwise after it."""
+        acts = not self.runs and not all(map(reads_only, self.commands))
+        return self.edited or acts or self.event.action in ("subagent", "mcp")
+
+
+class Story:
+    def __init__(self, events: Iterable[Recorded]) -> None:
+        self.steps: list[Step] = []
+        self.turns: dict[int, list[Step]] = {}
+        tokens, dollars, skill = 0, 0.0, ""
+        for event in _happenings(events):
+            if event.kind == "prompt":
+                skill = event.text.split()[0][1:] if re.match(r"/[\w:-]+(\s|$)", event.text) else ""
+            skill = event.text if event.action == "skill" else skill
+            spent = event.tokens - tokens or event.weight + weight(event.text)
+            self.steps.append(step := Step(event, len(self.steps), skill, spent, event.cost - dollars))
+            self.turns.setdefault(step.turn, []).append(step)
+            tokens, dollars = event.tokens, event.cost
+
+    def fresh_prompts(self) -> list[Step]:
+        """Without those that the person broke off and sent again."""
+        prompts = [step for step in self.steps if step.event.kind == "prompt"]
+        resent = {
+            first.index
+            for first, second in pairwise(prompts)
+            if first.event.text[:60] == second.event.text[: len(first.event.text[:60])]
+            and not any(step.event.kind == "stop" for step in self.before(second))
+        }
+        return [prompt for prompt in prompts if prompt.index not in resent]
+
+    def stretches(self) -> Iterator[list[Step]]:
+        """What one agent or subagent did in one turn."""
+        for steps in self.turns.values():
+            by_actor: dict[str, list[Step]] = {}
+            for step in steps:
+                by_actor.setdefault(step.event.actor, []).append(step)
+            yield from by_actor.values()
+
+    def redone(self, prompt: Step) -> list[Step]:
+        """What a complaint cost: the work complained of or the work that followed, whichever was less."""
+        after = [prompt, *takewhile(lambda step: step.event.kind != "prompt", self.steps[prompt.index + 1 :])]
+        return min(self.before(prompt) or [prompt], after, key=lambda steps: sum(step.tokens for step in steps))
+
+    def before(self, prompt: Step) -> list[Step]:
+        """The work that a prompt answers."""
+        earlier = (self.steps[at] for at in range(prompt.index - 1, -1, -1))
+        return list(takewhile(lambda step: step.event.kind != "prompt", earlier))[::-1]
+
+
+def mistake(kind: str, topic: str, quote: str, at: Step, wasted: Sequence[Step], **facts: Any) -> Mistake:
+    event, tokens, dollars = at.event, sum(step.tokens for step in wasted), sum(step.dollars for step in wasted)
+    where = event.agent, event.session, max(at.turn, 1), event.place, event.time, event.cwd
+    return Mistake(kind, topic, quote, tokens, dollars, *where, at.skill, facts)
+
+
+def short(text: str, width: int = QUOTED) -> str:
+    """Secrets go first, since one that is cut short would no longer be known."""
+    return one_line(" ".join(for_others(text[:4000]).split()), width)
+
+
+def spelled(command: Command) -> str:
+    return " ".join(command.argv)
+
+
+def as_typed(command: Command) -> str:
+    """One command of a line, fit to be a rule's example."""
+    return short(shlex.join(arg if len(arg) < 120 else "…" for arg in command.argv), 400)
+
+
+@cache
+def pack(table: str) -> Json:
+    found: Json = packs.load("reflect")[table]
+    return found
+
+
+@cache
+def prose() -> Globs:
+    return policy.load(Project("")).prose
+
+
+def _happenings(events: Iterable[Recorded]) -> Iterator[Recorded]:
+    """A result stands for its call. One that never ran is told as a call, and a reason given for that as a prompt."""
+    for event in events:
+        if event.kind == "result" and (event.refused or re.search(pack("calls")["refused"], event.output[:300])):
+            yield event.replace(kind="call", status=None)
+            if event.refused == "person" and event.output.strip():
+                yield event.replace(kind="prompt", text=event.output, action="", actor="", output="", status=None)
+        elif event.kind in ("result", "stop") or (event.kind == "prompt" and event.human):
+            yield event
