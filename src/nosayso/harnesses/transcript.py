@@ -75,17 +75,23 @@ class Request(msgspec.Struct):
     """Copies of a row have the same message and the same attempt."""
     aside: bool = False
     """A side conversation may replay a message of its session as another attempt, which was not billed."""
+    summed: bool = False
+    """It stands for many requests, whose own counts the agent did not keep."""
     actor: str = ""
     time: float = 0.0
     line: int = 0
 
     @property
-    def context(self) -> int:
-        return self.input + self.cache_write + self.cache_read
+    def counts(self) -> tuple[int, int, int, int, int]:
+        return self.input, self.output, self.cache_write, self.cache_read, self.cache_write_1h
 
     @property
     def total(self) -> int:
-        return self.context + self.output
+        return self.input + self.output + self.cache_write + self.cache_read
+
+    @property
+    def context(self) -> int:
+        return 0 if self.summed else self.total - self.output
 
 
 class Place(msgspec.Struct):
@@ -156,8 +162,7 @@ class Reader:
         yield from self.found
 
     def finish(self) -> None:
-        for self.actor in list(self.closing):
-            self.stop()
+        self.found += self.closing.values()
 
     def rows(self) -> Iterator[Json]:
         """A last line that is not whole may still be being written, so the place stays before it."""
@@ -182,6 +187,18 @@ class Reader:
                 if row is not None:
                     yield row
                 place.line -= not line.endswith(b"\n")  # Its line end is yet to come.
+
+    def document(self, key: str) -> Iterator[Json]:
+        """The rows of a file that is one JSON object: itself, then the list under `key`. It is always read whole."""
+        with open(self.file, "rb") as file:
+            whole = decoded(file.read(), Reader.decode) or {}
+        items = whole.pop(key, None)
+        if not isinstance(items, list):
+            self.place.damaged += 1
+            return
+        for row in (whole, *items):
+            self.place.line += 1
+            yield row
 
     def is_repeat(self, name: str | None) -> bool:
         if name in self.seen:
@@ -271,8 +288,7 @@ class Reader:
 
     def spend(self, request: Request) -> None:
         request.actor, request.time, request.line = self.actor, self.time, self.place.line
-        counts = (request.input, request.output, request.cache_write, request.cache_read, request.cache_write_1h)
-        if not all(type(count) is int and 0 <= count < 1 << 40 for count in counts) or not self.time:
+        if not (self.time and type(request.total) is int and min(request.counts) >= 0 and request.total < 1 << 40):
             raise ValueError("not a count of tokens at a known time")
         request.message = request.message or f"{self.file}:{request.line}"
         request.model = str(request.model or "unknown")
@@ -299,6 +315,11 @@ def decoded(text: bytes, decode: Callable[[bytes], Json]) -> Json | None:
             return decode(json.dumps(lenient, ensure_ascii=False).encode(errors="replace"))
         except (ValueError, RecursionError):
             return None
+
+
+def inclusive(message: str, model: str, whole_input: int, output: int, write: int, read: int) -> Request:
+    """For an agent whose count of input includes what was cached."""
+    return Request(message, model, max(whole_input - write - read, 0), output, write, read)
 
 
 def text_of(content: object) -> str:

@@ -4,15 +4,14 @@ from __future__ import annotations
 
 import heapq
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache
 
 from nosayso.harnesses.transcript import Place, Recorded, Request, readers
-from nosayso.kernel import git
-from nosayso.kernel.project import Project, find
+from nosayso.kernel.project import Project
 from nosayso.learn import index
+from nosayso.learn.index.listing import belonging
 from nosayso.learn.usage import prices
 
 
@@ -73,26 +72,8 @@ def sessions(project: Project | None = None, since: float = 0.0, paths: Sequence
     return sorted(found, key=lambda past: (past.start, past.id))
 
 
-def belonging(project: Project | None) -> Callable[[str], bool]:
-    """Whether a folder is in the project's repository. One that is gone is judged by where it was."""
-    if project is None:
-        return lambda _: True
-    tops = [str(folder) for folder in git.worktrees(project.replace(root=project.top or project.root))]
-    inside = tuple(os.path.normcase(os.path.join(top, "")) for top in tops)
-
-    @cache
-    def belongs(folder: str) -> bool:
-        if not os.path.isabs(folder):
-            return False
-        if project.top and (found := find(folder)).top:
-            return found.repository == project.repository
-        return os.path.normcase(os.path.join(os.path.realpath(folder), "")).startswith(inside)
-
-    return belongs
-
-
 def _counted(session: str, items: Iterable[Recorded | Request]) -> Iterator[Recorded]:
-    price_list, billed = prices.load(), dict[str, tuple[int, float]]()
+    price_list, billed = prices.load(), dict[tuple[str, str], tuple[int, float]]()
     turn, tokens, cost, contexts = 0, 0, 0.0, dict[str, int]()
     for item in items:
         if isinstance(item, Recorded):
@@ -102,6 +83,6 @@ def _counted(session: str, items: Iterable[Recorded | Request]) -> Iterator[Reco
             yield item.replace(
                 session=session, turn=turn, tokens=tokens, cost=cost, context=contexts.get(item.actor, 0)
             )
-        elif item.total > (before := billed.get(item.message, (0, 0.0)))[0]:
-            now = billed[item.message] = item.total, price_list.of_request(item)
+        elif item.total > (before := billed.get((item.message, item.attempt), (0, 0.0)))[0]:
+            now = billed[item.message, item.attempt] = item.total, price_list.of_request(item)
             tokens, cost, contexts[item.actor] = tokens + now[0] - before[0], cost + now[1] - before[1], item.context

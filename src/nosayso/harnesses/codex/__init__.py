@@ -30,7 +30,7 @@ def event(payload: Json, now: float) -> Event | None:
     if common is None or common.kind not in ("call", "result"):
         return common
     given = payload.get("tool_input")
-    call = using(common, _tool(common.tool), given if isinstance(given, dict) else {})
+    call = call_of(common, given if isinstance(given, dict) else {})
     if call.kind == "call":
         return call
     if call.action != "shell":
@@ -39,10 +39,10 @@ def event(payload: Json, now: float) -> Event | None:
     return call.replace(output=output, status=_exit_code(call, reach=TRANSCRIPT_TAIL + 8 * len(output)))
 
 
-def _tool(name: str) -> Tool:
-    if name.endswith("spawn_agent"):
-        return Tool("subagent", "message")
-    return TOOLS.get(name, MCP if name.startswith("mcp__") else OTHER)
+def call_of(event: Event, given: Json) -> Event:
+    if event.tool.endswith("spawn_agent"):
+        return using(event, Tool("subagent", "message"), given)
+    return using(event, TOOLS.get(event.tool, MCP if event.tool.startswith("mcp__") else OTHER), given)
 
 
 def _exit_code(event: Event, reach: int) -> int | None:

@@ -67,10 +67,17 @@ def event(payload: Json, now: float) -> Event | None:
         return common.replace(text=text, human=not (common.actor or is_notice or is_feedback(text)))
     if kind == "stop":
         return _stop(common, payload)
-    arguments = payload.get("toolArgs")
-    given = object_in(arguments) or ({"input": arguments} if isinstance(arguments, str) else {})
-    call = identified(using(common, TOOLS.get(common.tool, MCP if "-" in common.tool else OTHER), given), given)
-    return call if kind == "call" else _result(call, field(payload, "toolResult", dict))
+    given = input_of(payload.get("toolArgs"))
+    call = identified(call_of(common, given), given)
+    return call if kind == "call" else result_of(call, field(payload, "toolResult", dict))
+
+
+def input_of(arguments: object) -> Json:
+    return object_in(arguments) or ({"input": arguments} if isinstance(arguments, str) else {})
+
+
+def call_of(event: Event, given: Json) -> Event:
+    return using(event, TOOLS.get(event.tool, MCP if "-" in event.tool else OTHER), given)
 
 
 def _session(payload: Json) -> str:
@@ -93,7 +100,7 @@ def _stop(event: Event, payload: Json) -> Event | None:
     return event.replace(text=text)
 
 
-def _result(event: Event, result: Json) -> Event:
+def result_of(event: Event, result: Json) -> Event:
     """A command that failed is a success too. Only the last line of its text has its status."""
     if result.get("resultType") != "success":
         return event.replace(status=1)

@@ -59,7 +59,7 @@ def event(payload: Json, now: float) -> Event | None:
     if common.kind == "prompt":
         text = field(payload, "prompt", str)
         return common.replace(text=text, human=not is_feedback(text))
-    call = _call(common, object_in(payload.get("tool_input")))
+    call = call_of(common, object_in(payload.get("tool_input")))
     return call if call.kind == "call" else _result(call, payload)
 
 
@@ -81,7 +81,7 @@ def _with_notes(name: str, event: Event, payload: Json) -> Event | None:
     return None
 
 
-def _call(event: Event, given: Json) -> Event:
+def call_of(event: Event, given: Json) -> Event:
     event = event if event.call else identified(event, given)
     if event.tool.startswith("MCP:"):
         return using(event.replace(tool=f"mcp__{event.tool.removeprefix('MCP:')}"), MCP, given)

@@ -47,11 +47,15 @@ def event(payload: Json, now: float) -> Event | None:
         return common.replace(human=not dialect.is_feedback(common.text))
     if common.kind == "stop":
         return common.replace(text=_closing(common.transcript, field(payload, "prompt_response", str)))
-    given, tool = field(payload, "tool_input", dict), TOOLS.get(common.tool, OTHER)
+    given = field(payload, "tool_input", dict)
     if mcp := field(payload, "mcp_context", dict):
-        common, tool = common.replace(tool=f"mcp__{mcp.get('server_name')}__{mcp.get('tool_name')}"), MCP
-    call = identified(using(common, tool, given), given)
-    return call if call.kind == "call" else _result(call, field(payload, "tool_response", dict))
+        common = common.replace(tool=f"mcp__{mcp.get('server_name')}__{mcp.get('tool_name')}")
+    call = identified(call_of(common, given), given)
+    return call if call.kind == "call" else result_of(call, field(payload, "tool_response", dict))
+
+
+def call_of(event: Event, given: Json) -> Event:
+    return using(event, TOOLS.get(event.tool, MCP if event.tool.startswith("mcp__") else OTHER), given)
 
 
 def _closing(transcript: str, all_text: str) -> str:
@@ -64,7 +68,7 @@ def _closing(transcript: str, all_text: str) -> str:
     return content if isinstance(content, str) else all_text.strip().rpartition("\n")[2]
 
 
-def _result(event: Event, response: Json) -> Event:
+def result_of(event: Event, response: Json) -> Event:
     text = response.get("llmContent")
     if event.action != "shell" or not isinstance(text, str):
         return event.replace(status=1 if response.get("error") else 0)

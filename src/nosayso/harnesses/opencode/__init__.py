@@ -38,14 +38,17 @@ def event(payload: Json, now: float) -> Event | None:
         return common
     if common.kind == "prompt":
         return common.replace(human=common.human and bool(common.text) and not dialect.is_feedback(common.text))
-    call = using(
-        common, TOOLS.get(common.tool, MCP if "_" in common.tool else OTHER), field(payload, "tool_input", dict)
-    )
-    if call.kind == "call":
-        return call
+    call = call_of(common, field(payload, "tool_input", dict))
+    return call if call.kind == "call" else result_of(call, field(payload, "tool_response", dict))
+
+
+def call_of(event: Event, given: Json) -> Event:
+    return using(event, TOOLS.get(event.tool, MCP if "_" in event.tool else OTHER), given)
+
+
+def result_of(call: Event, response: Json) -> Event:
     if call.action != "shell":
         return call.replace(status=0)
-    response = field(payload, "tool_response", dict)
     status = None if response.get("exit") is None else field(response, "exit", int)
     return call.replace(status=status, output=field(response, "output", str))
 

@@ -17,7 +17,7 @@ from nosayso.kernel.errors import Problem
 from nosayso.kernel.lean import digest
 from nosayso.learn.index.listing import Listing, listing
 
-FORMAT = 1
+FORMAT = 3
 KEPT, IDLE_DAYS = 8, 90
 PATIENCE = 600
 """Seconds to wait for another process that is filling the same index."""
@@ -28,7 +28,8 @@ create table if not exists files (
 );
 create table if not exists bookmarks (file integer primary key, bookmark blob);
 create table if not exists requests (
-    message integer, attempt integer, file integer, aside integer, own integer, line integer, time real, model text,
+    message integer, attempt integer, file integer, aside integer, own integer, line integer, time real,
+    model text, above integer,
     input integer, output integer, cache_write integer, cache_read integer, cache_write_1h integer, total integer,
     primary key (message, attempt, file)
 ) without rowid;

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import cache
 
 from nosayso.harnesses.transcript import Reader, readers
-from nosayso.kernel import state
+from nosayso.kernel import git, state
+from nosayso.kernel.project import Project, find
 
 Listing = dict[str, tuple[str, str]]
 """For each transcript: its agent, unless the content must tell, and a stamp that changes when it does."""
@@ -33,6 +35,24 @@ def owner_of(file: str) -> type[Reader] | None:
     """Claude Code's rows have the least to tell them by, and it comes first in the table, so it is asked last."""
     head = state.peek(file, HEAD)
     return next((reader for reader in reversed(readers().values()) if reader.owns(head)), None)
+
+
+def belonging(project: Project | None) -> Callable[[str], bool]:
+    """Whether a folder is in the project's repository. One that is gone is judged by where it was."""
+    if project is None:
+        return lambda _: True
+    tops = [str(folder) for folder in git.worktrees(project.replace(root=project.top or project.root))]
+    inside = tuple(os.path.normcase(os.path.join(top, "")) for top in tops)
+
+    @cache
+    def belongs(folder: str) -> bool:
+        if not os.path.isabs(folder):
+            return False
+        if project.top and (found := find(folder)).top:
+            return found.repository == project.repository
+        return os.path.normcase(os.path.join(os.path.realpath(folder), "")).startswith(inside)
+
+    return belongs
 
 
 def _files(place: str, suffixes: tuple[str, ...]) -> Iterator[tuple[str, os.stat_result]]:

@@ -28,6 +28,7 @@ class Load(msgspec.Struct, array_like=True):
         self.calls += other.calls
         self.failed += other.failed
         self.added += other.added
+        self.carried += other.carried
         if other.largest > self.largest:
             self.largest, self.line = other.largest, other.line
 
@@ -48,6 +49,9 @@ class Context(msgspec.Struct):
     read: set[int] = set()
     failed: set[int] = set()
     message: str = ""
+    size: int = 0
+    """Of the latest request."""
+    cached: int = 0
 
 
 class Memory(msgspec.Struct):
@@ -83,7 +87,7 @@ class Loads:
         elif item.kind == "prompt" and item.images:
             _fresh(context, "\timage", item.images * IMAGE_TOKENS, item.line)
         elif item.kind == "compact":
-            context.held, context.read = {}, set()
+            context.held, context.read, context.cached = {}, set(), 0
         if isinstance(item, Recorded) and item.kind == "prompt":
             context.failed.clear()
 
@@ -91,7 +95,8 @@ class Loads:
         _fresh(context, f"{call.tool}\t", call.weight + result.weight, result.line, bool(result.status))
         waste, tokens = _waste(context, call, result)
         if waste:
-            _fresh(context, f"{call.tool}\t{waste}", tokens, result.line)
+            load = _fresh(context, f"{call.tool}\t{waste}", tokens, result.line)
+            load.carried += context.size if waste == "retry" else 0  # The whole request was for nothing.
         if result.status:
             context.failed.add(call.mark)
         elif call.action in ("write", "shell", "subagent") or call.mark in context.failed:
@@ -110,7 +115,9 @@ class Loads:
         for name, load in context.fresh.items():
             sums.setdefault(name, Load()).include(load)
             context.held[name] = context.held.get(name, 0) + load.added
-        context.fresh = {}
+        if (missed := min(context.cached - request.cache_read, request.cache_write)) > HUGE:
+            sums.setdefault("\tcache miss", Load()).include(Load(1, 0, missed))
+        context.fresh, context.size, context.cached = {}, request.context, request.cache_read + request.cache_write
 
 
 def _waste(context: Context, call: Call, result: Recorded) -> tuple[str, int]:
@@ -126,8 +133,10 @@ def _waste(context: Context, call: Call, result: Recorded) -> tuple[str, int]:
     return ("huge output", result.weight - HUGE) if result.weight > HUGE else ("", 0)
 
 
-def _fresh(context: Context, name: str, tokens: int, line: int, failed: bool = False) -> None:
-    context.fresh.setdefault(name, Load()).include(Load(1, failed, tokens, 0, tokens, line))
+def _fresh(context: Context, name: str, tokens: int, line: int, failed: bool = False) -> Load:
+    load = context.fresh.setdefault(name, Load())
+    load.include(Load(1, failed, tokens, 0, tokens, line))
+    return load
 
 
 def _checksum(text: str) -> int:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Sequence
 from hashlib import blake2b
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ import msgspec
 from nosayso.harnesses.transcript import Place, Request, readers
 from nosayso.learn.index.listing import owner_of
 from nosayso.learn.index.loads import Loads, Memory
+from nosayso.learn.usage.prices import tier
 
 EDGE = 4096
 
@@ -35,8 +37,8 @@ class Scan(NamedTuple):
     place: Place
     bookmark: bytes = b""
     went_on: bool = False
-    requests: list[tuple[object, ...]] = []
-    loads: list[tuple[object, ...]] = []
+    requests: Sequence[tuple[object, ...]] = ()
+    loads: Sequence[tuple[object, ...]] = ()
 
 
 def scan(job: Job) -> Scan:
@@ -80,9 +82,8 @@ def _seal(path: str, offset: int) -> int:
 
 
 def _row(request: Request, place: Place) -> tuple[object, ...]:
-    counts = (request.input, request.output, request.cache_write, request.cache_read, request.cache_write_1h)
     marks = (_number(request.message), _number(request.attempt), request.aside, request.actor == place.actor)
-    return (*marks, request.line, request.time, request.model, *counts, request.total)
+    return (*marks, request.line, request.time, request.model, tier(request), *request.counts, request.total)
 
 
 def _number(text: str) -> int:

@@ -9,7 +9,6 @@ from sqlite3 import Connection
 from nosayso.kernel.parallel import spread
 from nosayso.learn.index.listing import Listing
 from nosayso.learn.index.scan import Job, Scan, scan
-from nosayso.learn.usage.prices import LONG_CONTEXTS
 
 FILE = """
 insert into files (path, stamp, agent, session, actor, cwd, start, end, damaged, unknown, oversized, torn)
@@ -18,11 +17,11 @@ on conflict (path) do update set (stamp, agent, session, actor, cwd, start, end,
     = (?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12)
 """
 REQUEST = """
-insert into requests (file, message, attempt, aside, own, line, time, model,
+insert into requests (file, message, attempt, aside, own, line, time, model, above,
     input, output, cache_write, cache_read, cache_write_1h, total)
-values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
-on conflict do update set (line, time, model, input, output, cache_write, cache_read, cache_write_1h, total)
-    = (?6, iif(?14 > total, ?7, time), ?8, ?9, ?10, ?11, ?12, ?13, ?14) where ?14 >= total
+values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+on conflict do update set (line, time, model, above, input, output, cache_write, cache_read, cache_write_1h, total)
+    = (?6, iif(?15 > total, ?7, time), ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15) where ?15 >= total
 """
 LOAD = """
 insert into loads values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
@@ -32,10 +31,9 @@ on conflict do update set calls = calls + ?6, failed = failed + ?7, added = adde
 SHARING = """
 select distinct other.file from requests mine join requests other using (message) where mine.file = ?
 """
-DAYS = f"""
+DAYS = """
 insert into days
-select mine.file, date(time, 'unixepoch', 'localtime'), model,
-    case {" ".join(f"when total - output > {size} then {size}" for size in reversed(LONG_CONTEXTS))} else 0 end,
+select mine.file, date(time, 'unixepoch', 'localtime'), model, above,
     count(*), sum(input), sum(output), sum(cache_write), sum(cache_read), sum(cache_write_1h)
 from requests mine join files here on here.id = mine.file
 where mine.file = ? and not exists (
@@ -51,13 +49,16 @@ group by 2, 3, 4
 INHERITED = """
 select coalesce(max(line), 0), (select max(line) from requests where file = ?1)
 from requests mine join files here on here.id = mine.file
-where mine.file = ?1 and mine.own and exists (
+where mine.file = ?1 and exists (
     select 1 from requests other join files there on there.id = other.file
-    where other.message = mine.message and other.own and there.actor = here.actor
-    and (there.start, there.end, there.path) < (here.start, here.end, here.path)
+    where other.message = mine.message and iif(
+        there.actor = here.actor,
+        (there.start, there.end, there.path) < (here.start, here.end, here.path),
+        there.actor = '' and other.own
+    )
 )
 """
-"""A session that is forked or resumed in a new file begins with a copy of the old one's rows."""
+"""A fork, or a session resumed in a new file, begins with a copy of the old rows. So may a subagent."""
 
 
 def update(database: Connection, found: Listing) -> None:

@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import re
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from nosayso.harnesses.transcript import Request
 from nosayso.kernel import packs, state
 from nosayso.kernel.lean import Json
 
-LONG_CONTEXTS = (200_000, 272_000)
+if TYPE_CHECKING:
+    from nosayso.kernel.table import Table
+
+LONG_CONTEXTS = (100_000, 200_000, 272_000)
 """Sizes of a request above which some models cost more."""
 TIERS = {f"above_{size // 1000}k": size for size in LONG_CONTEXTS}
 _DECORATION = re.compile(r"^.*(/|anthropic\.)|\[1m\]|[-@]20\d\d-?\d\d-?\d\d|-v\d+:\d+$|-latest$")
@@ -30,6 +33,9 @@ class Price(NamedTuple):
         return (input * self.input + output * self.output + cached + cache_read * self.cache_read) / 1e6
 
 
+_UNSET: Json = dict.fromkeys(Price._fields, -1.0)
+
+
 class Prices:
     def __init__(self, models: Json) -> None:
         self.models = models
@@ -44,9 +50,12 @@ class Prices:
         return self.known[model, above]
 
     def of_request(self, request: Request) -> float:
-        price = self.find(request.model, max((size for size in LONG_CONTEXTS if request.context > size), default=0))
-        counts = (request.input, request.output, request.cache_write, request.cache_read, request.cache_write_1h)
-        return price.of(*counts) if price else 0.0
+        price = self.find(request.model, tier(request))
+        return price.of(*request.counts) if price else 0.0
+
+
+def tier(request: Request) -> int:
+    return max((size for size in LONG_CONTEXTS if request.context > size), default=0)
 
 
 def own_file() -> str:
@@ -59,34 +68,27 @@ def load() -> Prices:
 
 
 def _read(file: str) -> Json:
+    """For each model, its prices from the smallest request up."""
     from nosayso.kernel.table import Table
 
     top, models = Table.of(file), {}
     for name, table in top.tables("models", top.read_file({"models": {}})["models"]):
-        if any(isinstance(inner, dict) and key.lower() not in TIERS for key, inner in table.content.items()):
+        if any(isinstance(inner, dict) and key[:1].isdecimal() for key, inner in table.content.items()):
             table.fail("", "a model's name needs quotes if it has a dot", 'Write [models."gpt-5.1"].')
-        blank: Json = dict.fromkeys(Price._fields, -1.0)
-        base = table.read(blank | {tier: {} for tier in TIERS})
-        tiers = [(0, table, base)]
-        for tier, size in TIERS.items():
-            if base[tier]:
-                inner = Table(file, base[tier], *table.keys, tier)
-                tiers.append((size, inner, inner.read(blank)))
-        for _, inner, values in tiers:
-            for key, value in inner.content.items():
-                if not isinstance(value, dict) and not 0 <= value < 1e6:
-                    inner.fail(key, f"`{key}` must be dollars for a million tokens, 0 or more")
-            if min(values["input"], values["output"]) < 0:
-                inner.fail("", f"`{name}` needs both `input` and `output`")
-        models[_spelled(name)] = [(size, _completed(values)) for size, _, values in tiers]
+        given = table.read(_UNSET | {key: {} for key in TIERS})
+        longer = [(size, Table(file, given[key], *table.keys, key)) for key, size in TIERS.items() if given[key]]
+        tiers = [(size, _price(inner, inner.read(_UNSET))) for size, inner in longer]
+        models[_spelled(name)] = [(0, _price(table, given)), *tiers]
     return models
 
 
-def _completed(values: Json) -> tuple[float, ...]:
+def _price(table: Table, values: Json) -> tuple[float, ...]:
     """Without a price of their own, cached tokens cost what other input does."""
-    given = {key: value for key, value in values.items() if value != -1}
-    write = given.get("cache_write", given["input"])
-    read = given.get("cache_read", given["input"])
+    given = {key: values[key] for key in Price._fields if values[key] is not _UNSET[key]}
+    for key in ("input", "output", *given):
+        if not 0 <= given.get(key, -1) < 1e6:
+            table.fail(key, f"`{key}` must be given in dollars for a million tokens, 0 or more")
+    write, read = given.get("cache_write", given["input"]), given.get("cache_read", given["input"])
     return given["input"], given["output"], write, read, given.get("cache_write_1h", write)
 
 

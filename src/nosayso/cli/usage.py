@@ -1,0 +1,30 @@
+from __future__ import annotations
+
+import click
+import msgspec
+
+from nosayso.cli.history_options import Chosen, history_options
+from nosayso.cli.shared import json_option
+from nosayso.kernel.render import inert
+from nosayso.learn.usage.report import report
+from nosayso.learn.usage.text import VIEWS, text
+
+
+@click.command()
+@click.option(
+    "--by", "views", multiple=True, type=click.Choice(VIEWS, case_sensitive=False), help="Show this view, whole."
+)
+@click.option("--limit", "-n", type=click.IntRange(1), help="Rows in each table.")
+@history_options(everywhere=True)
+@json_option
+def command(views: tuple[str, ...], limit: int | None, history: Chosen, as_json: bool) -> None:
+    """Show where the agents' tokens and money went, from the transcripts on this machine.
+
+    \b
+    Examples:
+      nosayso usage
+      nosayso usage --here --since 7d --by session
+      nosayso usage --by tool --by waste
+    """
+    found = report(*history)
+    click.echo(msgspec.json.format(msgspec.json.encode(found)) if as_json else inert(text(found, views, limit)))
