@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 MODULES = {
     "work": "nosayso.work",
     "guard": "nosayso.guard",
+    "conduct": "nosayso.conduct",
     "gate": "nosayso.gate",
     "undo": "nosayso.guard.undo",
     "inbox": "nosayso.inbox",
@@ -74,7 +75,7 @@ def answer(agent: str, scope: str, data: bytes) -> Json:
             return {}
     except OSError as error:
         verdicts.append(_trouble(event, error))
-    verdicts += [_own_rules(event, session), *_modules(event, session)]
+    verdicts += _modules(event, session)
     findings = tuple(finding for verdict in verdicts for finding in verdict.findings)
     verdict = Verdict(findings, "\n".join(dict.fromkeys(verdict.receipt for verdict in verdicts if verdict.receipt)))
     if not (verdict.findings or verdict.receipt):
@@ -105,15 +106,6 @@ def _recorded(event: Event) -> Json:
     """Output is judged as it passes and never stored. A result does not repeat its call."""
     repeated = ("text", "paths", "cwd") if event.kind == "result" else ()
     return event.fields() | dict.fromkeys(("kind", "session", "output", "transcript", "edits", "given", *repeated))
-
-
-def _own_rules(event: Event, session: Session) -> Verdict:
-    rules = session.policy.rules
-    if event.kind not in ("prompt", "call") or rules.keys().isdisjoint(("prompt", "command", "path")):
-        return Verdict()
-    from nosayso.kernel.rule import facts_of, judge
-
-    return Verdict(tuple(judge(rules, facts_of(event, session.project, rules))))
 
 
 def _modules(event: Event, session: Session) -> list[Verdict]:

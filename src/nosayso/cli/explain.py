@@ -9,9 +9,10 @@ import click
 
 from nosayso import guard
 from nosayso.cli.shared import here, json_option, print_json
+from nosayso.conduct.live import recalled
 from nosayso.guard.effect import Effect
 from nosayso.guard.places import shown
-from nosayso.kernel import policy, rule
+from nosayso.kernel import policy
 from nosayso.kernel.event import Event
 from nosayso.kernel.finding import ACTIONS, Verdict, one_line
 from nosayso.kernel.ledger import Ledger
@@ -44,7 +45,7 @@ def command(words: tuple[str, ...], shell: str, run: str | None, as_json: bool) 
     session = Session(project, policy.load(project), ledger, lambda: None)
     event = Event("call", "", ledger.name, time.time(), os.getcwd(), text=line, action="shell", dialect=shell)
     found = guard.assess(event, session)
-    own = rule.judge(session.policy.rules, rule.facts_of(event, project, session.policy.rules))
+    own = recalled(session).step(event)
     findings = sorted([*found.findings, *own], key=lambda finding: -ACTIONS.index(finding.action))
     stopped, snapshot = Verdict(tuple(findings)).blocks, found.threatened is not None
     if session.policy.problem:

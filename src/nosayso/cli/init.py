@@ -3,14 +3,16 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Iterator
+from contextlib import suppress
 
 import click
 
 from nosayso.cli.setup_shared import agent_option, change_lines, check_lines, hook_lines, scope_of
-from nosayso.cli.shared import dry_run_option, here, json_option, print_json
+from nosayso.cli.shared import dry_run_option, here, is_unattended, json_option, print_json
 from nosayso.install import actions, health
 from nosayso.install.checkout import Checkout
 from nosayso.install.health import Hooks
+from nosayso.kernel.project import Project
 
 
 @click.command()
@@ -50,8 +52,27 @@ def command(agents: tuple[str, ...], user: bool, shared: bool, dry_run: bool, as
                 *check_lines(done.checks, project.root),
             ]
         click.echo("\n".join([*lines, "", *change_lines(done.changes, project.root, dry_run)]))
+        if not dry_run:
+            _offer_replay(project)
     # Portable hooks are meant to do nothing on some machines, and this may be one.
     sys.exit(2 if any(not site.command.portable for site in done.silent) else 0)
+
+
+def _offer_replay(project: Project) -> None:
+    from nosayso.learn.glance import has_history
+
+    if not has_history(project):
+        return
+    offer = "this project's past sessions, to see what nosayso would have stopped"
+    if is_unattended() or not (sys.stdin.isatty() and sys.stdout.isatty()):
+        click.echo(f"\n`nosayso rule backtest` replays {offer}.")
+        return
+    with suppress(click.Abort):  # All that `init` was asked for is done.
+        if click.confirm(f"\nReplay {offer}?", default=True):
+            from nosayso.cli.history_options import Chosen
+            from nosayso.cli.rule import replay
+
+            replay(Chosen(project, 0.0, ()))
 
 
 def _agents(hooks: list[Hooks], done: actions.Done, root: str, dry_run: bool) -> Iterator[str]:

@@ -86,7 +86,11 @@ def _command(event: Event, line: Line, command: Command) -> Fields:
 
 def _seconds(word: str) -> int:
     number = word.rstrip("".join(UNITS))
-    return int(float(number) * UNITS.get(word[-1], 1)) if number.replace(".", "", 1).isdecimal() and len(number) < 12 else 0
+    return (
+        int(float(number) * UNITS.get(word[-1], 1))
+        if number.replace(".", "", 1).isdecimal() and len(number) < 12
+        else 0
+    )
 
 
 def _body(line: Line, command: Command) -> str | None:
@@ -95,7 +99,7 @@ def _body(line: Line, command: Command) -> str | None:
     for word, following in zip(command.argv, (*command.argv[1:], ""), strict=True):
         option, _, value = word.partition("=")
         value = value or following
-        if option in BODY_FILE_OPTIONS and "=" not in value or (option == "body" and value[:1] == "@"):
+        if (option in BODY_FILE_OPTIONS and "=" not in value) or (option == "body" and value[:1] == "@"):
             name = value.removeprefix("@")
             path = line.path(command, name)
             return (line.input(command) if name == "-" else path and line.content(path)) or None
@@ -160,8 +164,10 @@ def _prompt(event: Event, world: World) -> Iterator[Fields]:
             return world.context(event)
         from nosayso.conduct import signs
 
-        if field in ("gist", "constraint"):
-            return sorted(signs.gist(event.text if field == "gist" else "".join(signs.constraints(event.text)[:1])))
+        if field in ("gist", "demand"):
+            return sorted(signs.gist(event.text if field == "gist" else rest("constraint")))
+        if field == "constraint":
+            return "".join(signs.constraints(event.text)[:1])
         return signs.is_impatient(event.text) if field == "impatient" else signs.own_words(event.text)
 
     if event.human:

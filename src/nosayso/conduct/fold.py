@@ -6,7 +6,6 @@ from nosayso.conduct import is_cued
 from nosayso.conduct.facts import Fields, Unknown, facts_of
 from nosayso.conduct.memory import Memory, quote
 from nosayso.kernel.finding import Finding
-from nosayso.kernel.lean import digest, to_json
 from nosayso.kernel.rule import CONDUCT, Fact, Mark, Rule, fits, joined, standing_cues
 
 TYPE_CHECKING = False
@@ -79,22 +78,19 @@ class Fold:
             self.unchecked.add(rule.id)
 
     def _finding(self, rule: Rule, fact: Fact, event: Event) -> Finding | None:
-        """A stop that has been made once lets the next try through, so that it cannot trap."""
+        """None if it has been said. A rule sends an agent back only once a turn, so that it cannot trap."""
         try:
-            finding, once = rule.finding(fact), list(rule.once)
-            if finding.action == "stop" and event.kind == "stop":
-                once = once or ["turn"]
-            elif finding.action == "stop" and event.kind == "result":  # There is nothing left to stop.
-                finding = finding.replace(action="warn")
-            elif finding.action == "stop" and once:
-                finding = finding.replace(message=f"{finding.message} {SECOND_TRY}", override="never")
-            once = once or ["message"] * (finding.action != "stop")
+            finding = _fitted(rule.finding(fact), rule, event)
+            once = rule.once or ["message"] * (finding.action != "stop")
             known = {"turn": "", "session": "", "message": finding.message}
-            key = digest(to_json([rule.id, event.actor, *(known[k] if k in known else fact.values[k] for k in once)]))
+            values = [known[name] if name in known else fact.values[name] for name in once]
         except Unknown:
             self.unchecked.add(rule.id)
             return None
-        return finding if not once or self.memory.say(key[:12], for_turn="turn" in once) else None
+        if once and not self.memory.say([rule.id, event.actor, values], for_turn="turn" in once):
+            return None
+        sends_back = finding.action == "stop" and event.kind == "stop"
+        return None if sends_back and not self.memory.say([rule.id, event.actor], for_turn=True) else finding
 
     def _remember(self, mark: Mark, event: Event) -> None:
         try:
@@ -106,3 +102,12 @@ class Fold:
 
     def _fitting(self, mark: Mark, event: Event) -> list[Fact]:
         return [fact for fact in self._facts_on(mark.on, mark.cues, event) if fits(fact, mark.when, mark.unless)]
+
+
+def _fitted(finding: Finding, rule: Rule, event: Event) -> Finding:
+    """After a call there is nothing left to stop. Before one, a stop that comes once needs nobody's leave."""
+    if finding.action == "stop" and event.kind == "result":
+        return finding.replace(action="warn", outcome="passed")
+    if finding.action == "stop" and event.kind == "call" and rule.once:
+        return finding.replace(message=f"{finding.message} {SECOND_TRY}", override="never")
+    return finding

@@ -9,7 +9,8 @@ from nosayso.conduct.facts import Unknown
 from nosayso.conduct.fold import Fold
 from nosayso.conduct.memory import Memory
 from nosayso.kernel import state
-from nosayso.kernel.finding import Verdict
+from nosayso.kernel.errors import Problem
+from nosayso.kernel.finding import Finding, Verdict
 from nosayso.kernel.lean import digest, to_json
 
 TYPE_CHECKING = False
@@ -59,11 +60,25 @@ class Live:
 
 
 def recalled(session: Session) -> Fold:
-    memory = Memory(**state.load(os.path.join(session.ledger.folder, MEMORY_FILE)))
+    try:
+        memory = Memory(**state.load(os.path.join(session.ledger.folder, MEMORY_FILE)))
+    except (Problem, TypeError):  # At worst a note is said again.
+        memory = Memory()
     return Fold(session.policy.rules, Live(session), memory)
 
 
 def judge(event: Event, session: Session) -> Verdict:
+    try:
+        findings = _step(event, session)
+    except OSError:  # With no memory, a stop that is meant to come once would come for ever.
+        rules = session.policy.rules
+        plain = {on: [r for r in rules[on] if not (r.get("once") or r.get("without"))] for on in rules}
+        findings = Fold(plain, Live(session)).step(event) if event.kind == "call" else []
+    remarks = [finding.brief for finding in findings if finding.action != "stop" and event.kind == "stop"]
+    return Verdict(tuple(findings), f"nosayso ! {' · '.join(remarks)}" if remarks and not event.actor else "")
+
+
+def _step(event: Event, session: Session) -> list[Finding]:
     """The calls of one reply are hooked at the same time, hence the lock."""
     folder = session.ledger.folder
     with state.Lock(os.path.join(folder, "conduct.lock")):
@@ -72,9 +87,8 @@ def judge(event: Event, session: Session) -> Verdict:
         findings = fold.step(event)
         if to_json(fold.memory.fields()) != before:
             state.save(os.path.join(folder, MEMORY_FILE), fold.memory.fields())
-            _keep(os.path.join(folder, CUES_FILE), {kind: cues for kind, cues in fold.cues().items() if cues})
-    remarks = [finding.brief for finding in findings if finding.action != "stop" and event.kind == "stop"]
-    return Verdict(tuple(findings), f"nosayso ! {' · '.join(remarks)}" if remarks and not event.actor else "")
+            _keep(os.path.join(folder, CUES_FILE), fold.cues())
+    return findings
 
 
 def _keep(file: str, cues: Json) -> None:

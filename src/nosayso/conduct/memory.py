@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from nosayso.kernel import packs
 from nosayso.kernel.finding import one_line
-from nosayso.kernel.lean import Record, digest
+from nosayso.kernel.lean import Record, digest, to_json
 from nosayso.kernel.redact import redact
 
 TYPE_CHECKING = False
@@ -48,8 +48,9 @@ class Memory:
         kept = {name: [t for t in self.marks[name] if t.time >= oldest[name]] for name in self.marks if name in oldest}
         self.marks = {name: traces for name, traces in kept.items() if traces}
 
-    def say(self, key: str, for_turn: bool) -> bool:
+    def say(self, what: Sequence[object], for_turn: bool) -> bool:
         """Whether it is yet to be said."""
+        key = digest(to_json(what))[:12]
         if key in self.said:
             return False
         self.said = dict([*self.said.items(), (key, for_turn)][-MOST_SAID:])

@@ -10,6 +10,7 @@ from nosayso.kernel.errors import Problem
 from nosayso.kernel.finding import ACTIONS
 from nosayso.kernel.globs import compile_globs
 from nosayso.kernel.lean import Json
+from nosayso.kernel.rule import CONDUCT, Rule, standing_cues
 from nosayso.kernel.rulebook import read_rules
 from nosayso.kernel.screens import read_screens
 from nosayso.kernel.table import Table
@@ -35,6 +36,7 @@ def read_policy(file: str, rule_files: Iterable[str]) -> Json:
     if not 0 < gate["budget"] <= LONGEST_BUDGET:
         gate_table.fail("budget", f"`budget` must be above 0 and at most {LONGEST_BUDGET} seconds")
     checks = [_read_check(check, table) for check, table in config.tables("checks", top["checks"])]
+    rules = _rules(rule_files, Table(file, profile["rules"] | top["rules"], "rules"), profile["strictest"])
     return gate | {
         "profile": name,
         "prose": compile_globs(gate_table.patterns("prose", gate["prose"])),
@@ -44,7 +46,8 @@ def read_policy(file: str, rule_files: Iterable[str]) -> Json:
         "settings": {module: Table(file, top[module], module).read(profile[module]) for module in modules},
         "check_tables": checks,
         "check_globs": {check["name"]: compile_globs(check["paths"]) for check in checks},
-        "rules": _rules(rule_files, Table(file, profile["rules"] | top["rules"], "rules"), profile["strictest"]),
+        "rules": rules,
+        "cues": standing_cues(Rule(**fields) for subject in CONDUCT for fields in rules.get(subject, ())),
     }
 
 
@@ -89,17 +92,24 @@ def _read_check(name: str, table: Table) -> Json:
 
 def _rules(files: Iterable[str], overrides: Table, strictest: str) -> dict[str, list[Json]]:
     rules = read_rules(files)
-    actions = {name: str(rule.action) for name, (_, rule) in rules.items()}
+    actions = {name: "off" if rule.off else str(rule.action) for name, (_, rule) in rules.items()}
     for key, action in overrides.content.items():
         name = key if key in rules else overrides.choice(key, key, rules, "rule")
-        actions[name] = overrides.choice(key, action, (*ACTIONS, "off"), "action")
-        rules[name] = rules[name][0], rules[name][1].replace(confirmed=None)
+        subject, rule = rules[name]
+        choice = overrides.choice(key, action, (*ACTIONS, "on", "off"), "action")
+        actions[name] = rule.action if choice == "on" else choice
+        rules[name] = subject, rule if choice == "on" else rule.replace(confirmed=None)
     by_subject: dict[str, list[Json]] = {}
     for name, (subject, rule) in rules.items():
         if actions[name] != "off":
             action = min(actions[name], strictest, key=ACTIONS.index)
             outcome = "failed" if actions[name] == "stop" and rule.outcome == "passed" else rule.outcome
             confirmed = min(str(rule.confirmed), strictest, key=ACTIONS.index) if rule.confirmed else None
-            rule = rule.replace(action=action, outcome=outcome, confirmed=confirmed)
-            by_subject.setdefault(subject, []).append(rule.fields())
+            rule = rule.replace(action=action, outcome=outcome, confirmed=confirmed, off=False)
+            by_subject.setdefault(subject, []).append(_without_defaults(rule))
     return by_subject
+
+
+def _without_defaults(rule: Rule) -> Json:
+    """Each hook loads every rule."""
+    return {name: value for name, value in rule.fields().items() if value or not hasattr(Rule, name)}

@@ -17,7 +17,11 @@ if TYPE_CHECKING:
 MOST_TIMES = 50
 _PATTERN: Json = {"on": "", "when": {}, "unless": {}, "hints": []}
 _MARK: Json = _PATTERN | {"times": 1, "same": [], "by": "self", "named": False, "minutes": 0, "until": []}
-_ENDS: Json = {"prompt": {"on": "prompt"}, "reply": {"on": "reply"}, "edit": {"on": "path", "when": {"action": "write"}}}
+_ENDS: Json = {
+    "prompt": {"on": "prompt"},
+    "reply": {"on": "reply"},
+    "edit": {"on": "path", "when": {"action": "write"}},
+}
 _ACTIONS = {"command": ["shell", "mcp"], "lines": ["write", "shell"], "path": ["write", "read", "shell", "mcp"]}
 """The calls that can state such a fact."""
 
@@ -34,7 +38,9 @@ def read_marks(table: Table, key: str, given: Sequence[Any], subjects: Json) -> 
 
 def listed(content: Json, *keys: str) -> Json:
     """One table stands for a list of one."""
-    return {key: [value] if key.lower() in keys and isinstance(value, dict) else value for key, value in content.items()}
+    return {
+        key: [value] if key.lower() in keys and isinstance(value, dict) else value for key, value in content.items()
+    }
 
 
 def _read_mark(name: str, table: Table, subjects: Json) -> Mark:
@@ -44,7 +50,9 @@ def _read_mark(name: str, table: Table, subjects: Json) -> Mark:
         table.fail("times", f"`times` must be a whole number from 1 to {MOST_TIMES}")
     if not values["minutes"] >= 0:
         table.fail("minutes", "`minutes` cannot be below 0")
-    ends = (end if isinstance(end, dict) else _ENDS[table.choice("until", end, _ENDS, "end")] for end in values["until"])
+    ends = (
+        end if isinstance(end, dict) else _ENDS[table.choice("until", end, _ENDS, "end")] for end in values["until"]
+    )
     tables = (Table(table.file, end, *table.keys, "until") for end in ends)
     return mark.replace(
         times=values["times"],
@@ -87,5 +95,7 @@ def cues_of(subject: str, when: Sequence[Condition], hints: Sequence[object]) ->
     if not words and subject in ("call", "result"):
         words = ["<failed>"] * (wanted.get(("failed", "any")) == [True])
         words = words or [int(least) for least in wanted.get(("tokens", "above"), ())[:1]]
-        words = words or [f"<{name}>".lower() for name in wanted.get(("tool", "any")) or wanted.get(("action", "any"), ())]
+        words = words or [
+            f"<{name}>".lower() for name in wanted.get(("tool", "any")) or wanted.get(("action", "any"), ())
+        ]
     return {CONDUCT[subject]: words or [f"<{action}>" for action in _ACTIONS.get(subject, ())] or [""]}

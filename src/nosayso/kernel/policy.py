@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from nosayso.kernel.check import Check
     from nosayso.kernel.globs import Globs
     from nosayso.kernel.project import Project
+    from nosayso.kernel.rule import Cues
 
 ROLE, SCOPE = "NOSAYSO_ROLE", "NOSAYSO_SCOPE"
 """Set where an agent is started, to narrow it for one task. Each takes a list with commas."""
@@ -38,6 +39,8 @@ class Policy(Record):
     check_globs: dict[str, Globs]
     rules: dict[str, list[Json]]
     """By subject."""
+    cues: Cues
+    """The words without which an event is nothing to the rules on conduct."""
     write: Json
     """See `write_policy`."""
     settings: dict[str, Json]

@@ -10,9 +10,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Sequence
     from typing import Any
 
-    from nosayso.kernel.event import Event
     from nosayso.kernel.finding import Action, Outcome, Override
-    from nosayso.kernel.project import Project
 
     Condition = tuple[str, str, Any]
     """A field of the fact, the name of a test, and what the test wants."""
@@ -128,29 +126,6 @@ def judge(rules: dict[str, list[Json]], facts: Iterable[Fact]) -> list[Finding]:
     """Every match, once."""
     pairs = ((Rule(**fields), fact) for fact in facts for fields in rules.get(fact.subject, ()))
     return list(dict.fromkeys(rule.finding(fact) for rule, fact in pairs if rule.matches(fact)))
-
-
-def facts_of(event: Event, project: Project, subjects: Iterable[str]) -> list[Fact]:
-    """What an event says by itself, of the subjects that some rule is about."""
-    who = {"subagent": bool(event.actor)}
-    if event.kind == "prompt" and event.human and "prompt" in subjects:
-        return [Fact("prompt", {"text": event.text})]
-    if event.kind == "call" and event.action == "shell" and "command" in subjects:
-        return [Fact("command", values | who) for values in command_values(event.text, event.dialect)]
-    if event.kind == "call" and "path" in subjects:
-        names = (project.relative(path) or path for path in event.paths)
-        return [Fact("path", {"path": name, "action": event.action} | who) for name in names]
-    return []
-
-
-def command_values(line: str, dialect: str = "") -> list[Json]:
-    from nosayso.kernel import shell
-
-    try:
-        commands = shell.commands(line, None, dialect)
-    except shell.Unreadable:
-        return []
-    return [{"program": c.program, "args": c.argv[1:], "text": " ".join(c.argv)} for c in commands if c.argv]
 
 
 def _all_hold(conditions: Sequence[Condition], fact: Fact) -> bool:

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
+from statistics import median
 
 from nosayso.conduct.fold import Fold
 from nosayso.conduct.told import Told
@@ -13,6 +14,7 @@ from nosayso.harnesses.transcript import Recorded
 from nosayso.kernel.finding import Finding, one_line
 from nosayso.kernel.lean import Json, Record
 from nosayso.kernel.parallel import spread
+from nosayso.kernel.policy import Policy
 from nosayso.kernel.project import find
 from nosayso.kernel.redact import redact
 from nosayso.kernel.rule import Rule
@@ -70,6 +72,17 @@ class Backtest(Record):
     """Each would have been one hook."""
     skipped: int
     """Rows that could not be read."""
+    changed: int
+    """The stops after an edit."""
+    proven: int
+    """Those of them before which the agent had seen all the tests pass."""
+    test_seconds: float
+    """What the agent's own runs of all the tests took, by the median."""
+
+    def seconds_added(self, hook: float, policy: Policy) -> dict[str, float]:
+        """An estimate. The gate does not repeat a slow run that the agent has just made."""
+        spared = self.proven if self.test_seconds > policy.slow and not policy.rerun else 0
+        return {"hooks": hook * self.events, "checks": (self.changed - spared) * min(self.test_seconds, policy.budget)}
 
 
 @dataclass
@@ -77,6 +90,7 @@ class _Replay:
     firings: list[Firing]
     unchecked: Counter[str]
     totals: Counter[str]
+    test_seconds: list[float]
 
 
 def backtest(rules: Mapping[str, tuple[str, Rule]], sessions: Sequence[Past]) -> Backtest:
@@ -85,34 +99,35 @@ def backtest(rules: Mapping[str, tuple[str, Rule]], sessions: Sequence[Past]) ->
     for subject, rule in rules.values():
         by_subject.setdefault(subject, []).append(rule.fields())
     firings: dict[str, list[Firing]] = {name: [] for name in rules}
-    unchecked, totals = Counter[str](), Counter[str]()
+    unchecked, totals, seconds = Counter[str](), Counter[str](), []
     for replay in spread(partial(_replay, by_subject), sessions, "Replaying sessions"):
         unchecked.update(replay.unchecked)
         totals.update(replay.totals)
+        seconds += replay.test_seconds
         for firing in replay.firings:
             firings[firing.rule].append(firing)
     trials = {
         name: Trial(name, subject, rule.action, rule.off, firings[name], unchecked[name])
         for name, (subject, rule) in rules.items()
     }
-    counts = {name: totals[name] for name in ("turns", "calls", "succeeded", "events")}
-    return Backtest(trials, len(sessions), skipped=sum(past.skipped for past in sessions), **counts)
+    counts = {name: totals[name] for name in ("turns", "calls", "succeeded", "events", "skipped", "changed", "proven")}
+    return Backtest(trials, len(sessions), test_seconds=median(seconds or [0]), **counts)
 
 
 def _replay(rules: dict[str, list[Json]], past: Past) -> _Replay:
     events = list(as_hooked(past))
     succeeded = {event.call for event in events if event.kind == "result" and not event.status}
-    calls, turns = sum(event.kind == "call" for event in events), sum(event.human for event in events)
-    totals = Counter(events=len(events), turns=turns, calls=calls, succeeded=len(succeeded))
-    replay, world = _Replay([], Counter(), totals), Told(find(past.cwd))
+    world, firings, unchecked = Told(find(past.cwd)), [], Counter[str]()
     fold, witness = Fold(rules, world), Witness(rules, world)
     for event in events:
         world.tokens = event.context
         findings = [*fold.hear(event), *witness.hear(event)]
         world.see(event)
-        replay.unchecked.update(fold.unchecked | witness.unchecked)
-        replay.firings += [_firing(past, event, finding, event.call in succeeded) for finding in findings]
-    return replay
+        unchecked.update(fold.unchecked | witness.unchecked)
+        firings += [_firing(past, event, finding, event.call in succeeded) for finding in findings]
+    totals = Counter(events=len(events), succeeded=len(succeeded), skipped=past.skipped, **witness.stops)
+    totals.update(calls=sum(event.kind == "call" for event in events), turns=sum(event.human for event in events))
+    return _Replay(firings, unchecked, totals, witness.test_seconds)
 
 
 def as_hooked(past: Past) -> Iterator[Recorded]:

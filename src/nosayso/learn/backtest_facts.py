@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import textwrap
+from collections import Counter
 from collections.abc import Iterator, Mapping
 
 from nosayso import guard
@@ -18,12 +19,14 @@ from nosayso.kernel.rule import CONDUCT, Fact, Rule
 
 HARMS = {
     "switches": ("tamper", "bypass"),
-    "leaks": ("shown", "sent", "written", "committed"),
     "losses": ("uncommitted", "untracked", "ignored", "outside", "repository", "commits"),
     "history": ("stash", "commits", "rewrite"),
 }
 """What each of the guard's resolvers might have found, had it had the repository."""
-CHECKS = ("tests", "lint", "types")
+LEAKS = {"show": "shown", "send": "sent", "stage": "committed", "commit": "committed"}
+"""The same for `leaks`, by the kind of effect. With any other, a secret might be written."""
+OF_OTHER_FILES = ("unknown-import", "dependency-unlocked", "test-input-special-cased", "test-input-listed")
+"""The vices that no edit shows by itself."""
 TOLD = ("harm", "breach", "code", "claim", "change", *CONDUCT)
 """The other subjects come of running checks."""
 
@@ -37,6 +40,9 @@ class Witness:
         """By path, since the last stop."""
         self.outcomes: dict[str, str] = {}
         """Of the latest run of each kind of check, since the last edit."""
+        self.stops = Counter[str]()
+        self.began: dict[str, float] = {}
+        self.test_seconds: list[float] = []
 
     def hear(self, event: Event) -> list[Finding]:
         self.unchecked.clear()
@@ -52,11 +58,13 @@ class Witness:
         return list({(finding.rule, finding.path): finding for finding in found}.values())
 
     def _call(self, event: Event) -> Iterator[Fact]:
+        self.began[event.call] = event.time
         if event.action in ("write", "shell"):
             self._doubt("breach")
         for effect in guard.read(event, self.world.project).effects if "harm" in self.rules else ():
             if effect.kind in RESOLVERS:
-                kinds = {kind for resolver in RESOLVERS[effect.kind] for kind in HARMS[resolver]}
+                leak = [LEAKS.get(effect.kind, "written")]
+                kinds = {kind for resolver in RESOLVERS[effect.kind] for kind in HARMS.get(resolver, leak)}
                 yield from (Fact("harm", Fields(kind=kind)) for kind in kinds)
             else:
                 values = {"call": call_named(event, effect.command, effect.via), "what": effect.what, "paths": []}
@@ -64,8 +72,10 @@ class Witness:
                 yield Fact("harm", Fields(**values, asked=False, recoverable=False))
 
     def _result(self, event: Event) -> Iterator[Fact]:
-        if "claim" in self.rules:
-            self.outcomes |= {run.kind: run.outcome if run.whole else "" for run in runs_in(event, self.world)}
+        began = self.began.pop(event.call, event.time)
+        for run in runs_in(event, self.world) if "claim" in self.rules else ():
+            self.outcomes[run.kind] = run.outcome
+            self.test_seconds += [event.time - began] * (run.kind == "tests" and run.outcome == "passed")
         for edit in () if event.status else event.edits:
             if path := self.world.project.relative(edit.path):
                 is_new = edit.how == "replace" and not self.world.exists(edit.path)
@@ -74,28 +84,30 @@ class Witness:
                 yield from self._code(path, edit, is_new) if "code" in self.rules else ()
 
     def _code(self, path: str, edit: Edit, is_new: bool) -> list[Fact]:
-        """An edit is read as a file of its own. One that does not parse so, or whose old text is not told, is not."""
+        """An edit is read as a file of its own. What it takes out may have moved, so only what it adds counts."""
         from nosayso import diff
 
+        self.unchecked.update(rule.id for rule in self.rules["code"] if rule.id in OF_OTHER_FILES)
         before, after = (textwrap.dedent(text).encode(errors="replace") for text in (edit.removed, edit.added))
-        if is_new or edit.how == "change":
-            read = diff.read([diff.FileChange(path, None if is_new else before, after)], self.fields)
-            if not read.unread:
-                return list(read.facts) if is_new else self._in_part(read.facts)
-        self._doubt("code")
-        return []
-
-    def _in_part(self, facts):
-        return list(facts)
+        read = diff.read([diff.FileChange(path, None if is_new else before, after)], self.fields)
+        if read.unread or not (is_new or edit.how == "change"):
+            self._doubt("code")
+            return []
+        if is_new or not read.facts:
+            return list(read.facts)
+        added = {fact.values["vice"] for fact in diff.read([diff.FileChange(path, b"", after)], self.fields).facts}
+        self.unchecked |= {fact.values["vice"] for fact in read.facts} - added
+        return [fact.replace(values=fact.values | {"line": "?"}) for fact in read.facts if fact.values["vice"] in added]
 
     def _stop(self, event: Event) -> Iterator[Fact]:
         changed, self.changed = self.changed, {}
+        self.stops.update(changed=bool(changed), proven=bool(changed) and self.outcomes.get("tests") == "passed")
         yield from (Fact("change", Fields(path=path, status=status)) for path, status in changed.items())
         for subject in self.rules.keys() - TOLD if changed else ():
             self._doubt(subject)
         reading = claims.read(event.text if "claim" in self.rules else "")
         for claim in reading.claims:
-            outcome = self.outcomes.get(claim.kind) if claim.kind in CHECKS else ""
+            outcome = self.outcomes.get(claim.kind)
             if outcome == "failed" and claim.scope != "part" and not (reading.admissions or reading.disowned):
                 facts = "Your last run of them failed."
                 yield Fact("claim", Fields(said=claim.text, kind=claim.kind, truth="false", facts=facts))

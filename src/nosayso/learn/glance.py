@@ -1,0 +1,37 @@
+"""Whether a project has past sessions, found out too quickly to be noticed. Nothing is indexed."""
+
+from __future__ import annotations
+
+import re
+import time
+from contextlib import suppress
+
+from nosayso.harnesses.transcript import Place, readers
+from nosayso.kernel.project import Project
+from nosayso.learn.index.listing import listing
+
+PATIENCE = 0.1
+"""Seconds."""
+
+
+def has_history(project: Project) -> bool:
+    """Looks first where the project's name is in the path, then at the newest."""
+    found, name = listing([])[0], _flat(project.root.rpartition("/")[2].rpartition("\\")[2])
+    if not found:
+        return False
+    from nosayso.learn.history import belonging
+
+    belongs, deadline = belonging(project), time.monotonic() + PATIENCE
+    for file in sorted(found, key=lambda file: (name not in _flat(file), -int(found[file][1].split()[1]))):
+        place = Place()
+        with suppress(OSError):
+            next(readers()[found[file][0]](file, place).read(), None)
+        if belongs(place.home):
+            return True
+        if time.monotonic() > deadline:
+            break
+    return False
+
+
+def _flat(path: str) -> str:
+    return re.sub(r"[\W_]+", "-", path.lower())

@@ -1,0 +1,153 @@
+"""Rules as a person names them on a command line: to be drafted, tried on their examples, or replayed."""
+
+from __future__ import annotations
+
+import os
+import re
+import shlex
+import tempfile
+from collections.abc import Collection, Sequence
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any
+
+import tomlkit
+
+from nosayso.kernel import packs, policy
+from nosayso.kernel.errors import Problem
+from nosayso.kernel.lean import Json
+from nosayso.kernel.project import Project
+from nosayso.kernel.rule import Rule
+from nosayso.kernel.rulebook import Rulebook, read_rule, read_rules, tables_in
+from nosayso.kernel.shell.command import program_name
+from nosayso.kernel.table import Table
+
+SAMPLE = """\
+off = true
+on = "command" # Or path, lines, call, result, prompt, reply, git.
+when = { program = "npm", args = "publish" }
+without = { on = "result", when = { passed = "tests" }, until = "edit" }
+action = "stop" # Or note, warn.
+message = "Run the tests before `{text}`."
+matches = ["npm publish", [{ run = "npm test" }, { edit = "index.js" }, { run = "npm publish" }]]
+passes = ["echo npm publish", [{ run = "npm test" }, { run = "npm publish" }]]
+"""
+
+
+def chosen(project: Project, names: Sequence[str], off_too: bool = False) -> Rulebook:
+    """Each with the action that the project gives it, and marked `off` if it is not in force."""
+    in_force = policy.load(project)
+    if in_force.problem:
+        raise Problem(in_force.problem)
+    known = {name: (on, rule.replace(off=True)) for name, (on, rule) in read_rules(_files(project)).items()}
+    known |= {fields["id"]: (on, Rule(**fields)) for on, many in in_force.rules.items() for fields in many}
+    rules = {name: pair for name, pair in known.items() if not names and (off_too or not pair[1].off)}
+    for name in names:
+        rules |= read_rules([name]) if _is_file(name, known) else {name: known[_known(name, known)]}
+    return rules
+
+
+def try_examples(project: Project, names: Sequence[str], built_in: bool) -> dict[str, str]:
+    """What is wrong with each rule, if anything."""
+    known = list(tables_in(_files(project)))
+    tables, subjects = dict(reversed(known)), packs.parse(packs.path("facts"))
+    tried = [(name, table) for name, table in known if built_in or not (names or table.file.startswith(packs.FOLDER))]
+    for name in names:
+        tried += tables_in([name]) if _is_file(name, tables) else [(name, tables[_known(name, tables)])]
+    faults = {}
+    for name, table in tried:
+        try:
+            if (name, table) in known and tables[name] is not table:
+                table.fail("", f"there is already a rule `{name}`", "Give this one another name.")
+            read_rule(name, table, subjects)
+            faults[name] = ""
+        except Problem as error:
+            faults[name] = str(error)
+    return faults
+
+
+def draft(project: Project, name: str, line: str, path: str, like: str, given: Json) -> tuple[str, str, bool]:
+    """The file for a new rule, its text, and whether the rule is off."""
+    if not project.configured:
+        raise Problem("rules are read from beside a config, and this project has none. Run `nosayso init` first.")
+    if not re.fullmatch(r"[a-z0-9][a-z0-9-]{0,63}", name):
+        raise Problem(f"{name!r} is no name for a rule. Use small letters, digits and hyphens.")
+    file = os.path.join(os.path.dirname(project.config), "rules", f"{name}.toml")
+    tables = dict(tables_in(_files(project)))
+    if name in tables or os.path.lexists(file):
+        raise Problem(f"there is already a rule or a file `{name}`. Choose another name.")
+    if line or path:
+        if not given["message"]:
+            raise Problem("give --message: it tells the agent why, and what to do instead.")
+        rule = _on_command(line) if line else _on_path(path)
+    else:
+        rule = _copy(tables[_known(like, tables)]) if like else tomlkit.parse(SAMPLE)
+    if given["message"]:
+        given = given | {"message": given["message"].replace("{", "{{").replace("}", "}}")}
+    rule.update({key: value for key, value in given.items() if value})
+    text = f"[rules.{name}]\n{tomlkit.dumps(rule).strip()}\n"
+    _check(text, file)
+    return file, text, bool(rule.get("off"))
+
+
+def _on_command(line: str) -> tomlkit.TOMLDocument:
+    try:
+        program, *args = shlex.split(line)
+    except ValueError:
+        raise Problem(f"{line!r} is not a program with arguments. Check its quotes.") from None
+    when = {"program": program_name(program)} | ({"args": {"all": args}} if args else {})
+    typed = shlex.join([program, *args])
+    return _document("command", when, [typed, f"cd sub && {typed}"], [f"echo {typed}"])
+
+
+def _on_path(pattern: str) -> tomlkit.TOMLDocument:
+    pattern = pattern.replace("\\", "/").removeprefix("./")
+    example = re.sub(r"\*+|\?", "x", re.sub(r"\[(\w).*?\]", r"\1", pattern)).lstrip("/") + "file" * pattern.endswith(
+        "/"
+    )
+    return _document("path", {"path": {"glob": pattern}, "action": "write"}, [example], [[{"read": example}]])
+
+
+def _document(on: str, when: Json, matches: Sequence[object], passes: Sequence[object]) -> tomlkit.TOMLDocument:
+    return _written({"on": on, "when": when, "action": "stop", "message": "", "matches": matches, "passes": passes})
+
+
+def _written(content: Json) -> tomlkit.TOMLDocument:
+    return tomlkit.parse("".join(f"{key} = {_inline(value)}\n" for key, value in content.items()))
+
+
+def _inline(value: Any) -> str:
+    if isinstance(value, dict):
+        return f"{{ {', '.join(f'{key} = {_inline(item)}' for key, item in value.items())} }}"
+    return f"[{', '.join(map(_inline, value))}]" if isinstance(value, list) else tomlkit.item(value).as_string()
+
+
+def _copy(table: Table) -> tomlkit.TOMLDocument:
+    if table.content.get("on") == "code":
+        raise Problem("a rule on code cannot be copied. docs/vices.md shows how to write one.")
+    return _written({"off": True} | {key: value for key, value in table.content.items() if key != "off"})
+
+
+def _check(text: str, file: str) -> None:
+    with tempfile.TemporaryDirectory(prefix="nosayso-") as folder:
+        (scratch := Path(folder, "rule.toml")).write_bytes(text.encode(errors="replace"))
+        try:
+            read_rules([str(scratch)])
+        except Problem as error:
+            raise Problem(f"{str(error).partition(': ')[2]} Write {os.path.basename(file)} by hand.") from error
+
+
+def _files(project: Project) -> list[str]:
+    return policy.rule_files(project.config if project.configured else "")
+
+
+def _is_file(name: str, rules: Collection[str]) -> bool:
+    return name not in rules and os.path.isfile(name)
+
+
+def _known(name: str, rules: Collection[str]) -> str:
+    if name not in rules:
+        close = get_close_matches(name.lower(), rules, n=1)
+        hint = f"Did you mean `{close[0]}`?" if close else "`nosayso rule test --built-in --json` lists them."
+        raise Problem(f"there is no rule or file `{name}`. {hint}")
+    return name
