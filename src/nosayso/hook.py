@@ -32,10 +32,12 @@ MODULES = {
     "undo": "nosayso.guard.undo",
     "inbox": "nosayso.inbox",
     "audit": "nosayso.audit",
+    "memory": "nosayso.memory",
     "sources": "nosayso.memory.refresh",
 }
 """Each has `handle(event, session) -> Verdict | None`, and imports the rest of itself when an event calls for it."""
 CONCERNS = {
+    "memory": ("start", "prompt", "call read", "call write", "result read", "result write"),
     "sources": ("start",),
     "audit": ("call write", "result write"),
     "inbox": ("start", "prompt", "stop"),

@@ -37,6 +37,8 @@ BUILT_IN = {
 }
 ADVISED_LATE = ("gemini", "cursor")
 """These let a model be advised with a call's result, but not before the call."""
+DEAF_AT_PROMPT = ("cursor",)
+"""These pass no advice to the model along with a prompt."""
 
 
 def notice(agent: str, text: str) -> Json:

@@ -22,7 +22,7 @@ from nosayso.kernel.git import worktrees
 from nosayso.kernel.project import Project
 
 _MACHINE_STATE = ("launchers", "installs", "cache", "plugins.json")
-_PROJECTS_STATE = ("projects", "repositories", "builds", "blocks")
+_PROJECTS_STATE = ("projects", "repositories", "builds", "blocks", "memory")
 
 
 @dataclass

@@ -10,9 +10,8 @@ from typing import Any
 
 from nosayso.kernel.frontmatter import Document
 from nosayso.kernel.lean import Json, Record, digest
+from nosayso.memory.trust import TRUST
 
-TRUST = ("unverified", "machine-confirmed", "human-reviewed")
-"""From the least to the most."""
 STATUSES = ("draft", "stable", "deprecated")
 LINEAGE = "urn:nosayso:entry:"
 _BOOKKEEPING = ("verified", "status", "generated", "timestamp", "sources", "deprecated")
@@ -49,6 +48,11 @@ class Entry(Record):
     @property
     def status(self) -> str:
         return self.text("status").lower() or "stable"
+
+    @property
+    def deprecation(self) -> Json:
+        """`at`, `reason` and `successor`, as far as they were given."""
+        return next(iter(_mappings(self.document.get("deprecated"), "reason")), {})
 
     @property
     def expires(self) -> float | None:
@@ -88,7 +92,7 @@ class Entry(Record):
 
     @property
     def trust(self) -> str:
-        """What the file says. `trust.Witness` knows whether a person really said it."""
+        """What the file says. `trust.of` knows whether a person really said it."""
         return TRUST[max((1 + is_human(review["by"]) for review in self.reviews), default=0)]
 
     @property

@@ -43,18 +43,10 @@ def _start_if_due(project: Project) -> None:
     receipt = project.shared_state(RECEIPT)
     if not os.path.exists(receipt) or abs(time.time() - os.path.getmtime(receipt)) < INTERVAL:
         return
-    from subprocess import DEVNULL, Popen
+    from nosayso.memory.background import start
 
     os.utime(receipt)
-    Popen(  # -E and -P keep the project's own files from being imported.
-        [sys.executable, "-EPm", __name__, project.root, state.folder(), state.config_folder(), state.data_folder()],
-        cwd=state.folder(),
-        stdin=DEVNULL,
-        stdout=DEVNULL,
-        stderr=DEVNULL,
-        start_new_session=True,
-        creationflags=0x08000000 if sys.platform == "win32" else 0,  # CREATE_NO_WINDOW
-    )
+    start(__name__, project.root, state.folder(), state.config_folder(), state.data_folder())
 
 
 if __name__ == "__main__":

@@ -15,8 +15,9 @@ from nosayso.kernel.proposal import Proposal, propose
 from nosayso.memory import merging, registry, sync
 from nosayso.memory.bundle import Bundle, changed, deprecation
 from nosayso.memory.crossing import crossed
-from nosayso.memory.entry import TRUST, Entry
+from nosayso.memory.entry import Entry
 from nosayso.memory.registry import Source
+from nosayso.memory.trust import TRUST
 
 PRIVATE = "private"
 """The tag of an entry that is never harvested, nor put in a shared index."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Sequence
 
 import click
 
@@ -34,11 +35,16 @@ def writable(source: Source) -> Bundle:
     return Bundle(source.folder)
 
 
-def find_entry(name: str, bundle: str | None = None) -> tuple[Source, Entry]:
+def is_of_here(source: Source) -> bool:
+    """Whether the paths that its entries cite are this project's."""
+    return bool(source.tier) and source.name != registry.SHARED_INDEX
+
+
+def find_entry(name: str, bundle: str | None = None, also: Sequence[Source] = ()) -> tuple[Source, Entry]:
     """By its id, its file, or a part of its id that no other has."""
     id = name.replace("\\", "/").removesuffix(".md")
     near: list[tuple[Source, str]] = []
-    for source in sources(bundle):
+    for source in (*sources(bundle), *also):
         folder = Bundle(source.folder)
         as_file = os.path.realpath(id).removeprefix(os.path.join(folder.folder, "")).replace(os.sep, "/")
         ids = folder.ids()

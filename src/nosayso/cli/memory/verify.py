@@ -1,0 +1,77 @@
+from __future__ import annotations
+
+import getpass
+import re
+import time
+from typing import Any
+
+import click
+
+from nosayso.cli.memory.shared import bundle_option, find_entry, writable
+from nosayso.cli.person import require_person
+from nosayso.cli.shared import dry_run_option, here
+from nosayso.kernel.errors import Problem
+from nosayso.kernel.git import Git
+from nosayso.kernel.project import Project
+from nosayso.memory import trust
+from nosayso.memory.bundle import changed
+from nosayso.memory.cited import fingerprint
+from nosayso.memory.entry import Entry, is_human, path_of, timestamp
+
+
+@click.command()
+@click.argument("name", metavar="ID")
+@click.option("--by", default="", metavar="ACTOR", help="process:NAME or TOOL/VERSION. By default it is you, a person.")
+@bundle_option
+@dry_run_option
+def command(name: str, by: str, bundle: str | None, dry_run: bool) -> None:
+    """Vouch that an entry holds, for the code as it is now. A draft becomes stable.
+
+    A person's word makes it human-reviewed, and needs a terminal that no agent started. Any other makes it
+    machine-confirmed. Editing the entry afterwards takes either away.
+
+    \b
+    Examples:
+      nosayso memory verify use-pnpm
+      nosayso memory verify use-pnpm --by process:nightly-ci
+    """
+    project = here()
+    source, entry = find_entry(name, bundle)
+    target, by = writable(source), by or _person(project)
+    if not re.fullmatch(r"(?:human|process):\S.*|[^\s:/]+/\S+", by):
+        raise Problem(f"`{by}` names no actor. Write process:NAME, TOOL/VERSION or human:NAME.")
+    if entry.status == "deprecated":
+        raise Problem(f"{entry.id} is deprecated. Add what holds now as a new entry.")
+    if is_human(by) and not dry_run:
+        try:
+            require_person("reviewing an entry")
+        except Problem as problem:
+            raise Problem(f"{problem} A process can confirm it with --by process:NAME.") from problem
+    after = _verified(entry, by, project if source.tier else None)
+    if not dry_run:
+        if is_human(by):
+            trust.record([after.seal])
+        target.save(after)
+    level = "human-reviewed" if is_human(by) else "machine-confirmed" if dry_run else trust.of(source, after)
+    click.echo(f"{entry.id} {'would be' if dry_run else 'is'} {level}.")
+
+
+def _verified(entry: Entry, by: str, project: Project | None) -> Entry:
+    """Only a person can renew what a person has reviewed: to others, its code stays changed."""
+    review = {"by": by, "at": timestamp(time.time()), "seal": entry.seal}
+    changes = {"verified": [*(old for old in entry.verified if old["by"] != by), review]}
+    sources = entry.document.get("sources")
+    if project and isinstance(sources, list) and (is_human(by) or entry.trust != "human-reviewed"):
+        changes["sources"] = [_renewed(one, project) for one in sources]
+    return changed(entry, changes | ({"status": "stable"} if entry.status == "draft" else {}))
+
+
+def _renewed(source: Any, project: Project) -> Any:
+    if not (isinstance(source, dict) and "fingerprint" in source):
+        return source
+    mark = fingerprint(project, path_of(source.get("resource")))
+    return source | {"fingerprint": mark} if mark else {key: source[key] for key in source if key != "fingerprint"}
+
+
+def _person(project: Project) -> str:
+    return f"human:{(project.top and Git(project).text('config', 'user.email')) or getpass.getuser()}"

@@ -1,0 +1,104 @@
+"""One bundle's index in SQLite. It is kept in the state folder, and can always be made again from the files.
+
+A hook reads it at each read or write of a file, so this imports only the C half of `sqlite3`.
+"""
+
+from __future__ import annotations
+
+import os
+from _sqlite3 import Error, connect
+
+from nosayso import __version__
+from nosayso.kernel import state
+from nosayso.kernel.lean import Json, Record, digest, from_json
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from typing import Any
+
+    from nosayso.memory.registry import Source
+
+__all__ = ["Card", "Error", "Index", "stamp"]
+
+FORMAT = 1
+SCHEMA = """
+BEGIN;
+CREATE TABLE entries (id INTEGER PRIMARY KEY, name TEXT UNIQUE, stamp INT, problem TEXT, status TEXT, seal TEXT, card);
+CREATE VIRTUAL TABLE words USING fts5 (head, rest, tokenize = ascii);
+CREATE TABLE counts (term TEXT PRIMARY KEY, entries INT) WITHOUT ROWID;
+CREATE TABLE about (path TEXT, entry INT, PRIMARY KEY (path, entry)) WITHOUT ROWID;
+CREATE TABLE vectors (entry INT, model TEXT, vector BLOB, PRIMARY KEY (entry, model));
+CREATE TABLE sweep (facts TEXT);
+COMMIT;
+"""
+PATIENCE = 0.25
+"""Seconds that a hook waits for a writer's batch."""
+
+
+class Card(Record):
+    """All that recall needs of an entry, so that a hook parses no YAML."""
+
+    name: str
+    stamp: int
+    type: str
+    title: str
+    gist: str
+    status: str
+    trust: str
+    """What the file says."""
+    seal: str
+    """Only where that is human-reviewed."""
+    origin: str
+    expires: float | None
+    confirmed: float
+    about: dict[str, str]
+
+    def is_expired(self, now: float) -> bool:
+        return self.expires is not None and now >= self.expires
+
+
+class Index:
+    def __init__(self, source: Source) -> None:
+        self.source, self.folder = source, os.path.realpath(source.folder)
+        self.file = state.folder("memory", "indexes", f"{digest(f'{FORMAT} {__version__} {self.folder}')[:16]}.sqlite")
+        self.connection: Any = None
+
+    def open(self, file: str = "", patience: float = PATIENCE) -> None:
+        self.close()
+        self.connection = connect(file or self.file, timeout=patience)
+
+    def close(self) -> None:
+        if self.connection:
+            self.connection.close()
+        self.connection = None
+
+    def rows(self, query: str, *values: object) -> list[Any]:
+        """Nothing until the index has been made. `??` stands for all the values, as a list."""
+        if not self.connection:
+            if not (os.path.exists(self.file) and os.path.getsize(self.file)):
+                return []
+            self.open()
+        return list(self.connection.execute(query.replace("??", f"({','.join('?' * len(values))})"), values))
+
+    def swept(self) -> Json:
+        """What the last look at every file found: its `time`, how many `entries`, and the stamps of the `folders`."""
+        return next((from_json(facts) for (facts,) in self.rows("SELECT facts FROM sweep")), {})
+
+    def problems(self) -> list[str]:
+        return [problem for (problem,) in self.rows("SELECT problem FROM entries WHERE problem != '' ORDER BY name")]
+
+    def cards(self, ids: Sequence[int]) -> dict[int, Card]:
+        rows = self.rows("SELECT id, card FROM entries WHERE id IN ??", *ids)
+        return {id: Card(**from_json(card)) for id, card in rows}
+
+    def is_current(self, card: Card) -> bool:
+        return stamp(os.path.join(self.folder, card.name)) == card.stamp
+
+
+def stamp(path: str) -> int:
+    try:
+        info = os.lstat(path)
+    except OSError:
+        return 0
+    return hash((info.st_mtime_ns, info.st_size))

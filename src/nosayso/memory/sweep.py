@@ -1,0 +1,80 @@
+"""How an index learns that files have changed, at a cost that a hook can bear.
+
+Each file of a small bundle is looked at every time. Of a large one, a hook looks only at the folders, whose times move
+when git or an editor adds, removes or replaces a file. Then, and every few minutes for a file that was changed in
+place, it leaves the work to a process of its own and goes on with the index as it is.
+"""
+
+from __future__ import annotations
+
+import os
+import time
+
+from nosayso.kernel import state
+from nosayso.kernel.lean import Json, Record, to_json
+from nosayso.memory import files
+from nosayso.memory.index import Error, Index, stamp
+
+SMALL = 200
+"""Files and folders."""
+MOST_FOLDERS = 500
+INTERVAL = 300
+
+
+class Sweep(Record):
+    changed: dict[str, int]
+    """With their stamps."""
+    gone: list[str]
+    facts: Json
+
+
+def look(index: Index) -> Sweep:
+    """At every file. A stamp is taken before what it stands for is read, so a change meanwhile shows next time."""
+    began, folders, found = time.time(), {"": stamp(index.folder)}, {}
+    for name, item in files.walk(index.folder):
+        if files.is_entry(item):
+            found[name] = stamp(item.path)
+        elif item.is_dir() and len(folders) < MOST_FOLDERS:
+            folders[name] = stamp(item.path)
+    known = dict(index.rows("SELECT name, stamp FROM entries") if index.rows("SELECT 1 FROM sqlite_master") else ())
+    changed = {name: now for name, now in sorted(found.items()) if known.get(name) != now}
+    return Sweep(changed, list(known.keys() - found), {"time": began, "entries": len(found), "folders": folders})
+
+
+def catch_up(index: Index, doubt: bool = False) -> None:
+    """For a hook. With `doubt`, the folders' times are not enough."""
+    try:
+        swept = index.swept()
+        is_small = swept.get("entries", 0) <= SMALL and _is_small(index.folder)
+        if is_small:
+            sweep = look(index)
+            is_behind = bool(sweep.changed or sweep.gone or (doubt and swept))
+        else:
+            is_recent = abs(time.time() - swept.get("time", 0)) < INTERVAL
+            stamps = swept.get("folders", {}).items()
+            is_behind = doubt or not is_recent or any(stamp(os.path.join(index.folder, n)) != s for n, s in stamps)
+    except Error:  # It is damaged or busy, and an update knows which.
+        is_small, is_behind = _is_small(index.folder), True
+    try:
+        if is_behind:
+            (_update if is_small else _start_update)(index)
+    except TimeoutError:
+        pass
+
+
+def _is_small(folder: str) -> bool:
+    return not any(count >= SMALL for count, _ in enumerate(files.walk(folder)))
+
+
+def _update(index: Index) -> None:
+    from nosayso.memory.indexing import update
+
+    update(index)
+
+
+def _start_update(index: Index) -> None:
+    from nosayso.memory.background import start
+
+    with state.Lock(f"{index.file}.lock", wait=0):
+        pass
+    start("nosayso.memory.indexing", state.folder(), to_json(index.source))
