@@ -16,3 +16,13 @@
   stages: [commit-msg]
   always_run: true
   minimum_pre_commit_version: 3.2.0
+
+- id: nosayso-push
+  name: nosayso
+  description: Runs every check on exactly what is pushed. The checks must have been trusted by `nosayso init`.
+  entry: nosayso git-hook pre-push
+  language: python
+  stages: [pre-push]
+  pass_filenames: false
+  always_run: true
+  minimum_pre_commit_version: 3.2.0

@@ -3,38 +3,68 @@ from __future__ import annotations
 import sys
 import time
 from collections.abc import Iterator
+from dataclasses import replace
 
 import click
 
 from nosayso import services
-from nosayso.cli.setup_shared import check_lines, hook_lines, printable, short
+from nosayso.cli.setup_shared import check_lines, git_hook_lines, hook_lines, printable, short
 from nosayso.cli.shared import here, json_option, print_json
 from nosayso.gate import pause
+from nosayso.githooks import setup as githooks
 from nosayso.harnesses import setup
-from nosayso.install.health import Health, examine
+from nosayso.install.health import Health
+from nosayso.install.health import examine as examine_agents
+from nosayso.kernel import render
+from nosayso.kernel.lean import Json
+from nosayso.kernel.project import Project
 
 
 @click.command()
+@click.option(
+    "--drill", is_flag=True, help="Also plant faults in a scratch copy, and see that this set-up catches each."
+)
 @json_option
-def command(as_json: bool) -> None:
+def command(drill: bool, as_json: bool) -> None:
     """Say whether the hooks are installed and really active. Changes nothing, and exits 1 if something is wrong."""
     project = here()
     health, paused = examine(project), pause.reason(project)
-    if as_json:
-        print_json(health.fields() | {"paused": paused, "services": services.statuses()})
-    else:
+    if not as_json:
         click.echo("\n".join([*lines(health), *([f"! The gate is {paused}."] if paused else [])]))
-    sys.exit(not health.is_well)
+    trials = _drill(project, health, shown=not as_json) if drill else []
+    is_well = health.is_well and all(trial["caught"] for trial in trials)
+    if as_json:
+        drilled = {"ok": is_well, "drill": trials} if drill else {}
+        print_json(health.fields() | {"paused": paused, "services": services.statuses()} | drilled)
+    sys.exit(not is_well)
+
+
+def examine(project: Project) -> Health:
+    git_hooks = githooks.examine(project)
+    return replace(examine_agents(project, needs_agent=not git_hooks), git_hooks=git_hooks)
+
+
+def _drill(project: Project, found: Health, shown: bool) -> list[Json]:
+    from nosayso import drill
+
+    echo, trials = click.echo if shown else lambda _: None, []
+    echo("\nDrill, in a scratch copy")
+    for trial in drill.run(project, found):
+        echo(f"  {'✓' if trial.caught else 'x'} {trial.fault:17} {render.line(trial.detail)}")
+        trials.append(trial.fields())
+    echo(f"This set-up caught {sum(trial['caught'] for trial in trials)} of {len(trials)} faults.")
+    return trials
 
 
 def lines(health: Health) -> Iterator[str]:
-    yield from (f"In {health.root}", "", "Agents")
+    yield from (f"In {health.root}", "", *["Agents"] * bool(health.hooks or health.without_hooks))
     for hooks in health.hooks:
         when = hooks.last_heard and time.strftime("%Y-%m-%d %H:%M", time.localtime(hooks.last_heard))
         heard = f"last heard {when}" if when else "not heard from here yet"
         yield from hook_lines(hooks, health.root, f"{'installed, not active' if hooks.faults else 'active'}; {heard}")
     for agent in health.without_hooks:
         yield f"  - {setup.load(agent).title:12} no hooks; `nosayso init --agent {agent}` adds them"
+    yield from git_hook_lines(health.git_hooks, health.root)
     if health.checks or not health.faults:
         yield from ("Checks", *check_lines(health.checks, health.root))
     if health.permissions:

@@ -1,4 +1,4 @@
-"""What `nosayso check` needs when it is one of git's own hooks."""
+"""What git's own hooks run, and what `nosayso check` needs when it is one of them."""
 
 from __future__ import annotations
 
@@ -6,8 +6,62 @@ import os
 import re
 import sys
 
+import click
+
+from nosayso.cli.shared import here, writable_state
+from nosayso.gate import pause
+from nosayso.githooks import HOOKS, Call
+from nosayso.kernel import policy, render, rule, state
+from nosayso.kernel.errors import Problem
+from nosayso.kernel.finding import Verdict, as_text
 from nosayso.kernel.git import Git
-from nosayso.kernel.project import Project
+from nosayso.kernel.project import Project, find
+
+
+@click.command(context_settings={"ignore_unknown_options": True})
+@click.argument("name", type=click.Choice(list(HOOKS)), metavar="HOOK")
+@click.argument("arguments", nargs=-1)
+def command(name: str, arguments: tuple[str, ...]) -> None:
+    """Do the work of one of git's hooks, given its arguments and its input. `init --git-hooks` has git call this."""
+    if not here().top:
+        raise Problem(f"{os.getcwd()} is not in a git repository.")
+    leave_pre_commit()
+    project, index = find(here().top), os.environ.get("GIT_INDEX_FILE", "")
+    call = Call(project, arguments, "", index and os.path.abspath(index))
+    trust, paused = state.read(project.trust_file), pause.reason(project)
+    with writable_state(project):
+        if trust and not os.path.exists(project.trust_file):
+            state.write(project.trust_file, trust)
+        verdict = _verdict(name, _with_input(call) if HOOKS[name].reads_stdin else call, paused)
+        refuses = verdict.blocks and policy.load(project).profile != "observe"
+        if name == "pre-commit" and not refuses:
+            from nosayso.githooks.commit import note_pass
+
+            note_pass(project)
+    remarks = as_text(finding for finding in render.shown(verdict.findings) if finding.action != "note")
+    title = f"nosayso: the {name} hook refuses this." if refuses else "nosayso:" if remarks else ""
+    if text := "\n".join(filter(None, [title, remarks, verdict.receipt])):
+        click.echo(render.inert(text), err=True)
+    sys.exit(refuses)
+
+
+def _verdict(name: str, call: Call, paused: str) -> Verdict:
+    if paused:
+        return Verdict(receipt="" if name.startswith("post") else f"nosayso ? unchecked: {paused}")
+    try:
+        return HOOKS[name].run(call)
+    except (Problem, OSError) as error:
+        values = {"check": name, "reason": str(error).rstrip("."), "ours": True, "partly": False}
+        return Verdict(tuple(rule.judge(policy.load(call.project).rules, [rule.Fact("unchecked", values)])))
+
+
+def _with_input(call: Call) -> Call:
+    """pre-commit reads a push's lines itself, and hands the first one on in variables."""
+    if not (ref := os.environ.get("PRE_COMMIT_REMOTE_BRANCH")):
+        return call.replace(stdin=os.fsdecode(sys.stdin.buffer.read()))
+    pushed = os.environ.get("PRE_COMMIT_TO_REF") or Git(call.project).commit(os.environ["PRE_COMMIT_LOCAL_BRANCH"])
+    line = f"- {pushed} {ref} {os.environ.get('PRE_COMMIT_FROM_REF') or 0}"
+    return call.replace(arguments=[os.environ["PRE_COMMIT_REMOTE_NAME"]], stdin=line)
 
 
 def leave_pre_commit() -> None:

@@ -7,8 +7,8 @@ import click
 from nosayso.cli import doctor
 from nosayso.cli.setup_shared import change_lines
 from nosayso.cli.shared import dry_run_option, here, json_option, print_json
+from nosayso.githooks import setup as githooks
 from nosayso.install import actions
-from nosayso.install.health import examine
 
 
 @click.command()
@@ -27,8 +27,10 @@ def command(audit: bool, everything: bool, dry_run: bool, as_json: bool) -> None
     if everything:
         raise click.UsageError("--all goes with --audit.")
     project = here()
-    done = actions.repair(project, dry_run)
-    health = examine(project)
+    in_git = githooks.is_installed(project)
+    done = actions.repair(project, dry_run, needs_agent=not in_git)
+    done.changes += githooks.install(project, dry_run) if in_git else []
+    health = doctor.examine(project)
     health.faults.extend(f"{site.setup.title}'s hook did not fire: {why}" for site, why in done.silent.items())
     if as_json:
         print_json({"changes": done.changes, **health.fields()})

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import click
@@ -10,7 +10,7 @@ import click
 from nosayso.checks.environment import missing_program
 from nosayso.harnesses.setup import Scope
 from nosayso.install.changes import Change
-from nosayso.install.health import Hooks, uncached
+from nosayso.install.health import GitHook, Hooks, uncached
 from nosayso.kernel.check import Check
 
 agent_option = click.option("--agent", "agents", multiple=True, metavar="NAME", help="Only this agent. Repeatable.")
@@ -38,6 +38,14 @@ def hook_lines(hooks: Hooks, root: str, remark: str) -> Iterator[str]:
     site = hooks.site
     yield f"  {'x' if hooks.faults else '✓'} {site.setup.title:12} {short(site.path, root)} ({site.scope}): {remark}"
     yield from (f"      {fault}" for fault in hooks.faults)
+
+
+def git_hook_lines(hooks: Sequence[GitHook], root: str) -> Iterator[str]:
+    yield from ["Git hooks"] * bool(hooks)
+    for one in hooks:
+        beside = f" (beside {one.manager})" if one.manager else ""
+        yield f"  {'x' if one.fault else '✓'} {one.hook:12} {short(Path(one.path), root)}{beside}"
+        yield from [f"      {one.fault}"] * bool(one.fault)
 
 
 def printable(line: str) -> str:

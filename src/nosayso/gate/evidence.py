@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import time
 
-from nosayso.checks.nearest import nearest
 from nosayso.checks.run import environment_key, execute, selects
 from nosayso.gate.runs import AgentRun, command_key
 from nosayso.kernel import state
@@ -27,6 +26,8 @@ if TYPE_CHECKING:
 
 FIRST_TRY = 2 / 3
 """The share of the time left that a check of unknown length may use, where something quicker could follow it."""
+MOST_TESTS = 8
+"""Test files for one changed file, when the whole suite is too slow."""
 SLOW_FOR = 86_400
 """Seconds for which a check that ran out of time is not tried whole again."""
 
@@ -112,6 +113,8 @@ class Examiner:
         return [found[check.name] for check in checks]
 
     def run(self, check: Check, files: Sequence[str] = (), share: float = 1) -> Result:
+        if self.turn.aside:
+            return self._experiment(check, (), files, {})
         if reason := self.obstacle():
             return Result("unchecked", reason=reason)
         return execute(check, self.root, seconds=self.left * share, files=files, sandbox=self.sandbox())
@@ -138,7 +141,7 @@ class Examiner:
             return Result("unchecked", reason=reason)
         self._scratch = self._scratch or Scratch(self.turn.workspace, self.turn.tree.head)
         try:
-            left, copy = self.left, self._scratch.show(undone, contents)
+            left, copy = self.left, self._scratch.show([*self.turn.aside, *undone], contents)
             self.deadline = time.monotonic() + left  # A working tree's first copy can take as long as the budget.
         except (Problem, OSError) as error:
             return Result("unchecked", reason=str(error))
@@ -195,15 +198,17 @@ class Examiner:
             return Evidence(quick, self.run(quick), left_out=f"the rest of `{check.run}`, over {budget:g} s")
         if check.kind == "tests" and selects(check, self.root) and (files := self.nearest(check)):
             left_out = f"the rest of `{check.run}`, over {budget:g} s"
-            if not (result := self.run(check, files)).timed_out:
-                return Evidence(check, result, files=files, left_out=left_out)
+            fewest = self.nearest(check, most=1)
+            for held_to, share in [(files, FIRST_TRY)] * (files != fewest) + [(fewest, 1)]:
+                if not (result := self.run(check, held_to, share)).timed_out:
+                    return Evidence(check, result, files=held_to, left_out=left_out)
         return Evidence(check, whole)
 
-    def nearest(self, check: Check, changed: Sequence[str] = ()) -> list[str]:
+    def nearest(self, check: Check, changed: Sequence[str] = (), most: int = MOST_TESTS) -> list[str]:
         """The check's tests that lie nearest to these files, or to all that changed."""
         turn = self.turn
         changed = changed or [turn.local(change.path) for change in turn.changes if turn.concerns(check, change.path)]
-        return nearest(changed, [file for file in turn.paths if not check.dir or file.startswith(f"{check.dir}/")])
+        return turn.nearest_tests(changed, check.dir, most)
 
     def seen_to_pass(self, evidence: Evidence) -> Evidence | None:
         """The agent's pass of as many tests on this tree. Its shell may have a service or a variable that we lack."""

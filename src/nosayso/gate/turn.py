@@ -6,6 +6,7 @@ import posixpath
 from functools import cached_property
 from itertools import islice
 
+from nosayso.kernel.errors import Problem
 from nosayso.kernel.globs import in_globs
 from nosayso.kernel.lean import Record
 
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
 
     from nosayso.gate.claims import Claim, Reading
     from nosayso.gate.runs import AgentRun
+    from nosayso.graph import Graph
     from nosayso.kernel.check import Check, Sandbox
     from nosayso.kernel.policy import Policy
     from nosayso.kernel.tree import Change, Tree, Workspace
@@ -23,6 +25,8 @@ if TYPE_CHECKING:
 
 MOST_READ, LARGEST_READ = 2000, 1 << 20
 """Changed files, and bytes of one."""
+FOR_THE_GRAPH = 0.1
+"""The share of the budget that reading the project may take."""
 
 
 class Agent(Record):
@@ -59,6 +63,8 @@ class Turn(Record):
     shared: Sequence[str] = ()
     """The changed paths that somebody else may have had a hand in."""
     agent: Agent | None = None
+    aside: Sequence[Change] = ()
+    """What the working tree has beyond `tree`. The checks then run in a copy without it."""
 
     @cached_property
     def contents(self) -> dict[str, bytes]:
@@ -70,6 +76,22 @@ class Turn(Record):
     def paths(self) -> list[str]:
         """Every file of the project, from its root."""
         return [local for local in map(self.local, self.workspace.paths()) if not local.startswith("../")]
+
+    @cached_property
+    def graph(self) -> Graph | None:
+        """None until the project has been read within a stop's time. Each try goes on from the one before."""
+        from nosayso.graph import build, survey
+
+        try:
+            return build(survey(self.workspace.project, seconds=self.policy.budget * FOR_THE_GRAPH))
+        except (TimeoutError, Problem):
+            return None
+
+    def nearest_tests(self, changed: Sequence[str], folder: str = "", most: int | None = None) -> list[str]:
+        from nosayso.graph import nearest_tests
+
+        files = [file for file in self.paths if not folder or file.startswith(f"{folder}/")]
+        return nearest_tests(self.graph, changed, files, most)
 
     def claims(self, *kinds: str) -> list[Claim]:
         return [claim for claim in self.reading.claims if claim.kind in kinds]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 
@@ -17,7 +17,7 @@ from nosayso.install.site import Site
 from nosayso.kernel import policy, state
 from nosayso.kernel.check import Check
 from nosayso.kernel.errors import Problem
-from nosayso.kernel.lean import Json
+from nosayso.kernel.lean import Json, Record
 from nosayso.kernel.ledger import Ledger
 from nosayso.kernel.project import Project
 
@@ -35,6 +35,13 @@ class Hooks:
         return self.site.fields() | {"active": not self.faults, "faults": self.faults, "last_heard": self.last_heard}
 
 
+class GitHook(Record):
+    hook: str
+    path: str
+    manager: str
+    fault: str
+
+
 @dataclass(frozen=True)
 class Health:
     root: str
@@ -46,18 +53,19 @@ class Health:
     """Agents on this machine that have none."""
     permissions: list[Permission]
     """They are the person's to choose, so they are no fault."""
+    git_hooks: Sequence[GitHook] = ()
 
     @property
     def is_well(self) -> bool:
-        return not (self.faults or any(hooks.faults for hooks in self.hooks))
+        return not (self.faults or any(hooks.faults for hooks in self.hooks) or any(h.fault for h in self.git_hooks))
 
     def fields(self) -> Json:
         return {"ok": self.is_well, **vars(self)}
 
 
-def examine(project: Project) -> Health:
+def examine(project: Project, needs_agent: bool = True) -> Health:
     sites = site.installed(project)
-    faults = [] if sites else ["No hooks are installed. Run `nosayso init`."]
+    faults = [] if sites or not needs_agent else ["No hooks are installed. Run `nosayso init`."]
     checks: list[Check] = []
     try:
         checks = checks_of(project)

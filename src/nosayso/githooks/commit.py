@@ -1,0 +1,79 @@
+"""Before a commit, its own diff is read and nothing is run. After it, a commit that was not read is an alert."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Sequence
+
+from nosayso import inbox
+from nosayso.githooks import Call, encoding, judging
+from nosayso.kernel import policy, state
+from nosayso.kernel.finding import Finding, Verdict, plural
+from nosayso.kernel.git import Git
+from nosayso.kernel.project import Project
+from nosayso.kernel.tree import REPOSITORY, Change, Tree, Workspace, is_litter
+
+NOT_RUN = "left-to-agent"
+"""The rule that remarks on a policy without checks."""
+
+
+def before_commit(call: Call) -> Verdict:
+    project, git = call.project, Git(call.project)
+    index, head = git.aside(project.top, call.index or os.path.join(project.git_dir, "index")), git.commit("HEAD")
+    merged = os.fsdecode(state.read(os.path.join(project.git_dir, "MERGE_HEAD")) or b"").split()
+    findings = list(_against(project, index, head))
+    for parent in merged:  # What a merge brings is other people's work, so only what neither side had counts.
+        theirs = {(finding.rule, finding.keys) for finding in _against(project, index, parent)}
+        findings = [finding for finding in findings if (finding.rule, finding.keys) in theirs]
+    if policy.load(project).settings["git-hooks"]["refuse_partial"] and not merged:
+        findings += _left_out(index)
+    return Verdict(tuple(judging.refuse_once(project, "commit", findings)))
+
+
+def after_commit(call: Call) -> Verdict:
+    """Git runs this even under `--no-verify`. A rebase or a cherry-pick runs it too, but never pre-commit."""
+    git = Git(call.project)
+    deed, _, about = git.text("reflog", "-1", "--format=%gs%n%h %s", "HEAD").partition("\n")
+    heard = judging.memo(call.project).get("pre-commit")
+    judging.remember(call.project, **{"pre-commit": None})
+    if not deed.startswith("commit") or heard == git.commit("HEAD@{1}"):
+        return Verdict()
+    inbox.alert(call.project, "skipped-hook", git.commit("HEAD"), f"Committed without the pre-commit hook: {about}")
+    return Verdict(receipt="nosayso ? the pre-commit hook did not pass this commit. It is noted in `nosayso inbox`.")
+
+
+def note_pass(project: Project) -> None:
+    """For `after_commit`."""
+    judging.remember(project, **{"pre-commit": Git(project).commit("HEAD")})
+
+
+def _against(project: Project, index: Git, parent: str) -> Iterator[Finding]:
+    from nosayso.gate import claims
+    from nosayso.gate.judge import judge
+    from nosayso.gate.turn import Turn
+
+    for terms, changes in judging.by_project(index, parent, _staged(index, parent)):
+        rules = terms.policy.replace(check_tables=[], visual=False, deep=False)
+        turn = Turn(Workspace(terms.project), rules, Tree(parent, {}), changes, "", claims.read(""), lambda _: "")
+        found = judge(turn).findings
+        yield from (f for f in found if f.rule not in (NOT_RUN, "policy-changed") and f.action != "note")
+        if policy.load(terms.project).settings["git-hooks"]["refuse_encoding"]:
+            yield from encoding.findings(changes, turn.contents)
+
+
+def _staged(index: Git, parent: str) -> Sequence[Change]:
+    tree = parent or index.text("hash-object", "-t", "tree", "--stdin")
+    fields = index.fields("diff-index", "--cached", "-z", "--no-renames", "--ita-invisible-in-index", tree)
+    changes = []
+    for line, path in zip(fields[::2], fields[1::2], strict=True):
+        old_mode, new_mode, old, new, _ = line[1:].split()
+        entries = (f"{mode} {blob}" if int(mode) else "" for mode, blob in ((old_mode, old), (new_mode, new)))
+        changes += [Change(path, *entries)] if REPOSITORY not in (old_mode, new_mode) else []
+    return changes
+
+
+def _left_out(index: Git) -> list[Finding]:
+    options = ("--porcelain", "-z", "--no-renames", "--untracked-files=normal", "--ignore-submodules=all")
+    paths = tuple(row[3:] for row in index.fields("status", *options) if row[1] != " " and not is_litter(row[3:]))
+    message = f"This commit leaves out changes to {plural(len(paths), 'file')}. Stage them, or stash them."
+    return [Finding("partial-commit", "stop", message, "partial commit", paths)] if paths else []

@@ -1,0 +1,112 @@
+"""Before a push, every check runs on exactly what is pushed, and the commit to go back to is recorded."""
+
+from __future__ import annotations
+
+import shlex
+import time
+from collections.abc import Iterator
+from functools import partial
+
+from nosayso.gate import claims
+from nosayso.gate.judge import judge
+from nosayso.gate.report import Report
+from nosayso.gate.turn import Turn
+from nosayso.githooks import Call, judging
+from nosayso.kernel import state
+from nosayso.kernel.check import Check
+from nosayso.kernel.config import LONGEST_BUDGET
+from nosayso.kernel.finding import Finding, Verdict
+from nosayso.kernel.git import Git
+from nosayso.kernel.lean import Record
+from nosayso.kernel.project import Project
+from nosayso.kernel.redact import redact
+from nosayso.kernel.tree import REPOSITORY, Tree, Workspace
+
+KEPT = 200
+MESSAGES_READ = 50
+
+
+class Push(Record):
+    time: float
+    remote: str
+    ref: str
+    pushed: str
+    """Empty for a deletion."""
+    rollback: str
+    """What the remote had there; empty for a new branch or tag."""
+    receipt: str = ""
+
+    @property
+    def way_back(self) -> str:
+        lease = f"--force-with-lease={self.ref}:{self.pushed}"
+        return shlex.join(["git", "push", lease, self.remote, f"{self.rollback}:{self.ref}"])
+
+
+def before_push(call: Call) -> Verdict:
+    project, git, remote = call.project, Git(call.project), redact("".join(call.arguments[:1]))
+    findings: list[Finding] = []
+    pushes: list[Push] = []
+    reports: dict[tuple[str, str], list[Report]] = {}
+    for *_, pushed, ref, had in (row.split() for row in call.stdin.splitlines() if len(row.split()) > 3):
+        push = Push(time.time(), remote, ref, *(name if name.strip("0") else "" for name in (pushed, had)))
+        if push.rollback and not git.text("cat-file", "-t", push.rollback):
+            message = f"{ref} is at {had[:10]} on {remote}, which this clone lacks, so there would be no way back."
+            findings.append(Finding("no-rollback", "stop", f"{message} Run `git fetch {remote} {ref}` first."))
+            continue
+        commit = push.pushed and git.commit(push.pushed)  # A tag is judged as its commit.
+        span = (commit and _base(git, commit, push.rollback), commit)
+        if span not in reports:
+            reports[span] = list(_judge(project, *span))
+            findings += [finding for report in reports[span] for finding in report.findings]
+        pushes.append(push.replace(receipt="\n".join(report.receipt for report in reports[span])))
+    verdict = Verdict(tuple(judging.refuse_once(project, "push", [f for f in findings if f.rule != "policy-changed"])))
+    if verdict.blocks:
+        return verdict
+    _record(project, pushes)
+    return verdict.replace(receipt="\n".join(dict.fromkeys(line for push in pushes for line in _lines(push))))
+
+
+def recorded(project: Project) -> list[Push]:
+    """Those that the hook let through, the latest last. The remote may still have refused one."""
+    return [Push(**fields) for fields in state.load(project.shared_state("pushes.json")).get("pushes", ())]
+
+
+def _record(project: Project, pushes: list[Push]) -> None:
+    with state.Lock(project.shared_state("pushes.lock")):
+        state.save(project.shared_state("pushes.json"), {"pushes": [*recorded(project), *pushes][-KEPT:]})
+
+
+def _lines(push: Push) -> list[str]:
+    name = push.ref.split("/", 2)[-1]
+    back = [f"nosayso: {name} was at {push.rollback[:10]}. `nosayso pushes` shows the way back."]
+    return [*push.receipt.splitlines(), *(back if push.rollback else [])]
+
+
+def _base(git: Git, commit: str, had: str) -> str:
+    """The latest ancestor that is out already, so that a merged or rebased `main` is not held against a branch."""
+    known = [git.commit(had)] if had and git.commit(had) else []
+    rows = git.text("rev-list", "--boundary", "--topo-order", commit, "--not", "--remotes", *known).split()
+    if not rows:  # No commit is new, but a branch that moves to one must still pass.
+        return git.text("merge-base", commit, *known) if known else commit
+    edges = [row[1:] for row in rows if row.startswith("-")]
+    return git.text("merge-base", "--independent", *edges).partition("\n")[0] if edges else ""
+
+
+def _judge(top: Project, base: str, commit: str) -> Iterator[Report]:
+    if base == commit:
+        return
+    workspace, tree = Workspace(top), Tree(commit, {})
+    git, changes = workspace.git, list(workspace.between(base, commit))
+    aside = [c for c in workspace.changes(tree, workspace.capture(keep=False)) if not c.after.startswith(REPOSITORY)]
+    message = git.text("log", f"-{MESSAGES_READ}", "--format=%B", commit, *([f"^{base}"] if base else []))
+    reading = claims.read(message).replace(claims=())  # Each was about its own commit. What one admits still excuses.
+    for terms, share in judging.by_project(git, base, changes):
+        rules = terms.policy.replace(every_check=True, budget=LONGEST_BUDGET, visual=terms.policy.visual and not aside)
+        refusal = partial(_refusal, terms.project)
+        yield judge(Turn(Workspace(terms.project), rules, tree, share, message, reading, refusal, aside=aside))
+
+
+def _refusal(project: Project, check: Check) -> str:
+    if check.by == "agent":
+        return "it is the agent's to run"
+    return "" if project.trusts(check) else "`nosayso init` has not trusted its command"
