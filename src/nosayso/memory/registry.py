@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 
 TIERS = ("project", "personal", "team")
 """The most specific first."""
+SHARED_INDEX = "shared index"
+"""The name of the bundle that a search of it brings."""
 BUNDLE = os.path.join(".nosayso", "memory")
 
 

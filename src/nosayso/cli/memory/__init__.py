@@ -27,6 +27,7 @@ COMMANDS = {
         "harvest": "Find what the team's projects have learned.",
         "curate": "Propose the harvest, with duplicates merged.",
         "prune": "Propose deprecating what has expired.",
+        "index": "Share an index in SurrealDB.",
     },
 }
 

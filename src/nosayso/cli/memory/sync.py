@@ -5,10 +5,12 @@ from collections.abc import Iterator
 
 import click
 
+from nosayso.cli.memory.index import told
 from nosayso.cli.shared import dry_run_option, here, json_option, print_json
 from nosayso.kernel.finding import one_line, plural
 from nosayso.kernel.render.columns import columns
 from nosayso.memory import copies, news, registry, sync
+from nosayso.memory.shared_index import Delivery, SharedIndex
 
 timeout_option = click.option(
     "--timeout", "seconds", type=click.FloatRange(0.1, 3600), default=sync.SECONDS, help="Seconds for all the remotes."
@@ -22,7 +24,7 @@ timeout_option = click.option(
 @dry_run_option
 @json_option
 def command(seconds: float, reset: bool, check: bool, dry_run: bool, as_json: bool) -> None:
-    """Clone or fast-forward the bundles in the registry, and say what is new. Nothing is pushed.
+    """Clone or fast-forward the bundles in the registry, and say what is new. No commit is pushed.
 
     Offline, the last copy serves. The exit status is 1 only if a required bundle has no copy.
     """
@@ -33,8 +35,20 @@ def command(seconds: float, reset: bool, check: bool, dry_run: bool, as_json: bo
         print_json(remote) if as_json else click.echo("\n".join(lines) or "No bundle has a remote.")
         return
     receipt = sync.receipt(project) if check else sync.sync(project, seconds, reset)
-    print_json(receipt) if as_json else click.echo("\n".join(_lines(receipt)))
+    index = SharedIndex(project)
+    delivery = _delivery(index) if index.is_connected and not check else None
+    if as_json:
+        print_json(receipt.fields() | {"index": delivery})
+    else:
+        click.echo("\n".join([*_lines(receipt), *([told(delivery)] if delivery else [])]))
     sys.exit(bool(receipt.faults))
+
+
+def _delivery(index: SharedIndex) -> Delivery:
+    try:
+        return index.push()
+    except OSError as error:  # An agent's sandbox may forbid the outbox.
+        return Delivery(index.url, cause=str(error))
 
 
 def _lines(receipt: sync.Receipt) -> Iterator[str]:
