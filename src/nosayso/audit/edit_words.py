@@ -43,7 +43,7 @@ def squeezed(text: str) -> str:
 
 def _table(rules: list[Json]) -> Json:
     """Like the patterns that it is made from, it changes only with the packs and with the project's rules."""
-    about = [(rule["id"], rule["action"], rule["syntax"]) for rule in rules]
+    about = [(rule["id"], rule["action"], rule.get("syntax")) for rule in rules]
     sources = [packs.path("edits"), *packs.files_in(f"{packs.FOLDER}/syntax")]
     return packs.cached(f"edit words {about}", sources, lambda: _build(rules))
 
@@ -63,6 +63,6 @@ def _build(rules: list[Json]) -> Json:
 
 def _hints(rule: Json, language: str, pattern: Json) -> list[str]:
     """A project's own pattern without hints is looked for in every edit."""
-    if own := (rule["syntax"] or {}).get(language):
+    if own := (rule.get("syntax") or {}).get(language):
         return list(own.get("hints") or [""]) if "find" in own else []
     return list(pattern.get("hints", ())) if language and "find" in pattern and rule["action"] != "note" else []

@@ -47,7 +47,7 @@ def refuse_once(project: Project, deed: str, findings: Sequence[Finding]) -> lis
     That puts it in the inbox, and it is not refused again, also at the push.
     """
     rules = policy.load(project).rules.get("code", ())
-    excusable = {rule["id"] for rule in rules if rule["excused_by"]}
+    excusable = {rule["id"] for rule in rules if rule.get("excused_by")}
     stops = [finding for finding in findings if finding.action == "stop"]
     soft, known = [finding for finding in stops if finding.rule in excusable], memo(project)
     told, meant = set(known.get(deed, ())), set(known.get("meant", ()))

@@ -13,6 +13,7 @@ from nosayso.gate.report import Report
 from nosayso.gate.turn import Turn
 from nosayso.githooks import Call, judging
 from nosayso.kernel import state
+from nosayso.kernel.base import Terms
 from nosayso.kernel.check import Check
 from nosayso.kernel.config import LONGEST_BUDGET
 from nosayso.kernel.finding import Finding, Verdict
@@ -103,7 +104,19 @@ def _judge(top: Project, base: str, commit: str) -> Iterator[Report]:
     for terms, share in judging.by_project(git, base, changes):
         rules = terms.policy.replace(every_check=True, budget=LONGEST_BUDGET, visual=terms.policy.visual and not aside)
         refusal = partial(_refusal, terms.project)
-        yield judge(Turn(Workspace(terms.project), rules, tree, share, message, reading, refusal, aside=aside))
+        report = judge(Turn(Workspace(terms.project), rules, tree, share, message, reading, refusal, aside=aside))
+        yield _audited(report, terms, base, commit) if base and rules.settings["git-hooks"]["audit"] else report
+
+
+def _audited(report: Report, terms: Terms, base: str, commit: str) -> Report:
+    """With what the audit finds new. The vices are left to the gate, which knows what excuses them."""
+    from nosayso.audit.run import Request, audit
+
+    vices = {rule["id"] for rule in terms.policy.rules.get("code", ())}
+    found = audit(terms.project, terms.policy, Request(base, commit)).findings()
+    return report.replace(
+        findings=[*report.findings, *(f for f in found if f.action == "stop" and f.rule not in vices)]
+    )
 
 
 def _refusal(project: Project, check: Check) -> str:

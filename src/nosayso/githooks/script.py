@@ -26,7 +26,7 @@ _SHELL = re.compile(r"#![^\n]*[/ ](?:ba|da|k|z|a)?sh\b[^\n]*\n")
 _START = (
     "import os, sys; "
     'sys.excepthook = lambda *_: (os.write(2, b"nosayso ? unchecked: it cannot start.\\n"), os._exit(2)); '
-    "from nosayso.cli import main; main()"
+    "from nosayso.cli import main; sys.excepthook = sys.__excepthook__; main()"
 )
 _SCRIPT = """\
 # Written by `nosayso init --git-hooks`, and again by `nosayso repair`. Git's hooks read it.

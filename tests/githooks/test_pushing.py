@@ -1,0 +1,81 @@
+import json
+import shlex
+
+import pytest
+
+from nosayso.githooks import push
+from support.agent import Agent
+from support.projects import with_remote
+
+
+@pytest.fixture
+def clone(clone):
+    with_remote(clone.repo)
+    return clone.install()
+
+
+def test_the_checks_run_on_exactly_what_is_pushed(clone):
+    first = clone.repo.git("rev-parse", "HEAD")
+    clone.quietly({"value.py": "x = -1\n"})
+    clone.repo.write({"value.py": "x = 2\n"})
+    done, said = clone.attempt("push")
+    assert (done, push.recorded(clone.project)) == (False, [])
+    assert "tests failed, new with your change" in said
+    good = clone.quietly({"value.py": "x = 3\n"})
+    clone.repo.write({"value.py": "x = -1\n"})
+    done, said = clone.attempt("push")
+    assert done
+    assert "nosayso ✓ 1 file" in said
+    assert (clone.repo / "value.py").read_text() == "x = -1\n"
+    [record] = json.loads(clone.repo.nosayso("pushes", "--json").stdout)
+    assert (record["pushed"], record["rollback"]) == (good, first)
+    assert clone.attempt(*shlex.split(record["way_back"])[1:])[0]
+    assert clone.repo.git("ls-remote", "origin", "main").startswith(first)
+
+
+def test_the_gates_pass_of_the_same_tree_is_reused(clone):
+    assert "✓" in Agent(clone.repo, "Make it two.").write("value.py", "x = 2\n").stop("Done.").receipt
+    clone.quietly({"value.py": "x = 2\n"})
+    assert (clone.attempt("push")[0], clone.runs) == (True, 1)
+
+
+def test_new_branches_tags_and_deletions(clone):
+    clone.repo.git("checkout", "-qb", "bad")
+    clone.quietly({"value.py": "x = -1\n"})
+    clone.repo.git("tag", "-am", "Bad", "v0")
+    clone.repo.git("checkout", "-qb", "good", "main")
+    good = clone.quietly({"value.py": "x = 2\n"})
+    clone.repo.git("tag", "v1")
+    assert not clone.attempt("push", "origin", "v0")[0]
+    runs = clone.runs
+    assert (clone.attempt("push", "origin", "good", "v1")[0], clone.runs) == (True, runs + 1)
+    assert (clone.attempt("push", "origin", ":good")[0], clone.runs) == (True, runs + 1)
+    assert [(one.ref, one.pushed, one.rollback) for one in push.recorded(clone.project)] == [
+        ("refs/heads/good", good, ""),
+        ("refs/tags/v1", good, ""),
+        ("refs/heads/good", "", good),
+    ]
+
+
+def test_a_push_over_commits_that_this_clone_lacks_has_no_way_back(clone):
+    remote = clone.repo.path.parent / "origin.git"
+    theirs = clone.attempt("commit-tree", "-p", "main", "-m", "Theirs", "main^{tree}", folder=remote)[1].strip()
+    clone.attempt("update-ref", "refs/heads/main", theirs, folder=remote)
+    done, said = clone.attempt("push", "--force")
+    assert not done
+    assert "git fetch origin refs/heads/main" in said
+
+
+def test_a_check_that_is_not_trusted_is_not_run(clone):
+    clone.quietly({"value.py": "x = 2\n"})
+    (clone.repo / clone.project.trust_file).unlink()
+    done, said = clone.attempt("push")
+    assert (done, clone.runs) == (True, 0)
+    assert "has not trusted" in said
+
+
+def test_what_the_audit_finds_new_stops_a_push(clone):
+    clone.quietly({"a.py": "import b\n\nprint(b.y)\nx = 1\n", "b.py": "import a\n\nprint(a.x)\ny = 1\n"})
+    done, said = clone.attempt("push")
+    assert not done
+    assert "a.py" in said
