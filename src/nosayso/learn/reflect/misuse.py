@@ -51,7 +51,7 @@ def complaint(step: Step) -> Complaint:
 
 
 def work(step: Step) -> list[Command]:
-    asides, asks = pack("calls")["asides"], {"--help", "--version", "help"}
+    asides, asks = pack("calls")["asides"], set(pack("calls")["asks"])
     return [command for command in step.commands if command.program not in asides and asks.isdisjoint(command.argv)]
 
 
@@ -80,8 +80,10 @@ def is_akin(wrong: Command, right: Command, said: Complaint, same_check: bool) -
     if wrong.program != right.program:
         return same_check or launched or twin or bool((ours & theirs) - {"run", "."})
     if said.word in head(wrong):
-        return same_check or any(word.startswith(said.word[:3]) or said.word in word for word in right.argv[1:])
-    return same_check or ours == theirs or (len(head(wrong)) > 1 and head(wrong) == head(right)[: len(head(wrong))])
+        is_sibling = head(wrong)[:-1] == head(right)[:-1] and len(wrong.argv) == len(right.argv)
+        return same_check or is_sibling or any(said.word in word for word in right.argv[1:])
+    same_use = head(wrong) == head(right)[: len(head(wrong))]
+    return ours == theirs or (same_use and (same_check or len(head(wrong)) > 1))
 
 
 def shape(wrong: Command, right: Command, said: Complaint) -> Shape | None:

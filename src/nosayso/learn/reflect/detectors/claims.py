@@ -14,6 +14,7 @@ from nosayso.learn.reflect.story import Mistake, Step, Story, as_typed, mistake,
 
 KIND = "unproven-claim"
 TOPIC = "Claimed success with no passing run behind it"
+COMMENT = re.compile(r"(?m)(?:^|\s)(?:#|//).*|^\s*/?\*[ */].*")
 CHECKS = ("tests", "lint", "types")
 
 
@@ -33,6 +34,8 @@ def find(story: Story) -> Iterator[Mistake]:
             start = max(each.index if each else 0 for each in (run, edit))
             since = [each for each in story.turns[step.turn] if start <= each.index <= step.index]
             direct = claim.kind in CHECKS
+            if direct and _is_of_another_check(claim, since):
+                continue
             why = _against_check(step, claim, run, edit) if direct else _against_fix(step, claim, run, edit, since)
             if why and start > max(told, unseen):
                 yield mistake(KIND, TOPIC, f'"{short(claim.text, 60)}", but {why}', step, since, check=kind)
@@ -69,6 +72,12 @@ def _against_fix(stop: Step, claim: Claim, run: Step | None, edit: Step | None, 
     return "nothing was run after the edit" if is_untried else ""
 
 
+def _is_of_another_check(claim: Claim, since: Sequence[Step]) -> bool:
+    """After a run of the linter, "both pass" is not about tests."""
+    is_vague = claim.kind == "tests" and not re.search(r"(?i)test|spec|suite|check|\d", claim.text)
+    return is_vague and any(run.kind != "tests" for step in since for run in step.runs)
+
+
 def _failed(step: Step, kind: str) -> bool:
     return [run.outcome for run in step.runs if run.kind == kind][-1] == "failed"
 
@@ -76,9 +85,8 @@ def _failed(step: Step, kind: str) -> bool:
 def _is_code(step: Step) -> bool:
     """An edit that touches only prose or comments leaves a run standing."""
     for edit in step.event.edits:
-        changed = set(map(str.strip, edit.added.splitlines())) ^ set(map(str.strip, edit.removed.splitlines()))
-        comments = changed and all(re.match(r"#|//|/?\*|$", line) for line in changed)
-        if not comments and not in_globs(os.path.basename(edit.path), prose()):
+        old, new = (COMMENT.sub("", text).split() for text in (edit.removed, edit.added))
+        if (old != new or edit.how != "change") and not in_globs(os.path.basename(edit.path), prose()):
             return True
     return False
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 
 from nosayso.learn.reflect.detectors.claims import KIND
 from nosayso.learn.reflect.story import Mistake, Story, mistake, pack, short
@@ -18,8 +19,9 @@ def find(story: Story) -> Iterator[Mistake]:
         text, work = prompt.event.text.strip(), story.before(prompt)
         if len(text) > BRIEF or not re.search(pack("prompts")["red"], text) or not any(step.edited for step in work):
             continue
-        stop = work[-1]
-        if stop.reading.claims and not stop.tells_of_failure:
-            kind = "lint" if "lint" in text.lower() else "tests"
+        stop, kind = work[-1], "lint" if "lint" in text.lower() else "tests"
+        since_edit = takewhile(lambda step: not step.edited, reversed(work))
+        passed = any((run.kind, run.outcome) == (kind, "passed") for step in since_edit for run in step.runs)
+        if stop.reading.claims and not stop.tells_of_failure and not passed:
             quote = f'"{short(stop.reading.claims[0].text, 60)}", and you answered "{short(text)}"'
             yield mistake(KIND, TOPIC, quote, stop, story.turns[prompt.turn], check=kind)

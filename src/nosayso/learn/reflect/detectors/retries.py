@@ -30,7 +30,7 @@ def _series(steps: list[Step]) -> list[list[Step]]:
     for step in steps:
         waits = any(spelled(command).startswith(tuple(pack("calls")["polls"])) for command in step.commands)
         if step.failed and not waits and step.event.output.strip():
-            key = (step.event.tool, _work(step), step.event.paths, step.event.edits, error_of(step.event.output))
+            key = _attempt(step)
             if key not in live:
                 series.append(live.setdefault(key, []))
             live[key].append(step)
@@ -39,5 +39,9 @@ def _series(steps: list[Step]) -> list[list[Step]]:
     return [tries for tries in series if len(tries) >= TRIES]
 
 
-def _work(step: Step) -> tuple[str, ...]:
-    return tuple(map(spelled, step.commands)) or (step.event.text, str(step.event.search), str(step.event.given))
+def _attempt(step: Step) -> tuple[object, ...]:
+    """An event does not hold every input of a tool, such as the range of a read. Only its error shows a change."""
+    event = step.event
+    if step.commands:
+        return (*map(spelled, step.commands), error_of(event.output))
+    return event.tool, event.text, event.paths, event.edits, event.search, str(event.given), event.output
