@@ -10,6 +10,7 @@ from collections.abc import Sequence
 
 from nosayso.checks import console, environment, process, tidy, venvs
 from nosayso.checks.environment import environment_key
+from nosayso.checks.lead_in import without_lead_in
 from nosayso.checks.plan import Plan, plan
 from nosayso.checks.site import Site
 from nosayso.checks.verdict import judge
@@ -39,6 +40,8 @@ def execute(
     started = time.monotonic()
     site = Site(os.path.realpath(root), check.dir, origin and os.path.realpath(origin), sandbox=sandbox)
     planned = plan(check, site.root)
+    if files and planned.limit:
+        planned = plan(check.replace(run=without_lead_in(planned.line, site.cwd)), site.root)
     only = [os.path.realpath(os.path.join(root, file)) for file in files] if planned.limit else []
     present = [path for path in only if os.path.exists(path) and (path + os.sep).startswith(site.cwd + os.sep)]
     if reason := _obstacle(site, planned):

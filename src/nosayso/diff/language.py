@@ -29,12 +29,12 @@ class Language:
     def parse(self, text: str) -> SgNode:
         """A grammar lags behind its language. The pack's `mends` respell what it cannot read, at the same length."""
         root = SgRoot(text, self.grammar).root()
-        mends = [(regex, spelling) for hint, regex, spelling in self.pack.get("mends", ()) if re.search(hint, text)]
-        if not (mends and root.find(kind="ERROR")):
-            return root
-        for regex, spelling in mends:
-            text = re.sub(regex, spelling, text)
-        return SgRoot(text, self.grammar).root()
+        for hint, regex, spelling in self.pack.get("mends", ()):
+            if re.search(hint, text) and (harm := _harm(root)):
+                mended = re.sub(regex, spelling, text)
+                if _harm(other := SgRoot(mended, self.grammar).root()) < harm:
+                    text, root = mended, other
+        return root
 
     def fits(self, node: SgNode, name: str) -> bool:
         return name in self.pack["nodes"] and node.matches(**self.nodes(name))
@@ -93,6 +93,10 @@ class Language:
         if key not in self._words:
             self._words[key] = re.compile(self.pack.get("words", {}).get(key, "(?!)"))
         return bool(self._words[key].search(text))
+
+
+def _harm(root: SgNode) -> int:
+    return sum(len(node.text()) for node in root.find_all(kind="ERROR"))
 
 
 def of(path: str) -> Language | None:

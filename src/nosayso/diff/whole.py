@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -50,7 +51,7 @@ def _tests(pair: Pair) -> Iterator[Hit]:
         if case.skips:
             vice = "test-skipped" if case.is_never_run else "test-skipped-sometimes"
             yield source.hit(vice, case.unit.node, case.unit.name)
-        elif checks_nothing(case):
+        elif not re.search(files.pack()["tests"]["plainly_checks"], case.unit.text) and checks_nothing(case):
             yield source.hit("test-checks-nothing", case.unit.node, case.unit.name)
     if cases and source.language.says("mocking", source.text):
         yield from mocks.hits([pair], cases, [])

@@ -5,7 +5,7 @@ from __future__ import annotations
 import posixpath
 from collections import Counter
 
-from nosayso.checks.nearest import is_test, nearest
+from nosayso.checks.nearest import is_test
 from nosayso.gate import mentions
 from nosayso.gate.blame import Blame, Failure
 from nosayso.gate.claims import Claim, read_request
@@ -180,4 +180,4 @@ def _is_near(turn: Turn, case: Case) -> bool:
     changed = [turn.local(change.path) for change in turn.changes]
     if case.file in changed or case.file in map(posixpath.dirname, changed):
         return True
-    return bool(case.file) and case.file in nearest(changed, turn.paths)
+    return bool(case.file) and case.file in turn.nearest_tests(changed)

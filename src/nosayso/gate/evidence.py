@@ -196,13 +196,20 @@ class Examiner:
         if check.affected:
             quick = check.replace(run=check.affected)
             return Evidence(quick, self.run(quick), left_out=f"the rest of `{check.run}`, over {budget:g} s")
-        if check.kind == "tests" and selects(check, self.root) and (files := self.nearest(check)):
-            left_out = f"the rest of `{check.run}`, over {budget:g} s"
-            fewest = self.nearest(check, most=1)
-            for held_to, share in [(files, FIRST_TRY)] * (files != fewest) + [(fewest, 1)]:
-                if not (result := self.run(check, held_to, share)).timed_out:
-                    return Evidence(check, result, files=held_to, left_out=left_out)
-        return Evidence(check, whole)
+        part = self._run_nearest(check) if check.kind == "tests" and selects(check, self.root) else None
+        return (
+            part.replace(left_out=f"the rest of `{check.run}`, over {budget:g} s") if part else Evidence(check, whole)
+        )
+
+    def _run_nearest(self, check: Check) -> Evidence | None:
+        """First the very nearest test file of each changed file, so that there is a result if more do not fit."""
+        fewest, more = self.nearest(check, most=1), self.nearest(check)
+        if not fewest or (first := self.run(check, fewest)).timed_out:
+            return None
+        has_room = more != fewest and first.outcome == "passed" and self.left > first.seconds
+        if has_room and (second := self.run(check, more)).outcome != "unchecked":
+            return Evidence(check, second, files=more)
+        return Evidence(check, first, files=fewest)
 
     def nearest(self, check: Check, changed: Sequence[str] = (), most: int = MOST_TESTS) -> list[str]:
         """The check's tests that lie nearest to these files, or to all that changed."""

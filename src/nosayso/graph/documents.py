@@ -1,7 +1,7 @@
 """Ties what documents name to files and symbols, and finds what they name that is gone.
 
-Documents are full of examples and of other projects' names, so a name is not gone merely for being unknown. There has to
-be a sign that it is ours: it is a link, or it starts with one of our modules, or the repository once had it.
+Documents are full of examples and of other projects' names, so a name is not gone merely for being unknown. It must
+be plainly ours: it is a link, or it starts with one of our modules or folders, or the repository once had it.
 """
 
 from __future__ import annotations
@@ -56,12 +56,13 @@ class Documents:
                     yield path, mention.line, target
 
     def gone(self) -> list[Gone]:
-        certain, doubtful = [], []
+        certain: list[Gone] = []
+        doubtful: list[Gone] = []
         for path, file in self.files.items():
             if not (file.skipped or files.is_a("records", path)):
                 for mention in file.mentions:
-                    for found, is_certain in self._missing(path, mention):
-                        (certain if is_certain else doubtful).append(found)
+                    for missing, is_certain in self._missing(path, mention):
+                        (certain if is_certain else doubtful).append(missing)
         once = history.once_there(self.survey, {(each.path, each.kind, each.name) for each in doubtful})
         found = certain + [each for each in doubtful if (each.path, each.kind, each.name) in once]
         ignored = history.ignored(self.survey, {(each.path, each.name) for each in found if each.kind == "file"})
@@ -106,7 +107,7 @@ class Documents:
         if mention.kind == "link":
             if self._is_own_link(path, name):
                 yield Gone(path, mention.line, "file", name), True
-        elif re.search(files.pack()["documents"]["past"], mention.context):
+        elif mention.tense == "past":
             return
         elif "/" in name or re.search(files.pack()["documents"]["file"], name):
             if not name.startswith(("~", "@")) and ":" not in name:
@@ -114,9 +115,7 @@ class Documents:
         elif _SYMBOL.fullmatch(name):
             module, rest = self._module(name)
             if rest and rest[-1] not in self._words:
-                is_ours = bool(module) and len(rest) <= 2 and self._is_closed(module) and mention.kind == "reference"
-                if is_ours or module or len(rest) > 1 or len(name) > 3:
-                    yield Gone(path, mention.line, "symbol", name), is_ours
+                yield Gone(path, mention.line, "symbol", name), self._is_own_symbol(mention, module, rest)
 
     def _is_own_link(self, path: str, name: str) -> bool:
         """Not a route of a site, which its generator makes up, nor a page of the code host such as `../../issues`."""
@@ -130,13 +129,16 @@ class Documents:
     def _is_own_path(self, mention: Mention) -> bool:
         """Few examples happen to name a folder that we have, if it is not as common a one as `src`."""
         known, folder = files.pack()["documents"], dirname(mention.text)
-        if re.search(known["example"], basename(mention.text)) or re.search(known["future"], mention.context):
+        if re.search(known["example"], basename(mention.text)) or mention.tense:
             return False
         is_code = bool(re.search(known["code"], mention.text))
         return is_code and folder in self._folders and not re.fullmatch(known["common"], folder)
 
-    def _is_closed(self, module: str) -> bool:
-        """Whether all that a module offers is spelled out somewhere in our code."""
+    def _is_own_symbol(self, mention: Mention, module: str, rest: list[str]) -> bool:
+        """A name straight under a module of ours, all of whose names are spelled out somewhere in our code."""
+        is_made_up = mention.tense or re.search(files.pack()["documents"]["example"], rest[0])
+        if not module or len(rest) > 1 or (mention.kind == "code" and (is_made_up or not _COINED.search(rest[0]))):
+            return False
         file = self.files[module]
         return not file.skipped and all(wanted.name != "*" or wanted.module[0] == "." for wanted in file.imports)
 

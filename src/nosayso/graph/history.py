@@ -37,7 +37,7 @@ def once_there(survey: Survey, named: Collection[Named]) -> set[Named]:
         commits = git.text("rev-list", "--first-parent", f"--max-count={STEPS[-1] + 1}", head).split()
         found: set[Named] = set()
         past = Past(survey)
-        for commit in (commits[step] for step in STEPS if step < len(commits)):
+        for commit in dict.fromkeys(commits[min(step, len(commits) - 1)] for step in STEPS):
             found |= set(past.at(commit, fresh - found))
         kept |= {keys[each]: each in found for each in fresh}
         with suppress(OSError):  # Only speed is lost.

@@ -7,6 +7,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 from urllib.parse import unquote
 
+from nosayso.diff import files
+
+NEAR = 200
+"""Characters on each side of a name in which its sentence is looked for."""
+_BREAK = re.compile(r"[.!?]\s|\n(?=\s*(?:[-*+|]|\d+\.) )")
 _FENCE = re.compile(r"[\s>]*(?:[-*+] +|\d+\. +)?(`{3,}|~{3,})([^`]*)$")
 _CODE = re.compile(r"(?::(?:\w+:)?(\w+):|\{(?:\w+:)?(\w+)\})?(?<!`)(``?)([^`]{1,200})\3(?!`)(_?)")
 _LINKS = re.compile(
@@ -25,8 +30,8 @@ class Mention(NamedTuple):
     """`link`, `code`, or `reference` for a name that a documentation tool looks up."""
     text: str
     line: int
-    context: str = ""
-    """The headings above it, and the paragraph up to it."""
+    tense: str = ""
+    """`past` if the words around it tell of what is no more, and `future` if of what may or may not be."""
 
 
 def is_document(path: str) -> bool:
@@ -42,8 +47,11 @@ def of(path: str, text: str) -> Iterator[Mention]:
         if level := len(line) - len(line.lstrip("#")) or (2 if re.fullmatch(r"([=~^-])\1{2,}", after) else 0):
             headings = {depth: title for depth, title in headings.items() if depth < level} | {level: line[:100]}
         for kind, name, column in _in_line(line):
-            near = f"{before[-100:]} {line[max(column - 200, 0) : column + 200]} {after[:60]}"
-            yield Mention(kind, name, at + 1, "\n".join([" ".join(headings.values()), near]))
+            start = _BREAK.split(f"{before[-NEAR:]}\n{line[max(column - NEAR, 0) : column]}")[-1]
+            end = _BREAK.split(f"{line[column : column + NEAR]}\n{after[:NEAR]}")[0]
+            words = " ".join([*headings.values(), _CODE.sub("", start + end)])
+            tenses = (tense for tense in ("past", "future") if re.search(files.pack()["documents"][tense], words))
+            yield Mention(kind, name, at + 1, next(tenses, ""))
 
 
 def _prose(lines: list[str], is_rst: bool) -> Iterator[str]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import pairwise
 from math import isqrt
@@ -62,10 +62,12 @@ class Graph:
     @cached_property
     def users(self) -> dict[str, set[str]]:
         """For each file, those that depend on it."""
-        users = defaultdict(set)
-        for link in self.imports:
-            users[link.target].add(link.source)
-        return dict(users)
+        return _grouped((link.target, link.source) for link in self.imports)
+
+    @cached_property
+    def used(self) -> dict[str, set[str]]:
+        """For each file, those that it depends on."""
+        return _grouped((link.source, link.target) for link in self.imports)
 
     @cached_property
     def mentions(self) -> list[Link]:
@@ -97,11 +99,9 @@ class Graph:
     def hubs(self) -> list[Hub]:
         """The source files that at least the square root of all of them depend on, the most used first."""
         sources = {path for path, file in self.modules.items() if file.role == "source" and not file.skipped}
-        least, told = max(SMALLEST_HUB, isqrt(len(sources))), defaultdict(set)
-        for link in self.mentions:
-            if not files.is_a("records", link.source):
-                told[link.target].add(link.source)
-        hubs = (Hub(path, len(sources & self.users.get(path, set())), sorted(told[path])) for path in sources)
+        least = max(SMALLEST_HUB, isqrt(len(sources)))
+        told = _grouped((link.target, link.source) for link in self.mentions if not files.is_a("records", link.source))
+        hubs = (Hub(path, len(sources & self.users.get(path, set())), sorted(told.get(path, ()))) for path in sources)
         return sorted((hub for hub in hubs if hub.users >= least), key=lambda hub: (-hub.users, hub.path))
 
     @cached_property
@@ -135,6 +135,13 @@ class Graph:
                         file.path, path, wanted.line, "types" if (path, name) in self._types else wanted.when, name
                     )
             yield from (Link(file.path, path, 1, "implicit", name) for path, name in resolver.neighbours(file))
+
+
+def _grouped(pairs: Iterable[tuple[str, str]]) -> dict[str, set[str]]:
+    groups = defaultdict(set)
+    for key, value in pairs:
+        groups[key].add(value)
+    return dict(groups)
 
 
 def build(survey: Survey) -> Graph:

@@ -13,6 +13,7 @@ from nosayso.diff.records import Hit
 from nosayso.diff.source import line_of
 from nosayso.graph import mentions
 from nosayso.graph.mentions import Mention
+from nosayso.kernel.redact import redact
 from nosayso.kernel.rule import Rule
 
 
@@ -57,15 +58,25 @@ def read(path: str, data: bytes, rules: Sequence[Rule]) -> Reading:
     if spoken := language.of(path):
         pair = Pair(path, "", text, spoken)
         imports, symbols, uses, quoted = outline.of(pair.new)
-        reading = reading._replace(imports=imports, symbols=symbols, uses=uses, quoted=frozenset(quoted))
+        reading = reading._replace(
+            imports=imports,
+            symbols=symbols,
+            uses=uses,
+            quoted=frozenset(quoted if redact(text) == text else quoted & _words(text)),
+        )
         if fault := pair.new.fault:
             reading, pair = reading._replace(skipped=reading.skipped or f"does not parse (line {line_of(fault)})"), None
     elif reading.role == "document":
         reading = reading._replace(mentions=list(mentions.of(path, text)))
     elif not files.is_a("locks", path):
         manifest = text if files.is_a("manifests", path) else ""
-        reading = reading._replace(quoted=frozenset(outline.WORD.findall(text)), manifest=manifest)
+        reading = reading._replace(quoted=_words(text), manifest=manifest)
     return reading._replace(hits=whole.hits(path, text, pair, rules)) if judged else reading
+
+
+def _words(text: str) -> frozenset[str]:
+    """Readings are stored, so secrets are left out."""
+    return frozenset(outline.WORD.findall(redact(text)))
 
 
 def pack(reading: Reading) -> bytes:

@@ -24,7 +24,7 @@ from nosayso.kernel.project import Project
 from nosayso.kernel.rule import Fact, Rule
 from nosayso.kernel.tree import LINK, REPOSITORY, Workspace, blob_id, read_blobs
 
-FORMAT = 1
+FORMAT = 2
 SPARE = 2000
 """Readings that are kept for other revisions, besides twice as many as there are files."""
 
@@ -103,7 +103,7 @@ class Readings:
         return {path: reading.unpack(passing.get(path) or self.kept[path, blob]) for path, blob in blobs.items()}
 
     def _read(self, missing: Mapping[str, str], deadline: float | None) -> dict[str, bytes]:
-        """Gives back those that cannot be kept, as their file changed after it was listed."""
+        """Gives back those that cannot be kept, such as of a file that changed after it was listed."""
         stored = dict(read_blobs(self.workspace.git, set(missing.values()), files.LARGEST)) if self.in_git else {}
         absent = {path for path, blob in missing.items() if self.in_git and blob not in stored}
         passing = {path: reading.pack(reading.blank(path, "not fetched")) for path in absent}
@@ -129,11 +129,15 @@ class Readings:
 
 
 def _one(root: str, rules: Sequence[Rule], file: tuple[str, bytes | None]) -> tuple[str, bytes]:
+    """With the blob id of what was read from the working tree."""
     path, data = file
     blob = ""
     if data is None:
         blob = _blob(data := state.peek(os.path.join(root, path), files.LARGEST + 1))
-    return blob, reading.pack(reading.read(path, data, rules))
+    try:
+        return blob, reading.pack(reading.read(path, data, rules))
+    except Exception as error:  # Our own crash on one file must not end the survey.
+        return "none", reading.pack(reading.blank(path, f"could not be read ({type(error).__name__})"))
 
 
 def _blob(data: bytes) -> str:

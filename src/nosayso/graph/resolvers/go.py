@@ -45,7 +45,7 @@ class Go(Resolver):
         return path if path.endswith("_test.go") else dirname(path)
 
     def _used(self, file: Reading, package: str) -> Iterator[Target]:
-        defined = self._defined[package] if package in self._defined else {}
+        defined = self._defined.get(package, {})
         for name in filter(defined.__contains__, file.uses):
             if file.path not in defined[name] and len(defined[name]) <= MOST_DEFINITIONS:
                 yield from ((path, name) for path in sorted(defined[name]))

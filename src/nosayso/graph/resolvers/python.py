@@ -27,8 +27,9 @@ class Python(Resolver):
         super().__init__(layout)
         modules = [file for file in layout.files.values() if file.language == "python"]
         self._packages = {dirname(file.path) for file in modules if basename(file.path) == "__init__.py"}
+        self._nearby: dict[str, list[str]] = {}
         roots = {"", "src", *self._declared_roots()}
-        roots |= {next(self._own_roots(f.path)) for f in modules if f.role == "source" and self._is_packaged(f.path)}
+        roots |= {self._near(dirname(f.path))[0] for f in modules if f.role == "source" and self._is_packaged(f.path)}
         self._roots: dict[str, dict[str, None]] = defaultdict(dict)
         """By the first part of a module's name."""
         for file in modules:
@@ -60,8 +61,7 @@ class Python(Resolver):
         elif parts[0] in sys.stdlib_module_names:
             roots = []
         else:
-            near = [join(root, inner) for root in self._own_roots(path) for inner in ("", "src")]
-            roots = [*near, *sorted(self._roots.get(parts[0], ()), key=len)]
+            roots = [*self._near(dirname(path)), *sorted(self._roots.get(parts[0], ()), key=len)]
         for root in roots:
             if name and (found := self._file(join(root, *parts, name))):
                 return [(found, "")]
@@ -75,8 +75,12 @@ class Python(Resolver):
     def _is_packaged(self, path: str) -> bool:
         return not self._packages.isdisjoint(filter(None, folders_above(path)))
 
-    def _own_roots(self, path: str) -> Iterator[str]:
-        return (folder for folder in folders_above(path) if not self._is_packaged(f"{folder}/"))
+    def _near(self, folder: str) -> list[str]:
+        """The folders from this one up that are in no package, each with its `src`."""
+        if folder not in self._nearby:
+            outside = (above for above in folders_above(f"{folder}/") if not self._is_packaged(f"{above}/"))
+            self._nearby[folder] = [join(above, inner) for above in outside for inner in ("", "src")]
+        return self._nearby[folder]
 
     def _declared_roots(self) -> Iterator[str]:
         projects = self.layout.manifests(r"pyproject\.toml")

@@ -1,0 +1,45 @@
+from __future__ import annotations
+
+import click
+
+from nosayso import graph
+from nosayso.cli.shared import here, json_option, print_json, writable_state
+from nosayso.graph import render
+from nosayso.kernel.errors import Problem
+
+
+@click.command()
+@click.argument("path", required=False)
+@click.option("--mermaid", is_flag=True, help="Print a Mermaid flowchart.")
+@click.option("--all", "everything", is_flag=True, help="Cut no list short.")
+@click.option("--at", "revision", default="", metavar="REF", help="Read a commit, and not the working tree.")
+@json_option
+def command(path: str | None, mermaid: bool, everything: bool, revision: str, as_json: bool) -> None:
+    """Show import cycles, hubs, and what documents name that is gone. With PATH, all that touches that file or folder.
+
+    \b
+    Examples:
+      nosayso graph
+      nosayso graph src/cart.py
+      nosayso graph src/billing --mermaid
+    """
+    if mermaid and as_json:
+        raise click.UsageError("Choose one of --mermaid and --json.")
+    project = here()
+    if not project.bounded:
+        raise Problem(f"{project.root} is not in a git repository. Go to one, or run `nosayso init` here.")
+    focus = project.relative(path) if path else ""
+    if focus is None:
+        raise Problem(f"{path} lies outside {project.root}. Name a file or a folder of this project.")
+    with writable_state(project):
+        view = render.View(graph.build(graph.survey(project, revision=revision)), focus)
+    if focus and not view.has(*view.graph.files):
+        raise Problem(f"{path} is not a file or a folder that git would keep. Check its spelling.")
+    if not any(file not in view.unread for file in view.modules or ([] if view.unread else view.documents)):
+        causes = "".join(f"\n  {file}: {reason}" for file, reason in list(view.unread.items())[: render.ROWS])
+        advice = "The graph reads Python, JavaScript, TypeScript, Go, Rust, Markdown and reStructuredText."
+        raise Problem(f"nothing in {path or project.root} could be read, so there is no graph. {advice}{causes}")
+    if as_json:
+        print_json(render.as_json(view))
+    else:
+        click.echo(render.as_mermaid(view) if mermaid else render.as_text(view, everything))
