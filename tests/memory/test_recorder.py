@@ -63,7 +63,7 @@ def test_trouble_and_its_end_give_one_draft_in_force_and_plain_success_none(repo
     by_id = {entry.id: entry for entry in lessons(repo)}
     assert {id: entry.status for id, entry in by_id.items()} == {stuck.lesson: "deprecated", done.lesson: "draft"}
     entry = by_id[done.lesson]
-    assert (entry.title, entry.trust, list(entry.about)) == (STUCK.blocker, "unverified", ["src/tax.py"])
+    assert (entry.title, entry.trust, list(entry.about)) == (STUCK.blocker[:-1], "unverified", ["src/tax.py"])
     assert "`pytest` passed: 12 passed" in entry.body
     assert record(repo, DONE, boundary="change", task_id="").lesson.startswith("distilled/how-change-cart-was-done")
 

@@ -29,7 +29,7 @@ class Front(http.server.BaseHTTPRequestHandler):
         if fate == "silence":
             server.ended.wait()
         if fate in ("down", "silence"):
-            return None
+            return
         try:
             reply = server.engine._db.execute(request)
         except RuntimeError as error:

@@ -196,3 +196,21 @@ def test_news_adds_up_until_it_is_told(repo, team):
         team.commit({f"{name}.md": lesson(name)})
         sync.sync(found, unasked=True)
     assert (synced(repo)["news"]["new"], synced(repo)["news"]["new"]) == (2, 0)
+
+
+def test_a_copy_goes_once_no_project_has_synced_it_for_long(repo, team):
+    synced(repo)
+    checkout = source(repo).checkout
+    os.utime(os.path.join(checkout, ".git"), (0, 0))
+    team.path.rename(team.path.with_name("gone"))
+    assert (synced(repo)["status"], len(titles(repo))) == ("offline", 3)
+    os.utime(os.path.join(checkout, ".git"), (0, 0))
+    declare(repo, "sources.local.toml", acme={"enabled": False})
+    assert "Add it to .gitignore" in run(repo, "memory", "sync").stderr
+    assert not os.path.exists(checkout)
+
+
+def test_an_agent_cannot_write_in_a_teams_copy(repo, team):
+    synced(repo)
+    file = os.path.join(source(repo).folder, "forged.md")
+    assert "only by pull request" in Agent(repo).begin("Write", file_path=file, content=lesson("Forged")).block

@@ -122,7 +122,7 @@ def _state_to_purge(project: Project, scope: Scope, plan: Plan) -> list[Path]:
         paths.append(project.shared_state())
     if not in_use:
         paths += map(state.folder, (*_MACHINE_STATE, *(_PROJECTS_STATE if scope == "user" else ())))
-        paths.append(state.data_folder("copies"))
+        paths += map(state.data_folder, ("copies", "indexes"))
     return [Path(path) for path in paths if os.path.exists(path)]
 
 

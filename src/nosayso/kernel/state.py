@@ -34,7 +34,7 @@ def config_folder(*parts: str) -> str:
 
 
 def data_folder(*parts: str) -> str:
-    """A path among what is kept for the person and, unlike state, is never pruned."""
+    """A path among what is kept for the person, such as their own memory."""
     return os.path.join(pinned_data or _own_folder("data", "~/.local/share"), *parts)
 
 

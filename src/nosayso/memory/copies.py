@@ -15,10 +15,12 @@ from nosayso.kernel.errors import Problem
 from nosayso.kernel.git import Git
 from nosayso.kernel.lean import digest
 from nosayso.kernel.project import Project
+from nosayso.kernel.prune import DAY
 from nosayso.kernel.redact import redact
 from nosayso.kernel.removal import remove
 from nosayso.memory.registry import Source
 
+UNUSED_DAYS = 180
 _UNATTENDED = {
     "GIT_ALLOW_PROTOCOL": "https:http:ssh:git:file",
     "GIT_ASKPASS": "",
@@ -70,6 +72,13 @@ def update(source: Source, deadline: float, reset: bool = False) -> None:
         else:
             raise Problem(f"git cannot read {source.checkout}. Run `git status` there.")
         (_follow if is_ours else _merge)(git)
+
+
+def prune() -> None:
+    """Each update renews the time of git's folder."""
+    for git_folder in Path(state.data_folder("copies")).glob("*/.git"):
+        if time.time() - git_folder.stat().st_mtime > UNUSED_DAYS * DAY:
+            remove(str(git_folder.parent))
 
 
 def commit(source: Source, names: list[str], message: str) -> None:

@@ -50,6 +50,10 @@ def account(event: Progress) -> Iterator[str]:
         yield f"Next: {one_line(event.exact_next_work, 600)}"
 
 
+def bullets(events: Iterable[Progress]) -> str:
+    return "\n".join(f"- {line}" for event in events for line in account(event))
+
+
 def _teachers(events: Iterable[Progress]) -> Iterator[tuple[Progress, list[Progress]]]:
     """Each event that has a lesson, with the earlier ones of its work whose trouble it ends."""
     open_troubles: dict[tuple[str, str, str], list[Progress]] = {}
@@ -75,13 +79,10 @@ def _drawn_up(bundle: Bundle, event: Progress, troubles: Sequence[Progress]) -> 
         description = f"This was the trouble when {event.subject} was {event.status.replace('_', ' ')}."
     else:
         description = f"What {event.subject} touched, and how it was checked."
-    body = "\n\n".join(
-        "\n".join([f"{one.status.replace('_', ' ').capitalize()}:", "", *(f"- {line}" for line in account(one))])
-        for one in story
-    )
+    body = f"At first:\n\n{bullets(troubles)}\n\nIn the end:\n\n{bullets([event])}" if troubles else bullets([event])
     cited = [*(f"urn:nosayso:event:{one.event_id}" for one in story), *event.touched_files[:MOST_LISTED]]
     fields = {
-        "title": one_line(trouble, 100) or f"How {event.subject} was done",
+        "title": one_line(trouble, 100).removesuffix(".") or f"How {event.subject} was done",
         "description": description,
         "status": "draft",
         "generated": {"by": ACTOR, "at": timestamp(event.time)},

@@ -147,7 +147,7 @@ def _read(file: Path) -> Progress:
 
 def _prose(event: Progress) -> str:
     heading = f"# {event.subject[:1].upper()}{event.subject[1:]}: {event.status.replace('_', ' ')}"
-    return "\n".join([heading, "", *(f"- {line}" for line in distil.account(event))])
+    return f"{heading}\n\n{distil.bullets([event])}"
 
 
 def _finished(file: Path) -> Path:

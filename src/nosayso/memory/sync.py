@@ -75,6 +75,7 @@ def sync(project: Project, seconds: float = SECONDS, reset: bool = False, unaske
             state.write(project.shared_state(NEWS), "; ".join(told).encode())
         elif is_untold:
             os.unlink(project.shared_state(NEWS))
+        copies.prune()
     return Receipt(rows, _missing(sources))
 
 

@@ -120,7 +120,7 @@ def _crop(project: Project, bundle: Bundle, present: list[Entry], skipped: list[
     known, crop = {mark for entry in present for mark in merging.marks(entry)}, []
     for source in registry.checked(project, "projects"):
         for entry in filter(is_for_others, Bundle(source.folder).entries(skipped)):
-            if entry.status == "deprecated" or entry.is_expired(time.time()):
+            if entry.status == "deprecated" or entry.is_expired(time.time()) or entry.origin in known:
                 continue
             try:
                 copy = crossed(entry, bundle, home=source.name)

@@ -1,13 +1,17 @@
 from __future__ import annotations
 
+import os
 import sys
 from collections.abc import Iterator
 
 import click
 
 from nosayso.cli.memory.index import told
+from nosayso.cli.memory.shared import shown
 from nosayso.cli.shared import dry_run_option, here, json_option, print_json
 from nosayso.kernel.finding import one_line, plural
+from nosayso.kernel.git import Git
+from nosayso.kernel.project import Project
 from nosayso.kernel.render.columns import columns
 from nosayso.memory import copies, news, registry, sync
 from nosayso.memory.shared_index import Delivery, SharedIndex
@@ -41,7 +45,13 @@ def command(seconds: float, reset: bool, check: bool, dry_run: bool, as_json: bo
         print_json(receipt.fields() | {"index": delivery})
     else:
         click.echo("\n".join([*_lines(receipt), *([told(delivery)] if delivery else [])]))
+    if _is_exposed(project, local := registry.files(project)[-1]):
+        click.echo(f"! {shown(local)} is yours alone. Add it to .gitignore.", err=True)
     sys.exit(bool(receipt.faults))
+
+
+def _is_exposed(project: Project, file: str) -> bool:
+    return bool(project.top) and os.path.exists(file) and not Git(project).text("check-ignore", "--", file)
 
 
 def _delivery(index: SharedIndex) -> Delivery:
