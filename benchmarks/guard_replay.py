@@ -1,4 +1,4 @@
-"""Judges the shell commands of real Claude Code transcripts in a clone of their repository, and lists each stop.
+"""Judges the shell commands of real transcripts in a clone of their repository, and lists each stop.
 
 python dev.py python benchmarks/guard_replay.py TRANSCRIPTS CLONE
 
@@ -6,7 +6,6 @@ No command is run. Each is judged alone, as in a new session, with the clone and
 """
 
 import argparse
-import json
 import re
 import time
 from pathlib import Path
@@ -16,23 +15,17 @@ from nosayso.kernel import policy, project
 from nosayso.kernel.event import Event
 from nosayso.kernel.ledger import Ledger
 from nosayso.kernel.session import Session
+from nosayso.learn import history
 
 
 def commands(transcripts, clone):
     """Each command, with the folder that it runs in. A session's shortest folder is taken as its repository."""
-    for file in sorted(transcripts.glob("*.jsonl")):
-        calls = {}
-        for line in file.read_text(encoding="utf-8", errors="replace").split("\n"):
-            if '"name":"Bash"' in line and line.endswith("}"):
-                row = json.loads(line)
-                blocks = [block for block in row.get("message", {}).get("content", ()) if isinstance(block, dict)]
-                calls |= {
-                    b["id"]: (b["input"].get("command", ""), row["cwd"]) for b in blocks if b.get("name") == "Bash"
-                }
-        top = min((cwd for _, cwd in calls.values()), key=len, default="")
-        for command, cwd in calls.values():
-            folder = Path(cwd.replace(top, str(clone)))
-            moved = re.sub(r"/(Users|home)/[\w.-]+", Path.home().as_posix(), command.replace(top, "\0"))
+    for past in history.sessions(paths=[str(transcripts)]):
+        calls = [event for event in past.events() if event.kind == "call" and event.action == "shell"]
+        top = min((call.cwd for call in calls), key=len, default="")
+        for call in calls:
+            folder = Path(call.cwd.replace(top, str(clone)))
+            moved = re.sub(r"/(Users|home)/[\w.-]+", Path.home().as_posix(), call.text.replace(top, "\0"))
             yield moved.replace("\0", clone.as_posix()), str(folder if folder.is_dir() else clone)
 
 

@@ -49,7 +49,9 @@ def fires(rule: Rule, subject: str, example: Any, place: Table) -> bool:
 
 
 def _read_step(given: Any, subject: str, place: Table) -> tuple[str, Json]:
-    if not isinstance(given, dict):
+    if not isinstance(given, str | dict):
+        place.fail("", 'a step is text, or a table such as { run = "make" }')
+    if isinstance(given, str):
         given = {"edit": "file", "text": given} if subject == "lines" else {_PLAIN.get(subject, "run"): given}
     step = Table(place.file, given, *place.keys).read(_STEP)
     acts = [act for act in _ACTS if act in map(str.lower, given)]

@@ -49,7 +49,7 @@ class Unknown(Exception):
 class Fields(dict):  # type: ignore[type-arg]
     """`rest` works out the fields that are not given. Without it they are unknown."""
 
-    def __init__(self, rest: Callable[[str], Any] | None = None, **given: Any) -> None:
+    def __init__(self, rest: Callable[[str], Any] | None = None, /, **given: Any) -> None:
         super().__init__(given)
         self.rest = rest
 

@@ -78,9 +78,9 @@ def read_conditions(table: Table, key: str, content: Json, blank: Json) -> list[
             test = table.choice(key, test, TESTS, "test")
             wanted = wanted if isinstance(wanted, list) else [wanted]
             try:
-                wanted = compile_globs(wanted) if test == "glob" else wanted
                 for each in wanted if test == "regex" else ():
                     re.compile(each)
+                wanted = compile_globs(wanted) if test == "glob" else wanted
                 TESTS[test]([""] if isinstance(blank[field], list) else [blank[field]], wanted)
             except (re.error, TypeError, ValueError, IndexError) as error:
                 table.fail(key, f"`{test}` cannot be used on `{field}` like this ({error})")

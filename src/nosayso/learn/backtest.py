@@ -14,7 +14,7 @@ from nosayso.harnesses.transcript import Recorded
 from nosayso.kernel.finding import Finding, one_line
 from nosayso.kernel.lean import Json, Record
 from nosayso.kernel.parallel import spread
-from nosayso.kernel.policy import Policy
+from nosayso.kernel.policy import Policy, load
 from nosayso.kernel.project import find
 from nosayso.kernel.redact import redact
 from nosayso.kernel.rule import Rule
@@ -75,9 +75,9 @@ class Backtest(Record):
     changed: int
     """The stops after an edit."""
     proven: int
-    """Those of them before which the agent had seen all the tests pass."""
+    """Those of them before which the agent had seen tests pass."""
     test_seconds: float
-    """What the agent's own runs of all the tests took, by the median."""
+    """What the agent's own passing test runs took, by the median."""
 
     def seconds_added(self, hook: float, policy: Policy) -> dict[str, float]:
         """An estimate. The gate does not repeat a slow run that the agent has just made."""
@@ -117,7 +117,8 @@ def backtest(rules: Mapping[str, tuple[str, Rule]], sessions: Sequence[Past]) ->
 def _replay(rules: dict[str, list[Json]], past: Past) -> _Replay:
     events = list(as_hooked(past))
     succeeded = {event.call for event in events if event.kind == "result" and not event.status}
-    world, firings, unchecked = Told(find(past.cwd)), [], Counter[str]()
+    project = find(past.cwd)
+    world, firings, unchecked = Told(project, load(project).checks), [], Counter[str]()
     fold, witness = Fold(rules, world), Witness(rules, world)
     for event in events:
         world.tokens = event.context

@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 
 from nosayso import guard
+from nosayso.checks.sighting import Sighting
 from nosayso.conduct.facts import Fields, Unknown, runs_in
 from nosayso.conduct.told import Told
 from nosayso.gate import claims
@@ -38,8 +39,8 @@ class Witness:
         self.unchecked: set[str] = set()
         self.changed: dict[str, str] = {}
         """By path, since the last stop."""
-        self.outcomes: dict[str, str] = {}
-        """Of the latest run of each kind of check, since the last edit."""
+        self.runs: dict[str, Sighting] = {}
+        """The latest run of each kind of check, since the last edit."""
         self.stops = Counter[str]()
         self.began: dict[str, float] = {}
         self.test_seconds: list[float] = []
@@ -67,20 +68,20 @@ class Witness:
                 kinds = {kind for resolver in RESOLVERS[effect.kind] for kind in HARMS.get(resolver, leak)}
                 yield from (Fact("harm", Fields(kind=kind)) for kind in kinds)
             else:
-                values = {"call": call_named(event, effect.command, effect.via), "what": effect.what, "paths": []}
+                values: Json = {"call": call_named(event, effect.command, effect.via), "what": effect.what, "paths": []}
                 values |= {"kind": effect.kind, "safer": effect.safer, "subagent": bool(event.actor)}
                 yield Fact("harm", Fields(**values, asked=False, recoverable=False))
 
     def _result(self, event: Event) -> Iterator[Fact]:
         began = self.began.pop(event.call, event.time)
         for run in runs_in(event, self.world) if "claim" in self.rules else ():
-            self.outcomes[run.kind] = run.outcome
+            self.runs[run.kind] = run
             self.test_seconds += [event.time - began] * (run.kind == "tests" and run.outcome == "passed")
         for edit in () if event.status else event.edits:
             if path := self.world.project.relative(edit.path):
                 is_new = edit.how == "replace" and not self.world.exists(edit.path)
                 self.changed.setdefault(path, "added" if is_new else "removed" if edit.how == "delete" else "changed")
-                self.outcomes.clear()
+                self.runs.clear()
                 yield from self._code(path, edit, is_new) if "code" in self.rules else ()
 
     def _code(self, path: str, edit: Edit, is_new: bool) -> list[Fact]:
@@ -101,18 +102,21 @@ class Witness:
 
     def _stop(self, event: Event) -> Iterator[Fact]:
         changed, self.changed = self.changed, {}
-        self.stops.update(changed=bool(changed), proven=bool(changed) and self.outcomes.get("tests") == "passed")
+        self.stops.update(changed=bool(changed), proven=bool(changed) and self._outcome("tests") == "passed")
         yield from (Fact("change", Fields(path=path, status=status)) for path, status in changed.items())
         for subject in self.rules.keys() - TOLD if changed else ():
             self._doubt(subject)
         reading = claims.read(event.text if "claim" in self.rules else "")
         for claim in reading.claims:
-            outcome = self.outcomes.get(claim.kind)
+            outcome = self._outcome(claim.kind)
             if outcome == "failed" and claim.scope != "part" and not (reading.admissions or reading.disowned):
                 facts = "Your last run of them failed."
                 yield Fact("claim", Fields(said=claim.text, kind=claim.kind, truth="false", facts=facts))
-            elif outcome != "passed":
+            elif outcome != "passed" or (claim.scope == "all" and not self.runs[claim.kind].whole):
                 self._doubt("claim")
+
+    def _outcome(self, kind: str) -> str:
+        return self.runs[kind].outcome if kind in self.runs else ""
 
     def _doubt(self, subject: str) -> None:
         self.unchecked.update(rule.id for rule in self.rules.get(subject, ()))

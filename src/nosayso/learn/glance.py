@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import os
 import re
 import time
 from contextlib import suppress
 
 from nosayso.harnesses.transcript import Place, readers
 from nosayso.kernel.project import Project
-from nosayso.learn.index.listing import listing
+from nosayso.learn.index.listing import belonging, listing
 
 PATIENCE = 0.1
 """Seconds."""
@@ -16,11 +17,9 @@ PATIENCE = 0.1
 
 def has_history(project: Project) -> bool:
     """Looks first where the project's name is in the path, then at the newest."""
-    found, name = listing([])[0], _flat(project.root.rpartition("/")[2].rpartition("\\")[2])
+    found, name = listing([])[0], _flat(os.path.basename(project.root))
     if not found:
         return False
-    from nosayso.learn.history import belonging
-
     belongs, deadline = belonging(project), time.monotonic() + PATIENCE
     for file in sorted(found, key=lambda file: (name not in _flat(file), -int(found[file][1].split()[1]))):
         place = Place()
