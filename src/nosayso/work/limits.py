@@ -21,6 +21,8 @@ LIFTED = ("needs-consent", "out-of-scope")
 """The rules that a person's yes lifts, for that file, until the session ends."""
 POLICY = ".nosayso/"
 """Stands for all of nosayso's own files, among those consented to."""
+MEMORY = ".nosayso/memory/"
+"""A lesson may be written down in any task."""
 
 
 class Breach(Record):
@@ -58,7 +60,7 @@ class Limits(Record):
         if _is_in(path, self.immutable):
             return Breach("immutable", "it is immutable")
         for role in self.roles:
-            if role["scope"] and not _is_in(path, role["globs"]):
+            if role["scope"] and not (_is_in(path, role["globs"]) or path.startswith(MEMORY)):
                 return Breach("scope", f"it is outside this task's scope ({', '.join(role['scope'])})")
         return Breach("consent", "it needs the user's consent") if _is_in(path, self.consent) else None
 
