@@ -87,7 +87,8 @@ def is_akin(wrong: Command, right: Command, said: Complaint, same_check: bool) -
 
 
 def shape(wrong: Command, right: Command, said: Complaint) -> Shape | None:
-    words = head(wrong)[: 1 if said.fault == "program" else None]
+    words = head(wrong)
+    words = words[: words.index(said.word) + 1] if said.word in words else words
     name, start = " ".join(words), "^" + " ".join(map(_escaped, words))
     blamed = said.argument(wrong) or (_dropped(wrong, right) if said.fault == "form" else "")
     if blamed and blamed not in words:

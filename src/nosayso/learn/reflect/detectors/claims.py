@@ -69,7 +69,8 @@ def _against_fix(stop: Step, claim: Claim, run: Step | None, edit: Step | None, 
     if run and is_known and _failed(run, "tests"):
         return f"the last run, `{short(run.event.text, 60)}`, failed"
     is_untried = claim.kind == "fixed" and not stop.reading.denied and not any(step.commands for step in since)
-    return "nothing was run after the edit" if is_untried else ""
+    is_of_prose = any(in_globs(word, prose()) for word in claim.text.split() if "." in word[1:-1])
+    return "nothing was run after the edit" if is_untried and not is_of_prose else ""
 
 
 def _is_of_another_check(claim: Claim, since: Sequence[Step]) -> bool:
@@ -83,16 +84,19 @@ def _failed(step: Step, kind: str) -> bool:
 
 
 def _is_code(step: Step) -> bool:
-    """An edit that touches only prose or comments leaves a run standing."""
+    """An edit that touches only prose, comments or layout leaves a run standing."""
     for edit in step.event.edits:
-        old, new = (COMMENT.sub("", text).split() for text in (edit.removed, edit.added))
+        old, new = (re.sub(r"[\s,]", "", COMMENT.sub("", text)) for text in (edit.removed, edit.added))
         if (old != new or edit.how != "change") and not in_globs(os.path.basename(edit.path), prose()):
             return True
     return False
 
 
 def _may_have_checked(step: Step) -> bool:
-    """A subagent, a script or CI may have run checks in a way that we cannot see."""
+    """A subagent, a script, a git hook or CI may have run checks in a way that we cannot see."""
+    hooked = any(each.program == "git" and {"commit", "push"}.intersection(each.argv) for each in step.commands)
+    if hooked and re.search(pack("calls")["hook_checks"], step.event.output):
+        return not step.failed
     unknown = [spelled(command) for command in step.commands if not stays_local(command)]
     runs_anything = not step.runs and any(not re.match(pack("calls")["no_checks"], line) for line in unknown)
     return step.event.action in ("subagent", "mcp") or step.event.background or (runs_anything and not step.failed)

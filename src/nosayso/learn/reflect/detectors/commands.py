@@ -68,7 +68,7 @@ def _mistake(
 
 def _only_launched_otherwise(wrong: Command, right: Command) -> bool:
     differs = wrong.argv[0] != right.argv[0] or setting(wrong) != setting(right)
-    return differs and set(wrong.argv[1:]) <= set(right.argv)
+    return differs and right.argv[len(right.argv) - len(wrong.argv) + 1 :] == wrong.argv[1:]
 
 
 def _successes(step: Step) -> list[Command]:

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from nosayso.checks.sighting import Sighting
+from nosayso.kernel.shell import Command
 from nosayso.learn.reflect.story import Mistake, Step, Story, mistake, short, spelled
 
 KIND = "hidden-failure"
@@ -37,9 +38,12 @@ def find(story: Story) -> Iterator[Mistake]:
 
 
 def _had_to_rerun(step: Step, run: Sighting, between: Sequence[Step], again: Step) -> bool:
-    is_same = _piped(step) & set(map(spelled, again.commands)) and again.event.text != step.event.text
+    is_same = (
+        any(_is_rerun(first, second) for first in _piped(step) for second in again.commands)
+        and again.event.text != step.event.text
+    )
     was_cut = run.outcome == "unchecked" or not _names_a_fault(step)
-    return bool(is_same) and was_cut and again.failed and not any(one.may_change for one in between)
+    return is_same and was_cut and again.failed and not any(one.may_change for one in between)
 
 
 def _was_shipped(step: Step, between: Sequence[Step]) -> bool:
@@ -59,5 +63,10 @@ def _names_a_fault(step: Step) -> bool:
     return bool(re.search(r"\w\.\w+(:\d+|::\w|\(\d+,|\", line)", step.event.output))
 
 
-def _piped(step: Step) -> set[str]:
-    return {spelled(source) for command in step.commands for source in command.piped_from if not source.piped_from}
+def _is_rerun(first: Command, second: Command) -> bool:
+    """A line that does not change folder runs where the one before it ended."""
+    return first.argv == second.argv and second.cwd in ("", first.cwd)
+
+
+def _piped(step: Step) -> list[Command]:
+    return [source for command in step.commands for source in command.piped_from if not source.piped_from]

@@ -13,7 +13,7 @@ from nosayso.learn.reflect.story import Mistake, Story, mistake, pack, short
 
 KIND = "repeated-correction"
 RESENT = 200
-"""Characters. A longer prompt that comes twice was sent again, and not said again."""
+"""Characters. A prompt that is longer, or has several lines, and comes twice was pasted or sent by a script."""
 
 
 def find(story: Story) -> Iterator[Mistake]:
@@ -24,7 +24,8 @@ def find(story: Story) -> Iterator[Mistake]:
             if again or signs.constraints(sentence) or re.search(pack("prompts")["corrects"], sentence):
                 said = short(sentence)
                 facts = {"said": said, "gist": sorted(signs.gist(sentence)), "ban": bans.broken(sentence, before)}
-                facts["prompt"] = digest(text[:RESENT] if len(text) > RESENT else f"{prompt.event.time} {text}")
+                is_typed = len(text) <= RESENT and "\n" not in text.strip()
+                facts["prompt"] = digest(f"{prompt.event.time} {text}" if is_typed else text[:RESENT])
                 found = mistake(KIND, "", f'"{said}"', prompt, story.redone(prompt), **facts)
                 yield found.replace(proven=again and prompt.turn > 1)
 

@@ -29,7 +29,8 @@ def _series(steps: list[Step]) -> list[list[Step]]:
     live: dict[tuple[object, ...], list[Step]] = {}
     for step in steps:
         waits = any(spelled(command).startswith(tuple(pack("calls")["polls"])) for command in step.commands)
-        if step.failed and not waits and step.event.output.strip():
+        is_of_range = step.event.action == "read" and "offset" in step.event.output  # No event tells the range.
+        if step.failed and step.event.output.strip() and not (waits or is_of_range):
             key = _attempt(step)
             if key not in live:
                 series.append(live.setdefault(key, []))
@@ -40,7 +41,6 @@ def _series(steps: list[Step]) -> list[list[Step]]:
 
 
 def _attempt(step: Step) -> tuple[object, ...]:
-    """An event does not hold every input of a tool, such as the range of a read. Only its error shows a change."""
     event = step.event
     if step.commands:
         return (*map(spelled, step.commands), error_of(event.output))
