@@ -7,29 +7,27 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import contextmanager
 
-from nosayso.audit.fault import Fault, Gap
+from nosayso.audit.fault import Found
 from nosayso.audit.subject import Subject
 from nosayso.audit.tools import Job, Row
 from nosayso.kernel import state
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.tree import REPOSITORY
 
-Answers = dict[Job, list[Fault | Gap]]
 
-
-def start(jobs: Sequence[Job], subject: Subject) -> Callable[[], Answers]:
+def start(jobs: Sequence[Job], subject: Subject, dimensions: Sequence[str]) -> Callable[[], dict[Job, Found]]:
     """Gives back the way to wait for them."""
     known = {job: job.recall(subject) for job in jobs}
     unknown = [job for job, rows in known.items() if rows is None]
     asked = {} if subject.is_commit else {job: _begin(job, subject, subject.project.root) for job in unknown}
 
-    def answer(job: Job) -> list[Fault | Gap]:
+    def answer(job: Job) -> Found:
         try:
-            return list(job.faults(asked[job].result() if job in asked else known[job] or [], subject))
+            return Found.of(job.faults(asked[job].result() if job in asked else known[job] or [], subject), dimensions)
         except (Problem, OSError) as error:
-            return [job.gap(str(error))]
+            return Found([], [job.gap(str(error))])
 
-    def wait() -> Answers:
+    def wait() -> dict[Job, Found]:
         if not (subject.is_commit and unknown):
             return {job: answer(job) for job in jobs}
         try:
@@ -37,9 +35,8 @@ def start(jobs: Sequence[Job], subject: Subject) -> Callable[[], Answers]:
                 asked.update({job: _begin(job, subject, root) for job in unknown})
                 return {job: answer(job) for job in jobs}
         except (Problem, OSError) as error:
-            return {
-                job: [job.gap(f"No copy could be made: {error}")] if job in unknown else answer(job) for job in jobs
-            }
+            failed = {job: Found([], [job.gap(f"No copy could be made: {error}")]) for job in unknown}
+            return {job: failed.get(job) or answer(job) for job in jobs}
 
     return wait
 

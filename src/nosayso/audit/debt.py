@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from nosayso.audit.fault import Fault
-from nosayso.audit.ratchet import Identity
+from nosayso.audit.ratchet import Identity, identity, pair
 from nosayso.audit.subject import Subject
 from nosayso.kernel import packs, state
 from nosayso.kernel.errors import Problem
@@ -78,6 +78,30 @@ def load(subject: Subject) -> list[Entry]:
     return _entries(file, packs.parse(file), (state.read(file) or b"").decode("utf-8-sig"))
 
 
+def settle(
+    found: Sequence[Fault], entries: Sequence[Entry], earlier: Sequence[Entry], subject: Subject
+) -> tuple[list[Fault], list[Entry]]:
+    """The faults with their standing, and the entries that stand for none.
+
+    An entry that the base had goes to a fault that the base had, or else a copy of that fault could take it.
+    """
+    faults, spare = list(found), list(entries)
+    rules, known = {entry.rule for entry in entries}, {entry.id for entry in earlier}
+    waiting = {
+        at: identity(fault, subject)._replace(around="") for at, fault in enumerate(found) if fault.rule in rules
+    }
+    for is_old, of_base in ((True, True), (False, False), (True, False)):
+        places = [at for at in waiting if (found[at].standing != "new") == is_old]
+        offered = [entry for entry in spare if entry.id in known or not of_base]
+        pairs = pair([waiting[at] for at in places], [entry.identity for entry in offered])
+        for at in (places[place] for place in pairs):
+            faults[at] = found[at]._replace(standing="worse" if found[at].standing == "worse" else "accepted")
+            del waiting[at]
+        used = {offered[at] for at in pairs.values()}
+        spare = [entry for entry in spare if entry not in used]
+    return faults, spare
+
+
 def faults(entries: Sequence[Entry], stale: Sequence[Entry], earlier: Sequence[Entry] | None) -> Iterator[Fault]:
     """`earlier` is the list of the base, if there is one."""
     before, today, unneeded = Counter((one.id, one.expires) for one in earlier or ()), date.today(), set(stale)
@@ -87,13 +111,13 @@ def faults(entries: Sequence[Entry], stale: Sequence[Entry], earlier: Sequence[E
         is_sooner = entry.expires < latest.get(entry.id, date.min)
         if entry in unneeded:
             message = f"{entry.title} is mended. `nosayso repair --audit` drops its entry."
-            yield Fault("debt-stale", message, FILE, entry.line, action="note")
+            yield Fault("debt-stale", message, FILE, entry.line, dimension="debt", action="note")
         elif entry.expires < today:
             message = f"{entry.title} was accepted until {entry.expires} ({entry.owner}: {entry.reason}). Mend it."
-            yield Fault("debt-expired", message, FILE, entry.line)
+            yield Fault("debt-expired", message, FILE, entry.line, dimension="debt")
         elif earlier is not None and before[entry.id, entry.expires] < 0 and not is_sooner:
             message = f"{entry.title} is newly accepted until {entry.expires} ({entry.owner}: {entry.reason})."
-            yield Fault("debt-grew", message, FILE, entry.line, action="warn")
+            yield Fault("debt-grew", message, FILE, entry.line, dimension="debt", action="warn")
 
 
 def rewrite(project: Project, dropped: Sequence[Entry], added: Sequence[Entry]) -> None:
@@ -132,8 +156,8 @@ def _entry(file: str, row: Mapping[str, object], line: int) -> Entry:
         expires = date.fromisoformat(values["expires"])
     except ValueError:
         table.fail("expires", "`expires` must be a date, such as 2030-01-31")
-    plain = {"id": values["id"].lower(), "path": values["path"].replace("\\", "/").removeprefix("./")}
-    return Entry(**values | plain | {"expires": expires}, line=line)
+    path = values["path"].replace("\\", "/").removeprefix("./")
+    return Entry(**values, line=line)._replace(id=values["id"].lower(), path=path, expires=expires)
 
 
 def _lines(text: str) -> list[int]:

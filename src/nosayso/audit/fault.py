@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection, Iterable
 from typing import Literal, NamedTuple
 
 Standing = Literal["new", "worse", "old", "accepted"]
@@ -43,3 +44,18 @@ class Gap(NamedTuple):
     reason: str
     """With what to do about it."""
     dimensions: tuple[str, ...]
+
+
+class Found(NamedTuple):
+    faults: list[Fault]
+    gaps: list[Gap]
+
+    @classmethod
+    def of(cls, both: Iterable[Fault | Gap], dimensions: Collection[str]) -> Found:
+        both = list(both)
+        faults = [one for one in both if isinstance(one, Fault) and one.dimension in dimensions]
+        return cls(faults, [one for one in both if isinstance(one, Gap)])
+
+    @classmethod
+    def joined(cls, parts: Collection[Found]) -> Found:
+        return cls([one for part in parts for one in part.faults], [one for part in parts for one in part.gaps])

@@ -5,6 +5,7 @@ from __future__ import annotations
 import difflib
 import os
 from collections.abc import Iterator, Sequence
+from io import BytesIO
 from pathlib import Path
 
 from nosayso import inbox
@@ -26,8 +27,8 @@ class Fix(Record):
 
     @property
     def patch(self) -> bytes:
-        name, sides = os.fsencode(self.path), (side.splitlines(keepends=True) for side in (self.before, self.after))
-        lines = difflib.diff_bytes(difflib.unified_diff, *sides, b"a/" + name, b"b/" + name)
+        name, old, new = os.fsencode(self.path), BytesIO(self.before).readlines(), BytesIO(self.after).readlines()
+        lines = difflib.diff_bytes(difflib.unified_diff, old, new, b"a/" + name, b"b/" + name)
         return b"".join(line if line.endswith(b"\n") else line + b"\n\\ No newline at end of file\n" for line in lines)
 
 

@@ -21,7 +21,7 @@ class Identity(NamedTuple):
     kind: str
     """A digest of the rule and of what the fault is about."""
     code: str
-    """A digest of the words of its line. Empty for a fault of a whole file."""
+    """A digest of the words of its line. For a fault of a whole file, that is the first."""
     path: str
     symbol: str
     around: str = ""
@@ -41,10 +41,8 @@ _LIKENESSES: tuple[Callable[[Identity], Hashable], ...] = (
 
 
 def identity(fault: Fault, subject: Subject) -> Identity:
-    lines = subject.lines(fault.path) if fault.line else []
-    above, line, below = (
-        _words(lines[at - 1]) if 0 < at <= len(lines) else "" for at in range(fault.line - 1, fault.line + 2)
-    )
+    lines, number = subject.lines(fault.path), fault.line or 1
+    above, line, below = (_words(lines[at]) if 0 <= at < len(lines) else "" for at in range(number - 2, number + 1))
     kind, symbol = digest(f"{fault.rule} {fault.about}")[:8], subject.symbol_at(fault.path, fault.line)
     return Identity(kind, line and digest(line)[:8], fault.path, symbol, f"{above} {below}")
 
@@ -69,7 +67,7 @@ def against(faults: Sequence[Fault], now: Subject, earlier: Sequence[Fault], bas
     gone = [fault for fault in earlier if fault not in unmoved]
     judged, open_ = [], []
     for fault in faults:
-        if unmoved[fault]:
+        if unmoved[fault] or fault.standing == "old":
             unmoved[fault] -= 1
             judged.append(fault._replace(standing="old"))
         else:
@@ -96,19 +94,19 @@ def renames(base: Subject, now: Subject) -> Mapping[str, str]:
     """Git finds none for a file that is not yet added."""
     lost, gained = sorted(base.ids.keys() - now.ids.keys()), sorted(now.ids.keys() - base.ids.keys())
     by_content = {now.ids[path]: path for path in gained}
-    by_name = {(now.ids[path], path.rpartition("/")[2]): path for path in gained}
-    same = ((p, by_name.get((base.ids[p], p.rpartition("/")[2])) or by_content.get(base.ids[p])) for p in lost)
-    found = {old: new for old, new in same if new}
+    found = {path: by_content[base.ids[path]] for path in lost if base.ids[path] in by_content}
+    edited = [path for path in lost if path not in found]
     holders: defaultdict[str, list[str]] = defaultdict(list)
-    for path in sorted(set(gained) - set(found.values())) if len(found) < len(lost) else ():
+    for path in sorted(set(gained) - set(found.values())) if edited else ():
         for line in set(map(_words, now.lines(path))):
             holders[line].append(path)
-    for path in (path for path in lost if holders and path not in found):
-        lines = {line for line in map(_words, base.lines(path)) if line and len(holders.get(line, ())) <= COMMON}
-        for heir, count in Counter(heir for line in lines for heir in holders.get(line, ())).most_common(1):
-            if count >= ALIKE * len(lines):
-                found[path] = heir
-    return found
+    return found | {path: heir for path in edited if holders and (heir := _heir(base.lines(path), holders))}
+
+
+def _heir(lines: Sequence[str], holders: Mapping[str, Sequence[str]]) -> str:
+    telling = {line for line in map(_words, lines) if line and len(holders.get(line, ())) <= COMMON}
+    shares = Counter(heir for line in telling for heir in holders.get(line, ()))
+    return next((heir for heir, count in shares.most_common(1) if count >= ALIKE * len(telling)), "")
 
 
 def _words(line: str) -> str:

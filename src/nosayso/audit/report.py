@@ -79,17 +79,15 @@ class Report(Record):
     def receipt(self) -> str:
         new, old, accepted = (sum(tally[key] for tally in self.tallies.values()) for key in ("new", "old", "accepted"))
         stops = sum(lead.blocks for lead, *_ in self.groups)
-        counts = [stops and plural(stops, "finding"), new - stops and plural(new - stops, "warning")]
-        news = " and ".join(str(count) for count in counts if count)
+        news = " and ".join(plural(*pair) for pair in ((stops, "finding"), (new - stops, "warning")) if pair[0])
+        others = {"old": old, "accepted": accepted, "unchecked": len({gap.name for gap in self.gaps})}
         parts = [
             f"{news or 'nothing'} new since {self.base}" if self.base else news or "nothing found",
-            old and f"{old:,} old",
-            accepted and f"{accepted:,} accepted",
-            self.gaps and f"{len(self.gaps)} unchecked",
+            *(f"{count:,} {word}" for word, count in others.items() if count),
             plural(len(self.subject.files), "file"),
             f"{self.seconds:.1f} s",
         ]
-        return f"nosayso {MARKS[self.outcome]} " + " · ".join(str(part) for part in parts if part)
+        return f"nosayso {MARKS[self.outcome]} {' · '.join(parts)}"
 
     @property
     def _is_strict(self) -> bool:

@@ -8,7 +8,7 @@ from fnmatch import fnmatchcase
 from functools import cache
 
 from nosayso.audit import bench, debt, dimensions, ratchet, tools, totals
-from nosayso.audit.fault import Fault, Gap
+from nosayso.audit.fault import Fault, Found, Gap
 from nosayso.audit.report import Report
 from nosayso.audit.subject import Subject, pack
 from nosayso.audit.tools import Job
@@ -34,110 +34,89 @@ class Request(Record):
 
 
 def audit(project: Project, policy: Policy, request: Request) -> Report:
-    began, workspace, settings = time.monotonic(), Workspace(project), policy.settings["audit"]
-    tree = Tree(commit_of(workspace.git, request.revision), {}) if request.revision else workspace.capture(keep=False)
-    now = Subject(workspace, policy, tree, bool(request.revision), request.online)
-    commit = fork_point(workspace.git, request.base, tree.head) if request.base else ""
-    base = now if commit else None
-    if commit and (commit != tree.head or tree.files):
-        base = Subject(workspace, policy, Tree(commit, {}), True, request.online)
-    names = dimensions.chosen(request.only, now)
-    of_tree = [name for name in names if not pack()["dimensions"][name].get("live")]
-    faults, gaps, jobs = _of_tree(now, base, of_tree, request.run)
-    since = int(workspace.git.text("log", "-1", "--format=%ct", commit) or 0) if commit else 0
-    live = {name: dimensions.live(name, now, since) for name in names if name not in (*of_tree, "debt")}
-    faults += [fault for found in live.values() for fault in found or ()]
-    entries = debt.load(now)
-    faults, used = _accepted(faults, entries, now)
-    is_whole = not request.only and not any(name in settings["off"] for name in pack()["dimensions"])
-    stale = [entry for entry in entries if entry not in used and _was_sought(entry, is_whole, jobs, gaps)]
-    if "debt" in names:
-        earlier = base and debt.load(base)
-        faults += [fault._replace(dimension="debt") for fault in debt.faults(entries, stale, earlier)]
-    idle = [name for name, found in live.items() if found is None] + ["debt"] * (not entries)
+    began, (now, base) = time.monotonic(), _subjects(Workspace(project), policy, request)
+    names, entries = dimensions.chosen(request.only, now), debt.load(now)
+    jobs, gaps = tools.plan(now, names, request.run)
+    found = _of_files(now, base, names, jobs)
+    live, idle = dimensions.of_machine(names, now, base)
+    gaps, earlier = [*gaps, *found.gaps], debt.load(base) if base else None
+    faults, spare = debt.settle([*found.faults, *live], entries, earlier or (), now)
+    is_whole = not request.only and set(now.settings["off"]).isdisjoint(pack()["dimensions"])
+    stale = [entry for entry in spare if is_whole and _was_sought(entry, now, jobs, gaps)]
+    faults += debt.faults(entries, stale, earlier) if "debt" in names else ()
     report = Report(
         subject=now,
-        base=request.base if commit else "",
+        base=request.base if base else "",
         dimensions=names,
-        idle=idle,
-        faults=sorted(_tuned(_within(faults, request.within), now), key=lambda fault: (fault.path, fault.line)),
+        idle=idle if entries else [*idle, "debt"],
+        faults=sorted(_wanted(faults, now, request.within), key=lambda fault: (fault.path, fault.line)),
         gaps=list(dict.fromkeys(gaps)),
         jobs=jobs,
         stale=stale,
         seconds=time.monotonic() - began,
     )
-    if not (request.only or request.within or request.revision):
+    if not any((request.only, request.within, request.revision)):
         totals.note(report)
     return report
 
 
-def _of_tree(
-    now: Subject, base: Subject | None, names: Sequence[str], run: bool
-) -> tuple[list[Fault], list[Gap], list[Job]]:
-    planned = list(tools.plan(now, names, run))
-    jobs = [job for job in planned if isinstance(job, Job)]
-    wait = bench.start(jobs, now)
-    faults, gaps = _parted([*planned, *dimensions.find(names, now)], names)
-    earlier = _parted(dimensions.find(names, base), names)[0] if base and base is not now else []
-    answers = {job: _parted(found, names) for job, found in wait().items()}
-    faults += [fault for found, _ in answers.values() for fault in found]
-    gaps += [gap for _, found in answers.values() for gap in found]
+def _subjects(workspace: Workspace, policy: Policy, request: Request) -> tuple[Subject, Subject | None]:
+    """Where nothing has changed, the two are one."""
+    tree = Tree(commit_of(workspace.git, request.revision), {}) if request.revision else workspace.capture(keep=False)
+    commit = request.base and fork_point(workspace.git, request.base, tree.head)
+    now = Subject(workspace, policy, tree, bool(request.revision), request.online)
+    if not commit or (commit == tree.head and not tree.files):
+        return now, now if commit else None
+    return now, Subject(workspace, policy, Tree(commit, {}), True, request.online)
+
+
+def _of_files(now: Subject, base: Subject | None, names: Sequence[str], jobs: Sequence[Job]) -> Found:
+    """Our own work is done while the tools run."""
+    wait = bench.start(jobs, now, names)
+    own = dimensions.of_files(names, now)
+    earlier = dimensions.of_files(names, base).faults if base and base is not now else []
+    answers = wait()
     if base is None or base is now:
-        return [fault._replace(standing="old" if base else "new") for fault in faults], gaps, jobs
-    needed = [job for job, (found, _) in answers.items() if found and (not job.marker or job.marker in base.files)]
-    for job, found in bench.start(needed, base)().items():
-        theirs, missed = _parted(found, names)
-        earlier += theirs
-        if missed and not answers[job][1]:  # Whether its findings are new is not known, so none of them may block.
-            gaps.append(job.gap(f"It could not tell new from old. At the base: {missed[0].reason}"))
-            doubtful = {fault for fault in answers[job][0] if base.ids.get(fault.path) != now.ids[fault.path]}
-            earlier += [fault for fault in answers[job][0] if fault not in doubtful]
-            faults = [fault._replace(action="warn") if fault in doubtful else fault for fault in faults]
-    return ratchet.against(faults, now, earlier, base), gaps, jobs
+        faults, gaps = Found.joined([own, *answers.values()])
+        return Found([fault._replace(standing="old" if base else "new") for fault in faults], gaps)
+    needed = [job for job, found in answers.items() if found.faults and (not job.marker or job.marker in base.files)]
+    for job, then in bench.start(needed, base, names)().items():
+        earlier += then.faults
+        if then.gaps and not answers[job].gaps:
+            gap = job.gap(f"It could not tell new from old. At the base: {then.gaps[0].reason}")
+            answers[job] = Found([_doubtful(fault, now, base) for fault in answers[job].faults], [gap])
+    faults, gaps = Found.joined([own, *answers.values()])
+    return Found(ratchet.against(faults, now, earlier, base), gaps)
 
 
-def _parted(found: Iterable[object], names: Sequence[str]) -> tuple[list[Fault], list[Gap]]:
-    found = list(found)
-    faults = [one for one in found if isinstance(one, Fault) and one.dimension in names]
-    return faults, [one for one in found if isinstance(one, Gap)]
+def _doubtful(fault: Fault, now: Subject, base: Subject) -> Fault:
+    is_changed = base.ids.get(fault.path) != now.ids[fault.path]
+    return fault._replace(action="warn") if is_changed else fault._replace(standing="old")
 
 
-def _accepted(faults: list[Fault], entries: Sequence[debt.Entry], now: Subject) -> tuple[list[Fault], set[debt.Entry]]:
-    """The faults with their standing, and the entries that still stand for one."""
-    rules = {entry.rule for entry in entries}
-    places = sorted((at for at, fault in enumerate(faults) if fault.rule in rules), key=lambda at: faults[at].standing)
-    known = [ratchet.identity(faults[at], now)._replace(around="") for at in places]
-    pairs = ratchet.pair(known, [entry.identity for entry in entries])
-    accepted = {places[at] for at in pairs}
-    judged = [fault._replace(standing="accepted") if at in accepted else fault for at, fault in enumerate(faults)]
-    return judged, {entries[at] for at in pairs.values()}
-
-
-def _was_sought(entry: debt.Entry, is_whole: bool, jobs: Sequence[Job], gaps: Sequence[Gap]) -> bool:
+def _was_sought(entry: debt.Entry, now: Subject, jobs: Sequence[Job], gaps: Sequence[Gap]) -> bool:
     """An entry is not stale merely because nothing looked for its fault."""
-    tool, slash, _ = entry.rule.partition("/")
-    missed = {gap.name.partition(" in ")[0] for gap in gaps}
-    return is_whole and tool not in missed and (not slash or any(job.name == tool for job in jobs))
+    tool, is_of_tool, _ = entry.rule.partition("/")
+    is_missed = any(gap.name.split()[0] == tool for gap in gaps) or entry.path in now.survey.skipped
+    return not is_missed and (not is_of_tool or any(job.name == tool for job in jobs))
 
 
-def _within(faults: Iterable[Fault], paths: Sequence[str]) -> Iterator[Fault]:
-    folders = tuple(f"{path}/".lstrip("/") for path in paths or [""])
-    return (fault for fault in faults if f"{fault.path}/".startswith(folders))
-
-
-def _tuned(faults: Iterable[Fault], now: Subject) -> Iterator[Fault]:
-    """`off`, `warn` and `stop` name rules, dimensions or tools, with `*` as in a shell. The mildest wins."""
+def _wanted(faults: Iterable[Fault], now: Subject, within: Sequence[str]) -> Iterator[Fault]:
+    """As the settings have them. Of `off`, `warn` and `stop`, the first that names a fault holds."""
     excluded = compile_globs(now.patterns("exclude"))
+    folders = tuple(f"{path}/".lstrip("/") for path in within or [""])
+
+    listed = [(key, str(item).strip().lower()) for key in ("off", "warn", "stop") for item in now.settings[key]]
+    patterns = [(key, *item.partition(" in ")[::2]) for key, item in listed]
 
     @cache
-    def setting(*names: str) -> str:
-        lists = (
-            (key, str(pattern).strip().lower()) for key in ("off", "warn", "stop") for pattern in now.settings[key]
-        )
-        return next((key for key, pattern in lists if any(fnmatchcase(name.lower(), pattern) for name in names)), "")
+    def settings(*names: str) -> list[tuple[str, str]]:
+        named = (one for one in patterns if any(fnmatchcase(name.lower(), one[1]) for name in names))
+        return [(key, place or "*") for key, _, place in named]
 
     for fault in faults:
-        key = setting(fault.rule, fault.dimension, fault.tool)
-        if key != "off" and not (excluded and in_globs(fault.path, excluded)):
-            is_set = key and fault.action != "note"
-            yield fault._replace(action="warn" if key == "warn" else "stop") if is_set else fault
+        places = settings(fault.rule, fault.dimension, fault.tool)
+        key = next((key for key, place in places if fnmatchcase(fault.path.lower(), place)), "")
+        if key == "off" or in_globs(fault.path, excluded) or not f"{fault.path}/".startswith(folders):
+            continue
+        yield fault._replace(action="warn" if key == "warn" else "stop") if key and fault.action != "note" else fault

@@ -101,7 +101,7 @@ class Job(Record):
         with tempfile.TemporaryDirectory(prefix="nosayso-") as scratch:
             report, listed = Path(scratch, "report"), Path(scratch, "pins.txt")
             if "{pins}" in line:  # pip-audit takes one version of each package.
-                versions = dict(reversed(pins(subject.text(self.marker), subject.settings["index"])))
+                versions = dict(reversed(pins(self.marker, subject.text(self.marker), subject.settings["index"])))
                 listed.write_text("".join(f"{name}=={version}\n" for name, version in versions.items()), "utf-8")
             values = {"cache": _usable(builds) or scratch, "pins": listed, "file": posixpath.basename(self.marker)}
             values |= {"select": ",".join(tool.get("select", ())), "rules": ",".join(sorted(rules))}
@@ -126,12 +126,7 @@ class Job(Record):
             yield self.gap(f"It passed over {len(skipped)} of its inputs: {one_line(skipped[0], 120)}")
         for row in {to_json(row): row for row in rows if row.get("when", True)}.values():
             rule, path, dimension = row["rule"], row["path"], dimension_of(row["rule"])
-            file = subject.files.get(path)
-            if not (dimension and file) or (file.skipped and path != self.marker):
-                continue
-            if file.role in ("fixture", *pack()["dimensions"][dimension].get("spares", ())):
-                continue
-            if "ignore" in tool and re.search(tool["ignore"], f"{rule} {path} {row['message']}"):
+            if not (dimension and self._counts(row, dimension, subject)):
                 continue
             near, fixable = row.get("near", ""), row.get("fixable", "fix" in tool)
             yield Fault(
@@ -141,9 +136,18 @@ class Job(Record):
                 subject.line_with(path, near) if near else int(row.get("line") or 0),
                 near or _INCIDENTAL.sub("", row["message"]),
                 dimension=dimension,
+                action="warn" if re.fullmatch(tool.get("warns", ""), rule) else "stop",
                 tool=self.name,
                 fixable=fixable == tool["safe"] if "safe" in tool else bool(fixable),
             )
+
+    def _counts(self, row: Row, dimension: str, subject: Subject) -> bool:
+        """A tool also sees what git ignores, and what is vendored or generated."""
+        file = subject.files.get(row["path"])
+        if not file or (file.skipped and file.path != self.marker):
+            return False
+        is_ignored = re.search(self.tool.get("ignore", "(?!)"), f"{row['rule']} {file.path} {row['message']}")
+        return not is_ignored and file.role not in ("fixture", *pack()["dimensions"][dimension].get("spares", ()))
 
     def _key(self, subject: Subject) -> str:
         reads = re.compile(self.tool.get("reads") or self.tool["needs"]).search
@@ -163,39 +167,49 @@ class Job(Record):
         return {}
 
 
-def plan(subject: Subject, dimensions: Collection[str], run: bool) -> Iterator[Job | Gap]:
+def plan(subject: Subject, dimensions: Collection[str], run: bool) -> tuple[list[Job], list[Gap]]:
     """A tool that `covers` nothing is a bonus, and is not missed."""
+    jobs, gaps = [], []
     for name, tool in table().items():
         if name in subject.settings["off"] or set(tool["rules"]).isdisjoint(dimensions):
             continue
         covered = tuple(dimension for dimension in tool.get("covers", ()) if dimension in dimensions)
         for marker in markers(tool, subject):
-            word = tool["run"].split()[0]
-            program = shutil.which(word, path=_search_path(Site(subject.project.root, posixpath.dirname(marker)), run))
-            if tool.get("online") and not subject.online:
-                reason = OFFLINE
-            elif tool.get("runs_code") and not run:
-                reason = "It would run the project's code. Pass --run."
-            elif not program:
-                reason = f"It is not installed. {tool['install']}"
-            else:
-                yield Job(name, marker, os.path.abspath(program))
-                continue
-            yield from [Gap(name, reason, covered)] if covered else ()
+            site = Site(subject.project.root, posixpath.dirname(marker))
+            program = shutil.which(tool["run"].split()[0], path=_search_path(site, run)) or ""
+            if not (reason := _obstacle(tool, program, run, subject.online)):
+                jobs.append(Job(name, marker, os.path.abspath(program)))
+            elif covered:
+                gaps.append(Gap(name, reason, covered))
+    return jobs, gaps
+
+
+def _obstacle(tool: Json, program: str, run: bool, online: bool) -> str:
+    """All that is in the way, so that one more try is enough."""
+    reasons = [
+        OFFLINE if tool.get("online") and not online else "",
+        "It would run the project's code. Pass --run." if tool.get("runs_code") and not run else "",
+    ]
+    is_missing = not program and (run or not tool.get("runs_code"))  # Without `run`, the project was not searched.
+    return " ".join(filter(None, [*reasons, f"It is not installed. {tool['install']}" * is_missing]))
 
 
 def markers(tool: Json, subject: Subject) -> list[str]:
-    wanted = re.compile(tool.get("needs") or tool["reads"]).search
-    found = [path for path in subject.files if wanted(path)]
+    """The files that call for a tool: one in each folder that it is to run in."""
+    found = list(filter(re.compile(tool.get("needs") or tool["reads"]).search, subject.files))
     if "needs" not in tool:
         return [""] if found else []
-    found = [path for path in found if files.role(path) == "source" and subject.files[path].role != "fixture"]
-    found = [path for path in found if not files.is_a("foreign", path)]
-    found = [path for path in found if "says" not in tool or re.search(tool["says"], subject.text(path), re.M)]
+    found = list(filter(_is_own, found))
+    if "says" in tool:
+        found = [path for path in found if re.search(tool["says"], subject.text(path), re.M)]
     if tool.get("nested"):
         return found
     first = {PurePosixPath(path).parent: path for path in reversed(found)}
     return sorted(path for folder, path in first.items() if first.keys().isdisjoint(folder.parents))
+
+
+def _is_own(path: str) -> bool:
+    return files.role(path) == "source" and not (files.is_a("fixtures", path) or files.is_a("foreign", path))
 
 
 def _search_path(site: Site, run: bool) -> str:

@@ -73,7 +73,7 @@ def _hints(terms: Terms, report: Report, everything: bool) -> Iterator[str]:
     if terms.remark and terms.source != WORKING:
         yield f"- {terms.remark} `--policy working` tries that one."
     if fixable := sum(any(fault.fixable for fault in group) for group in report.shown(everything)):
-        yield f"- `nosayso repair --audit{' --all' * everything}` can mend {plural(fixable, 'finding')}."
+        yield f"- `nosayso repair --audit{' --all' * everything}` may mend {plural(fixable, 'finding')}."
 
 
 def _json(terms: Terms, report: Report, everything: bool) -> str:

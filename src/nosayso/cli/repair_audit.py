@@ -2,9 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 import click
 
 from nosayso.audit import debt, fixes
+from nosayso.audit.fault import Fault
+from nosayso.audit.fixes import Fix
+from nosayso.audit.report import Report
 from nosayso.audit.run import audit
 from nosayso.checks.process import quote
 from nosayso.cli.audit import prepare
@@ -29,18 +34,27 @@ def repair(everything: bool, dry_run: bool, as_json: bool) -> bool:
             fixes.queue(report, rest)
         if report.stale and not dry_run:
             debt.rewrite(project, report.stale, ())
-    queued, patch = rest[: fixes.MOST_QUEUED], b"".join(fix.patch for fix in mended).decode(errors="replace")
-    if as_json:
-        done = {"fixed": [fix.path for fix in mended], "patch": patch, "queued": [fault._asdict() for fault in queued]}
-        click.echo(render.as_json(done | {"dropped": [entry.title for entry in report.stale]}))
-        return not report.blocks
+    click.echo(_json(report, mended, rest) if as_json else _text(report, mended, rest, record, dry_run))
+    return not report.blocks
+
+
+def _json(report: Report, mended: Sequence[Fix], rest: Sequence[Fault]) -> str:
+    fixed = [{"path": fix.path, "patch": fix.patch.decode(errors="replace")} for fix in mended]
+    queued = [fault._asdict() for fault in rest[: fixes.MOST_QUEUED]]
+    return render.as_json({"fixed": fixed, "queued": queued, "dropped": [entry.title for entry in report.stale]})
+
+
+def _text(report: Report, mended: Sequence[Fix], rest: Sequence[Fault], record: str, dry_run: bool) -> str:
     fixed, dropped, put = ("Would fix", "Would drop", "Would queue") if dry_run else ("Fixed", "Dropped", "Queued")
-    lines = [patch.replace("\r", "").expandtabs(4)] if dry_run and patch else []
+    lines = [fix.patch.decode(errors="replace").replace("\r", "").expandtabs(4) for fix in mended if dry_run]
     lines += [f"{fixed} {fix.path}" for fix in mended]
     lines += [f"{dropped} the debt of {entry.title}, which is mended" for entry in report.stale]
-    share = f"{len(queued)} of {len(rest):,} findings" if len(rest) > len(queued) else plural(len(rest), "finding")
-    lines += [f"{put} {share} for you. `nosayso inbox` lists them."] * bool(rest)
-    folder = f" --directory={quote(project.folder)}" if project.folder else ""
-    lines += [f"To take the fixes back: git apply -R{folder} {quote(record)}"] * bool(record)
-    click.echo(render.inert(redact("\n".join(lines))) or "Nothing to change.")
-    return not report.blocks
+    if rest:
+        share = f"the first {fixes.MOST_QUEUED} of " * (len(rest) > fixes.MOST_QUEUED)
+        lines.append(f"{put} {share}{plural(len(rest), 'finding')} for you, in `nosayso inbox`")
+    if record:
+        folder = report.subject.project.folder
+        lines.append(
+            f"To take the fixes back: git apply -R{folder and f' --directory={quote(folder)}'} {quote(record)}"
+        )
+    return render.inert(redact("\n".join(lines))) or "Nothing to change."

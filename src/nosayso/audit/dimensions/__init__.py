@@ -12,7 +12,7 @@ from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
 from typing import Any
 
-from nosayso.audit.fault import Fault, Gap
+from nosayso.audit.fault import Fault, Found, Gap
 from nosayso.audit.subject import Subject, pack
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.lean import digest
@@ -31,21 +31,29 @@ def chosen(only: Sequence[str], subject: Subject) -> list[str]:
     return [name for name in names if name == "debt" or not (subject.is_commit and known[name].get("live"))]
 
 
-def find(names: Sequence[str], subject: Subject) -> Iterator[Fault | Gap]:
+def of_files(names: Sequence[str], subject: Subject) -> Found:
     """All that nosayso finds by itself in one version of the files."""
-    yield from _vices(subject)
-    present = {module.name.replace("_", "-") for module in pkgutil.iter_modules(__path__)}
-    for name in (name for name in names if name in present):
+    found: list[Fault | Gap] = [*_vices(subject)]
+    for name in _with_modules(names, live=False):
         try:
-            for found in _module(name).faults(subject):
-                yield found._replace(dimension=name) if isinstance(found, Fault) else found
+            for one in _module(name).faults(subject):
+                found.append(one._replace(dimension=name) if isinstance(one, Fault) else one)
         except Problem as error:
-            yield Gap(name, str(error), (name,))
+            found.append(Gap(name, str(error), (name,)))
+    return Found.of(found, names)
 
 
-def live(name: str, subject: Subject, since: float) -> list[Fault] | None:
-    found = _module(name).faults(subject, since)
-    return None if found is None else [fault._replace(dimension=name) for fault in found]
+def of_machine(names: Sequence[str], now: Subject, base: Subject | None) -> tuple[list[Fault], list[str]]:
+    """The faults of the live dimensions, and those of them that had nothing to look at."""
+    since = int(now.workspace.git.text("log", "-1", "--format=%ct", base.tree.head)) if base else 0
+    found = {name: _module(name).faults(now, since) for name in _with_modules(names, live=True)}
+    faults = [fault._replace(dimension=name) for name, ones in found.items() for fault in ones or ()]
+    return faults, [name for name, ones in found.items() if ones is None]
+
+
+def _with_modules(names: Sequence[str], live: bool) -> list[str]:
+    present = {module.name.replace("_", "-") for module in pkgutil.iter_modules(__path__)}
+    return [name for name in names if name in present and pack()["dimensions"][name].get("live", False) == live]
 
 
 def _module(name: str) -> Any:

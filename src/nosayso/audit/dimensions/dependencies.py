@@ -15,6 +15,7 @@ from nosayso.audit.subject import Subject
 from nosayso.diff import dependencies, settings
 from nosayso.diff.configuration import Configuration
 from nosayso.diff.records import Hit
+from nosayso.graph import Import
 from nosayso.kernel.finding import one_line
 
 NAME = "dependencies"
@@ -46,16 +47,21 @@ def _undeclared(subject: Subject) -> Iterator[Fault]:
             Hit("unknown-import", path, one.line, package, file.role)
             for path, file in subject.files.items()
             for one in (file.imports if file.language == language and not file.skipped else ())
-            if one.when == "load" and not one.optional and (package := dependencies.package_of(language, one.module))
+            if _is_needed(one) and (package := dependencies.package_of(language, one.module))
         ]
         for hit in dependencies.undeclared(language, list(dict.fromkeys(imports)), subject.repository):
             message = f"`{hit.text}` is not in the standard library, in this project or among its dependencies."
             yield Fault(hit.vice, message, hit.path, hit.line, hit.text)
 
 
+def _is_needed(wanted: Import) -> bool:
+    """Python's private modules come and go with its versions."""
+    return wanted.when == "load" and not (wanted.optional or wanted.module.startswith("_"))
+
+
 def _yanked(subject: Subject, path: str) -> Iterator[Fault | Gap]:
     index = subject.settings["index"].rstrip("/")
-    pinned = pins(subject.text(path), index)
+    pinned = pins(path, subject.text(path), index)
     if pinned and not subject.online:
         yield Gap("yanked", tools.OFFLINE, (NAME,))
         return

@@ -28,6 +28,10 @@ def faults(subject: Subject) -> Iterator[Fault]:
         for path in subject.files:
             if not (in_globs(path, allowed) or path.startswith(".nosayso/")):
                 yield Fault("file-not-allowed", "this is not among the files that [audit] has as `allowed`.", path)
+    yield from _versions(subject, own)
+
+
+def _versions(subject: Subject, own: Sequence[str]) -> Iterator[Fault]:
     for path in own:
         folder, name = posixpath.split(path)
         if name in pack()["versions"] and (package := _package(name, subject.text(path))):

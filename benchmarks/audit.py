@@ -1,0 +1,96 @@
+"""How long an audit takes, and whether it finds what is planted in real projects.
+
+    python benchmarks/audit.py              100,000 lines of Python's own library, and ten copies of them
+    python benchmarks/audit.py CLONE...     each untouched, then with one fault of each dimension planted
+
+nosayso's own share is an audit with ruff off. Memory is the peak of all its processes together, each with its share of
+the pages that they have in common.
+"""
+
+import json
+import os
+import subprocess
+import sys
+import sysconfig
+import tempfile
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+sys.path.append(str(Path(__file__).parents[1] / "tests"))
+
+LINES = 100_000
+AUDIT = [sys.executable, "-m", "nosayso", "audit"]
+
+
+def git(root, *arguments):
+    identity = ["-c", "user.name=dev", "-c", "user.email=dev@example.com"]
+    return subprocess.check_output(["git", *identity, *arguments], cwd=root, text=True)
+
+
+def library():
+    top, lines = Path(sysconfig.get_path("stdlib")), 0
+    for file in sorted(top.rglob("*.py")):
+        if lines < LINES and not {"site-packages", "test", "encodings"} & set(file.parts):
+            lines += (data := file.read_bytes()).count(b"\n")
+            yield file.relative_to(top), data
+
+
+def measure(root, label):
+    began, spent, peak = time.monotonic(), sum(os.times()[2:4]), 0
+    process = psutil.Popen(AUDIT, cwd=root, stdout=subprocess.DEVNULL)
+    while process.poll() is None:
+        with suppress(psutil.Error):
+            sizes = (one.memory_full_info() for one in (process, *process.children()))
+            peak = max(peak, sum(getattr(size, "pss", size.uss) for size in sizes))
+        time.sleep(0.05)
+    assert process.returncode in (0, 1)
+    seconds, spent = time.monotonic() - began, sum(os.times()[2:4]) - spent
+    print(f"  {label:32} {seconds:6.2f} s {spent:6.2f} s of CPU {peak >> 20:5} MB", flush=True)
+
+
+def timed(root, copies):
+    files = {Path(f"part{copy}", name): data for name, data in library() for copy in range(copies)}
+    for name, data in files.items():
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / name).write_bytes(data)
+    print(f"{sum(len(data.splitlines()) for data in files.values()):,} lines in {len(files):,} files")
+    (root / ".nosayso").mkdir()
+    git(root, "init", "-q")
+    for config, label in (('[audit]\noff = ["ruff"]\n', "own share"), ("", "with ruff")):
+        (root / ".nosayso/config.toml").write_text(config)
+        git(root, "add", "-A")
+        git(root, "commit", "-qm", label)
+        measure(root, f"{label}, first time")
+        with (root / "part0/argparse.py").open("a") as file:
+            file.write("import sys\n")
+        measure(root, f"{label}, one file changed")
+
+
+def planted(root, clone):
+    from support.planting import missed, plant
+
+    git(root, "clone", "-q", os.path.abspath(clone), ".")
+    clean = subprocess.run([*AUDIT, "--json"], cwd=root, capture_output=True)
+    print(f"{clone} at {git(root, 'rev-parse', '--short', 'HEAD').strip()}")
+    print(f"  untouched: exit {clean.returncode}, {json.loads(clean.stdout)['receipt']}")
+    code = sorted(git(root, "ls-files", "*.py", "*.ts").splitlines(), key=lambda path: -(root / path).stat().st_size)
+    source = next(path for path in code if path.startswith("src/") and "test" not in path)
+    faults = plant(root, source, next(path for path in code if "test_" in path or ".test." in path))
+    result = subprocess.run([*AUDIT, "--json"], cwd=root, capture_output=True)
+    lost, failing = missed(faults, result.stdout), json.loads(result.stdout)["findings"]
+    others = {(one["rule"], one["path"], one["line"]) for one in failing if one["action"] == "stop"} - {
+        *faults.values()
+    }
+    print(f"  planted: exit {result.returncode}, {len(faults) - len(lost)} of {len(faults)} found at their line")
+    print(f"  missed: {lost or 'none'}; other failures: {others or 'none'}")
+
+
+if __name__ == "__main__":
+    for work, subject in [(planted, clone) for clone in sys.argv[1:]] or [(timed, 1), (timed, 10)]:
+        with tempfile.TemporaryDirectory() as home, tempfile.TemporaryDirectory() as folder:
+            os.environ.pop("CI", None)
+            os.environ.update(HOME=home, USERPROFILE=home, NOSAYSO_STATE=os.path.join(home, "state"))
+            work(Path(folder).resolve(), subject)
