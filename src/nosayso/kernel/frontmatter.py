@@ -95,7 +95,9 @@ def compose(values: Json, body: str) -> str:
 
 
 def _dump(values: Json) -> str:
-    return yaml.safe_dump(values, sort_keys=False, allow_unicode=True, width=1 << 20) if values else ""
+    """PyYAML leaves Unicode's other line breaks bare, and they would read back as spaces."""
+    text = yaml.safe_dump(values, sort_keys=False, allow_unicode=True, width=1 << 20) if values else ""
+    return yaml.safe_dump(values, sort_keys=False, width=1 << 20) if re.search("[\x85\u2028\u2029]", text) else text
 
 
 def _plain(text: str) -> str:
