@@ -88,7 +88,7 @@ def test_a_project_can_have_advice_alone(repo, say, config):
         ("scratch/try.py", SAVE.replace(*SWAP.values())),
         ("../elsewhere.py", SAVE.replace(*SWAP.values())),
         ("app.py", f"def save(] = = ?\n{SWALLOW}"),
-        ("notes.md", "```\n<<<<<<< a\nx\n=======\ny\n>>>>>>> b\n```\n"),
+        ("README.md", "```\n<<<<<<< a\nx\n=======\ny\n>>>>>>> b\n```\n"),
     ],
 )
 def test_old_moved_quoted_and_unreadable_code_raises_nothing(say, path, content):

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import os
 import re
+import shutil
 import sys
+from itertools import dropwhile
 
 import click
 
@@ -26,6 +28,7 @@ def command(name: str, arguments: tuple[str, ...]) -> None:
     if not here().top:
         raise Problem(f"{os.getcwd()} is not in a git repository.")
     leave_pre_commit()
+    _restore_path()
     project, index = find(here().top), os.environ.get("GIT_INDEX_FILE", "")
     call = Call(project, arguments, "", index and os.path.abspath(index))
     trust, paused = state.read(project.trust_file), pause.reason(project)
@@ -62,6 +65,14 @@ def _with_input(call: Call) -> Call:
     pushed = os.environ.get("PRE_COMMIT_TO_REF") or Git(call.project).commit(os.environ["PRE_COMMIT_LOCAL_BRANCH"])
     line = f"- {pushed} {ref} {os.environ.get('PRE_COMMIT_FROM_REF') or 0}"
     return call.replace(arguments=[os.environ["PRE_COMMIT_REMOTE_NAME"]], stdin=line)
+
+
+def _restore_path() -> None:
+    """Git and husky put folders of their own first. With those, no pass of the gate's would count here."""
+    added = (os.environ.get("GIT_EXEC_PATH"), "node_modules/.bin")
+    path = os.pathsep.join(dropwhile(added.__contains__, os.get_exec_path()))
+    if shutil.which("git", path=path):  # A desktop client may bring the only one.
+        os.environ["PATH"] = path
 
 
 def leave_pre_commit() -> None:

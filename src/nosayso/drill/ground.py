@@ -95,8 +95,12 @@ class Ground:
 
     def write(self, files: Mapping[str, str]) -> None:
         for name, text in files.items():
-            (self.root / name).unlink(missing_ok=True)  # A link may lead out of the copy.
-            (self.root / name).write_bytes(text.encode(errors="surrogateescape"))
+            if not (file := self.root / name).parent.resolve().is_relative_to(self.root):
+                raise Problem(
+                    f"{name} lies behind a link that leads out of the project, so the drill cannot change it."
+                )
+            file.unlink(missing_ok=True)  # It may be such a link itself.
+            file.write_bytes(text.encode(errors="surrogateescape"))
 
     def paths(self) -> list[str]:
         return Git(self.project).fields("-C", self.project.root, "ls-files", "-z")

@@ -34,15 +34,18 @@ class Hook(Record):
     module: str
     function: str
     reads_stdin: bool = False
+    only_if: str = "true"
+    """A test for the shell, which spares starting Python."""
 
     def run(self, call: Call) -> Verdict:
         function: Callable[[Call], Verdict] = getattr(plugins.imported(self.module), self.function)
         return function(call)
 
 
+_NOT_REBASING = '[ ! -d "$(git rev-parse --git-path rebase-merge)" ]'
 HOOKS = {
     "pre-commit": Hook("nosayso.githooks.commit", "before_commit"),
-    "post-commit": Hook("nosayso.githooks.commit", "after_commit"),
+    "post-commit": Hook("nosayso.githooks.commit", "after_commit", only_if=_NOT_REBASING),
     "pre-push": Hook("nosayso.githooks.push", "before_push", reads_stdin=True),
 }
 """By git's name for each. An entry here is installed, examined, repaired and removed with the others."""

@@ -11,7 +11,7 @@ import shlex
 import sys
 from pathlib import Path
 
-from nosayso.githooks import HOOKS
+from nosayso.githooks import HOOKS, Hook
 from nosayso.kernel import state
 from nosayso.kernel.project import Project
 
@@ -41,7 +41,7 @@ case $0 in
 # Some managers run a hook's file twice. pre-commit calls the hook that it found in its place NAME.legacy.
 _CASE = """\
 *{name} | *{name}.legacy)
-  if [ "${{NOSAYSO_RAN-}}" != "$PWD {name}" ]; then
+  if [ "${{NOSAYSO_RAN-}}" != "$PWD {name}" ] && {only_if}; then
     export NOSAYSO_RAN="$PWD {name}"
 {body}
   fi ;;
@@ -60,13 +60,17 @@ def file(project: Project) -> Path:
 
 
 def text() -> str:
-    bodies = {name: (_RUN_WITH_INPUT if hook.reads_stdin else _RUN).format(name=name) for name, hook in HOOKS.items()}
     return _SCRIPT.format(
         state=shlex.quote(Path(state.folder()).as_posix()),
         python=shlex.quote(Path(sys.executable).as_posix()),
         start=shlex.quote(_START),
-        cases="".join(_CASE.format(name=name, body=body) for name, body in bodies.items()),
+        cases="".join(_case(name, hook) for name, hook in HOOKS.items()),
     )
+
+
+def _case(name: str, hook: Hook) -> str:
+    body = (_RUN_WITH_INPUT if hook.reads_stdin else _RUN).format(name=name)
+    return _CASE.format(name=name, only_if=hook.only_if, body=body)
 
 
 def takes_line(hook: str) -> bool:

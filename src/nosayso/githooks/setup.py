@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from nosayso.githooks import HOOKS, places, script
@@ -132,6 +133,8 @@ def _lined(project: Project) -> Iterator[Path]:
     notes = (state.load(str(file)) for file in _note_file(project).parent.glob("*.git") if file != _note_file(project))
     in_use = {file for note in notes if os.path.exists(note["script"]) for file in note["files"]}
     known = {*_note(project).get("files", ()), *(str(Path(project.repository, "hooks", hook)) for hook in HOOKS)}
+    with suppress(Problem):
+        known |= {str(place.path) for place in places.of(project)}
     paths = (Path(file + end) for file in sorted(known - in_use) for end in ("", ".legacy", ".old"))
     for path in {os.path.realpath(path): path for path in paths}.values():
         if script.READ in (read(path) or "") and script.READ not in Checkout(path).committed():
