@@ -18,6 +18,7 @@ from nosayso.diff.records import Hit
 from nosayso.kernel.lean import Json
 
 KINDS = ("test", "function", "constant", "group")
+_NEXT = re.compile(r"\S")
 
 
 class Unit:
@@ -52,6 +53,8 @@ class Source:
         self.path, self.text, self.language = path, text, language
         self.root = language.parse(text)
         self.role = files.role(path)
+        self._others = ("ERROR", *language.pack.get("marks", ()))
+        """The kinds of node in the outline that are not units."""
         self._found: dict[tuple[str, SgNode], list[SgNode]] = {}
         self._searches: Counter[str] = Counter()
 
@@ -109,13 +112,13 @@ class Source:
         """One walk finds it all, since a walk costs a fifth as much as the parsing."""
         named = [kind for kind in KINDS if kind in self.language.pack["nodes"] and (kind != "test" or self._has_tests)]
         rules = [{"all": [self.language.nodes(kind), {"pattern": f"${kind.upper()}"}]} for kind in named]
-        config: Any = {"rule": {"any": [{"kind": "ERROR"}, *rules]}}
+        config: Any = {"rule": {"any": [*({"kind": kind} for kind in self._others), *rules]}}
         return self.root.find_all(config)
 
     @cached_property
     def units(self) -> list[Unit]:
         """Outer before inner."""
-        units = [self._unit(node) for node in self._outline if node.kind() != "ERROR"]
+        units = [self._unit(node) for node in self._outline if node.kind() not in self._others]
         outer: list[Unit] = []
         for unit in units:
             while outer and outer[-1].end < unit.end:
@@ -170,14 +173,19 @@ class Source:
                 return self.role == "tests"
         return "tests" in self.roles
 
+    @cached_property
+    def _marks(self) -> dict[int, SgNode]:
+        """By the place of what follows each. To find a node's neighbour, the parser would pass all its siblings."""
+        marks = (node for node in self._outline if node.kind() in self._others[1:])
+        return {found.start(): node for node in marks if (found := _NEXT.search(self.text, span(node)[1]))}
+
     def _unit(self, node: SgNode) -> Unit:
         kind = next(kind for kind in KINDS if node.get_match(kind.upper()))
         marks: list[SgNode] = []
-        mark_kinds = self.language.pack.get("marks", ())
-        earlier = node.prev() if mark_kinds else None
-        while earlier and earlier.kind() in mark_kinds:
+        earlier = self._marks.get(span(node)[0])
+        while earlier:
             marks += [earlier] * ("comment" not in earlier.kind())
-            earlier = earlier.prev()
+            earlier = self._marks.get(span(earlier)[0])
         marks.reverse()
         if kind == "function" and any(self.language.says("test-mark", mark.text()) for mark in marks):
             kind = "test"

@@ -203,7 +203,8 @@ class Examiner:
 
     def _run_nearest(self, check: Check) -> Evidence | None:
         """First the very nearest test file of each changed file, so that there is a result if more do not fit."""
-        fewest, more = self.nearest(check, most=1), self.nearest(check)
+        left, fewest, more = self.left, self.nearest(check, most=1), self.nearest(check)
+        self.deadline = time.monotonic() + left  # Reading the project has a limit of its own.
         if not fewest or (first := self.run(check, fewest)).timed_out:
             return None
         has_room = more != fewest and first.outcome == "passed" and self.left > first.seconds

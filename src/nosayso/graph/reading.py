@@ -6,6 +6,8 @@ import marshal
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from ast_grep_py import SgNode
+
 from nosayso.diff import files, language, outline, whole
 from nosayso.diff.outline import Import, Symbol
 from nosayso.diff.pair import Pair
@@ -15,6 +17,9 @@ from nosayso.graph import mentions
 from nosayso.graph.mentions import Mention
 from nosayso.kernel.redact import redact
 from nosayso.kernel.rule import Rule
+
+MOST_SIBLINGS = 3000
+"""Statements or items in one block. The parser finds a node's parent by passing its siblings, which adds up."""
 
 
 class Reading(NamedTuple):
@@ -57,6 +62,8 @@ def read(path: str, data: bytes, rules: Sequence[Rule]) -> Reading:
     judged, pair = bool(rules) and not reading.skipped, None
     if spoken := language.of(path):
         pair = Pair(path, "", text, spoken)
+        if reading.lines > MOST_SIBLINGS and _is_crowded(pair.new.root):
+            return blank(path, "too large")
         imports, symbols, uses, quoted = outline.of(pair.new)
         reading = reading._replace(
             imports=imports,
@@ -72,6 +79,15 @@ def read(path: str, data: bytes, rules: Sequence[Rule]) -> Reading:
         manifest = text if files.is_a("manifests", path) else ""
         reading = reading._replace(quoted=_words(text), manifest=manifest)
     return reading._replace(hits=whole.hits(path, text, pair, rules)) if judged else reading
+
+
+def _is_crowded(root: SgNode) -> bool:
+    waiting = [root]
+    for node in waiting:
+        if len(children := node.named_children()) > MOST_SIBLINGS:
+            return True
+        waiting += [child for child in children if child.range().end.line - line_of(child) > MOST_SIBLINGS]
+    return False
 
 
 def _words(text: str) -> frozenset[str]:
