@@ -116,7 +116,8 @@ def backtest(rules: Mapping[str, tuple[str, Rule]], sessions: Sequence[Past]) ->
 
 def _replay(rules: dict[str, list[Json]], past: Past) -> _Replay:
     events = list(as_hooked(past))
-    succeeded = {event.call for event in events if event.kind == "result" and not event.status}
+    results = (event for event in events if event.kind == "result")
+    succeeded = {event.call for event in results if event.status == 0 or event.background}
     project = find(past.cwd)
     world, firings, unchecked = Told(project, load(project).checks), [], Counter[str]()
     fold, witness = Fold(rules, world), Witness(rules, world)
