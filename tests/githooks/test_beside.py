@@ -9,6 +9,7 @@ import pytest
 
 from nosayso.githooks import script, setup
 from nosayso.kernel import project
+from support.agent import Agent
 from support.installs import contents, run
 from support.projects import with_remote
 from support.repo import Repo, needs, posix_only
@@ -137,3 +138,21 @@ def test_beside_pre_commit_whichever_came_first(clone, ours_first):
     both_run(clone)
     setup.uninstall(clone.project, dry_run=False)
     assert [name for name in os.listdir(clone.repo / ".git/hooks") if "sample" not in name] == ["pre-commit"]
+
+
+def test_an_agent_cannot_take_the_script_away(clone):
+    assert "git hooks" in Agent(clone.install().repo).begin("Bash", command="rm .git/nosayso.sh").block
+
+
+@posix_only
+def test_a_linked_hook_stays_linked_and_one_that_was_off_stays_off(clone):
+    hooks = clone.repo / ".git/hooks"
+    own_hook(hooks / "all", '#!/usr/bin/env bash\nset -euo pipefail\n[ "${0##*/}" != pre-commit ] || touch ../ran\n')
+    for name in ("pre-commit", "commit-msg", "pre-push"):
+        (hooks / name).symlink_to("all")
+    (hooks / "post-commit").write_text("touch ../off\n")
+    before = contents(hooks)
+    both_run(clone.install())
+    assert not (clone.repo.path.parent / "off").exists()
+    setup.uninstall(clone.project, dry_run=False)
+    assert contents(hooks) == before

@@ -95,3 +95,8 @@ def test_a_partial_commit_and_damaged_text_are_refused_only_if_asked(clone):
 )
 def test_only_new_damage_counts(before, after, line):
     assert next(encoding._damage(before, after), [None])[0] == line
+
+
+def test_under_observe_nothing_is_refused(clone):
+    configure(clone.repo, 'profile = "observe"').write({"value.py": BAD}).git("add", ".")
+    assert stops(clone) == []

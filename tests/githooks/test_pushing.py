@@ -1,10 +1,12 @@
 import json
+import os
 import shlex
 
 import pytest
 
 from nosayso.githooks import push
 from support.agent import Agent
+from support.installs import run
 from support.projects import with_remote
 
 
@@ -79,3 +81,10 @@ def test_what_the_audit_finds_new_stops_a_push(clone):
     done, said = clone.attempt("push")
     assert not done
     assert "a.py" in said
+
+
+def test_under_pre_commit_the_push_comes_in_variables(clone):
+    given = {"FROM_REF": "origin/main", "TO_REF": clone.quietly({"value.py": "x = -1\n"})}
+    given |= {"REMOTE_NAME": "origin", "REMOTE_BRANCH": "refs/heads/main"}
+    env = os.environ | {f"PRE_COMMIT_{name}": value for name, value in given.items()}
+    assert "new with your change" in run(clone.repo, "git-hook", "pre-push", env=env, status=1)

@@ -36,16 +36,11 @@ def command(name: str, arguments: tuple[str, ...]) -> None:
         if trust and not os.path.exists(project.trust_file):
             state.write(project.trust_file, trust)
         verdict = _verdict(name, _with_input(call) if HOOKS[name].reads_stdin else call, paused)
-        refuses = verdict.blocks and policy.load(project).profile != "observe"
-        if name == "pre-commit" and not refuses:
-            from nosayso.githooks.commit import note_pass
-
-            note_pass(project)
-    remarks = as_text(finding for finding in render.shown(verdict.findings) if finding.action != "note")
-    title = f"nosayso: the {name} hook refuses this." if refuses else "nosayso:" if remarks else ""
-    if text := "\n".join(filter(None, [title, remarks, verdict.receipt])):
+    told = [f for f in verdict.findings if f.action != "note" and not (verdict.receipt and f.outcome == "unchecked")]
+    title = f"nosayso: the {name} hook refuses this." if verdict.blocks else "nosayso:" if told else ""
+    if text := "\n".join(filter(None, [title, as_text(render.shown(told)), verdict.receipt])):
         click.echo(render.inert(text), err=True)
-    sys.exit(refuses)
+    sys.exit(verdict.blocks)
 
 
 def _verdict(name: str, call: Call, paused: str) -> Verdict:

@@ -27,27 +27,25 @@ def before_commit(call: Call) -> Verdict:
         findings = [finding for finding in findings if (finding.rule, finding.keys) in theirs]
     if policy.load(project).settings["git-hooks"]["refuse_partial"] and not merged:
         findings += _left_out(index)
-    return Verdict(tuple(judging.refuse_once(project, "commit", findings)))
+    verdict = judging.refuse_once(project, "commit", findings)
+    judging.remember(project, passed_on=None if verdict.blocks else head)
+    return verdict
 
 
 def after_commit(call: Call) -> Verdict:
     """Git runs this even under `--no-verify`. A rebase or a cherry-pick runs it too, but never pre-commit."""
     git = Git(call.project)
     deed, _, about = git.text("reflog", "-1", "--format=%gs%n%h %s", "HEAD").partition("\n")
-    heard = judging.memo(call.project).get("pre-commit")
-    judging.remember(call.project, **{"pre-commit": None})
-    if not deed.startswith("commit") or heard == git.commit("HEAD@{1}"):
+    passed_on = judging.memo(call.project).get("passed_on")
+    judging.remember(call.project, passed_on=None)
+    if not deed.startswith("commit") or passed_on == git.commit("HEAD@{1}"):
         return Verdict()
     inbox.alert(call.project, "skipped-hook", git.commit("HEAD"), f"Committed without the pre-commit hook: {about}")
     return Verdict(receipt="nosayso ? the pre-commit hook did not pass this commit. It is noted in `nosayso inbox`.")
 
 
-def note_pass(project: Project) -> None:
-    """For `after_commit`."""
-    judging.remember(project, **{"pre-commit": Git(project).commit("HEAD")})
-
-
 def _against(project: Project, index: Git, parent: str) -> Iterator[Finding]:
+    """The gate is imported late, as post-commit has no use for it."""
     from nosayso.gate import claims
     from nosayso.gate.judge import judge
     from nosayso.gate.turn import Turn

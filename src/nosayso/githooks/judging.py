@@ -8,13 +8,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from nosayso import inbox
 from nosayso.kernel import base, policy, state
 from nosayso.kernel.base import Terms
-from nosayso.kernel.finding import Finding
+from nosayso.kernel.finding import Finding, Verdict
 from nosayso.kernel.git import Git
 from nosayso.kernel.lean import Json
 from nosayso.kernel.project import CONFIG, Project
 from nosayso.kernel.tree import Change
 
 KEYS_KEPT = 1000
+UNCLEAR = "unattributed-failure"
+"""It only warns an agent, whose fault it may not be. A push is of everybody's work."""
 
 
 def by_project(git: Git, commit: str, changes: Sequence[Change]) -> Iterator[tuple[Terms, list[Change]]]:
@@ -41,27 +43,31 @@ def remember(project: Project, **fields: object) -> None:
     state.save(memo_file(project), memo(project) | fields)
 
 
-def refuse_once(project: Project, deed: str, findings: Sequence[Finding]) -> list[Finding]:
+def refuse_once(project: Project, deed: str, findings: Sequence[Finding]) -> Verdict:
     """What a prompt or a message could excuse may well be meant, and a hook hears neither. To try again says so.
 
     That puts it in the inbox, and it is not refused again, also at the push.
     """
-    rules = policy.load(project).rules.get("code", ())
-    excusable = {rule["id"] for rule in rules if rule.get("excused_by")}
+    rules, known = policy.load(project), memo(project)
+    if rules.profile == "observe":
+        return Verdict(tuple(map(_let_through, findings)))
+    excusable = {UNCLEAR, *(rule["id"] for rule in rules.rules.get("code", ()) if rule.get("excused_by"))}
+    findings = [finding.replace(action="stop") if finding.rule == UNCLEAR else finding for finding in findings]
     stops = [finding for finding in findings if finding.action == "stop"]
-    soft, known = [finding for finding in stops if finding.rule in excusable], memo(project)
-    told, meant = set(known.get(deed, ())), set(known.get("meant", ()))
-    firm = [f for f in stops if f not in soft or not (told | meant).issuperset(f.keys)]
-    if firm:
+    soft = [finding for finding in stops if finding.rule in excusable]
+    heard = {*known.get(deed, ()), *known.get("meant", ())}
+    if firm := [finding for finding in stops if finding.rule not in excusable or not heard.issuperset(finding.keys)]:
         remember(project, **{deed: _keys(soft)})
         hint = f" If it is meant, {deed} again."
-        rest = (f for f in findings if f in firm or f not in stops)
-        return [f.replace(message=f.message + hint) if f in soft else f for f in rest]
+        return Verdict(tuple(f.replace(message=f.message + hint) if f.rule in excusable else f for f in firm))
     for finding in soft:
         inbox.alert(project, "let-through", finding.keys[0], finding.message, finding.path, finding.line)
-    if soft:
-        remember(project, meant=[*meant, *_keys(soft)][-KEYS_KEPT:])
-    return [finding.replace(action="warn", outcome="passed") if finding in soft else finding for finding in findings]
+    remember(project, **{deed: []}, meant=[*dict.fromkeys([*known.get("meant", ()), *_keys(soft)])][-KEYS_KEPT:])
+    return Verdict(tuple(map(_let_through, findings)))
+
+
+def _let_through(finding: Finding) -> Finding:
+    return finding.replace(action="warn") if finding.action == "stop" else finding
 
 
 def _keys(findings: Iterable[Finding]) -> list[str]:

@@ -59,8 +59,10 @@ def before_push(call: Call) -> Verdict:
         if span not in reports:
             reports[span] = list(_judge(project, *span))
             findings += [finding for report in reports[span] for finding in report.findings]
-        pushes.append(push.replace(receipt="\n".join(report.receipt for report in reports[span])))
-    verdict = Verdict(tuple(judging.refuse_once(project, "push", [f for f in findings if f.rule != "policy-changed"])))
+        pushes.append(push.replace(receipt="\n".join(map(_receipt, reports[span]))))
+    verdict = judging.refuse_once(
+        project, "push", [finding for finding in findings if finding.rule != "policy-changed"]
+    )
     if verdict.blocks:
         return verdict
     _record(project, pushes)
@@ -75,6 +77,14 @@ def recorded(project: Project) -> list[Push]:
 def _record(project: Project, pushes: list[Push]) -> None:
     with state.Lock(project.shared_state("pushes.lock")):
         state.save(project.shared_state("pushes.json"), {"pushes": [*recorded(project), *pushes][-KEPT:]})
+
+
+def _receipt(report: Report) -> str:
+    """It is shown only if the push goes ahead, and then a vice that stopped it before is a remark."""
+    meant = [
+        f.replace(outcome="passed") if f.action == "stop" and f.rule != judging.UNCLEAR else f for f in report.findings
+    ]
+    return report.replace(findings=meant).receipt
 
 
 def _lines(push: Push) -> list[str]:

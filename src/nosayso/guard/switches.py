@@ -53,6 +53,7 @@ def _ours(scene: Scene, effect: Effect) -> Iterator[tuple[str, str]]:
         return
     from nosayso.guard.line import expand
 
+    yield os.path.join(project.repository, "nosayso.sh"), "the script of nosayso's git hooks"
     bare = (effect.text or "")[:100_000].lower().translate(dict.fromkeys(b" \n\t\"'"))
     turns_off = any(phrase in bare for phrase in words("places", "hooks_off"))
     for folder in {project.root, os.path.expanduser("~")}:
