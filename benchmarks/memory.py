@@ -23,9 +23,9 @@ from nosayso.kernel.frontmatter import compose
 from nosayso.memory import indexing
 from nosayso.memory.embeddings import Model
 from nosayso.memory.index import Index
+from nosayso.memory.recall import MOST_ENTRIES, WITHHELD
 from nosayso.memory.registry import Source
 from nosayso.memory.search import search
-from nosayso.memory.telling import MOST_ENTRIES, WITHHELD
 
 HALVES = {"tuning": slice(0, None, 2), "held-out": slice(1, None, 2)}
 

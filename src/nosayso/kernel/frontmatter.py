@@ -182,4 +182,4 @@ class _Reader:
 def _scalar(text: str) -> Any:
     if number := _NUMBER.fullmatch(text):
         return float(text) if number[1] else int(text)
-    return _WORDS.get(text.lower(), text)
+    return _WORDS.get(text.lower(), text) if text.isupper() or text[1:] == text[1:].lower() else text

@@ -28,9 +28,15 @@ def handle(event: Event, session: Session) -> Verdict | None:
 
     if not (sources := [source for source in registry.bundles(session.project) if os.path.isdir(source.folder)]):
         return None
+    from nosayso.memory.index import Index
+
+    indexes, places = [Index(source) for source in sources], _places(event, session)
+    cited = {path for index in indexes for path in index.cited(places)} if places else set()
+    if event.action and not cited:
+        return None
     from nosayso.memory.recall import recall
 
-    return recall(event, session, sources)
+    return recall(event, session, indexes, sorted(cited))
 
 
 def _may_recall(event: Event) -> bool:
@@ -38,3 +44,9 @@ def _may_recall(event: Event) -> bool:
     if event.kind == "prompt":
         return event.human and event.agent not in harnesses.DEAF_AT_PROMPT
     return event.kind == "start" or (event.kind == "result") == (event.agent in harnesses.ADVISED_LATE)
+
+
+def _places(event: Event, session: Session) -> set[str]:
+    """An entry may be about a file, or about a folder that it is in."""
+    paths = [path.split("/") for path in map(session.project.relative, event.paths[:100]) if path]
+    return {"/".join(parts[:depth]) for parts in paths for depth in range(1, len(parts) + 1)}

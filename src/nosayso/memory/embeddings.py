@@ -26,7 +26,7 @@ class Model:
         if not all(map(find_spec, _PACKAGES)):
             raise Problem("searching by meaning needs an extra. Install `nosayso[embeddings]`.")
         vocabulary, weights = (_file(name, file, download) for file in FILES)
-        import onnxruntime
+        import onnxruntime  # type: ignore[import-untyped]
         from tokenizers import Padding, Tokenizer, Truncation
 
         onnxruntime.disable_telemetry_events()

@@ -1,12 +1,11 @@
 """One bundle's index in SQLite. It is kept in the state folder, and can always be made again from the files.
 
-A hook reads it at each read or write of a file, so this imports only the C half of `sqlite3`.
+Beside it lies a list of the paths that its entries are about, so that a hook need not load SQLite for other files.
 """
 
 from __future__ import annotations
 
 import os
-from _sqlite3 import Error, connect
 
 from nosayso import __version__
 from nosayso.kernel import state
@@ -14,12 +13,10 @@ from nosayso.kernel.lean import Json, Record, digest, from_json
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Iterable, Sequence
     from typing import Any
 
     from nosayso.memory.registry import Source
-
-__all__ = ["Card", "Error", "Index", "stamp"]
 
 FORMAT = 1
 SCHEMA = """
@@ -29,6 +26,7 @@ CREATE VIRTUAL TABLE words USING fts5 (head, rest, tokenize = ascii);
 CREATE TABLE counts (term TEXT PRIMARY KEY, entries INT) WITHOUT ROWID;
 CREATE TABLE about (path TEXT, entry INT, PRIMARY KEY (path, entry)) WITHOUT ROWID;
 CREATE TABLE vectors (entry INT, model TEXT, vector BLOB, PRIMARY KEY (entry, model));
+CREATE INDEX broken ON entries (name) WHERE problem != '';
 CREATE TABLE sweep (facts TEXT);
 COMMIT;
 """
@@ -65,6 +63,8 @@ class Index:
         self.connection: Any = None
 
     def open(self, file: str = "", patience: float = PATIENCE) -> None:
+        from _sqlite3 import connect  # The other half of `sqlite3` would take longer to import than a search takes.
+
         self.close()
         self.connection = connect(file or self.file, timeout=patience)
 
@@ -81,6 +81,15 @@ class Index:
             self.open()
         return list(self.connection.execute(query.replace("??", f"({','.join('?' * len(values))})"), values))
 
+    def cited(self, paths: Iterable[str]) -> list[str]:
+        """Those that an entry is about, and once in a long while another."""
+        known = state.read(f"{self.file}.paths") or b""
+        return [path for path in paths if _short(path) in known]
+
+    def list_paths(self) -> None:
+        paths = self.rows("SELECT DISTINCT path FROM about")
+        state.write(f"{self.file}.paths", b"".join(_short(path) for (path,) in paths))
+
     def swept(self) -> Json:
         """What the last look at every file found: its `time`, how many `entries`, and the stamps of the `folders`."""
         return next((from_json(facts) for (facts,) in self.rows("SELECT facts FROM sweep")), {})
@@ -94,6 +103,10 @@ class Index:
 
     def is_current(self, card: Card) -> bool:
         return stamp(os.path.join(self.folder, card.name)) == card.stamp
+
+
+def _short(path: str) -> bytes:
+    return bytes.fromhex(digest(path)[:10])
 
 
 def stamp(path: str) -> int:

@@ -68,6 +68,7 @@ def update(index: Index, wait: float = 0) -> None:
             os.unlink(index.file)
             index.open(patience=10)
             _apply(index, look(index))
+        index.list_paths()
 
 
 def _apply(index: Index, sweep: Sweep) -> None:
@@ -158,8 +159,8 @@ def _prune(folder: str) -> None:
         for item in items:
             with suppress(OSError):
                 if item.name.endswith(".sqlite") and time.time() - item.stat().st_mtime > UNUSED_DAYS * 86_400:
-                    os.unlink(item.path)
-                    os.unlink(f"{item.path}.lock")
+                    for ending in ("", ".lock", ".paths"):
+                        os.unlink(item.path + ending)
 
 
 if __name__ == "__main__":

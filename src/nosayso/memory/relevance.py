@@ -21,7 +21,7 @@ ALIKE, HEAD, SATURATION, USUAL_LENGTH = 0.8, 2.0, 0.6, 20
 """What a synonym is worth, and a term of the title, description or tags; then BM25's k1, and a short body's terms."""
 PER_ENTRY, PER_WORD = 0.45, 3.0
 """How the evidence that makes a match clear grows with the logarithms of the entries and of the text's words."""
-MOST_TEXT, MOST_TERMS, MOST_POSTINGS = 8000, 48, 3000
+MOST_TEXT, MOST_TERMS, MOST_POSTINGS = 4000, 32, 2500
 
 
 class Match(Record):
@@ -51,7 +51,7 @@ class Query:
 
     def matches(self, index: Index, limit: int, without: Sequence[str]) -> list[Match]:
         """At least the best of one bundle, `without` the entries of these statuses."""
-        counts, rare, common, postings = self.counts[index], [], [], 0
+        counts, rare, common, postings = self.counts[index], list[str](), list[str](), 0
         for term in sorted(counts, key=lambda term: (-self.clues[term][0], counts[term], term)):
             if postings + counts[term] <= MOST_POSTINGS and len(rare) < MOST_TERMS:
                 postings += counts[term]

@@ -9,11 +9,12 @@ from __future__ import annotations
 
 import os
 import time
+from _sqlite3 import Error
 
 from nosayso.kernel import state
 from nosayso.kernel.lean import Json, Record, to_json
 from nosayso.memory import files
-from nosayso.memory.index import Error, Index, stamp
+from nosayso.memory.index import Index, stamp
 
 SMALL = 200
 """Files and folders."""
@@ -48,7 +49,7 @@ def catch_up(index: Index, doubt: bool = False) -> None:
         is_small = swept.get("entries", 0) <= SMALL and _is_small(index.folder)
         if is_small:
             sweep = look(index)
-            is_behind = bool(sweep.changed or sweep.gone or (doubt and swept))
+            is_behind = bool(sweep.changed or sweep.gone or doubt)
         else:
             is_recent = abs(time.time() - swept.get("time", 0)) < INTERVAL
             stamps = swept.get("folders", {}).items()
@@ -58,7 +59,7 @@ def catch_up(index: Index, doubt: bool = False) -> None:
     try:
         if is_behind:
             (_update if is_small else _start_update)(index)
-    except TimeoutError:
+    except (TimeoutError, Error):  # Another process is at it, or a sandbox forbids it.
         pass
 
 

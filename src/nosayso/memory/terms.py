@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
-from Stemmer import Stemmer
+from Stemmer import Stemmer  # type: ignore[import-not-found]
 
 from nosayso.kernel import packs
 from nosayso.kernel.lean import Json
@@ -28,6 +29,7 @@ def words(text: str) -> list[list[str]]:
     return [*filter(None, map(_stems, re.findall(r"\w+", text))), *pairs]
 
 
+@lru_cache(1 << 16)
 def _stems(word: str) -> list[str]:
     forms, empty = [word.replace("_", "").casefold()], _PACK["empty"]
     if word.isascii() and not (word.isalpha() and word[1:].islower()) and len(parts := _PARTS.findall(word)) > 1:

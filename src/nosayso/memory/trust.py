@@ -14,7 +14,7 @@ from nosayso.kernel.errors import Problem
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Container, Iterable, Sequence
+    from collections.abc import Iterable, Sequence
 
     from nosayso.memory.entry import Entry
     from nosayso.memory.registry import Source
@@ -36,7 +36,7 @@ def of_all(source: Source, entries: Sequence[Entry]) -> list[str]:
     return [believed(source, entry.trust, entry.seal, known) for entry in entries]
 
 
-def believed(source: Source, claimed: str, seal: str, known: Container[bytes]) -> str:
+def believed(source: Source, claimed: str, seal: str, known: bytes | set[bytes]) -> str:
     is_sound = claimed != "human-reviewed" or _is_out_of_reach(source) or seal in _unsaved or seal.encode() in known
     return claimed if is_sound else TRUST[0]
 

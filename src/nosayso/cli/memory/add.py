@@ -4,6 +4,7 @@ import os
 import re
 import sys
 import time
+from contextlib import closing, suppress
 
 import click
 
@@ -15,6 +16,8 @@ from nosayso.kernel.project import Project
 from nosayso.memory import registry
 from nosayso.memory.cited import fingerprint
 from nosayso.memory.entry import moment, timestamp
+from nosayso.memory.index import Index
+from nosayso.memory.sweep import catch_up
 
 TITLE_LENGTH = 100
 DAYS = {"d": 1, "w": 7, "m": 30, "y": 365}
@@ -67,12 +70,15 @@ def command(
     }
     if not (bundle or project.bounded):
         raise Problem(f"{project.root} is no project. Go to one, or keep the lesson with --bundle personal.")
-    target = writable(sources(bundle)[0] if bundle else registry.named(project, "project"))
+    source = sources(bundle)[0] if bundle else registry.named(project, "project")
+    target = writable(source)
     entry = target.draw_up(fields, body)
     file = entry.document.file
     is_new = not os.path.exists(file)
     if is_new and not dry_run:
         target.save(entry)
+        with suppress(OSError), closing(Index(source)) as index:
+            catch_up(index)
     if as_json:
         print_json({"id": entry.id, "file": file, "new": is_new, "status": entry.status})
     elif not is_new:
