@@ -61,7 +61,7 @@ def test(names: tuple[str, ...], built_in: bool, as_json: bool) -> None:
     if as_json:
         print_json([{"rule": name, "passed": not fault, "fault": fault} for name, fault in tried.items()])
     elif not tried:
-        click.echo("This project has no rules of its own. Write one with `nosayso rule new NAME`.")
+        click.echo("There is no rule to try. Write one with `nosayso rule new NAME`.")
     else:
         lines = [f"✗ {fault}" for fault in faults]
         click.echo(inert("\n".join([*lines, f"{plural(len(tried), 'rule')} tried, {len(faults) or 'none'} refused."])))

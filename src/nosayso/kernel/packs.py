@@ -41,7 +41,7 @@ def parse(file: str) -> Json:
         line = error.object[: error.start].count(b"\n") + 1
         raise Problem(f"{file}, line {line}: this is not UTF-8 text. Save the file as UTF-8.") from error
     except tomllib.TOMLDecodeError as error:
-        cause = str(error).replace("end of document", f"line {len(data.splitlines())}, the end of the file")
+        cause = str(error).replace("at end of document", f"at line {len(data.splitlines())}, the end of the file")
         raise Problem(f"{file}: {cause}.") from error
 
 

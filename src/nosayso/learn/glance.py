@@ -9,7 +9,8 @@ from contextlib import suppress
 
 from nosayso.harnesses.transcript import Place, readers
 from nosayso.kernel.project import Project
-from nosayso.learn.index.listing import belonging, listing
+from nosayso.learn.index.listing import listing
+from nosayso.learn.index.projects import belonging
 
 PATIENCE = 0.1
 """Seconds."""
@@ -17,7 +18,7 @@ PATIENCE = 0.1
 
 def has_history(project: Project) -> bool:
     """Looks first where the project's name is in the path, then at the newest."""
-    found, name = listing([])[0], _flat(os.path.basename(project.root))
+    found, name = listing([]), _flat(os.path.basename(project.root))
     if not found:
         return False
     belongs, deadline = belonging(project), time.monotonic() + PATIENCE
