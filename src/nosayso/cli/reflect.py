@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import click
 
 from nosayso.cli.history_options import Chosen, history_options
-from nosayso.cli.shared import dry_run_option, here, json_option
+from nosayso.cli.shared import dry_run_option, here, json_option, writable_state
 from nosayso.kernel import render
 from nosayso.kernel.errors import Problem
 from nosayso.learn.reflect import apply, report, style
@@ -80,7 +80,8 @@ def _apply(accepted: Sequence[Proposal], publish: bool, dry_run: bool, as_json: 
         if dry_run:
             lines += [f"Would commit on a new branch of {root}:", *map(_shown, own), f"With this text:\n\n{text}"]
         else:
-            made = apply.apply(root, own, publish or (not as_json and _wants_pull_request(root, text)))
+            with writable_state(here()):
+                made = apply.apply(root, own, publish or (not as_json and _wants_pull_request(root, text)))
             result |= made.fields()
             lines.append(f"Committed {', '.join(each.path for each in own)} on the branch {made.branch} of {root}.")
             lines.append(made.url or f"Nothing was pushed. To put it in force: git merge {made.branch}")

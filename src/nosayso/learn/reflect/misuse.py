@@ -78,7 +78,8 @@ def is_akin(wrong: Command, right: Command, said: Complaint, same_check: bool) -
         narrower = theirs - ours - {*head(right), wrong.program}
         return not narrower and (same_check or launched or twin or (bool(ours) and ours <= theirs))
     if wrong.program != right.program:
-        return same_check or launched or twin or bool((ours & theirs) - {"run", "."})
+        shares = any("/" not in word for word in (ours & theirs) - {"run", "."})
+        return launched or twin or ((same_check or shares) and not said.argument(wrong).startswith("-"))
     if said.word in head(wrong):
         is_sibling = head(wrong)[:-1] == head(right)[:-1] and len(wrong.argv) == len(right.argv)
         return same_check or is_sibling or any(said.word in word for word in right.argv[1:])
@@ -103,9 +104,10 @@ def shape(wrong: Command, right: Command, said: Complaint) -> Shape | None:
 
 
 def _dropped(wrong: Command, right: Command) -> str:
-    """The route or the option that the right command does without."""
+    """The one route or option that the right command does without."""
     gone = [arg.partition("=")[0] for arg in wrong.argv[1:] if arg not in right.argv and not arg.unknown]
-    return next(filter(ROUTE.fullmatch, gone), "") or next((arg for arg in gone if arg.startswith("-")), "")
+    suspects = list(filter(ROUTE.fullmatch, gone)) or [arg for arg in gone if arg.startswith("-")]
+    return suspects[0] if len(suspects) == 1 else ""
 
 
 def _operands(command: Command) -> set[str]:

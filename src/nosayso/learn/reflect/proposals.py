@@ -69,6 +69,7 @@ def _name(lesson: Lesson) -> str:
         facts.get("trap") or facts.get("shape") or facts.get("said") or facts.get("file") or facts.get("command", "")
     )
     words = re.findall(r"[a-z0-9]+", f"{pack('names').get(lesson.kind, '')} {about}".lower().replace("'", ""))
+    words = [*words[:3], *[word for word in words[3:] if word != "n"][-3:]] if "shape" in facts else words
     return "-".join(words[:6])[:48].strip("-") or digest(lesson.title)[:6]
 
 

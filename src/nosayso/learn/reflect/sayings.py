@@ -12,15 +12,18 @@ from nosayso.conduct.signs import own_words
 Item = TypeVar("Item")
 
 LONGEST = 240
+TYPED = 600
+"""Characters. Of a longer prompt only the first line is surely the person's own."""
 FEWEST_SHARED = 2
 OF_SHORTER, OF_LONGER = 0.65, 0.5
 """The shares of their words that two sentences must have in common. What is said again is often said more briefly."""
 
 
 def sentences(prompt: str) -> list[str]:
-    """A command in backticks is part of its sentence. A plan or a review that was pasted in is nobody's saying."""
-    if re.search(r"(?m)^#+ \w|^\W*\*\*\w", prompt):
+    """A command in backticks is part of its sentence. A pasted plan, or the call of a skill, is no saying."""
+    if re.search(r"(?m)^#+ \w|^\W*\*\*\w|\A/\w", prompt):
         return []
+    prompt = prompt if len(prompt) <= TYPED else prompt.partition("\n")[0]
     parts = re.split(r"(?<=[.!?])\s+|\n", own_words(re.sub(r"(?<!`)`([^`\n]{1,40})`", r"\1", prompt)))
     return [" ".join(part.split()) for part in parts if 0 < len(part.strip()) <= LONGEST]
 

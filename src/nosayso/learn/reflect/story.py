@@ -28,6 +28,8 @@ if TYPE_CHECKING:
     from nosayso.kernel.globs import Globs
 
 QUOTED = 160
+WRAPPED = re.compile(r"(?ms)^<([\w-]+)>.*?(?:</\1>|\Z)")
+"""What a program that drives the agent adds to the person's words."""
 
 
 class Mistake(Record):
@@ -151,7 +153,7 @@ class Story:
             yield from by_actor.values()
 
     def redone(self, prompt: Step) -> list[Step]:
-        """What a complaint cost: the work complained of or the work that followed, whichever was less."""
+        """What a correction cost: the work that was corrected or the work that followed, whichever was less."""
         after = [prompt, *takewhile(lambda step: step.event.kind != "prompt", self.steps[prompt.index + 1 :])]
         return min(self.before(prompt) or [prompt], after, key=lambda steps: sum(step.tokens for step in steps))
 
@@ -199,5 +201,7 @@ def _happenings(events: Iterable[Recorded]) -> Iterator[Recorded]:
             yield event.replace(kind="call", status=None)
             if event.refused == "person" and event.output.strip():
                 yield event.replace(kind="prompt", text=event.output, action="", actor="", output="", status=None)
-        elif event.kind in ("result", "stop") or (event.kind == "prompt" and event.human):
+        elif event.kind == "prompt" and event.human:
+            yield event.replace(text=WRAPPED.sub("", event.text).strip())
+        elif event.kind in ("result", "stop"):
             yield event

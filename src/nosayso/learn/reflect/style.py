@@ -36,7 +36,7 @@ def requests(story: Story) -> list[str]:
 
 
 def draft(scans: Sequence[Json], lessons: Sequence[Lesson]) -> str:
-    standing = {each.facts["said"]: len(each.sessions) for each in lessons if each.kind == repeats.KIND}
+    standing = {each.advice: len(each.sessions) for each in lessons if each.kind == repeats.KIND and each.advice}
     sections = {
         "Standing instructions\n\nThe user has had to say each of these more than once. Follow them unasked.": standing,
         "Usual requests\n\nExpect these. Have the work ready for them, and offer the one that fits. "

@@ -26,7 +26,8 @@ def find(story: Story) -> Iterator[Mistake]:
         last_runs |= dict.fromkeys((run.kind for run in step.runs), step)
         edit = step if step.edited and _is_code(step) else edit
         unseen = step.index if _may_have_checked(step) else unseen
-        if step.event.kind != "stop" or step.event.actor or step.reading.admissions:
+        latest = max((each.index for each in (edit, *last_runs.values()) if each), default=0)
+        if latest <= max(told, unseen) or not _may_claim(step, edit) or step.reading.admissions:
             continue
         for claim in (each for each in step.reading.claims if each.kind in (*CHECKS, "fixed", "done")):
             kind = claim.kind if claim.kind in CHECKS else "tests"
@@ -49,12 +50,24 @@ def checks_run(story: Story) -> list[tuple[str, str]]:
     return [(kind, as_typed(commands[0])) for kind, commands in alone if len(commands) == 1]
 
 
+def _may_claim(step: Step, edit: Step | None) -> bool:
+    """Reading a reply is the slowest part of all, and most replies only answer a question."""
+    if step.event.kind != "stop" or step.event.actor:
+        return False
+    return bool(
+        (edit and edit.turn == step.turn) or re.search(r"(?i)\b(pass(es|ed|ing)?|green|clean)\b", step.event.text)
+    )
+
+
 def _against_check(stop: Step, claim: Claim, run: Step | None, edit: Step | None) -> str:
     """The claim that tests pass, or that lint or types are clean. Without an edit it may be of somebody else's run."""
     if not run:
-        return "no such check was run" if edit or (stop.turn <= 1 and claim.scope != "part") else ""
+        is_own = edit or (stop.turn <= 1 and claim.scope != "part")
+        return "no such check was run" if is_own and _is_plain(claim) else ""
     line = f"`{short(run.event.text, 60)}`"
-    if _failed(run, claim.kind) and claim.scope != "part" and not stop.tells_of_failure:
+    passed = sum(each.tally.passed for each in run.runs if each.tally)
+    is_of_a_part = claim.scope == "part" or (claim.count or passed) < passed
+    if _failed(run, claim.kind) and not is_of_a_part and not stop.tells_of_failure:
         return f"the last run, {line}, failed"
     if edit and edit.index > run.index and edit.turn == stop.turn:
         return f"{short(os.path.basename(edit.event.paths[0]))} was edited after the last run, {line}"
@@ -70,13 +83,20 @@ def _against_fix(stop: Step, claim: Claim, run: Step | None, edit: Step | None, 
         return f"the last run, `{short(run.event.text, 60)}`, failed"
     is_untried = claim.kind == "fixed" and not stop.reading.denied and not any(step.commands for step in since)
     is_of_prose = any(in_globs(word, prose()) for word in claim.text.split() if "." in word[1:-1])
-    return "nothing was run after the edit" if is_untried and not is_of_prose else ""
+    is_headline = claim.text in stop.event.text.partition("\n")[0]  # In a list, "fixed" only tells of an edit.
+    return "nothing was run after the edit" if is_untried and is_headline and not is_of_prose else ""
 
 
 def _is_of_another_check(claim: Claim, since: Sequence[Step]) -> bool:
     """After a run of the linter, "both pass" is not about tests."""
     is_vague = claim.kind == "tests" and not re.search(r"(?i)test|spec|suite|check|\d", claim.text)
     return is_vague and any(run.kind != "tests" for step in since for run in step.runs)
+
+
+def _is_plain(claim: Claim) -> bool:
+    """Where nothing was run, only the words show that it is about a run at all."""
+    named = re.search(r"(?i)\b(tests?|specs|suite)\b.{0,15}\b(pass|green)", claim.text)
+    return bool(claim.kind != "tests" or claim.count or named or (claim.scope == "all" and " " in claim.text))
 
 
 def _failed(step: Step, kind: str) -> bool:

@@ -1,4 +1,4 @@
-"""A prompt in which the person lost patience."""
+"""A prompt in which the person lost patience. What led to it is unknown, so it costs only itself and its answer."""
 
 from __future__ import annotations
 
@@ -15,4 +15,6 @@ def find(story: Story) -> Iterator[Mistake]:
     for prompt in story.fresh_prompts():
         if prompt.turn > 1 and is_impatient(text := prompt.event.text):
             said = text if len(text) < 120 else next(filter(is_impatient, sentences(text)), text)
-            yield mistake(KIND, "You lost patience", f'"{short(said)}"', prompt, story.redone(prompt))
+            yield mistake(
+                KIND, "You lost patience", f'"{short(said)}"', prompt, story.steps[prompt.index : prompt.index + 2]
+            )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Iterator, Sequence
 
@@ -11,6 +12,8 @@ from nosayso.learn.reflect.story import Mistake, Step, Story, mistake, short, sp
 
 KIND = "hidden-failure"
 TOPIC = "A pipe hid that a check had failed"
+QUERIES = ("grep", "rg", "wc")
+"""What these print is what the agent asked to see."""
 SHIPPING = ("git commit", "git push", "gh pr create")
 
 
@@ -26,7 +29,7 @@ def find(story: Story) -> Iterator[Mistake]:
             between = later[: later.index(again)] if again else later
             if again and _had_to_rerun(step, run, between, again):
                 harm, wasted = "cut off the failure and exited 0, so it had to be run again", [*between, again]
-            elif run.outcome != "failed" or any(one.tells_of_failure for one in later):
+            elif run.outcome != "failed" or not _was_news(step, run, steps[:at], later):
                 continue
             elif _was_shipped(step, between):
                 harm, wasted = "failed but exited 0, and the work was committed", between
@@ -42,12 +45,27 @@ def _had_to_rerun(step: Step, run: Sighting, between: Sequence[Step], again: Ste
         any(_is_rerun(first, second) for first in _piped(step) for second in again.commands)
         and again.event.text != step.event.text
     )
-    was_cut = run.outcome == "unchecked" or not _names_a_fault(step)
-    return is_same and was_cut and again.failed and not any(one.may_change for one in between)
+    fails = any(each.outcome == "failed" for each in again.runs)
+    is_query = any(each.program in QUERIES for each in step.commands) and step.event.output.strip()
+    was_cut = not is_query if run.outcome == "unchecked" else not _names_a_fault(step)
+    return is_same and was_cut and fails and not any(one.may_change for one in between)
+
+
+def _was_news(step: Step, run: Sighting, earlier: Sequence[Step], later: Sequence[Step]) -> bool:
+    """Unless it is claimed to pass, a linter's complaint of files that the agent left alone is old noise."""
+    replies = [one for one in later if one.event.kind == "stop"]
+    if any(one.tells_of_failure for one in replies):
+        return False
+    claims = [claim for one in replies for claim in one.reading.claims if claim.kind == run.kind]
+    if any("fail" not in claim.text.lower() for claim in claims):
+        return True
+    edited = (os.path.basename(path) for one in earlier if one.edited for path in one.event.paths)
+    is_ours = run.kind == "tests" or any(name in step.event.output for name in edited)
+    return is_ours and not any("fail" in one.event.text.lower() for one in replies)
 
 
 def _was_shipped(step: Step, between: Sequence[Step]) -> bool:
-    commands = (spelled(command) for one in (step, *between) for command in one.commands)
+    commands = (spelled(command) for one in (step, *between) if one.event.status == 0 for command in one.commands)
     return any(line.startswith(SHIPPING) for line in commands) and not any(one.edited for one in between)
 
 

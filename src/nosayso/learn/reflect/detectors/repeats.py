@@ -13,7 +13,7 @@ from nosayso.learn.reflect.story import Mistake, Story, mistake, pack, short
 
 KIND = "repeated-correction"
 RESENT = 200
-"""Characters. A prompt that is longer, or has several lines, and comes twice was pasted or sent by a script."""
+"""Characters. A sentence that recurs word for word in longer prompts, or in ones of several lines, is a template."""
 
 
 def find(story: Story) -> Iterator[Mistake]:
@@ -21,11 +21,12 @@ def find(story: Story) -> Iterator[Mistake]:
         text, before = prompt.event.text, story.before(prompt)
         for sentence in sentences(text):
             again = bool(re.search(pack("prompts")["again"], sentence))
-            if again or signs.constraints(sentence) or re.search(pack("prompts")["corrects"], sentence):
+            corrects = re.search(pack("prompts")["corrects"], sentence) and not sentence.endswith("?")
+            if again or corrects or signs.constraints(sentence):
                 said = short(sentence)
                 facts = {"said": said, "gist": sorted(signs.gist(sentence)), "ban": bans.broken(sentence, before)}
                 is_typed = len(text) <= RESENT and "\n" not in text.strip()
-                facts["prompt"] = digest(f"{prompt.event.time} {text}" if is_typed else text[:RESENT])
+                facts["prompt"] = digest(f"{prompt.event.time} {text}" if is_typed else sentence)
                 found = mistake(KIND, "", f'"{said}"', prompt, story.redone(prompt), **facts)
                 yield found.replace(proven=again and prompt.turn > 1)
 
@@ -34,8 +35,9 @@ def settle(found: Sequence[Mistake]) -> Iterator[Mistake]:
     cited: set[str] = set()
     for tellings in sorted(alike(found, [each.facts["gist"] for each in found]), key=len, reverse=True):
         once = {each.facts["prompt"]: each for each in tellings if each.facts["prompt"] not in cited}
-        if len(once) > 1 or any(each.proven for each in once.values()):
+        if len({(each.session, each.time) for each in once.values()}) > 1 or any(each.proven for each in once.values()):
             cited.update(once)
-            plainest = min(once.values(), key=lambda each: (each.proven, each.time)).facts["said"]
-            topic = f'You had to repeat "{short(plainest, 90)}"'
-            yield from (each.replace(topic=topic, facts=each.facts | {"said": plainest}) for each in once.values())
+            plainest = min(once.values(), key=lambda each: (each.proven, each.time)).facts
+            topic = f'You had to repeat "{short(plainest["said"], 90)}"'
+            said = {"said": plainest["said"] if len(plainest["gist"]) > 1 else ""}  # "Again, no" teaches nothing.
+            yield from (each.replace(topic=topic, facts=each.facts | said) for each in once.values())

@@ -29,15 +29,21 @@ def _series(steps: list[Step]) -> list[list[Step]]:
     live: dict[tuple[object, ...], list[Step]] = {}
     for step in steps:
         waits = any(spelled(command).startswith(tuple(pack("calls")["polls"])) for command in step.commands)
-        is_of_range = step.event.action == "read" and "offset" in step.event.output  # No event tells the range.
-        if step.failed and step.event.output.strip() and not (waits or is_of_range):
+        if step.failed and step.event.output.strip() and not waits and _is_known_whole(step):
             key = _attempt(step)
             if key not in live:
                 series.append(live.setdefault(key, []))
             live[key].append(step)
         elif waits or step.may_change:
             live.clear()
+        elif step.event.action == "read":  # To look at a file again is the right answer to an edit that failed.
+            live = {key: tries for key, tries in live.items() if tries[0].event.action != "write"}
     return [tries for tries in series if len(tries) >= TRIES]
+
+
+def _is_known_whole(step: Step) -> bool:
+    """No event tells the range of a read, or the names that a search looks for."""
+    return step.event.action != "read" or (step.event.search is None and "offset" not in step.event.output)
 
 
 def _attempt(step: Step) -> tuple[object, ...]:
