@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import json
-import os
 from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime
 from functools import cache
 from importlib import import_module, util
-from typing import IO, TYPE_CHECKING, Any, ClassVar, Literal
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
 
 import msgspec
 
@@ -55,6 +54,12 @@ class Recorded(Event):
     @property
     def place(self) -> str:
         return f"{self.transcript}:{self.line}"
+
+    def replace(self, **changes: Any) -> Self:
+        """Three times as quick as a record's own, which counts at half a million calls a history."""
+        copy = object.__new__(type(self))
+        copy.__dict__ = self.__dict__ | changes
+        return copy
 
     def fields(self) -> Json:
         return {name: getattr(self, name) for kind in (Event, Recorded) for name in kind.__annotations__}
@@ -118,12 +123,14 @@ class Place(msgspec.Struct):
 
 class Reader:
     agent: ClassVar[str]
+    within: ClassVar[str] = "."
+    """A glob for the files and folders, in each of its homes, that hold transcripts."""
     suffixes: ClassVar[tuple[str, ...]] = (".jsonl",)
     decode: ClassVar[Callable[[bytes], Json]] = msgspec.json.Decoder(dict).decode
 
     @staticmethod
     def homes() -> Iterable[str]:
-        """The files and folders in which the agent keeps its transcripts."""
+        """Where the agent's own variables say that it keeps its files."""
         raise NotImplementedError
 
     @staticmethod
@@ -171,22 +178,22 @@ class Reader:
         with open(self.file, "rb", buffering=1 << 18) as file:
             file.seek(place.offset)
             while line := file.readline(LONGEST_ROW):
-                row = None
-                if len(line) == LONGEST_ROW:
-                    line = _rest_of_line(file, line)
-                    fault = "oversized"
-                else:
-                    row = decoded(line, decode)
-                    fault = "damaged" if row is None and line.strip() else ""
-                if fault and not line.endswith(b"\n"):
-                    place.torn = 1
+                size, is_oversized = len(line), len(line) == LONGEST_ROW
+                while is_oversized and not line.endswith(b"\n") and (line := file.readline(1 << 20)):
+                    size += len(line)
+                row, is_whole = None if is_oversized else decoded(line, decode), line.endswith(b"\n")
+                if row is None and not is_whole:
+                    place.torn = int(not line.isspace())
                     return
-                place.offset, place.line = file.tell(), place.line + 1
-                place.damaged += fault == "damaged"
-                place.oversized += fault == "oversized"
+                place.offset += size
+                place.line += 1
                 if row is not None:
                     yield row
-                place.line -= not line.endswith(b"\n")  # Its line end is yet to come.
+                elif is_oversized:
+                    place.oversized += 1
+                elif not line.isspace():
+                    place.damaged += 1
+                place.line -= not is_whole  # Its line end is yet to come.
 
     def document(self, key: str) -> Iterator[Json]:
         """The rows of a file that is one JSON object: itself, then the list under `key`. It is always read whole."""
@@ -211,10 +218,13 @@ class Reader:
         """Sets the time, from ISO text or milliseconds, and the folder of what follows."""
         place = self.place
         if when:
-            self.time = datetime.fromisoformat(when).timestamp() if isinstance(when, str) else when / 1000
+            moment = datetime.fromisoformat(when).timestamp() if isinstance(when, str) else when / 1000
+            if not 0 < moment < 1e10:
+                raise ValueError("no session ran then")
+            self.time = moment
             place.start, place.end = place.start or self.time, max(place.end, self.time)
-        if cwd:
-            place.home, place.cwd = place.home or os.fspath(cwd), os.fspath(cwd)
+        if cwd and cwd != place.cwd and cwd.isprintable():
+            place.home, place.cwd = place.home or cwd, cwd
 
     def event(self, kind: Kind, **fields: Any) -> Recorded:
         place = self.place
@@ -224,7 +234,7 @@ class Reader:
             session=place.session,
             time=self.time,
             cwd=place.cwd,
-            actor=self.actor,
+            actor=str(self.actor),
             role=self.roles.get(self.actor, ""),
             transcript=self.file,
             line=place.line,
@@ -251,7 +261,7 @@ class Reader:
         self.stop()
         for at, item in enumerate(self.found):
             if item is self.stopped and isinstance(item, Recorded):
-                self.found[at] = item.replace(refused="hook", output=reason)
+                self.found[at] = item.replace(refused="hook", output=str(reason))
 
     def interrupt(self) -> None:
         self.closing.pop(self.actor, None)
@@ -265,7 +275,7 @@ class Reader:
         self.closing.pop(self.actor, None)
         if self.is_repeat(f"call {name}"):
             return
-        plain = self.event("call", call=name, tool=tool, weight=len(msgspec.json.encode(given)) // 4)
+        plain = self.event("call", call=str(name), tool=str(tool), weight=len(msgspec.json.encode(given)) // 4)
         try:
             self.calls[name] = mapping(plain, given)
         except Problem:  # The model's own mistake, which the agent will have refused.
@@ -282,15 +292,18 @@ class Reader:
         if self.is_repeat(f"result {result.call}"):
             return
         output = result.output if result.action == "shell" and result.output and not refused else shown
-        size, status = weight(shown) + images * IMAGE_TOKENS, None if refused else result.status
+        size, status = (
+            weight(shown) + images * IMAGE_TOKENS,
+            result.status if type(result.status) is int and not refused else None,
+        )
         told = result.replace(output=output, weight=size, images=images, refused=refused, status=status)
         self.found.append(_recorded(told))
 
     def spend(self, request: Request) -> None:
-        request.actor, request.time, request.line = self.actor, self.time, self.place.line
+        request.actor, request.time, request.line = str(self.actor), self.time, self.place.line
         if not (self.time and type(request.total) is int and min(request.counts) >= 0 and request.total < 1 << 40):
             raise ValueError("not a count of tokens at a known time")
-        request.message = request.message or f"{self.file}:{request.line}"
+        request.message = str(request.message or f"{self.file}:{request.line}")
         request.model = str(request.model or "unknown")
         if request.total:
             self.found.append(request)
@@ -327,12 +340,6 @@ def text_of(content: object) -> str:
     if isinstance(content, list):
         return "\n".join(part["text"] for part in content if part.get("text") and not part.get("thought"))
     return content if isinstance(content, str) else ""
-
-
-def _rest_of_line(file: IO[bytes], piece: bytes) -> bytes:
-    while not piece.endswith(b"\n") and (more := file.readline(1 << 20)):
-        piece = more
-    return piece
 
 
 def _recorded(event: Event) -> Recorded:

@@ -21,7 +21,7 @@ from nosayso.kernel.errors import Problem
 from nosayso.kernel.git import worktrees
 from nosayso.kernel.project import Project
 
-_MACHINE_STATE = ("launchers", "installs", "cache", "plugins.json")
+_MACHINE_STATE = ("transcripts", "launchers", "installs", "cache", "plugins.json")
 _PROJECTS_STATE = ("projects", "repositories", "builds", "blocks", "memory")
 
 

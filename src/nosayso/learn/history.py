@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from nosayso.harnesses.transcript import Place, Recorded, Request, readers
 from nosayso.kernel.project import Project
 from nosayso.learn import index
-from nosayso.learn.index.listing import belonging
+from nosayso.learn.index.projects import belonging
 from nosayso.learn.usage import prices
 
 
@@ -35,12 +35,19 @@ class Past:
         copied = dict(zip(self.files, self.inherited, strict=False))
         streams = [self._read(file, copied.get(file, 0)) for file in self.files]
         start = Recorded(
-            kind="start", agent=self.agent, time=self.start, cwd=self.cwd, transcript=self.files[0], line=1
+            kind="start",
+            agent=self.agent,
+            session=self.id,
+            time=self.start,
+            cwd=self.cwd,
+            transcript=self.files[0],
+            line=1,
         )
         return list(_counted(self.id, [start, *heapq.merge(*streams, key=lambda item: item.time)]))
 
     def cite(self, event: Recorded) -> str:
-        return f"{self.agent} {self.id[:8]}, turn {event.turn}"
+        """Codex's and OpenCode's ids begin with the time, so it takes more of them to tell two apart."""
+        return f"{self.agent} {self.id[: 13 if self.agent in ('codex', 'opencode') else 8]}, turn {event.turn}"
 
     def _read(self, file: str, inherited: int) -> Iterator[Recorded | Request]:
         """A result goes with its call, which may be among the copied rows or in a damaged one."""

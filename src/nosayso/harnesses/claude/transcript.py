@@ -25,6 +25,7 @@ SKILL = re.compile(
 INJECTED = re.compile(r"(?s)\A(?:\s*<(system-reminder|ide_\w+)>.*?</\1>)+\s*")
 NOTICES = ("<task-notification>", "<teammate-message", "<agent-message")
 INTERRUPTED = "[Request interrupted by user"
+CALLED_OFF = "<tool_use_error>Sibling tool call errored"
 DECLINED = ("The user doesn't want to", "Permission for this tool use was denied", INTERRUPTED)
 HOOKED = re.compile(r"PreToolUse:\S+ hook |Hook PreToolUse:\S+ denied")
 
@@ -54,26 +55,27 @@ class Row(TypedDict, total=False):
     operation: Any
     content: Any
     parentToolUseID: Any
-    data: msgspec.Raw
+    data: Progress | str | None
 
 
 class Progress(TypedDict, total=False):
-    agentId: str
-    message: Row
+    type: Any
+    agentId: Any
+    message: Row | str | None
 
 
-_progress, _object = msgspec.json.Decoder(Progress).decode, msgspec.json.Decoder(dict).decode
+_object = Reader.decode
 
 
 class Transcript(Reader):
-    agent = "claude"
+    agent, within = "claude", "projects"
     decode = msgspec.json.Decoder(Row).decode  # type: ignore[assignment]
 
     @staticmethod
     def homes() -> list[str]:
         usual = [os.path.join(os.environ.get("XDG_CONFIG_HOME") or "~/.config", "claude"), "~/.claude"]
         named = [folder.strip() for folder in os.environ.get("CLAUDE_CONFIG_DIR", "").split(",") if folder.strip()]
-        return [os.path.join(os.path.expanduser(folder), "projects") for folder in named or usual]
+        return [os.path.expanduser(folder) for folder in named or usual]
 
     @staticmethod
     def owns(head: bytes) -> bool:
@@ -90,10 +92,11 @@ class Transcript(Reader):
         self.kinds: dict[str, str] = {}
         self.delegated: dict[str, str] = {}
         self.last_message = ""
+        self.billed: tuple[Request, Json] | None = None
 
     def take(self, row: Json) -> None:
         kind = row.get("type") or ("assistant" if "message" in row else "")
-        if self.is_repeat(row.get("uuid")):
+        if (kind == "progress" and row["data"].get("type") != "agent_progress") or self.is_repeat(row.get("uuid")):
             return
         self.place.session = row.get("sessionId") or self.place.session
         self.actor = self.place.actor or (row.get("isSidechain") and (row.get("agentId") or "sidechain")) or ""
@@ -121,11 +124,15 @@ class Transcript(Reader):
         if not (usage := message.get("usage")):
             return
         name, attempt = message.get("id") or "", row.get("requestId") or self.place.session
+        if self.billed and (name, attempt, usage) == (self.billed[0].message, self.billed[0].attempt, self.billed[1]):
+            self.billed[0].line = self.place.line
+            return
         if name and not name.startswith("msg_"):  # A gateway may give all its answers one id.
             name = f"{name} {row.get('requestId') or f'{attempt} {self.time}'}"
         model = f"{message.get('model')}-fast" if usage.get("speed") == "fast" else message.get("model", "")
         aside = bool(row.get("isSidechain"))
-        self.spend(_request(name, model, usage, attempt, aside))
+        self.spend(request := _request(name, model, usage, attempt, aside))
+        self.billed = request, usage
         advice = [step for step in usage.get("iterations") or () if step.get("type") == "advisor_message"]
         for number, step in enumerate(advice):
             self.spend(_request(name and f"{name} advisor {number}", step["model"], step, attempt, aside))
@@ -134,8 +141,9 @@ class Transcript(Reader):
         message = row["message"]
         if message.get("model") == "<synthetic>":  # An error of the API, or a filler.
             return
-        content = message.get("content") or ()
-        for block in [{"type": "text", "text": content}] if isinstance(content, str) else content:
+        content = message.get("content") or []
+        blocks: list[Json] = [{"type": "text", "text": content}] if isinstance(content, str) else content
+        for block in blocks:
             if block["type"] == "tool_use":
                 self.call(block["id"], block["name"], block["input"], call_of)
                 if block["name"] in ("Agent", "Task"):
@@ -189,7 +197,7 @@ class Transcript(Reader):
             self._subagent_ends(subagent, row)
         bare, refused = self.answering(name), _refuser(row, shown) if block.get("is_error") else ""
         if block.get("is_error"):
-            cut_short = bool(row.get("toolCallEnded")) or shown.startswith(INTERRUPTED)
+            cut_short = bool(row.get("toolCallEnded")) or shown.startswith((INTERRUPTED, CALLED_OFF))
             result = result_of(bare, {"error": shown, "is_interrupt": cut_short})
             result = result if shown.startswith("Exit code ") else result.replace(output=shown)
             refused = "" if cut_short else refused
@@ -200,12 +208,9 @@ class Transcript(Reader):
         self.result(result, words, _images(block.get("content")), refused)
 
     def _progress(self, row: Json) -> None:
-        """Until version 2.1.8x a subagent's rows are also in its parent's file, all but its closing message."""
-        data = bytes(row.get("data", b""))
-        if b'"agent_progress"' not in data or not (progress := decoded(data, _progress)):  # type: ignore[arg-type]
-            return
-        inner, call = progress["message"], row.get("parentToolUseID", "")
-        self.actor = progress.get("agentId") or call
+        """Older versions repeat a subagent's rows in its parent's file, all but its closing message."""
+        inner, call = row["data"]["message"], row.get("parentToolUseID", "")
+        self.actor = row["data"].get("agentId") or call
         self.at(inner.get("timestamp"))
         if inner.get("type") == "assistant":
             self._bill(inner)

@@ -22,12 +22,11 @@ STATUS = re.compile(r"(?m)^(?:Exit code: |Process exited with code )(\d+)$")
 
 
 class Transcript(Reader):
-    agent = "codex"
+    agent, within = "codex", "*sessions"
 
     @staticmethod
     def homes() -> list[str]:
-        home = os.environ.get("CODEX_HOME") or os.path.expanduser("~/.codex")
-        return [os.path.join(home, "sessions"), os.path.join(home, "archived_sessions")]
+        return [os.environ.get("CODEX_HOME") or os.path.expanduser("~/.codex")]
 
     @staticmethod
     def owns(head: bytes) -> bool:

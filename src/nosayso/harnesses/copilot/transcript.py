@@ -14,11 +14,11 @@ FAMILIES = ("session", "assistant", "user", "tool", "hook", "subagent", "permiss
 
 
 class Transcript(Reader):
-    agent = "copilot"
+    agent, within = "copilot", "session-state/*/events.jsonl"
 
     @staticmethod
     def homes() -> list[str]:
-        return [os.path.join(os.environ.get("COPILOT_HOME") or os.path.expanduser("~/.copilot"), "session-state")]
+        return [os.environ.get("COPILOT_HOME") or os.path.expanduser("~/.copilot")]
 
     @staticmethod
     def owns(head: bytes) -> bool:

@@ -8,7 +8,6 @@ from __future__ import annotations
 import os
 import re
 from datetime import datetime, timedelta, timezone
-from glob import escape, glob
 
 from nosayso.harnesses.cursor import call_of
 from nosayso.harnesses.dialect import is_feedback
@@ -21,12 +20,11 @@ FOLDER = "agent-transcripts"
 
 
 class Transcript(Reader):
-    agent = "cursor"
+    agent, within = "cursor", f"projects/*/{FOLDER}"
 
     @staticmethod
     def homes() -> list[str]:
-        home = os.environ.get("CURSOR_DATA_DIR") or os.path.expanduser("~/.cursor")
-        return glob(os.path.join(escape(home), "projects", "*", FOLDER))
+        return [os.environ.get("CURSOR_DATA_DIR") or os.path.expanduser("~/.cursor")]
 
     @staticmethod
     def owns(head: bytes) -> bool:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator
-from glob import escape, glob
 
 from nosayso.harnesses.dialect import is_feedback
 from nosayso.harnesses.gemini import call_of, result_of
@@ -19,13 +18,12 @@ MCP_NAME = re.compile(r"(.+) \((.+) MCP Server\)")
 
 
 class Transcript(Reader):
-    agent = "gemini"
+    agent, within = "gemini", ".gemini/tmp/*/chats"
     suffixes = (".jsonl", ".json")
 
     @staticmethod
     def homes() -> list[str]:
-        home = os.environ.get("GEMINI_CLI_HOME") or os.path.expanduser("~")
-        return glob(os.path.join(escape(home), ".gemini", "tmp", "*", "chats"))
+        return [os.environ.get("GEMINI_CLI_HOME") or os.path.expanduser("~")]
 
     @staticmethod
     def owns(head: bytes) -> bool:

@@ -7,7 +7,6 @@ import re
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing
-from glob import escape, glob
 from urllib.parse import quote
 
 from nosayso.harnesses.dialect import is_feedback
@@ -26,15 +25,13 @@ IN_DATABASE = re.compile(r"(?s)(.*)#(ses_\w+)")
 
 
 class Transcript(Reader):
-    agent = "opencode"
+    agent, within = "opencode", "opencode*.db"
     suffixes = (".db", ".json")
 
     @staticmethod
     def homes() -> list[str]:
         folder = os.path.join(os.environ.get("XDG_DATA_HOME") or os.path.expanduser("~/.local/share"), "opencode")
-        if named := os.environ.get("OPENCODE_DB"):
-            return [os.path.join(folder, named)]
-        return glob(os.path.join(escape(folder), "opencode*.db"))
+        return [os.path.join(folder, os.environ.get("OPENCODE_DB", ""))]
 
     @staticmethod
     def owns(head: bytes) -> bool:

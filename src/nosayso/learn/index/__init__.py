@@ -15,9 +15,9 @@ from nosayso import __version__
 from nosayso.kernel import state
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.lean import digest
-from nosayso.learn.index.listing import Listing, listing
+from nosayso.learn.index.listing import Listing, homes, listing
 
-FORMAT = 3
+FORMAT = 1
 KEPT, IDLE_DAYS = 8, 90
 PATIENCE = 600
 """Seconds to wait for another process that is filling the same index."""
@@ -54,7 +54,7 @@ def opened(paths: Sequence[str] = ()) -> Iterator[sqlite3.Connection]:
     roots = sorted({os.path.realpath(path) for path in paths})
     if missing := [path for path in paths if not os.path.exists(path)]:
         raise Problem(f"there is no {missing[0]}. Name a transcript, or a folder of them.")
-    found, searched = listing(roots)
+    found, searched = listing(roots), roots or [home for home, _ in homes()]
     # Which copy of a row counts depends on the other files, and its day on the time zone.
     purpose = (FORMAT, __version__, searched, time.tzname, time.timezone, os.environ.get("TZ"))
     file = state.folder("transcripts", f"{digest(repr(purpose))[:16]}.db")

@@ -80,16 +80,17 @@ class Loads:
             self._bill(context, item)
         elif item.kind == "call":
             action = "search" if item.search is not None else item.action
-            mark = _checksum(repr((item.tool, item.text, item.paths, item.given, [vars(edit) for edit in item.edits])))
+            texts = (text for edit in item.edits for text in (edit.added, edit.removed))
+            mark = _checksum("\0".join((item.tool, item.text, item.search or "", str(item.given), *item.paths, *texts)))
             self.memory.calls[item.call] = Call(" ".join(item.tool.split()), action, mark, item.weight)
         elif item.kind == "result" and (call := self.memory.calls.pop(item.call, None)):
             self._add(context, call, item)
-        elif item.kind == "prompt" and item.images:
-            _fresh(context, "\timage", item.images * IMAGE_TOKENS, item.line)
+        elif item.kind == "prompt":
+            context.failed.clear()
+            if item.images:
+                _fresh(context, "\timage", item.images * IMAGE_TOKENS, item.line)
         elif item.kind == "compact":
             context.held, context.read, context.cached = {}, set(), 0
-        if isinstance(item, Recorded) and item.kind == "prompt":
-            context.failed.clear()
 
     def _add(self, context: Context, call: Call, result: Recorded) -> None:
         _fresh(context, f"{call.tool}\t", call.weight + result.weight, result.line, bool(result.status))
@@ -107,7 +108,7 @@ class Loads:
             return
         context.message = request.message
         sums = self.sums.setdefault((time.strftime("%Y-%m-%d", time.localtime(request.time)), request.model), {})
-        held = sum(context.held.values())
+        held = sum(tokens for name, tokens in context.held.items() if name.endswith("\t"))  # Waste is a part of it.
         if held > request.context:  # The agent has cleared old outputs, or gone back, and left no mark.
             context.held = {name: tokens * request.context // held for name, tokens in context.held.items()}
         for name, tokens in context.held.items():

@@ -62,12 +62,15 @@ def scan(job: Job) -> Scan:
     except OSError:  # It has just been deleted, or is another user's.
         return Scan(reader.agent, Place(damaged=1))
     rows = [_row(request, place) for request in requests.values()]
-    return Scan(reader.agent, place, msgspec.msgpack.encode(bookmark), went_on, rows, loads.rows())
+    return Scan(reader.agent, place, msgspec.json.encode(bookmark), went_on, rows, loads.rows())
 
 
 def _resumed(job: Job) -> Bookmark:
     """A file that has changed and has not just grown is read afresh."""
-    bookmark = msgspec.msgpack.decode(job.bookmark, type=Bookmark) if job.bookmark else Bookmark()
+    try:
+        bookmark = msgspec.json.decode(job.bookmark, type=Bookmark)
+    except msgspec.DecodeError:  # There is none yet.
+        return Bookmark()
     offset = bookmark.place.offset
     has_grown = offset and os.path.getsize(job.path) > bookmark.size and _seal(job.path, offset) == bookmark.seal
     return bookmark if has_grown else Bookmark()

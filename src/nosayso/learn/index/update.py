@@ -93,7 +93,8 @@ def _forget(database: Connection, file: int, *tables: str) -> None:
 def _store(database: Connection, path: str, stamp: str, new: Scan) -> int:
     place, name = new.place, os.fsencode(path)
     session = place.session or os.path.splitext(os.path.basename(name.decode(errors="replace")))[0]
-    about = (new.agent, session, place.actor, place.home, place.start, place.end)
+    about = (new.agent, str(session), str(place.actor), place.home, place.start, place.end)
+    stamp = "" if new.agent and not new.bookmark else stamp  # What could not be opened is tried again.
     database.execute(FILE, (name, stamp, *about, place.damaged, place.unknown, place.oversized, place.torn))
     file: int = database.execute("select id from files where path = ?", [name]).fetchone()[0]
     if not new.went_on:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import time
 from collections.abc import Sequence
 from functools import cache
@@ -10,9 +9,9 @@ from sqlite3 import Connection
 
 import msgspec
 
-from nosayso.kernel.project import Project, find
+from nosayso.kernel.project import Project
 from nosayso.learn import index
-from nosayso.learn.index.listing import belonging
+from nosayso.learn.index.projects import belonging, checkout_of
 from nosayso.learn.usage import prices
 from nosayso.learn.usage.prices import Prices
 
@@ -30,6 +29,11 @@ sum(iif(cost is null, tokens, 0)), round(sum(cost), 6), round(1.0 * sum(cache_re
 LOADS = """
 select tool, waste, model, sum(calls), sum(failed), sum(added), sum(carried), max(largest), path, line
 from loads join files on id = file where day >= ? and chosen(cwd) group by tool, waste, model
+"""
+FILES = """
+select count(nullif(agent, '')), total(damaged), total(unknown), total(oversized), total(torn),
+    max(damaged + unknown + oversized + torn), path
+from files where (end >= ? or not end) and chosen(cwd)
 """
 FAULTS = ("damaged", "unknown", "oversized", "torn")
 
@@ -86,6 +90,7 @@ class Report(msgspec.Struct):
     waste: list[Burden]
     skipped: dict[str, int]
     """Rows that could not be read, by cause."""
+    most_skipped_in: str
     transcripts: int
     version: int = 1
 
@@ -106,9 +111,7 @@ def report(project: Project | None = None, since: float = 0.0, paths: Sequence[s
         of_sessions = f"""select session, {SUMS}, agent, min(project), min(day) from spent group by agent, session
             order by sum(cost) desc, sum(tokens) desc, 1"""
         sessions = [Session(*row) for row in database.execute(of_sessions)]
-        faults = ", ".join(f"total({fault})" for fault in FAULTS)
-        of_files = f"select total(agent != ''), {faults} from files where (end >= ? or not end) and chosen(cwd)"
-        files, *skipped = map(int, database.execute(of_files, [since]).fetchone())
+        files, *skipped, _, worst = database.execute(FILES, [since]).fetchone()
         tools, waste = _burdens(database, first, price_list)
         return Report(
             (by("'total'") or [Spent("total")])[0],
@@ -119,7 +122,8 @@ def report(project: Project | None = None, since: float = 0.0, paths: Sequence[s
             by("agent"),
             tools,
             waste,
-            dict(zip(FAULTS, skipped, strict=True)),
+            dict(zip(FAULTS, map(int, skipped), strict=True)),
+            worst.decode(errors="replace") if any(skipped) else "",
             files,
         )
 
@@ -130,15 +134,8 @@ def _teach(database: Connection, project: Project | None, price_list: Prices) ->
         return price and price.of(*counts)
 
     database.create_function("cost", 7, cost)
-    database.create_function("project", 1, cache(_project))
+    database.create_function("project", 1, cache(checkout_of))
     database.create_function("chosen", 1, belonging(project))
-
-
-def _project(folder: str) -> str:
-    """The main checkout stands for its worktrees and their folders."""
-    if not os.path.isabs(folder) or not (found := find(folder)).top:
-        return folder or "unknown"
-    return os.path.dirname(found.repository) if os.path.basename(found.repository) == ".git" else found.top
 
 
 def _burdens(database: Connection, first: str, price_list: Prices) -> list[list[Burden]]:

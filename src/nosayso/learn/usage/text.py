@@ -70,7 +70,7 @@ def _cells(view: str, row: Spent | Burden) -> dict[str, str]:
         return {view: _end(row.name), **calls, "added": _short(row.added), "read again": _short(row.carried)}
     if isinstance(row, Session):
         about = {"agent": row.agent, "day": row.day, "project": _end(_tilde(row.project), 24)}
-        return {view: row.name[:12].rstrip("-"), **about, "tokens": _short(row.tokens), "hit": _rate(row)}
+        return {view: row.name[:13], **about, "tokens": _short(row.tokens), "hit": _rate(row)}
     counts = {"input": row.input, "output": row.output, "cache write": row.cache_write, "cache read": row.cache_read}
     return {view: _end(_tilde(row.name)), **{key: _short(count) for key, count in counts.items()}, "hit": _rate(row)}
 
@@ -84,6 +84,7 @@ def _notes(report: Report) -> list[str]:
         )
     if faults := [f"{count:,} {FAULTS[fault]}" for fault, count in report.skipped.items() if count]:
         notes.append(f"Skipped {_several(sum(report.skipped.values()), 'row')}: {', '.join(faults)}.")
+        notes.append(f"Most are in {_tilde(report.most_skipped_in)}")
     return notes
 
 
