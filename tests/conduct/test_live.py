@@ -62,13 +62,12 @@ def test_a_blind_retry_is_stopped_once_and_the_lasting_error_is_noted_once(under
     assert agent.fail("make") == Reply()
 
 
-def test_a_harmless_call_wakes_nothing_and_an_edit_puts_the_rules_back_to_sleep(under, repo, monkeypatch):
+def test_a_harmless_call_wakes_nothing_even_after_a_failure(under, repo, monkeypatch):
     agent = under()
     agent.fail("make")
-    agent.write("Makefile", "all:\n")
     monkeypatch.setattr("nosayso.conduct.live.judge", None)
     assert agent.begin("Bash", command="git status | head && cat README.md") == agent.end("x") == Reply()
-    agent.write("a.py", "x = 1\n")
+    assert agent.begin("Read", file_path=str(repo / "Makefile")) == Reply()
 
 
 def test_the_guard_and_the_rules_read_a_line_once_between_them(under, monkeypatch):

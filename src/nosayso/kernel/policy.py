@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import marshal
 import os
 
 from nosayso.kernel import packs
@@ -48,6 +49,15 @@ class Policy(Record):
     problem: str = ""
     """Why one of the project's own files was left out. For its config, the built-in policy stands in."""
 
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name):
+            """The cache holds the rules packed: they are most of a policy, and few calls need them."""
+            if name != "rules":
+                raise AttributeError(name)
+            self.rules = marshal.loads(self.packed_rules)
+            return self.rules
+
     @property
     def checks(self) -> list[Check]:
         from nosayso.kernel.check import Check
@@ -87,6 +97,8 @@ def _load(config: str) -> Policy:
     def build() -> Json:
         from nosayso.kernel.config import salvage_policy
 
-        return salvage_policy(config, rules)
+        fields = salvage_policy(config, rules)
+        fields["packed_rules"] = marshal.dumps(fields.pop("rules"))
+        return fields
 
     return Policy(**packs.cached(f"policy {config}", [config, packs.path("profiles"), *rules], build))
