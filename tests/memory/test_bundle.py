@@ -1,4 +1,5 @@
 import os
+from unicodedata import normalize
 
 import pytest
 
@@ -36,6 +37,15 @@ def test_another_tools_entry_survives_a_write_and_a_change(repo):
     assert (repo / "kb/metrics/churn.md").read_bytes() == text.replace("stable", "draft").encode()
 
 
+def test_an_entry_is_the_same_however_it_was_typed(repo):
+    texts = {"a": lesson("Café", "Résumé one", status="deprecated")}
+    texts["b"] = (
+        normalize("NFD", texts["a"]).replace(" one", "\xa0one  ").replace("status: deprecated", "Status: DEPRECATED.")
+    )
+    read = {(one.title, one.status, one.seal, one.urn) for one in Bundle(remember(repo, **texts) / MEMORY).entries()}
+    assert len(read) == 1
+
+
 def test_the_first_version_of_the_format_is_read(repo):
     old = lesson(
         "Old",
@@ -48,7 +58,15 @@ def test_the_first_version_of_the_format_is_read(repo):
 
 
 def test_a_broken_entry_is_named_and_the_rest_load(repo):
-    remember(repo, good=lesson("Quokka"), bad="---\ntype: a: b\n---\n", bare="Quokka", index="# Quokka", log="Quokka")
+    remember(
+        repo,
+        good=lesson("Quokka"),
+        bad="---\ntype: a: b\n---\n",
+        bare="Quokka",
+        index="# Quokka",
+        log="Quokka",
+        README="Quokka",
+    )
     remember(repo, untyped="---\ntitle: Quokka\n---\n", dated=lesson("Quokka", stale_after="01/02/2027"))
     result = memory(repo, "search", "quokka")
     assert found(repo, "quokka") == ["good"]

@@ -3,9 +3,11 @@ import os
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import pytest
 
+from nosayso.kernel import state
 from nosayso.kernel.tokens import weight
 from nosayso.memory import background, sweep
 from support.agent import Agent, configure
@@ -38,7 +40,9 @@ def test_an_unrelated_prompt_gets_nothing(repo):
         assert ask(repo, prompt) == ""
 
 
-@pytest.mark.parametrize("fields", [{"status": "draft"}, {"status": "Deprecated"}, {"stale_after": "2001-01-01"}])
+@pytest.mark.parametrize(
+    "fields", [{"status": "draft"}, {"status": "Deprecated"}, {"status": "retired"}, {"stale_after": "2001-01-01"}]
+)
 def test_only_what_holds_now_is_recalled(repo, fields):
     remember(repo, celery=lesson("Celery tasks and transactions", resource="tasks.py", **fields))
     assert ask(repo) == read(repo, "tasks.py") == ""
@@ -99,6 +103,26 @@ def test_git_dates_the_code_of_an_entry_with_no_fingerprint(repo, monkeypatch):
 def test_an_edit_by_hand_is_never_told_in_its_old_words(repo):
     fire(remember(repo, a=lesson("Old words", resource="a.py")), "SessionStart")
     assert "Newer words" in read(remember(repo, a=lesson("Newer words", resource="a.py")), "a.py")
+
+
+def test_an_entry_that_arrives_in_mid_turn_is_found_by_its_file(repo):
+    assert "First" in read(remember(repo, a=lesson("First", resource="a.py")), "a.py")
+    remember(repo, b=lesson("Second", resource="b.py"))
+    os.utime(repo / MEMORY, (0, time.time() + 1))
+    assert "Second" in read(repo, "b.py")
+
+
+def test_a_personal_entry_is_not_stale_for_a_file_of_another_project(repo):
+    text = lesson("Celery tasks and transactions", sources=[{"resource": "there.py", "fingerprint": "sha256:0"}])
+    assert "[unverified; personal] Celery" in ask(remember(repo, state.data_folder("memory"), a=text))
+
+
+@pytest.mark.parametrize("kept", [0, 1, 6])
+def test_a_damaged_index_is_made_again(repo, kept):
+    fire(remember(repo, celery=CELERY), "SessionStart")
+    (file,) = Path(state.folder("memory", "indexes")).glob("*.sqlite")
+    file.write_bytes(file.read_bytes()[: kept * 4096].ljust(file.stat().st_size, b"x"))
+    assert "Celery" in ask(repo) + ask(repo)
 
 
 def test_the_person_hears_of_a_broken_entry_at_the_start(repo):

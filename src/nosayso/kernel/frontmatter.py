@@ -90,6 +90,11 @@ def parse(text: str, file: str) -> Document:
     return Document(file, text, reader.read(), _plain(text[closing.end() :]), reader.spans, closing.start())
 
 
+def mapping(text: str, file: str) -> Json:
+    """A file that is all YAML, read as front matter is."""
+    return _Reader(file, text, 0, len(text)).read()
+
+
 def compose(values: Json, body: str) -> str:
     return f"---\n{_dump(values)}---\n" + (f"\n{body.strip(chr(10))}\n" if body.strip() else "")
 

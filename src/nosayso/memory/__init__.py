@@ -31,12 +31,11 @@ def handle(event: Event, session: Session) -> Verdict | None:
     from nosayso.memory.index import Index
 
     indexes, places = [Index(source) for source in sources], _places(event, session)
-    cited = {path for index in indexes for path in index.cited(places)} if places else set()
-    if event.action and not cited:
+    if event.action and not (places and any(index.lags() or index.cited(places) for index in indexes)):
         return None
     from nosayso.memory.recall import recall
 
-    return recall(event, session, indexes, sorted(cited))
+    return recall(event, session, indexes, places)
 
 
 def _may_recall(event: Event) -> bool:

@@ -6,6 +6,7 @@ import os
 
 from nosayso.kernel import state
 from nosayso.kernel.lean import digest
+from nosayso.memory.registry import SHARED_INDEX, Source
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,12 +23,14 @@ def fingerprint(project: Project, path: str) -> str:
     return f"sha256:{digest(b''.join(state.peek(file, MOST_BYTES).split()))[:16]}"
 
 
-def changed_since(project: Project, about: dict[str, str], since: float) -> list[str]:
+def changed_since(project: Project, source: Source, about: dict[str, str], since: float) -> list[str]:
     """A path is held to its fingerprint. With none, git says whether a file has changed since that time."""
+    if not source.tier or source.name == SHARED_INDEX:  # Their paths are another project's.
+        return []
     changed, younger = [], []
     for path, then in about.items():
         file = os.path.join(project.root, path)
-        if then and fingerprint(project, path) != then:
+        if then and fingerprint(project, path) != then and (source.tier == "project" or os.path.exists(file)):
             changed.append(path)
         elif not then and since and project.top and os.path.isfile(file) and os.path.getmtime(file) > since:
             younger += [path] if project.relative(file) == path else []

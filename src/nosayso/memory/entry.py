@@ -7,6 +7,7 @@ import posixpath
 import re
 from datetime import UTC, datetime
 from typing import Any
+from unicodedata import normalize
 
 from nosayso.kernel.frontmatter import Document
 from nosayso.kernel.lean import Json, Record, digest
@@ -38,7 +39,7 @@ class Entry(Record):
 
     @property
     def body(self) -> str:
-        return self.document.body.strip()
+        return normalize("NFC", self.document.body.strip())
 
     @property
     def tags(self) -> list[str]:
@@ -47,7 +48,7 @@ class Entry(Record):
 
     @property
     def status(self) -> str:
-        return self.text("status").lower() or "stable"
+        return normalize("NFKC", self.text("status")).lower().rstrip(".") or "stable"
 
     @property
     def deprecation(self) -> Json:
@@ -113,7 +114,8 @@ class Entry(Record):
         """Changes with anything that a reviewer has agreed to."""
         said = {key.lower(): value for key, value in self.document.values.items() if key.lower() not in _BOOKKEEPING}
         cited = [source["resource"] for source in self.sources]
-        return f"sha256:{digest(json.dumps([said, cited, self.body.split()], sort_keys=True))[:32]}"
+        content = json.dumps([said, cited, " ".join(self.body.split())], sort_keys=True, ensure_ascii=False)
+        return f"sha256:{digest(_text(content))[:32]}"
 
     @property
     def urn(self) -> str:
@@ -154,7 +156,7 @@ def timestamp(seconds: float) -> str:
 
 
 def _text(value: object) -> str:
-    return "" if value is None else " ".join(str(value).split())
+    return "" if value is None else " ".join(normalize("NFC", str(value)).split())
 
 
 def _listed(value: Any) -> list[Any]:

@@ -79,12 +79,28 @@ class Index:
             if not (os.path.exists(self.file) and os.path.getsize(self.file)):
                 return []
             self.open()
-        return list(self.connection.execute(query.replace("??", f"({','.join('?' * len(values))})"), values))
+        try:
+            return list(self.connection.execute(query.replace("??", f"({','.join('?' * len(values))})"), values))
+        except self.connection.DatabaseError as error:
+            if self.discard_if_damaged(error):
+                return []
+            raise
 
     def cited(self, paths: Iterable[str]) -> list[str]:
         """Those that an entry is about, and once in a long while another."""
         known = state.read(f"{self.file}.paths") or b""
         return [path for path in paths if _short(path) in known]
+
+    def lags(self) -> bool:
+        """Whether a file has come or gone at the top of the bundle since `list_paths`."""
+        paths = f"{self.file}.paths"
+        return not os.path.exists(paths) or os.path.getmtime(self.folder) > os.path.getmtime(paths)
+
+    def discard_if_damaged(self, error: Exception) -> bool:
+        if is_damaged := getattr(error, "sqlite_errorname", "").startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
+            self.close()
+            state.write(self.file, b"")
+        return is_damaged
 
     def list_paths(self) -> None:
         paths = self.rows("SELECT DISTINCT path FROM about")
@@ -95,7 +111,9 @@ class Index:
         return next((from_json(facts) for (facts,) in self.rows("SELECT facts FROM sweep")), {})
 
     def problems(self) -> list[str]:
-        return [problem for (problem,) in self.rows("SELECT problem FROM entries WHERE problem != '' ORDER BY name")]
+        """A repository that is a bundle has a README, which is not meant for an entry."""
+        query = "SELECT problem FROM entries WHERE problem != '' AND name NOT LIKE 'readme.md' ORDER BY name"
+        return [problem for (problem,) in self.rows(query)]
 
     def cards(self, ids: Sequence[int]) -> dict[int, Card]:
         rows = self.rows("SELECT id, card FROM entries WHERE id IN ??", *ids)

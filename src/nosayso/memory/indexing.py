@@ -59,16 +59,18 @@ def update(index: Index, wait: float = 0) -> None:
         if not os.path.exists(index.file):
             _prune(os.path.dirname(index.file))
         try:
-            index.open(patience=10)
-            _apply(index, look(index))
+            _sweep(index)
         except sqlite3.DatabaseError as error:
-            if error.sqlite_errorname.startswith(("SQLITE_BUSY", "SQLITE_READONLY", "SQLITE_CANTOPEN", "SQLITE_FULL")):
+            if index.connection and not index.discard_if_damaged(error):  # A query discards it by itself.
                 raise
-            index.close()
-            os.unlink(index.file)
-            index.open(patience=10)
-            _apply(index, look(index))
+            _sweep(index)
         index.list_paths()
+
+
+def _sweep(index: Index) -> None:
+    sweep = look(index)
+    index.open(patience=10)
+    _apply(index, sweep)
 
 
 def _apply(index: Index, sweep: Sweep) -> None:
@@ -111,9 +113,8 @@ def _read(job: tuple[str, list[tuple[str, int]]]) -> list[_Row]:
 
 def _card(entry: Entry, name: str, stamp: int) -> Card:
     prose = _MARKUP.sub(r"\1", entry.body[: 4 * GIST_LENGTH])
-    title, gist = (
-        one_line(redact(" ".join(text.split())), GIST_LENGTH) for text in (entry.title, f"{entry.description} {prose}")
-    )
+    texts = entry.title, " ".join(f"{entry.description} {prose}".split())
+    title, gist = (one_line(redact(text[: 4 * GIST_LENGTH]), GIST_LENGTH) for text in texts)
     level = entry.trust
     seal = entry.seal if level == "human-reviewed" else ""
     facts = entry.status, level, seal, entry.origin, entry.expires, entry.confirmed, entry.about
@@ -124,9 +125,8 @@ def _insert(index: Index, rows: Sequence[_Row]) -> None:
     run, counts = index.connection.execute, Counter[str]()
     for row in rows:
         about = (row.card.status, row.card.seal, to_json(row.card)) if row.card else ("", "", None)
-        id = run(
-            "INSERT INTO entries VALUES (NULL, ?, ?, ?, ?, ?, ?)", (row.name, row.stamp, row.problem, *about)
-        ).lastrowid
+        values = row.name, row.stamp, row.problem, *about
+        id = run("INSERT INTO entries VALUES (NULL, ?, ?, ?, ?, ?, ?)", values).lastrowid
         if row.card:
             run("INSERT INTO words (rowid, head, rest) VALUES (?, ?, ?)", (id, row.head, row.rest))
             counts.update({*row.head.split(), *row.rest.split()})

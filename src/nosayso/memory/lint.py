@@ -33,7 +33,7 @@ def lint(source: Source, project: Project) -> list[Finding]:
     for entry, level in zip(entries, trust.of_all(source, entries), strict=True):
         faults = [*_of_format(entry)]
         if entry.status != "deprecated":
-            faults += [*_of_links(entry, bundle, project), *_of_standing(entry, level, project)]
+            faults += [*_of_links(entry, bundle, project), *_of_standing(entry, level, source, project)]
             if (twin := firsts.setdefault(entry.urn, entry)) is not entry:
                 faults.append(("duplicate", 1, f"it says the same as {twin.id}. Deprecate one."))
         for name, line, message in faults:
@@ -82,7 +82,7 @@ def _of_links(entry: Entry, bundle: Bundle, project: Project) -> Iterator[_Fault
                 yield "link", number, f"the link to {link} leads nowhere."
 
 
-def _of_standing(entry: Entry, level: str, project: Project) -> Iterator[_Fault]:
+def _of_standing(entry: Entry, level: str, source: Source, project: Project) -> Iterator[_Fault]:
     line, verify = entry.document.line, f"`nosayso memory verify {entry.id}`"
     if entry.is_expired(time.time()):
         yield "expired", line("stale_after"), "it has expired. Deprecate it, or give it a later `stale_after`."
@@ -90,5 +90,5 @@ def _of_standing(entry: Entry, level: str, project: Project) -> Iterator[_Fault]
         yield "review", line("verified"), f"its review was not given here, nor merged. If it holds, run {verify}."
     elif level != "human-reviewed" and any(is_human(review["by"]) for review in entry.verified):
         yield "review", line("verified"), f"it was edited after its review. If it holds, run {verify}."
-    for path in changed_since(project, entry.about, entry.confirmed):
+    for path in changed_since(project, source, entry.about, entry.confirmed):
         yield "stale", line("sources"), f"{path} has changed since. If the entry still holds, run {verify}."

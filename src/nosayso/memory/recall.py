@@ -30,14 +30,14 @@ BESIDE_BEST = 0.6
 """The share of its tier's best score that an entry needs, to be told as well."""
 
 
-def recall(event: Event, session: Session, indexes: Sequence[Index], cited: Sequence[str]) -> Verdict | None:
+def recall(event: Event, session: Session, indexes: Sequence[Index], places: set[str]) -> Verdict | None:
     try:
-        if cited:
-            return _on_files(event, session, indexes, cited)
+        if places:
+            return _on_files(event, session, indexes, places)
         for index in indexes:
             catch_up(index, doubt=event.kind == "start")
         return _on_start(indexes) if event.kind == "start" else _on_prompt(event, session, indexes)
-    except Error:  # An index is busy; or it is damaged, which the next start mends.
+    except Error:  # An index is busy.
         return None
     finally:
         for index in indexes:
@@ -59,10 +59,13 @@ def _on_prompt(event: Event, session: Session, indexes: Sequence[Index]) -> Verd
     return _tell(event, session, find, ())
 
 
-def _on_files(event: Event, session: Session, indexes: Sequence[Index], cited: Sequence[str]) -> Verdict | None:
+def _on_files(event: Event, session: Session, indexes: Sequence[Index], places: set[str]) -> Verdict | None:
     """Each path speaks once, be there more entries about it than fit. The nearest to the file come first."""
-    told = _told(session)
-    if not (fresh := [path for path in cited if _key(event, path) not in told]):
+    for index in indexes:
+        if index.lags():
+            catch_up(index, doubt=True)
+    cited, told = {path for index in indexes for path in index.cited(places)}, _told(session)
+    if not (fresh := [path for path in sorted(cited) if _key(event, path) not in told]):
         return None
     select = (
         f"SELECT id FROM about JOIN entries ON id = entry WHERE path = ? AND status NOT IN {WITHHELD} "
@@ -80,7 +83,8 @@ def _on_files(event: Event, session: Session, indexes: Sequence[Index], cited: S
 
 
 def _sound(hits: Sequence[Hit]) -> list[Hit]:
-    return [hit for hit in hits if hit.is_clear and not hit.card.is_expired(time.time())]
+    now = time.time()
+    return [hit for hit in hits if hit.is_clear and hit.card.status == "stable" and not hit.card.is_expired(now)]
 
 
 def _tell(event: Event, session: Session, find: Callable[[], list[Hit]], paths: Sequence[str]) -> Verdict | None:
@@ -110,9 +114,13 @@ def _line(hit: Hit, project: Project, tokens: int) -> str:
     from nosayso.memory.cited import changed_since
 
     card, marks = hit.card, [hit.trust, hit.index.source.tier]
-    if changed := changed_since(project, card.about, card.confirmed):
+    if changed := changed_since(project, hit.index.source, card.about, card.confirmed):
         marks.append(f"possibly stale: {one_line(changed[0], 80)} has changed since")
-    start, text = f"\n- [{'; '.join(marks)}] ", f"{card.title.rstrip('.')}. {card.gist}".strip()
+    title = card.title.rstrip(".…")
+    start, text = (
+        f"\n- [{'; '.join(marks)}] ",
+        card.gist if card.gist.startswith(title) else f"{title}. {card.gist}".strip(),
+    )
     if weight(start + text) <= tokens and not text.endswith("…"):
         return start + text
     end = f"… (`nosayso memory show {hit.id}`)"

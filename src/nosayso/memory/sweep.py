@@ -16,8 +16,8 @@ from nosayso.kernel.lean import Json, Record, to_json
 from nosayso.memory import files
 from nosayso.memory.index import Index, stamp
 
-SMALL = 200
-"""Files and folders."""
+SMALL, SMALL_BYTES = 200, 500_000
+"""The most files and folders, and the most text, that a hook indexes itself."""
 MOST_FOLDERS = 500
 INTERVAL = 300
 
@@ -46,25 +46,28 @@ def catch_up(index: Index, doubt: bool = False) -> None:
     """For a hook. With `doubt`, the folders' times are not enough."""
     try:
         swept = index.swept()
-        is_small = swept.get("entries", 0) <= SMALL and _is_small(index.folder)
-        if is_small:
-            sweep = look(index)
-            is_behind = bool(sweep.changed or sweep.gone or doubt)
-        else:
-            is_recent = abs(time.time() - swept.get("time", 0)) < INTERVAL
-            stamps = swept.get("folders", {}).items()
-            is_behind = doubt or not is_recent or any(stamp(os.path.join(index.folder, n)) != s for n, s in stamps)
-    except Error:  # It is damaged or busy, and an update knows which.
-        is_small, is_behind = _is_small(index.folder), True
-    try:
-        if is_behind:
-            (_update if is_small else _start_update)(index)
+        if swept.get("entries", 0) <= SMALL and _is_small(index.folder):
+            if doubt or (sweep := look(index)).changed or sweep.gone:
+                _update(index)
+        elif doubt or _may_have_changed(index.folder, swept):
+            _start_update(index)
     except (TimeoutError, Error):  # Another process is at it, or a sandbox forbids it.
         pass
 
 
 def _is_small(folder: str) -> bool:
-    return not any(count >= SMALL for count, _ in enumerate(files.walk(folder)))
+    size = 0
+    for count, (_, item) in enumerate(files.walk(folder)):
+        size += item.stat().st_size if files.is_entry(item) else 0
+        if count >= SMALL or size > SMALL_BYTES:
+            return False
+    return True
+
+
+def _may_have_changed(folder: str, swept: Json) -> bool:
+    if abs(time.time() - swept.get("time", 0)) >= INTERVAL:
+        return True
+    return any(stamp(os.path.join(folder, name)) != then for name, then in swept["folders"].items())
 
 
 def _update(index: Index) -> None:

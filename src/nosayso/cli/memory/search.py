@@ -7,7 +7,7 @@ from contextlib import ExitStack, closing, suppress
 
 import click
 
-from nosayso.cli.memory.shared import bundle_option, is_of_here, shown, sources
+from nosayso.cli.memory.shared import bundle_option, shown, sources
 from nosayso.cli.shared import here, json_option
 from nosayso.kernel import render
 from nosayso.kernel.errors import Problem
@@ -100,7 +100,7 @@ def _result(hit: Hit, project: Project) -> Json:
         "trust": hit.trust,
         "status": card.status,
         "expired": card.is_expired(time.time()),
-        "changed": changed_since(project, card.about, card.confirmed) if is_of_here(source) else [],
+        "changed": changed_since(project, source, card.about, card.confirmed),
         "bundle": source.name,
         "tier": source.tier or None,
         "file": os.path.join(hit.index.folder, *card.name.split("/")),

@@ -35,11 +35,6 @@ def writable(source: Source) -> Bundle:
     return Bundle(source.folder)
 
 
-def is_of_here(source: Source) -> bool:
-    """Whether the paths that its entries cite are this project's."""
-    return bool(source.tier) and source.name != registry.SHARED_INDEX
-
-
 def find_entry(name: str, bundle: str | None = None, also: Sequence[Source] = ()) -> tuple[Source, Entry]:
     """By its id, its file, or a part of its id that no other has."""
     id = name.replace("\\", "/").removesuffix(".md")

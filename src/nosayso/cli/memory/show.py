@@ -4,7 +4,7 @@ import time
 
 import click
 
-from nosayso.cli.memory.shared import bundle_option, find_entry, is_of_here, shown
+from nosayso.cli.memory.shared import bundle_option, find_entry, shown
 from nosayso.cli.shared import here, json_option
 from nosayso.kernel import render
 from nosayso.kernel.redact import redact
@@ -21,7 +21,7 @@ def command(name: str, bundle: str | None, as_json: bool) -> None:
     """Print one entry, with its trust. Any part of an id will do, if no other has it."""
     source, entry = find_entry(name, bundle, also=[SharedIndex(here()).last_answers])
     level, expired = trust.of(source, entry), entry.is_expired(time.time())
-    changed = changed_since(here(), entry.about, entry.confirmed) if is_of_here(source) else []
+    changed = changed_since(here(), source, entry.about, entry.confirmed)
     if as_json:
         standing = {"trust": level, "status": entry.status, "expired": expired, "changed": changed}
         place = {"bundle": source.name, "tier": source.tier or None, "file": entry.document.file}
