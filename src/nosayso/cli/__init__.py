@@ -37,6 +37,9 @@ COMMANDS = {
         "git-hook": "What git's own hooks run, after `init --git-hooks`.",
         "verify": "Check a statement against a commit, or find damaged records.",
     },
+    "Plan": {
+        "spec": "List, validate and archive OpenSpec changes, and show what is tested.",
+    },
     "Learn": {
         "usage": "Show where the tokens and the money went.",
         "reflect": "Find what went wrong in past sessions, and propose rules against it.",

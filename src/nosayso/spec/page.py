@@ -1,0 +1,86 @@
+"""Markdown as OpenSpec reads it: headings in column 0, and fences at any indent."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from nosayso.kernel import state
+
+_FENCE = re.compile(r"\s*(`{3,}|~{3,})(.*)")
+_HEADING = re.compile(r"(#{1,6})\s(.*)")
+LIST_ITEM = re.compile(r"\s*(?:[-*+]|[0-9]{1,9}[.)])\s+\S")
+
+
+def read(file: str) -> str | None:
+    """Bytes that are not UTF-8 survive the way back through `encode`."""
+    data = state.read(file)
+    return None if data is None else data.decode(errors="surrogateescape")
+
+
+def encode(text: str) -> bytes:
+    return text.encode(errors="surrogateescape")
+
+
+class Heading:
+    def __init__(self, level: int, title: str, at: int, stop: int) -> None:
+        self.level, self.title, self.at = level, title, at
+        self.stop = stop
+        """Where the next heading of this level or a higher one is."""
+        self.children: list[Heading] = []
+
+
+class Page:
+    """Lines count from 0 here."""
+
+    def __init__(self, text: str) -> None:
+        self.lines = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n").split("\n")
+        self.fenced = set(self._fenced()) if "```" in text or "~~~" in text else set()
+        self.hashed = [at for at, line in enumerate(self.lines) if line[:1] == "#" and at not in self.fenced]
+        self.headings = {heading.at: heading for heading in self._headings()}
+
+    def _fenced(self) -> Iterator[int]:
+        opening = ""
+        for at, line in enumerate(self.lines):
+            fence = _FENCE.match(line)
+            if opening or fence:
+                yield at
+            if fence and not opening:
+                opening = fence[1]
+            elif fence and fence[1].startswith(opening) and not fence[2].strip():
+                opening = ""
+
+    def _headings(self) -> Iterator[Heading]:
+        above: list[Heading] = []
+        for at in self.hashed:
+            if match := _HEADING.match(self.lines[at]):
+                heading = Heading(len(match[1]), match[2].strip(), at, len(self.lines))
+                while above and above[-1].level >= heading.level:
+                    above.pop().stop = at
+                if above:
+                    above[-1].children.append(heading)
+                above.append(heading)
+                yield heading
+
+    def find(self, title: str) -> Heading | None:
+        """The first with this title in lower case, at any level."""
+        return next((heading for heading in self.headings.values() if heading.title.lower() == title), None)
+
+    def sections(self) -> list[tuple[str, range]]:
+        """The lines under each `##` heading, with its title in lower case. Only another `##` ends one."""
+        starts = [heading for heading in self.headings.values() if heading.level == 2]
+        stops = [*(heading.at for heading in starts), len(self.lines)][1:]
+        return [(start.title.lower(), range(start.at + 1, stop)) for start, stop in zip(starts, stops, strict=True)]
+
+    def section(self, title: str) -> range | None:
+        return next((lines for name, lines in self.sections() if name == title), None)
+
+    def text(self, start: int, stop: int | None = None) -> str:
+        return "\n".join(self.lines[start:stop]).rstrip()
+
+    def body(self, heading: Heading) -> str:
+        return self.text(heading.at + 1, heading.stop).lstrip()
+
+    def prose(self, lines: range) -> Iterator[tuple[int, str]]:
+        """Those of the lines that are neither blank nor fenced."""
+        return ((at, self.lines[at]) for at in lines if at not in self.fenced and self.lines[at].strip())
