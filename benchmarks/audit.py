@@ -63,7 +63,7 @@ def timed(root, copies):
         (root / ".nosayso/config.toml").write_text(config)
         git(root, "add", "-A")
         git(root, "commit", "-qm", label)
-        measure(root, f"{label}, first time")
+        measure(root, f"{label}, first time" if config else f"{label}, files already read")
         with (root / "part0/argparse.py").open("a") as file:
             file.write("import sys\n")
         measure(root, f"{label}, one file changed")
@@ -78,7 +78,9 @@ def planted(root, clone):
     print(f"  untouched: exit {clean.returncode}, {json.loads(clean.stdout)['receipt']}")
     code = sorted(git(root, "ls-files", "*.py", "*.ts").splitlines(), key=lambda path: -(root / path).stat().st_size)
     source = next(path for path in code if path.startswith("src/") and "test" not in path)
-    faults = plant(root, source, next(path for path in code if "test_" in path or ".test." in path))
+    # A test of types needs no assertion.
+    test = next(path for path in code if ("test_" in path or ".test." in path) and "type" not in path)
+    faults = plant(root, source, test)
     result = subprocess.run([*AUDIT, "--json"], cwd=root, capture_output=True)
     lost, failing = missed(faults, result.stdout), json.loads(result.stdout)["findings"]
     others = {(one["rule"], one["path"], one["line"]) for one in failing if one["action"] == "stop"} - {

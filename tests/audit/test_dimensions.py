@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from nosayso.audit.subject import pack
+from nosayso.kernel import project, state
 from nosayso.kernel.errors import Problem
 from support.agent import Agent, configure
 from support.auditing import audit, found, nosayso
@@ -179,3 +180,20 @@ def test_the_settings_tune_it_and_a_change_cannot_tune_its_own_audit(repo):
 def test_an_unknown_dimension(repo):
     with pytest.raises(Problem, match=r"no dimension `error`\. Did you mean `errors`"):
         audit(repo, "--only", "error")
+
+
+def test_a_state_folder_that_cannot_be_written_is_still_read(repo, monkeypatch):
+    planted = plant(repo.commit(PYTHON).path, "shop/cart.py", "tests/test_cart.py")
+    os.makedirs(project.find(repo.root).state("writable"))
+    monkeypatch.setattr(state, "pinned", "")
+    assert missed(planted, nosayso(repo, "audit", "--json").stdout) == {}
+
+
+def test_python_s_any_only_warns_and_a_fixture_s_mock_is_not_every_test_s(repo):
+    fixture = "@pytest.fixture\ndef spy(monkeypatch):\n    monkeypatch.setattr(cart, 'total', lambda: 1)\n\n\n"
+    test = f"import cart\nimport pytest\n\n\n{fixture}def test_total():\n    assert cart.total() == 1\n"
+    repo.write({"cart.py": "from typing import Any\n\n\ndef total() -> Any:\n    return 1\n", "test_cart.py": test})
+    assert (found(repo), audit(repo)["status"]) == (["cart.py:4 type-erased"], 0)
+    assert "test_cart.py:7 subject-mocked" in found(
+        repo.write({"test_cart.py": test.replace("total():", "total(spy):")})
+    )

@@ -31,6 +31,8 @@ class Request(Record):
     run: bool = False
     """Whether tools may run the project's code."""
     online: bool = False
+    records: str = ""
+    """The person's state folder, where a scratch one stands in for it."""
 
 
 def audit(project: Project, policy: Policy, request: Request) -> Report:
@@ -38,10 +40,10 @@ def audit(project: Project, policy: Policy, request: Request) -> Report:
     names, entries = dimensions.chosen(request.only, now), debt.load(now)
     jobs, gaps = tools.plan(now, names, request.run)
     found = _of_files(now, base, names, jobs)
-    live, idle = dimensions.of_machine(names, now, base)
+    live, idle = dimensions.of_machine(names, now, base, request.records)
     gaps, earlier = [*gaps, *found.gaps], debt.load(base) if base else None
     faults, spare = debt.settle([*found.faults, *live], entries, earlier or (), now)
-    is_whole = not request.only and set(now.settings["off"]).isdisjoint(pack()["dimensions"])
+    is_whole = not request.only and now.off.isdisjoint(pack()["dimensions"])
     stale = [entry for entry in spare if is_whole and _was_sought(entry, now, jobs, gaps)]
     faults += debt.faults(entries, stale, earlier) if "debt" in names else ()
     report = Report(

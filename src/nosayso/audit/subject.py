@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Sequence
+from copy import copy
 from functools import cache, cached_property
 
 from nosayso import graph
@@ -28,6 +29,7 @@ class Subject:
     def __init__(self, workspace: Workspace, policy: Policy, tree: Tree, is_commit: bool, online: bool) -> None:
         self.workspace, self.project, self.tree = workspace, workspace.project, tree
         self.is_commit, self.online, self.settings = is_commit, online, policy.settings["audit"]
+        self.off = {str(name).strip().lower() for name in self.settings["off"]}
         code = [*policy.rules.get("code", ()), *(_rule(name, table) for name, table in pack()["vices"].items())]
         self.rules = {fields["id"]: Rule(**fields) for fields in code}
         self.survey = graph.survey(self.project, policy.replace(rules={"code": code}), tree.head if is_commit else "")
@@ -36,7 +38,10 @@ class Subject:
 
     @cached_property
     def graph(self) -> graph.Graph:
-        return graph.build(self.survey)
+        """Dead references are found by sampling history, and two versions compare only if they sample the same."""
+        seen = copy(self.survey)
+        seen.commit = ""
+        return graph.build(seen)
 
     @cached_property
     def ids(self) -> dict[str, str]:

@@ -171,12 +171,12 @@ def plan(subject: Subject, dimensions: Collection[str], run: bool) -> tuple[list
     """A tool that `covers` nothing is a bonus, and is not missed."""
     jobs, gaps = [], []
     for name, tool in table().items():
-        if name in subject.settings["off"] or set(tool["rules"]).isdisjoint(dimensions):
+        if name in subject.off or set(tool["rules"]).isdisjoint(dimensions):
             continue
         covered = tuple(dimension for dimension in tool.get("covers", ()) if dimension in dimensions)
         for marker in markers(tool, subject):
             site = Site(subject.project.root, posixpath.dirname(marker))
-            program = shutil.which(tool["run"].split()[0], path=_search_path(site, run)) or ""
+            program = shutil.which(tool["run"].split()[0], path=_search_path(site, tool, run)) or ""
             if not (reason := _obstacle(tool, program, run, subject.online)):
                 jobs.append(Job(name, marker, os.path.abspath(program)))
             elif covered:
@@ -212,12 +212,13 @@ def _is_own(path: str) -> bool:
     return files.role(path) == "source" and not (files.is_a("fixtures", path) or files.is_a("foreign", path))
 
 
-def _search_path(site: Site, run: bool) -> str:
+def _search_path(site: Site, tool: Json, run: bool) -> str:
     """A program inside the project is the project's code."""
     inside = [os.path.join(up, "node_modules", ".bin") for up in site.upward()]
     inside += [os.path.join(venv, venvs.BIN) for venv in filter(None, [venvs.own(site)])]
+    ours = [sysconfig.get_path("scripts")]
     theirs = [folder for folder in os.get_exec_path() if os.path.isabs(folder)]
-    return os.pathsep.join([*(inside if run else ()), *theirs, sysconfig.get_path("scripts")])
+    return os.pathsep.join([*(inside if run else ()), *ours * tool.get("bundled", 0), *theirs, *ours])
 
 
 def _usable(folder: str) -> str:

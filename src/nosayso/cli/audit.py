@@ -22,6 +22,7 @@ from nosayso.cli.shared import (
     write_output,
 )
 from nosayso.kernel import base as bases
+from nosayso.kernel import state
 from nosayso.kernel.base import Terms
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.finding import plural
@@ -82,8 +83,9 @@ def command(
     if reason is None and (owner or until or dry_run):
         raise click.UsageError("--owner, --until and --dry-run go with --accept.")
     outputs = printed(shape, as_json, output)
+    records = state.folder()
     with writable_state(here()):
-        terms, request = prepare(base, run, online, policy)
+        terms, request = prepare("HEAD" if no_base else base, run, online, policy, records)
         names = [name.strip().lower() for listed in only for name in listed.split(",")]
         within = [_inside(terms, path) for path in paths]
         report = audit(
@@ -100,16 +102,18 @@ def command(
     sys.exit(report.blocks)
 
 
-def prepare(base: str | None, run: bool | None, online: bool, policy: str) -> tuple[Terms, Request]:
+def prepare(base: str | None, run: bool | None, online: bool, policy: str, records: str) -> tuple[Terms, Request]:
     """As with `check`, asking for it in a project that has a config is consent to run that project's tools."""
     project = here()
     if not project.bounded:
         raise Problem(f"{project.root} is not a project. Run this in a git repository, or run `nosayso init`.")
     base = base or usual_base(Git(project), is_unattended())
     terms = bases.working_terms(project)
-    terms = bases.terms(os.getcwd(), base) if policy == "base" and terms.project.configured else terms
+    terms = bases.terms(os.getcwd(), base) if policy == "base" else terms
     run = terms.project.configured if run is None else run
-    return terms, Request(base, run=run, online=online or (run and terms.policy.settings["audit"]["online"]))
+    return terms, Request(
+        base, run=run, records=records, online=online or (run and terms.policy.settings["audit"]["online"])
+    )
 
 
 def _inside(terms: Terms, path: str) -> str:

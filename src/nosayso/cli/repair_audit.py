@@ -14,15 +14,17 @@ from nosayso.audit.run import audit
 from nosayso.checks.process import quote
 from nosayso.cli.audit import prepare
 from nosayso.cli.shared import here, writable_state
-from nosayso.kernel import render
+from nosayso.kernel import render, state
 from nosayso.kernel.finding import plural
 from nosayso.kernel.redact import redact
 
 
 def repair(everything: bool, dry_run: bool, as_json: bool) -> bool:
     """Whether nothing is left that fails the audit."""
+    records = state.folder()
     with writable_state(here()):
-        terms, request = prepare(None, None, False, "base")
+        terms, request = prepare(None, None, False, "base", records)
+        is_kept = state.folder() == records
         project, record = terms.project, ""
         report = audit(project, terms.policy, request)
         mended = fixes.work_out(report, fixes.wanted(report, everything))
@@ -34,7 +36,7 @@ def repair(everything: bool, dry_run: bool, as_json: bool) -> bool:
             fixes.queue(report, rest)
         if report.stale and not dry_run:
             debt.rewrite(project, report.stale, ())
-    click.echo(_json(report, mended, rest) if as_json else _text(report, mended, rest, record, dry_run))
+    click.echo(_json(report, mended, rest) if as_json else _text(report, mended, rest, record, dry_run, is_kept))
     return not report.blocks
 
 
@@ -44,15 +46,22 @@ def _json(report: Report, mended: Sequence[Fix], rest: Sequence[Fault]) -> str:
     return render.as_json({"fixed": fixed, "queued": queued, "dropped": [entry.title for entry in report.stale]})
 
 
-def _text(report: Report, mended: Sequence[Fix], rest: Sequence[Fault], record: str, dry_run: bool) -> str:
+def _text(
+    report: Report, mended: Sequence[Fix], rest: Sequence[Fault], record: str, dry_run: bool, is_kept: bool
+) -> str:
+    """Where the state folder is read-only, neither the patch nor the queue `is_kept`."""
     fixed, dropped, put = ("Would fix", "Would drop", "Would queue") if dry_run else ("Fixed", "Dropped", "Queued")
-    lines = [fix.patch.decode(errors="replace").replace("\r", "").expandtabs(4) for fix in mended if dry_run]
+    lines = [
+        fix.patch.decode(errors="replace").replace("\r", "").expandtabs(4) for fix in mended if dry_run or not is_kept
+    ]
     lines += [f"{fixed} {fix.path}" for fix in mended]
     lines += [f"{dropped} the debt of {entry.title}, which is mended" for entry in report.stale]
-    if rest:
+    if not is_kept:
+        lines += [f"Left for you: {fault.place}  {fault.message}" for fault in rest[: fixes.MOST_QUEUED]]
+    elif rest:
         share = f"the first {fixes.MOST_QUEUED} of " * (len(rest) > fixes.MOST_QUEUED)
         lines.append(f"{put} {share}{plural(len(rest), 'finding')} for you, in `nosayso inbox`")
-    if record:
+    if record and is_kept:
         folder = report.subject.project.folder
         lines.append(
             f"To take the fixes back: git apply -R{folder and f' --directory={quote(folder)}'} {quote(record)}"

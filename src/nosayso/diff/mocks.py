@@ -10,7 +10,7 @@ from ast_grep_py import SgNode
 from nosayso.diff import files, tokens
 from nosayso.diff.pair import Pair
 from nosayso.diff.records import Hit
-from nosayso.diff.source import Source
+from nosayso.diff.source import Source, Unit
 from nosayso.diff.testcase import Case
 
 MOST_MOCKS = 100
@@ -26,9 +26,15 @@ def hits(pairs: Sequence[Pair], edited: Sequence[Case], untouched: Sequence[Case
             target = re.findall(r"\w+", f"_ {mock['TARGET'].text()}")[-1]
             inside = next((unit for unit in source.around(mock) if unit.kind == "test"), None)
             cases = [c for c in (*edited, *untouched) if c.source is source and inside in (c.unit, None)]
+            if fixture := next(filter(_is_optional_fixture, source.around(mock)), None):
+                cases = [case for case in cases if fixture.name in case.words]
             case = next((case for case in cases if target in case.unit.text and _echoes(case, mock, target)), None)
             if case and not re.match(files.pack()["mocks"]["surroundings"], target):
                 yield source.hit("subject-mocked", mock, target).replace(test=case.unit.name, symbol=case.unit.name)
+
+
+def _is_optional_fixture(unit: Unit) -> bool:
+    return any("fixture" in mark.text() and "autouse" not in mark.text() for mark in unit.marks)
 
 
 def _shadows(pair: Pair) -> list[SgNode]:

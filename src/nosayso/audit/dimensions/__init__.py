@@ -8,12 +8,14 @@ from __future__ import annotations
 
 import importlib
 import pkgutil
+import re
 from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
 from typing import Any
 
 from nosayso.audit.fault import Fault, Found, Gap
 from nosayso.audit.subject import Subject, pack
+from nosayso.kernel import state
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.lean import digest
 
@@ -27,7 +29,7 @@ def chosen(only: Sequence[str], subject: Subject) -> list[str]:
         close = get_close_matches(name, known, n=1)
         hint = f"Did you mean `{close[0]}`?" if close else f"Choose from {', '.join(known)}."
         raise Problem(f"there is no dimension `{name}`. {hint}")
-    names = [name for name in known if name in only or not (only or name in subject.settings["off"])]
+    names = [name for name in known if name in only or not (only or name in subject.off)]
     return [name for name in names if name == "debt" or not (subject.is_commit and known[name].get("live"))]
 
 
@@ -43,10 +45,14 @@ def of_files(names: Sequence[str], subject: Subject) -> Found:
     return Found.of(found, names)
 
 
-def of_machine(names: Sequence[str], now: Subject, base: Subject | None) -> tuple[list[Fault], list[str]]:
+def of_machine(names: Sequence[str], now: Subject, base: Subject | None, records: str) -> tuple[list[Fault], list[str]]:
     """The faults of the live dimensions, and those of them that had nothing to look at."""
     since = int(now.workspace.git.text("log", "-1", "--format=%ct", base.tree.head)) if base else 0
-    found = {name: _module(name).faults(now, since) for name in _with_modules(names, live=True)}
+    pinned, state.pinned = state.pinned, records or state.pinned
+    try:
+        found = {name: _module(name).faults(now, since) for name in _with_modules(names, live=True)}
+    finally:
+        state.pinned = pinned
     faults = [fault._replace(dimension=name) for name, ones in found.items() for fault in ones or ()]
     return faults, [name for name, ones in found.items() if ones is None]
 
@@ -69,7 +75,9 @@ def _vices(subject: Subject) -> Iterator[Fault]:
         vice, path, line = values["vice"], values["path"], values["line"]
         wording = pack()["wording"].get(vice) or subject.rules[vice].message.removeprefix("{path}:{line}  ")
         about = _secret(subject.lines(path)[line - 1 : line]) if vice == "secret-added" else ""
-        yield Fault(vice, wording.format_map(values), path, line, about, 0, "", *homes[vice])
+        dimension, action = homes[vice]
+        action = "warn" if re.fullmatch(pack()["milder"].get(vice, "(?!)"), values["text"]) else action
+        yield Fault(vice, wording.format_map(values), path, line, about, dimension=dimension, action=action)
 
 
 def _secret(lines: Sequence[str]) -> str:
