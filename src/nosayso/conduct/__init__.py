@@ -38,8 +38,8 @@ def is_cued(event: Event, cues: Cues) -> bool:
         return False
     if event.dialect not in ("", "posix"):  # Its programs go by other names.
         return True
-    tags = f"<{event.action}> <{event.tool}> {'<failed>' * bool(event.status)}"
+    tags = f"<{event.action}><{event.tool}>{'<failed>' * bool(event.status)}"
     said = [tags, event.text, *event.paths, *(edit.added for edit in event.edits), str(event.given or "")]
-    text = " ".join(said).lower()
+    text = "\n".join(said).lower()
     bare = text.replace('"', "").replace("'", "").replace("\\", "")
     return any(len(event.output) >= cue if isinstance(cue, int) else cue in text or cue in bare for cue in words)
