@@ -109,6 +109,8 @@ def test_a_fork_tells_only_what_is_its_own(home):
     first = Claude("s1").user("One.").shell("ls").say("Done.")
     fork = Claude("s2", time=first.time).user("Two.").shell("pwd").say("Again.")
     fork.rows[:0] = [row | {"sessionId": "s2"} for row in first.rows]
+    for row in (*first.rows, *fork.rows):
+        row.pop("requestId", None)  # As through a gateway.
     fork.save(home)
     assert len(story(only())) == 8
     first.save(home)
@@ -135,7 +137,8 @@ def script(name, source, output):
 
 
 CALL = {"id": "t1", "name": "run_shell_command", "args": {"command": "make"}}
-ANSWER = [{"functionResponse": {"response": {"output": "Output: no\nExit Code: 2"}}}]
+OUTPUT = "Command: make\nDirectory: (root)\nOutput: no\nError: (none)\nExit Code: 2\nSignal: (none)"
+ANSWER = [{"functionResponse": {"response": {"output": OUTPUT}}}]
 SPENT = {"tokens": {"input": 100, "cached": 50, "output": 1, "thoughts": 1}, "model": "gemini-2.5-pro"}
 SAMPLES = {
     "claude": Claude().user("Go.").shell("make", "no", 2).call("Read", {"file_path": "/a"}).say("It fails.").rows,

@@ -10,7 +10,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from nosayso.cli import group
-from nosayso.harnesses import transcript
+from nosayso.harnesses import transcript_rows
 from nosayso.kernel import project, state
 from nosayso.kernel.errors import Problem
 from nosayso.learn import history, index
@@ -119,10 +119,10 @@ def test_a_file_read_in_pieces_gives_what_it_gives_whole(home, shares):
 
 
 def test_only_new_bytes_are_read(home, monkeypatch):
-    session, read, decoded = busy(), [], transcript.decoded
+    session, read, decoded = busy(), [], transcript_rows.decoded
     file = session.save(home)
     report()
-    monkeypatch.setattr(transcript, "decoded", lambda line, decode: read.append(line) or decoded(line, decode))
+    monkeypatch.setattr(transcript_rows, "decoded", lambda line, decode: read.append(line) or decoded(line, decode))
     report()
     with file.open("ab") as growing:
         growing.write(new := lines(session.say("More.").rows[-1:]))

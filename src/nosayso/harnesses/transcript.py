@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime
 from functools import cache
@@ -12,6 +11,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
 import msgspec
 
 from nosayso import harnesses
+from nosayso.harnesses.transcript_rows import Place, any_object, lines
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.event import Event
 from nosayso.kernel.lean import Json
@@ -20,7 +20,6 @@ from nosayso.kernel.tokens import weight
 if TYPE_CHECKING:
     from nosayso.kernel.event import Kind
 
-LONGEST_ROW = 24 << 20
 IMAGE_TOKENS = 1500
 """About what a screenshot costs, once the agent has scaled it down."""
 MISSHAPEN = (ValueError, KeyError, TypeError, AttributeError, IndexError, OverflowError, RecursionError, Problem)
@@ -99,34 +98,12 @@ class Request(msgspec.Struct):
         return 0 if self.summed else self.total - self.output
 
 
-class Place(msgspec.Struct):
-    """How far a transcript has been read. A later reader goes on from here, so this holds nothing that was said."""
-
-    offset: int = 0
-    line: int = 0
-    session: str = ""
-    actor: str = ""
-    """The subagent whose own transcript this is."""
-    role: str = ""
-    home: str = ""
-    """The folder that the session began in."""
-    cwd: str = ""
-    model: str = ""
-    start: float = 0.0
-    end: float = 0.0
-    damaged: int = 0
-    unknown: int = 0
-    oversized: int = 0
-    torn: int = 0
-    notes: Json = {}
-
-
 class Reader:
     agent: ClassVar[str]
     within: ClassVar[str] = "."
     """A glob for the files and folders, in each of its homes, that hold transcripts."""
     suffixes: ClassVar[tuple[str, ...]] = (".jsonl",)
-    decode: ClassVar[Callable[[bytes], Json]] = msgspec.json.Decoder(dict).decode
+    decode: ClassVar[Callable[[bytes], Json]] = any_object
 
     @staticmethod
     def homes() -> Iterable[str]:
@@ -172,40 +149,7 @@ class Reader:
         self.found += self.closing.values()
 
     def rows(self) -> Iterator[Json]:
-        """A last line that is not whole may still be being written, so the place stays before it."""
-        place, decode = self.place, type(self).decode
-        place.torn = 0
-        with open(self.file, "rb", buffering=1 << 18) as file:
-            file.seek(place.offset)
-            while line := file.readline(LONGEST_ROW):
-                size, is_oversized = len(line), len(line) == LONGEST_ROW
-                while is_oversized and not line.endswith(b"\n") and (line := file.readline(1 << 20)):
-                    size += len(line)
-                row, is_whole = None if is_oversized else decoded(line, decode), line.endswith(b"\n")
-                if row is None and not is_whole:
-                    place.torn = int(not line.isspace())
-                    return
-                place.offset += size
-                place.line += 1
-                if row is not None:
-                    yield row
-                elif is_oversized:
-                    place.oversized += 1
-                elif not line.isspace():
-                    place.damaged += 1
-                place.line -= not is_whole  # Its line end is yet to come.
-
-    def document(self, key: str) -> Iterator[Json]:
-        """The rows of a file that is one JSON object: itself, then the list under `key`. It is always read whole."""
-        with open(self.file, "rb") as file:
-            whole = decoded(file.read(), Reader.decode) or {}
-        items = whole.pop(key, None)
-        if not isinstance(items, list):
-            self.place.damaged += 1
-            return
-        for row in (whole, *items):
-            self.place.line += 1
-            yield row
+        return lines(self.file, self.place, type(self).decode)
 
     def is_repeat(self, name: str | None) -> bool:
         if name in self.seen:
@@ -314,20 +258,6 @@ def readers() -> dict[str, type[Reader]]:
     """A harness has one if its package has a module `transcript` with a `READER`."""
     modules = {agent: f"{package}.transcript" for agent, package in harnesses.known().items()}
     return {agent: import_module(module).READER for agent, module in modules.items() if util.find_spec(module)}
-
-
-def decoded(text: bytes, decode: Callable[[bytes], Json]) -> Json | None:
-    """JavaScript cuts long text in the middle of an emoji, and writes the half, which only `json` will read."""
-    try:
-        return decode(text)
-    except msgspec.ValidationError:
-        return None
-    except (ValueError, RecursionError):
-        try:
-            lenient = json.loads(text.decode("utf-8-sig", errors="replace"))
-            return decode(json.dumps(lenient, ensure_ascii=False).encode(errors="replace"))
-        except (ValueError, RecursionError):
-            return None
 
 
 def inclusive(message: str, model: str, whole_input: int, output: int, write: int, read: int) -> Request:

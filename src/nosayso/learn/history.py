@@ -8,7 +8,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
-from nosayso.harnesses.transcript import Place, Recorded, Request, readers
+from nosayso.harnesses.transcript import Recorded, Request, readers
+from nosayso.harnesses.transcript_rows import Place
 from nosayso.kernel.project import Project
 from nosayso.learn import index
 from nosayso.learn.index.projects import belonging

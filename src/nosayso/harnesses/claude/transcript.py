@@ -9,7 +9,8 @@ from typing import Any, TypedDict
 import msgspec
 
 from nosayso.harnesses.claude import call_of, result_of
-from nosayso.harnesses.transcript import Place, Reader, Refuser, Request, decoded, text_of
+from nosayso.harnesses.transcript import Reader, Refuser, Request, text_of
+from nosayso.harnesses.transcript_rows import Place, decoded
 from nosayso.kernel import state
 from nosayso.kernel.lean import Json
 
@@ -64,9 +65,6 @@ class Progress(TypedDict, total=False):
     message: Row | str | None
 
 
-_object = Reader.decode
-
-
 class Transcript(Reader):
     agent, within = "claude", "projects"
     decode = msgspec.json.Decoder(Row).decode  # type: ignore[assignment]
@@ -84,7 +82,7 @@ class Transcript(Reader):
     def __init__(self, file: str, place: Place) -> None:
         name = os.path.basename(file).removesuffix(".jsonl")
         if name.startswith("agent-") and not place.offset:
-            meta = decoded(state.peek(f"{file.removesuffix('.jsonl')}.meta.json", 1 << 16), _object) or {}
+            meta = decoded(state.peek(f"{file.removesuffix('.jsonl')}.meta.json", 1 << 16)) or {}
             place.actor, place.role = name.removeprefix("agent-"), str(meta.get("agentType", ""))
         super().__init__(file, place)
         self.queue: list[str] = []
@@ -123,12 +121,12 @@ class Transcript(Reader):
         message = row["message"]
         if not (usage := message.get("usage")):
             return
-        name, attempt = message.get("id") or "", row.get("requestId") or self.place.session
+        name, attempt = message.get("id") or "", str(row.get("requestId") or "")
         if self.billed and (name, attempt, usage) == (self.billed[0].message, self.billed[0].attempt, self.billed[1]):
             self.billed[0].line = self.place.line
             return
         if name and not name.startswith("msg_"):  # A gateway may give all its answers one id.
-            name = f"{name} {row.get('requestId') or f'{attempt} {self.time}'}"
+            name = f"{name} {attempt or (self.place.session, self.time)}"
         model = f"{message.get('model')}-fast" if usage.get("speed") == "fast" else message.get("model", "")
         aside = bool(row.get("isSidechain"))
         self.spend(request := _request(name, model, usage, attempt, aside))
@@ -185,7 +183,7 @@ class Transcript(Reader):
             first = self.queue.pop(0)
             text = self.unqueued = first if operation == "remove" else ""
         elif b'"queued_command"' in bytes(row.get("attachment", b"")):
-            source = decoded(bytes(row["attachment"]), _object) or {}
+            source = decoded(bytes(row["attachment"])) or {}
             text = "" if text_of(source.get("prompt")) == self.unqueued else text_of(source.get("prompt"))
         if text and not self.actor:
             self.closing.pop("", None)
@@ -202,7 +200,7 @@ class Transcript(Reader):
             result = result if shown.startswith("Exit code ") else result.replace(output=shown)
             refused = "" if cut_short else refused
         else:
-            response = decoded(bytes(row.get("toolUseResult", b"{}")), _object) if bare.action == "shell" else None
+            response = decoded(bytes(row.get("toolUseResult", b"{}"))) if bare.action == "shell" else None
             result = result_of(bare, {"tool_response": response or {"stdout": shown}})
         words = shown.partition("the user said:\n")[2] if refused == "person" else shown
         self.result(result, words, _images(block.get("content")), refused)
@@ -224,7 +222,7 @@ class Transcript(Reader):
     def _subagent_ends(self, subagent: str, row: Json) -> None:
         parent, self.actor = self.actor, subagent
         self.closing.pop(subagent, None)
-        self.say(text_of((decoded(bytes(row.get("toolUseResult", b"{}")), _object) or {}).get("content")))
+        self.say(text_of((decoded(bytes(row.get("toolUseResult", b"{}"))) or {}).get("content")))
         self.stop()
         self.actor = parent
 

@@ -10,7 +10,8 @@ from urllib.parse import unquote, urlsplit
 
 from nosayso.harnesses.codex import call_of
 from nosayso.harnesses.tools import object_in
-from nosayso.harnesses.transcript import Place, Reader, Refuser, inclusive, text_of
+from nosayso.harnesses.transcript import Reader, Refuser, inclusive, text_of
+from nosayso.harnesses.transcript_rows import Place
 from nosayso.kernel.lean import Json
 
 BOOKKEEPING = ("world_state", "inter_agent_communication_metadata", "session_state")

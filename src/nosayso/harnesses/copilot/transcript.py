@@ -7,7 +7,8 @@ import re
 
 from nosayso.harnesses.copilot import call_of, input_of, result_of
 from nosayso.harnesses.dialect import is_feedback
-from nosayso.harnesses.transcript import Place, Reader, Refuser, Request, inclusive
+from nosayso.harnesses.transcript import Reader, Refuser, Request, inclusive
+from nosayso.harnesses.transcript_rows import Place
 from nosayso.kernel.lean import Json
 
 FAMILIES = ("session", "assistant", "user", "tool", "hook", "subagent", "permission", "model", "system", "skill")

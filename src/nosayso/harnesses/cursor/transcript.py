@@ -11,7 +11,8 @@ from datetime import datetime, timedelta, timezone
 
 from nosayso.harnesses.cursor import call_of
 from nosayso.harnesses.dialect import is_feedback
-from nosayso.harnesses.transcript import Place, Reader, text_of
+from nosayso.harnesses.transcript import Reader, text_of
+from nosayso.harnesses.transcript_rows import Place
 from nosayso.kernel.lean import Json
 
 QUERY = re.compile(r"(?s)<user_query>(.*)</user_query>")

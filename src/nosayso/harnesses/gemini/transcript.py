@@ -9,11 +9,14 @@ from collections.abc import Iterator
 from nosayso.harnesses.dialect import is_feedback
 from nosayso.harnesses.gemini import call_of, result_of
 from nosayso.harnesses.transcript import Reader, Recorded, Refuser, inclusive, text_of
+from nosayso.harnesses.transcript_rows import document
 from nosayso.kernel import state
 from nosayso.kernel.lean import Json, digest, to_json
 
 INJECTED = ("<session_context>", "I ran the following shell command:", "This is the Gemini CLI.", "System: ")
 SUMMARISED = "Got it. Thanks for the additional context!"
+OLD_FRAME = re.compile(r"(?s)\ACommand: .*?\nDirectory: [^\n]*\n(?=Output: )|\n[A-Z][\w ]+: \(none\)(?=\n|\Z)")
+"""What older versions add to the result of a command."""
 MCP_NAME = re.compile(r"(.+) \((.+) MCP Server\)")
 
 
@@ -31,7 +34,11 @@ class Transcript(Reader):
 
     def rows(self) -> Iterator[Json]:
         is_document = state.peek(self.file, 16).strip().partition(b"\n")[0].strip() == b"{"
-        return self.document("messages") if is_document or self.file.endswith(".json") else super().rows()
+        return (
+            document(self.file, self.place, "messages")
+            if is_document or self.file.endswith(".json")
+            else super().rows()
+        )
 
     def take(self, row: Json) -> None:
         self.at(row.get("timestamp") or row.get("startTime"))
@@ -99,7 +106,7 @@ class Transcript(Reader):
         parts = [part for part in call.get("result") or () if isinstance(part, dict)]
         told: Json = next((part["functionResponse"]["response"] for part in parts if "functionResponse" in part), {})
         shown = str(told.get("output") or told.get("error") or "")
-        result = result_of(self.answering(name), {"llmContent": shown, "error": call["status"] == "error"})
+        result = result_of(self.answering(name), {"llmContent": OLD_FRAME.sub("", shown)})
         if call["status"] != "success":
             result = result.replace(status=1 if call["status"] == "error" else None)
         self.result(result, shown, to_json(parts).count('"inlineData":'), _refuser(str(told.get("error"))))

@@ -11,7 +11,8 @@ from urllib.parse import quote
 
 from nosayso.harnesses.dialect import is_feedback
 from nosayso.harnesses.opencode import call_of, result_of
-from nosayso.harnesses.transcript import Reader, Refuser, Request, Stamp, decoded
+from nosayso.harnesses.transcript import Reader, Refuser, Request, Stamp
+from nosayso.harnesses.transcript_rows import decoded, document
 from nosayso.kernel.lean import Json
 
 STAMPS = "select session_id, count(*), max(time_updated) from message group by session_id"
@@ -49,7 +50,7 @@ class Transcript(Reader):
 
     def rows(self) -> Iterator[Json]:
         if not (named := IN_DATABASE.fullmatch(self.file)):
-            yield from self.document("messages")
+            yield from document(self.file, self.place, "messages")
             return
         try:
             with closing(_connect(named[1])) as database:
@@ -64,7 +65,7 @@ class Transcript(Reader):
         messages = "select id, cast(data as blob) from message where session_id = ? order by time_created, id"
         for name, data in database.execute(messages, [session]):
             texts = database.execute("select cast(data as blob) from part where message_id = ? order by id", [name])
-            info, *parts = [decoded(text, Reader.decode) for (text,) in ((data,), *texts)]
+            info, *parts = [decoded(text) for (text,) in ((data,), *texts)]
             self.place.line += 1
             self.place.damaged += [info, *parts].count(None)
             if info:

@@ -17,7 +17,7 @@ from nosayso.kernel.errors import Problem
 from nosayso.kernel.lean import digest
 from nosayso.learn.index.listing import Listing, homes, listing
 
-FORMAT = 1
+FORMAT = 2
 KEPT, IDLE_DAYS = 8, 90
 PATIENCE = 600
 """Seconds to wait for another process that is filling the same index."""
