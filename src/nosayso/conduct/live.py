@@ -33,7 +33,8 @@ class Live:
 
     def context(self, event: Event) -> int:
         """What was billed for the latest request, which after a compaction is small again."""
-        from nosayso.harnesses.transcript import Place, Request, readers
+        from nosayso.harnesses.transcript import Request, readers
+        from nosayso.harnesses.transcript_rows import Place
 
         if event.agent not in readers() or not os.path.isfile(event.transcript):
             raise Unknown("context")
