@@ -92,6 +92,12 @@ def test_no_rule_is_offered_that_would_stop_ordinary_work(shop):
     )
 
 
+def test_a_failure_behind_a_pipe_is_no_ordinary_work(shop):
+    wrong_script(Session(shop))
+    Session(shop).run("npm test 2>&1 | tail", 'npm error Missing script: "test"')
+    assert offered()["no-npm-test"]["backtest"] == {"stopped": 2, "ordinary": 0, "calls": 3, "sessions": 2}
+
+
 def test_an_unproven_claim_brings_the_check_that_the_config_lacks(shop):
     shop.commit({project.CONFIG: '# Ours.\r\nversion = 1\r\n\r\n[checks.lint]\r\nrun = "ruff check"\r\n'})
     Session(shop).run("uv run pytest", GREEN).edit().say("All tests pass.")

@@ -51,7 +51,7 @@ def proposals(
         named[f"{name}-{digest(lesson.title)[:4]}" if name in named else name] = lesson
     named = {name: lesson for name, lesson in named.items() if not _is_taken_up(name, _owner(lesson, home))}
     drafts = {name: (each, text) for name, each in named.items() if (text := rules.draft(name, each))}
-    replays = rules.replays(drafts, sessions)
+    replays = rules.replays(drafts, sessions, scans)
     runs = [(past.cwd, kind, run) for past, scan in zip(sessions, scans, strict=True) for kind, run in scan["checks"]]
     found: dict[str, Proposal] = {}
     for name, lesson in named.items():

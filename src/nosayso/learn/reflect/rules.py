@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import tomllib
 from collections.abc import Mapping, Sequence
 
@@ -53,7 +54,9 @@ def draft(name: str, lesson: Lesson) -> str:
     return text
 
 
-def replays(drafts: Mapping[str, tuple[Lesson, str]], sessions: Sequence[Past]) -> dict[str, Replay]:
+def replays(
+    drafts: Mapping[str, tuple[Lesson, str]], sessions: Sequence[Past], scans: Sequence[Json]
+) -> dict[str, Replay]:
     """A deed that the person complained of is no ordinary work, although it succeeded."""
 
     def replay() -> Json:
@@ -63,7 +66,7 @@ def replays(drafts: Mapping[str, tuple[Lesson, str]], sessions: Sequence[Past]) 
         counts = {}
         for name, (lesson, _) in drafts.items():
             regretted = lesson.sessions if "ban" in lesson.facts else set()
-            slips = {(each.session, each.turn) for each in lesson.mistakes}
+            slips = _slips(lesson, sessions, scans)
             calls = {firing.place: firing for firing in result.trials[name].firings}.values()
             good = [f for f in calls if f.succeeded and f.session not in regretted and (f.session, f.turn) not in slips]
             counts[name] = len(calls), len(good), result.calls, result.sessions
@@ -72,6 +75,14 @@ def replays(drafts: Mapping[str, tuple[Lesson, str]], sessions: Sequence[Past]) 
     inputs = [[text for _, text in drafts.values()], list(map(stamp, sessions))]
     counts = packs.cached("reflect replays", [], replay, inputs) if drafts else {}
     return {name: Replay(*each) for name, each in counts.items()}
+
+
+def _slips(lesson: Lesson, sessions: Sequence[Past], scans: Sequence[Json]) -> set[tuple[str, int]]:
+    """The turns in which the command failed, although a pipe may have made its call succeed."""
+    fits = re.compile(lesson.facts.get("pattern", "(?!)")).search
+    pairs = zip(sessions, scans, strict=True)
+    masked = {(past.id, turn) for past, scan in pairs for turn, text in scan["misfired"] if fits(text)}
+    return masked | {(each.session, each.turn) for each in lesson.mistakes}
 
 
 def _of_wrong_command(lesson: Lesson) -> Json:

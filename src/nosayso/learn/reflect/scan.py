@@ -65,6 +65,7 @@ def _scan(past: Past) -> Json:
     return {
         "mistakes": [each.fields() for detector in DETECTORS for each in detector.find(story)],
         "worked": commands.worked(story),
+        "misfired": commands.misfired(story),
         "checks": claims.checks_run(story),
         "requests": style.requests(story),
     }

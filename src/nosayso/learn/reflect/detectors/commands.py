@@ -30,6 +30,13 @@ def worked(story: Story) -> list[str]:
     return sorted({short(setting(each) + spelled(each), 200) for step in story.steps for each in _successes(step)})
 
 
+def misfired(story: Story) -> list[tuple[int, str]]:
+    """The turn and the text of each command that was refused as wrong, in a call that exited 0 all the same."""
+    masked = (step for step in story.steps if step.event.status == 0 and not all(c.decides for c in step.commands))
+    complaints = ((step, said) for step in masked if (said := complaint(step)).word)
+    return [(step.turn, short(spelled(each))) for step, said in complaints for each in filter(said.blames, work(step))]
+
+
 def settle(found: Sequence[Mistake], successes: Collection[str]) -> Iterator[Mistake]:
     """It must never have worked. Where nothing shows that the command itself was at fault, it must also recur."""
     by_pattern: dict[str, list[Mistake]] = {}
