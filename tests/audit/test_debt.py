@@ -86,13 +86,13 @@ def test_a_broken_list_says_where(indebted, old, new, said):
         audit(edit(indebted, old, new))
 
 
-def test_the_gate_stops_an_agent_that_slips_debt_in(repo):
-    configure(repo, "")
-    agent = Agent(repo.commit(), "Tidy up.")
+@pytest.mark.parametrize(("old", "new", "is_stopped"), [("2999", "3000", True), (r"(?s)\[\[debt.*?\n\n", "", False)])
+def test_the_gate_lets_an_agent_shed_debt_but_not_prolong_it(indebted, old, new, is_stopped):
+    agent = Agent(configure(indebted, "").commit(), "Tidy up.")
     agent.begin("Bash", command="python tidy.py")
-    repo.write({FILE: "version = 1\n"})
+    indebted.write({FILE: re.sub(old, new, (indebted / FILE).read_text())})
     agent.end()
-    assert f"{FILE} was added, which is for the user to do" in str(vars(agent.stop("Done.")))
+    assert (f"{FILE} was changed" in str(vars(agent.stop("Done.")))) == is_stopped
 
 
 @posix_only

@@ -150,7 +150,19 @@ def _change_facts(turn: Turn) -> Iterator[Fact]:
     for change in turn.changes:
         path, agent = turn.local(change.path), None if change.path in turn.shared else turn.agent
         slipped = bool(agent and POLICY in path and POLICY not in agent.consented())
-        yield Fact("change", {"path": path, "status": change.status, "slipped": slipped})
+        if not (path.endswith(f"{POLICY}debt.toml") and _only_sheds_debt(turn, change)):
+            yield Fact("change", {"path": path, "status": change.status, "slipped": slipped})
+
+
+def _only_sheds_debt(turn: Turn, change: Change) -> bool:
+    import tomllib
+
+    kept, sides = dict(turn.workspace.read([change.before, change.after])), (change.before, change.after)
+    try:
+        before, after = (tomllib.loads(kept[side].decode("utf-8-sig")).get("debt", []) for side in sides)
+        return all(after.count(entry) <= before.count(entry) for entry in after)
+    except (KeyError, ValueError, TypeError, AttributeError):
+        return False
 
 
 def _breaches(turn: Turn) -> Iterator[Fact]:
