@@ -43,7 +43,7 @@ def test_a_merge_is_one_change_timed_from_its_first_commit_and_a_revert_fails_it
     assert (figures.changes, figures.per_week, figures.lead_time, figures.timed) == (3, 0.3, 3 * DAY, 1)
     assert (figures.failures, figures.time_to_restore) == (1, 5 * HOUR)
     assert (figures.lines, figures.rework) == (12, 0.3333)
-    assert "Time to restore      5 hours" in delivery.as_text(figures)
+    assert "Time to restore      5 hours" in repo.nosayso("usage", "--delivery").stdout
 
 
 @pytest.mark.parametrize(
