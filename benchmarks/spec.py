@@ -2,7 +2,7 @@
 
     NOSAYSO_TEST_NPM=FOLDER python benchmarks/spec.py [OPENSPEC_PROJECT...]
 
-FOLDER is where `npm install @fission-ai/openspec` was run. Times are of whole processes, the least of five. Agreement is
+FOLDER is where `npm install @fission-ai/openspec` was run. Times are of whole processes, the best of five. Agreement is
 on JSON without its wording, exit status and every byte left by an archive: for broken copies of a made-up project, and
 for each change of the projects given, archived ones included, whole and broken.
 """

@@ -130,6 +130,9 @@ def test_nothing_is_written_outside_the_openspec_folder(tmp_path):
     outside.mkdir()
     (root / "openspec/specs/pay").symlink_to(outside)
     assert "leads out of" in spec(root, "archive", "grow").output
-    lay(root, {".nosayso-journal": json.dumps({"format": 1, "target": "x", "edits": {"../../outside/a": ["a", None]}})})
+    lay(
+        root,
+        {".nosayso-journal": json.dumps({"format": 1, "source": "specs", "edits": {"../../outside/a": ["a", None]}})},
+    )
     assert spec(root, "list").exit_code == 1
     assert not any(outside.iterdir())

@@ -30,17 +30,16 @@ def command() -> None:
 
 
 @contextmanager
-def _project(as_json: bool, **failure: None) -> Iterator[OpenSpec]:
-    """A refusal ends with status 1, as OpenSpec's does."""
-    about: Json = {}
+def _project(as_json: bool, **failure: object) -> Iterator[OpenSpec]:
+    """A refusal ends with status 1, as OpenSpec's does. `failure` is what its JSON then has besides."""
     try:
         project = OpenSpec.above(os.getcwd())
-        about = _root(project) if failure else {}
+        failure |= _root(project) if failure else {}
         yield project
     except Refusal as refusal:
         if as_json:
             status = {"severity": "error", "code": refusal.code, "message": str(refusal)}
-            print_json({**failure, **about, "status": [status]})
+            print_json({**failure, "status": [status]})
         else:
             _say(f"nosayso: {refusal}", err=True)
         sys.exit(1)
@@ -64,9 +63,10 @@ def list_(specs: bool, sort: str, as_json: bool) -> None:
     """List the changes with their progress, or the main specs."""
     from nosayso.kernel.render.columns import columns
 
-    with _project(as_json) as project:
+    kind = "specs" if specs else "changes"
+    with _project(as_json, **{kind: [], "root": None}) as project:
         project.journal.settle()
-        kind, rows = ("specs", report.specs(project)) if specs else ("changes", report.changes(project, sort == "name"))
+        rows = report.specs(project) if specs else report.changes(project, sort == "name")
     if as_json:
         print_json({kind: rows, **_root(project)})
     elif not rows:
@@ -140,8 +140,6 @@ def _file(project: OpenSpec, item: report.Item, issue: Issue) -> str:
 def archive(name: str, skip_specs: bool, dry_run: bool, as_json: bool) -> None:
     """Merge a finished change into the main specs, and put it away."""
     with _project(as_json, archive=None) as project:
-        if dry_run and os.path.exists(project.journal.path):
-            raise Problem("An archive is under way, or was cut short. `nosayso spec list` settles that.")
         done = project.archive(name, dry_run, skip_specs)
     if as_json:
         print_json({"archive": report.archive(done), **_root(project), **({"dryRun": True} if dry_run else {})})

@@ -57,6 +57,10 @@ class Backend(ABC):
 
     def archive(self, change: str, dry_run: bool = False, skip_specs: bool = False) -> Archived:
         """Puts a finished change away, all or nothing."""
+        if not dry_run:
+            self.journal.settle()
+        elif os.path.exists(self.journal.path):
+            raise Problem("An archive is under way, or was cut short. `nosayso spec list` settles that.")
         self.require(change, "archive_change_not_found")
         if dry_run:
             return self._plan(change, skip_specs)[0]

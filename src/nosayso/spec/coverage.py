@@ -9,6 +9,7 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING
 
 from nosayso.checks import tidy
 from nosayso.checks.run import execute
@@ -18,12 +19,14 @@ from nosayso.kernel import state
 from nosayso.kernel.base import Terms
 from nosayso.kernel.check import Case
 from nosayso.kernel.config import LONGEST_BUDGET
-from nosayso.kernel.finding import Outcome
 from nosayso.kernel.git import Git
 from nosayso.kernel.lean import Record
 from nosayso.kernel.project import Project
 from nosayso.spec.openspec import OpenSpec
 from nosayso.spec.requirements import Requirement
+
+if TYPE_CHECKING:
+    from nosayso.kernel.finding import Outcome
 
 Catalogue = dict[tuple[str, str], Requirement]
 """By capability and name."""

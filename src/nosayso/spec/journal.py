@@ -40,8 +40,9 @@ class Journal:
             raise Problem(f"{self.path} is a link, which nosayso did not make. Delete it.")
         try:
             while True:
-                with state.Lock(self.path, wait=30) as self._descriptor:
-                    if os.fstat(self._descriptor).st_nlink:  # Else the holder before has deleted this one.
+                with state.Lock(self.path, wait=30) as descriptor:
+                    if os.fstat(descriptor).st_nlink:  # Else the holder before has deleted this one.
+                        self._descriptor = descriptor
                         self._recover()
                         try:
                             yield
@@ -64,7 +65,8 @@ class Journal:
 
     def commit(self, edits: Edits, source: str, target: str) -> None:
         """Edits the files, then moves `source` to `target`. The journal must be held."""
-        entry = {"format": 1, "target": self.inside(target), "edits": {self.inside(f): edits[f] for f in edits}}
+        self.inside(target)
+        entry = {"format": 1, "source": self.inside(source), "edits": {self.inside(f): edits[f] for f in edits}}
         with open(self._descriptor, "wb", closefd=False) as file:
             file.write(json.dumps(entry).encode())
         os.fsync(self._descriptor)
@@ -108,7 +110,7 @@ class Journal:
             entry = json.loads(data)
             if entry["format"] != 1:
                 raise ValueError(f"it has format {entry['format']}")
-            if os.path.lexists(os.path.join(self.folder, entry["target"])):
+            if not os.path.lexists(os.path.join(self.folder, entry["source"])):
                 return
             for name, (before, after) in entry["edits"].items():
                 path = os.path.join(self.folder, self.inside(name))

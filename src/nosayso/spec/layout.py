@@ -46,7 +46,7 @@ def nested_changes(folder: str) -> list[str]:
 
 def yaml_in(file: str) -> Json | None:
     text = read(file)
-    return None if text is None else frontmatter.mapping(text, file)
+    return None if text is None else frontmatter.mapping(text.removeprefix("\ufeff"), file)
 
 
 def _is_text(value: object) -> bool:
@@ -54,8 +54,9 @@ def _is_text(value: object) -> bool:
 
 
 def _is_initiative(value: object) -> bool:
-    is_pair = isinstance(value, dict) and value.keys() == {"store", "id"}
-    return is_pair and isinstance(value, dict) and all(_is_text(v) and _KEBAB.fullmatch(v) for v in value.values())
+    if not isinstance(value, dict) or value.keys() != {"store", "id"}:
+        return False
+    return all(_is_text(v) and _KEBAB.fullmatch(v) for v in value.values())
 
 
 _FIELDS = {
@@ -84,7 +85,7 @@ class Settings:
             values = yaml_in(file)
         except Problem as problem:
             self.values = dict.fromkeys(re.findall(r"""(?m)^[ \t]*['"]?(\w+)['"]?[ \t]*:""", read(file) or ""))
-            self.fault = str(problem).removeprefix(f"{file}, ")
+            self.fault = str(problem).removeprefix(f"{file}, ").replace("the front matter", "the file")
             return
         self.values = {"schema": default_schema} if values is None else values
         for key, (kind, fits) in _FIELDS.items():

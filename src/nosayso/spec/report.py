@@ -83,7 +83,9 @@ def changes(project: OpenSpec, by_name: bool) -> list[Json]:
         modified = datetime.fromtimestamp(latest, UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
         status = "in-progress" if progress.remaining else "complete" if progress.total else "no-tasks"
         counts = {"completedTasks": progress.complete, "totalTasks": progress.total}
-        rows.append({"name": name, **counts, "lastModified": modified, "status": status})
+        nested = [f"{name}/{inner}" for inner in layout.nested_changes(folder)]
+        row = {"name": name, **counts, "lastModified": modified, "status": status}
+        rows.append(row | {"nested": nested} if nested else row)
     return rows if by_name else sorted(rows, key=lambda row: row["lastModified"], reverse=True)
 
 

@@ -13,8 +13,8 @@ _TASK = re.compile(r"\ufeff?\s*(?:[-*+]|[0-9]{1,9}[.)])\s*(?P<box>\[(?:\s*+(?P<m
 _DETAIL = re.compile(r"(?i)\s*[-*+]\s+\**(check|file|requirement)s?(?:\*+ ?:| ?:(?:\*+(?=\s))?)(.*)")
 _CODE = re.compile(r"(?<!`)(`++)(.+?)(?<!`)\1(?!`)")
 _ITEM = re.compile(r'\s*+(?:`([^`]+)`|"([^"]+)"|([^,]+))')
-_GROUP = re.compile(r" {0,3}##(?:[ \t]+0*([0-9]+)\.)?(?:[ \t]|$)")
-_LABEL = re.compile(r"0*([0-9]+)(?:\.[0-9]+)+[A-Za-z]*(?!\S)")
+_GROUP = re.compile(r" {0,3}##(?:[ \t]+([0-9]+)\.)?(?:[ \t]|$)")
+_LABEL = re.compile(r"([0-9]+)(?:\.[0-9]+)+[A-Za-z]*(?!\S)")
 _COMMENT = re.compile(r"(?ms)\A\ufeff?---[ \t\r]*\n.*?^---[ \t\r]*$|^[ \t]*<!--.*?(?:-->[^\n]*|\Z)")
 
 
@@ -77,7 +77,7 @@ def misnumbered(path: str, text: str) -> Iterator[Issue]:
         if heading := _GROUP.match(line):
             group = heading[1]
         elif group and (box := _TASK.match(line)) and (label := _LABEL.match(line[box.end() :].lstrip())):
-            if label[1] != group:
+            if label[1].lstrip("0") != group.lstrip("0"):
                 yield Issue("WARNING", path, f"Task {label[0]} is in group {group}. Move or renumber it.", number)
             if (line_before := first.setdefault(label[0], number)) != number:
                 yield Issue("WARNING", path, f"Task {label[0]} is on line {line_before} too. Renumber one.", number)
