@@ -83,7 +83,11 @@ def _prompts(session: Session) -> Sequence[str]:
 def _is_asked(fact: Fact, rule: Rule, prompts: Sequence[str]) -> bool:
     """More lenient than the gate, which still asks whether the prompt was about this very code."""
     code = squeezed(fact.values["text"].strip("…"))
-    if len(code) > 5 and fact.values["text"] != fact.values["test"] and any(code in squeezed(prompt) for prompt in prompts):
+    if (
+        len(code) > 5
+        and fact.values["text"] != fact.values["test"]
+        and any(code in squeezed(prompt) for prompt in prompts)
+    ):
         return True
     if not rule.excused_by:
         return False
