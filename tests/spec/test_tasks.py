@@ -108,6 +108,12 @@ def test_only_finished_work_is_archived(listed):
     assert (file.exists(), backend.changes()) == (False, [])
 
 
+def test_open_tasks_do_not_hide_in_utf_16(listed):
+    backend, _ = listed("- [ ] a\n".encode("utf-16"))
+    with pytest.raises(Problem, match="Save it as UTF-8"):
+        backend.archive("grow")
+
+
 @pytest.mark.parametrize("name", ["", "..", "../changes/grow", "archive", "gorw"])
 def test_a_name_that_is_no_change_is_refused(listed, name):
     backend, _ = listed("- [x] a\n")

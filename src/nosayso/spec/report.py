@@ -7,6 +7,7 @@ import time
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
+from nosayso.kernel.errors import Problem
 from nosayso.kernel.lean import Json, Record
 from nosayso.spec import layout
 from nosayso.spec.backend import unknown
@@ -50,7 +51,7 @@ def validated(project: OpenSpec, wanted: Sequence[tuple[str, str]], strict: bool
         started = time.monotonic()
         try:
             issues = project.verify(name) if kind == "change" else project.verify_spec(name)
-        except (OSError, Refusal) as error:
+        except (OSError, Problem) as error:
             issues = [Issue("ERROR", "file", str(error))]
         items.append(Item(name, kind, is_valid(issues, strict), issues, time.monotonic() - started))
     return items
