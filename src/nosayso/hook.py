@@ -67,7 +67,7 @@ def main(arguments: Sequence[str]) -> NoReturn:
 def answer(agent: str, scope: str, data: bytes) -> Json:
     harness = harnesses.load(agent)
     event = harness.event(_payload(data), time.time())
-    if event is None:
+    if event is None or (os.environ.get(harnesses.READ_ONLY) and event.action not in ("shell", "write", "mcp")):
         return {}
     home = _home(project.find(harness.started_in()), project.find(event.cwd))
     session = Session(home, policy.load(home), Ledger.of(home, event.session), lambda: harness.sandbox(event))

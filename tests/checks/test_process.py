@@ -65,7 +65,7 @@ def test_a_process_may_tidy_up_before_it_is_killed(run, repo):
 @posix_only
 def test_a_check_does_not_outlive_a_hook_that_is_killed_outright(repo):
     line = "trap '' TERM; sleep 60 & echo $$ $! > ../pids; sleep 0.2; kill -KILL $PPID; sleep 60"
-    code = f"import os; from nosayso.checks import process; process.run({line!r}, '.', os.environ, 60, ())"
+    code = f"import os; from nosayso.kernel import process; process.run({line!r}, '.', os.environ, 60, ())"
     assert subprocess.run([sys.executable, "-c", code], cwd=repo.path).returncode == -9
     assert survivors(repo) == []
 

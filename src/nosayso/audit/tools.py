@@ -20,11 +20,11 @@ from nosayso.audit import reports
 from nosayso.audit.fault import Fault, Gap
 from nosayso.audit.pins import pins
 from nosayso.audit.subject import Subject, pack
-from nosayso.checks import process, venvs
+from nosayso.checks import venvs
 from nosayso.checks.environment import environment_key
 from nosayso.checks.site import Site
 from nosayso.diff import files
-from nosayso.kernel import packs, state
+from nosayso.kernel import packs, process, state
 from nosayso.kernel.check import Check
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.finding import one_line

@@ -5,10 +5,9 @@ from __future__ import annotations
 import os
 import re
 
-from nosayso.checks import process
 from nosayso.checks.runners import entry, identify, script_words, scripts
 from nosayso.checks.steps import Step, configured_steps, parsed
-from nosayso.kernel import state
+from nosayso.kernel import process, state
 
 _PART = r"""(?:"[^"]*"|'[^']*'|[^"'&|;()`#\n])+"""
 _WRITES_NO_CODE = re.compile(rb'(?m)^(?!\s*/[/*]).*?"(?:noEmit|emitDeclarationOnly)"\s*:\s*true')

@@ -6,9 +6,9 @@ import os
 import re
 from collections.abc import Sequence
 
-from nosayso.checks import process
 from nosayso.checks.runners import Call, entry, identify, script_words, scripts, table
 from nosayso.checks.steps import configured_steps, parsed
+from nosayso.kernel import process
 from nosayso.kernel.check import Check
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.lean import Json, Record

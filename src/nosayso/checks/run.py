@@ -8,12 +8,13 @@ import tempfile
 import time
 from collections.abc import Sequence
 
-from nosayso.checks import console, environment, process, tidy, venvs
+from nosayso.checks import console, environment, tidy, venvs
 from nosayso.checks.environment import environment_key
 from nosayso.checks.lead_in import without_lead_in
 from nosayso.checks.plan import Plan, plan
 from nosayso.checks.site import Site
 from nosayso.checks.verdict import judge
+from nosayso.kernel import process
 from nosayso.kernel.check import Check, Result, Sandbox, Tally
 
 __all__ = ["environment_key", "execute", "selects"]

@@ -8,10 +8,10 @@ import shutil
 import sys
 from pathlib import Path
 
-from nosayso.checks import process
 from nosayso.checks.plan import Plan
 from nosayso.checks.runners import table
 from nosayso.checks.site import Site
+from nosayso.kernel import process
 
 BIN = "Scripts" if sys.platform == "win32" else "bin"
 PACKAGES = "Lib/site-packages" if sys.platform == "win32" else "lib/*/site-packages"

@@ -11,11 +11,11 @@ from nosayso.audit.fault import Fault
 from nosayso.audit.fixes import Fix
 from nosayso.audit.report import Report
 from nosayso.audit.run import audit
-from nosayso.checks.process import quote
 from nosayso.cli.audit import prepare
 from nosayso.cli.shared import here, writable_state
 from nosayso.kernel import render, state
 from nosayso.kernel.finding import plural
+from nosayso.kernel.process import quote
 from nosayso.kernel.redact import redact
 
 

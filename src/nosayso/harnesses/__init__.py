@@ -39,6 +39,8 @@ ADVISED_LATE = ("gemini", "cursor")
 """These let a model be advised with a call's result, but not before the call."""
 DEAF_AT_PROMPT = ("cursor",)
 """These pass no advice to the model along with a prompt."""
+READ_ONLY = "NOSAYSO_READ_ONLY"
+"""Set for an agent that we start only to read, such as a judge. Its hooks hear only of calls that could do harm."""
 
 
 def notice(agent: str, text: str) -> Json:

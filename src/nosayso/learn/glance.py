@@ -7,10 +7,10 @@ import re
 import time
 from contextlib import suppress
 
+from nosayso.harnesses.listing import listing
 from nosayso.harnesses.transcript import readers
 from nosayso.harnesses.transcript_rows import Place
 from nosayso.kernel.project import Project
-from nosayso.learn.index.listing import listing
 from nosayso.learn.index.projects import belonging
 
 PATIENCE = 0.1

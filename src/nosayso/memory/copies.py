@@ -9,8 +9,7 @@ import os
 import time
 from pathlib import Path
 
-from nosayso.checks import process
-from nosayso.kernel import state
+from nosayso.kernel import process, state
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.git import Git
 from nosayso.kernel.lean import digest

@@ -6,7 +6,7 @@ Files are not sandboxed: a scripted command really runs, so aim it only at files
 from support.rig.launch import LAUNCHERS
 from support.rig.machine import cli, obstacle
 from support.rig.result import Result
-from support.rig.run import run_agent
+from support.rig.run import run_agent, run_beside
 from support.rig.steps import Call, Delegate, Edit, Read, Say, Shell, Together, Write
 
 AGENTS = tuple(LAUNCHERS)
@@ -25,4 +25,5 @@ __all__ = [
     "cli",
     "obstacle",
     "run_agent",
+    "run_beside",
 ]

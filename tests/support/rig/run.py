@@ -1,19 +1,23 @@
 """Runs one headless turn in a network namespace that has only loopback."""
 
 import pickle
+import shutil
 import subprocess
 import sys
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
 
 from support.rig.launch import LAUNCHERS, Options, environment
-from support.rig.machine import REAL_HOME, UNSHARE, cli, obstacle
+from support.rig.machine import NODE, REAL_HOME, UNSHARE, cli, obstacle
 from support.rig.model import Job
 from support.rig.result import Result
 from support.rig.steps import Delegate, Step
 from support.rig.tools import as_subagent, spelt_out
+
+BASICS = ("bash", "sh", "env", "git", "cat", "touch", "sleep", "uname", "ps", "bwrap")
 
 
 def run_agent(
@@ -54,6 +58,22 @@ def run_agent(
         timeout=timeout,
     )
     return run_in_namespace(job)
+
+
+def run_beside(agent: str, repo: Path, home: Path, script: Sequence[Step], argv: Sequence[str], **env: str) -> Result:
+    """Runs a program that starts `agent` itself. That is the only agent on its PATH, and talks to the script."""
+    if reason := obstacle(agent):
+        pytest.skip(reason)
+    programs = home / "bin"
+    programs.mkdir(parents=True, exist_ok=True)
+    for name, program in ((agent, cli(agent)), ("node", NODE), *((name, shutil.which(name)) for name in BASICS)):
+        if program and not (programs / name).exists():
+            (programs / name).symlink_to(program)
+    launch = LAUNCHERS[agent](Options(repo, home, "", [], False, False, False))
+    if agent == "codex" and not (config := home / ".codex" / "config.toml").exists():
+        config.write_text("\n".join(value for flag, value in pairwise(launch.args) if flag == "-c") + "\n")
+    variables = environment(home, {**launch.env, **env}) | {"PATH": str(programs)}
+    return run_in_namespace(Job(agent, repo, list(argv), variables, spelt_out(agent, script), {}, 120))
 
 
 def run_in_namespace(job: Job) -> Result:

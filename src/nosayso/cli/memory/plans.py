@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import click
 
-from nosayso.checks.process import quote
 from nosayso.cli.shared import print_json
 from nosayso.kernel.finding import one_line
+from nosayso.kernel.process import quote
 from nosayso.kernel.render.columns import columns
 from nosayso.memory.team import Plan
 

@@ -10,9 +10,10 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
-from nosayso.checks import console, environment, process, tidy, venvs
+from nosayso.checks import console, environment, tidy, venvs
 from nosayso.checks.plan import plan
 from nosayso.checks.site import Site
+from nosayso.kernel import process
 from nosayso.kernel.check import Check, Sandbox
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.lean import Json, Record

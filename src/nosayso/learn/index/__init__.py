@@ -12,10 +12,10 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 
 from nosayso import __version__
+from nosayso.harnesses.listing import Listing, homes, listing
 from nosayso.kernel import state
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.lean import digest
-from nosayso.learn.index.listing import Listing, homes, listing
 
 FORMAT = 2
 KEPT, IDLE_DAYS = 8, 90

@@ -6,8 +6,8 @@ import os
 from collections.abc import Iterable
 from sqlite3 import Connection
 
+from nosayso.harnesses.listing import Listing
 from nosayso.kernel.parallel import spread
-from nosayso.learn.index.listing import Listing
 from nosayso.learn.index.scan import Job, Scan, scan
 
 FILE = """

@@ -36,9 +36,35 @@ def run(
 
     The search for processes that have left the group is slow. It is made if one holds the output, or if `thorough`.
     """
+    if sys.platform == "win32":
+        shell = subprocess.list2cmdline([*enter, env.get("COMSPEC", "cmd.exe")])
+        return call(f'{shell} /d /s /c "{line}"', cwd, env, seconds, thorough)
+    return call([*enter, "/bin/sh", "-c", line], cwd, env, seconds, thorough)
+
+
+def call(
+    command: Sequence[str],
+    cwd: str,
+    env: Mapping[str, str],
+    seconds: float,
+    thorough: bool = False,
+    stdin: IO[bytes] | int = subprocess.DEVNULL,
+    stderr: IO[bytes] | int = subprocess.STDOUT,
+) -> tuple[int | None, str]:
+    """As `run`, with no shell."""
     mark = f"{MARK}_{os.urandom(8).hex().upper()}"
     with _exit_on_signals(), _watchdog() as watch:
-        process = _start(line, cwd, {**env, mark: "1"}, enter)
+        process = subprocess.Popen(
+            command,
+            bufsize=0,
+            cwd=cwd,
+            env={**env, mark: "1"},
+            stdin=stdin,
+            stdout=subprocess.PIPE,
+            stderr=stderr,
+            start_new_session=True,
+            creationflags=subprocess.CREATE_NO_WINDOW if sys.platform == "win32" else 0,
+        )
         status = None
         try:
             watch(process.pid)
@@ -83,25 +109,6 @@ def _watchdog() -> Iterator[Callable[[int], object]]:
             yield lambda group: pipe.write(b"%d\n" % group)
         finally:
             shell.kill()
-
-
-def _start(line: str, cwd: str, env: Mapping[str, str], enter: Sequence[str]) -> subprocess.Popen[bytes]:
-    if sys.platform == "win32":
-        command = f'{subprocess.list2cmdline([*enter, env.get("COMSPEC", "cmd.exe")])} /d /s /c "{line}"'
-        flags = subprocess.CREATE_NO_WINDOW
-    else:
-        command, flags = [*enter, "/bin/sh", "-c", line], 0
-    return subprocess.Popen(
-        command,
-        bufsize=0,
-        cwd=cwd,
-        env=env,
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        start_new_session=True,
-        creationflags=flags,
-    )
 
 
 class _Output(threading.Thread):

@@ -1,4 +1,4 @@
-"""Finds the transcripts, without opening them."""
+"""Finds the transcripts, and the models of one session."""
 
 from __future__ import annotations
 
@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from glob import escape, glob
 
-from nosayso.harnesses.transcript import Reader, readers
+from nosayso.harnesses.transcript import Reader, Request, readers
+from nosayso.harnesses.transcript_rows import Place
 from nosayso.kernel import state
 
 Listing = dict[str, tuple[str, str]]
@@ -23,7 +24,7 @@ def homes() -> list[tuple[str, type[Reader]]]:
 def listing(roots: list[str]) -> Listing:
     """The transcripts under these roots, or else in the agents' homes."""
     found = {}
-    for file, info, owner in _anybodys(roots) if roots else _at_home():
+    for file, info, owner in _anybodys(roots) if roots else _at_home(homes()):
         for path, stamp in (owner or Reader).transcripts(file, (info.st_size, info.st_mtime_ns, info.st_ino)):
             found[path] = (owner.agent if owner else "", "{} {} {}".format(*stamp))
     return found
@@ -36,8 +37,21 @@ def owner_of(file: str) -> type[Reader] | None:
     return next((reader for reader in fitting if reader.owns(head)), None)
 
 
-def _at_home() -> Iterator[Found]:
-    for home, reader in homes():
+def models_of(agent: str, session: str) -> list[str]:
+    """Those that answered in a session, its subagents' too. Gemini CLI names a file by the start of the id."""
+    reader, found = readers().get(agent), list[str]()
+    if not (reader and session):
+        return found
+    for file, _, _ in _at_home([(home, reader) for home in reader.homes()]):
+        for path, _ in reader.transcripts(file, (0, 0, 0)):
+            if session in path or f"-{session[:8]}." in path:
+                with suppress(OSError):
+                    found += (item.model for item in reader(path, Place()).read() if isinstance(item, Request))
+    return [model for model in dict.fromkeys(found) if model != "unknown"]
+
+
+def _at_home(searched: list[tuple[str, type[Reader]]]) -> Iterator[Found]:
+    for home, reader in searched:
         for place in [home] if os.path.isfile(home) else glob(os.path.join(escape(home), reader.within)):
             yield from ((*file, reader) for file in _files(os.path.normpath(place), reader.suffixes))
 
