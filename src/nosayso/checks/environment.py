@@ -58,13 +58,9 @@ def probing(site: Site, planned: Plan, only: list[str]) -> dict[str, str]:
 
 
 def lay_probes(site: Site) -> None:
-    """pytest finds the probe as an installed plugin, so a command that sets its own PYTHONPATH merely goes without."""
+    """Python finds the probe through PYTHONPATH alone, so a command that sets its own merely goes without."""
     for name in ("sitecustomize.py", "nosayso_probe.py", "reporter.mjs", "only.cjs"):
         shutil.copyfile(os.path.join(PROBES, name), os.path.join(site.scratch, name))
-    package = Path(site.scratch, "nosayso_probe-1.dist-info")
-    package.mkdir()
-    (package / "METADATA").write_text("Metadata-Version: 2.1\nName: nosayso-probe\nVersion: 1\n")
-    (package / "entry_points.txt").write_text("[pytest11]\nnosayso_probe = nosayso_probe\n")
     os.mkdir(site.reports)
 
 

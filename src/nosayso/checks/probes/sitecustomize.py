@@ -40,17 +40,20 @@ class Redirected:
         return spec_from_file_location(name, moved(spec.origin)) if os.path.exists(moved(spec.origin)) else None
 
 
-class UnittestWatcher:
-    """Attaches the probe when unittest is imported, so that other programs pay nothing."""
+class Watcher:
+    """Attaches the probe when a test runner is imported, so that other programs pay nothing."""
 
     def find_spec(self, name, path=None, target=None):
-        spec = PathFinder.find_spec(name, path) if name == "unittest" else None
+        spec = PathFinder.find_spec(name, path) if name in ("unittest", "_pytest.config") else None
         if spec:
             load = spec.loader.exec_module
 
             def load_and_attach(module):
                 load(module)
-                run(PathFinder.find_spec("nosayso_probe", [HERE])).attach(module)
+                if name == "unittest":
+                    run(PathFinder.find_spec("nosayso_probe", [HERE])).attach(module)
+                else:  # A project may switch entry points off, and `-p` would break a child with another PYTHONPATH.
+                    module.default_plugins = (*getattr(module, "default_plugins", ()), "nosayso_probe")
 
             spec.loader.exec_module = load_and_attach
         return spec
@@ -69,5 +72,5 @@ if ORIGIN:
     sys.path[:] = [moved(path) for path in sys.path]
     standard = (BuiltinImporter, FrozenImporter, PathFinder)
     sys.meta_path[:] = [f if f in standard or not hasattr(f, "find_spec") else Redirected(f) for f in sys.meta_path]
-if "NOSAYSO_REPORTS" in os.environ:
-    sys.meta_path.insert(0, UnittestWatcher())
+if "NOSAYSO_REPORTS" in os.environ or "NOSAYSO_ONLY" in os.environ:
+    sys.meta_path.insert(0, Watcher())
