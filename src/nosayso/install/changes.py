@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import os
-import shutil
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from nosayso.kernel import state
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.lean import digest
+
+DRAFT = ".nosayso-tmp"
 
 
 @dataclass(frozen=True)
@@ -61,21 +63,27 @@ class Plan:
 
 
 def _write(path: Path, data: bytes) -> None:
-    """Whole or not at all; through a link, and with the file's own mode."""
+    """Through a link."""
     real = Path(os.path.realpath(path))
     nearest = next(folder for folder in real.parents if folder.exists())
     if not any(nearest.iterdir()):
         state.write(_was_empty(nearest), b"")
     real.parent.mkdir(parents=True, exist_ok=True)
-    draft = real.with_name(f"{real.name}.{os.getpid()}.tmp")
+    replace(str(real), data)
+
+
+def replace(file: str, data: bytes, mode: int = 0o666) -> None:
+    """Whole or not at all. A file that is there keeps its own mode."""
+    draft = f"{file}.{os.getpid()}{DRAFT}"
     try:
-        draft.touch()
-        if real.exists():
-            shutil.copymode(real, draft)
-        draft.write_bytes(data)
-        os.replace(draft, real)
-    finally:
-        draft.unlink(missing_ok=True)
+        with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as stream:
+            with suppress(FileNotFoundError):
+                os.chmod(draft, os.stat(file).st_mode)
+            stream.write(data)
+        os.replace(draft, file)
+    except BaseException:
+        Path(draft).unlink(missing_ok=True)
+        raise
 
 
 def _remove(path: Path) -> None:

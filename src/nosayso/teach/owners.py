@@ -1,0 +1,30 @@
+"""Everything that `nosayso sync` keeps up to date."""
+
+from __future__ import annotations
+
+import importlib
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from nosayso.kernel.finding import Finding
+from nosayso.teach.generated import Plan, Wanted
+
+OWNERS: dict[str, str] = {}
+"""Each is a module with `offer(plan) -> Offer`, which reads its sources under `plan.place.ours`."""
+
+
+class Offer(NamedTuple):
+    wanted: Sequence[Wanted] = ()
+    findings: Sequence[Finding] = ()
+    """Faults in the sources. One that stops makes `sync` exit 1, though the files are written."""
+    summary: str = ""
+    """One line, such as "3 skills"; empty if there are no sources."""
+
+
+def gather(plan: Plan) -> dict[str, Offer]:
+    """Adds what each owner wants to the plan."""
+    offers = {}
+    for owner, module in OWNERS.items():
+        offers[owner] = importlib.import_module(module).offer(plan)
+        plan.want(owner, offers[owner].wanted)
+    return offers

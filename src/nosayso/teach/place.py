@@ -1,0 +1,40 @@
+"""Where files are generated: in a project, or in the home folder for all of a person's projects."""
+
+from __future__ import annotations
+
+import os
+
+from nosayso.kernel import state
+from nosayso.kernel.errors import Problem
+from nosayso.kernel.project import Project
+
+
+class Place:
+    """Paths are spelled as git spells them, from the root."""
+
+    def __init__(self, project: Project | None = None) -> None:
+        """Without a project it is the person's own, where a link may lead anywhere, as into their dotfiles."""
+        self.project = project
+        self.root = project.root if project else os.path.realpath(os.path.expanduser("~"))
+        self.ours = ".nosayso" if project else self.relative(state.config_folder())
+        """The folder of the sources and the records."""
+        self._folders = {"": self.root}
+
+    def file(self, path: str) -> str:
+        return os.path.join(self.root, path)
+
+    def relative(self, file: str) -> str:
+        """What lies outside the root stays absolute."""
+        inside = os.path.join(self.root, "")
+        return (file[len(inside) :] if file.startswith(inside) else file).replace(os.sep, "/")
+
+    def real(self, path: str) -> str:
+        """Where a path leads. A repository's links and records are anybody's, so they must keep to the project."""
+        folder, name = os.path.split(path)
+        if folder not in self._folders:
+            self._folders[folder] = os.path.realpath(self.file(folder))
+        file = os.path.join(self._folders[folder], name)
+        real = self.relative(os.path.realpath(file) if name in ("", ".", "..") or os.path.islink(file) else file)
+        if self.project and (os.path.isabs(real) or ".git" in real.lower().split("/")):
+            raise Problem(f"{path} leads to {real}, which is no file of this project. Put a copy in the link's place.")
+        return real
