@@ -34,11 +34,13 @@ MODULES = {
     "audit": "nosayso.audit",
     "memory": "nosayso.memory",
     "sources": "nosayso.memory.refresh",
+    "handoff": "nosayso.handoff",
 }
 """Each has `handle(event, session) -> Verdict | None`, and imports the rest of itself when an event calls for it."""
 CONCERNS = {
     "memory": ("start", "prompt", "call read", "call write", "result read", "result write"),
     "sources": ("start",),
+    "handoff": ("start", "prompt", "compact", "end"),
     "audit": ("call write", "result write"),
     "inbox": ("start", "prompt", "stop"),
     "guard": ("start", "prompt", "call"),

@@ -37,7 +37,9 @@ def test_a_session_its_prompt_and_its_stops(harness):
     assert heard(harness, "SubagentStop", agent_id="a1", agent_type="x") == base.replace(
         kind="stop", actor="a1", role="x"
     )
-    assert heard(harness, "PreCompact", trigger="manual") is None
+    assert heard(harness, "PreCompact", trigger="manual") == base.replace(kind="compact")
+    assert heard(harness, "SessionEnd", reason="other") == base.replace(kind="end")
+    assert heard(harness, "PostCompact", trigger="manual") is None
 
 
 PATCH = "*** Begin Patch\n*** Update File: calc.py\n*** Move to: sum.py\n@@\n-a\n+*** Add File: no\n*** End Patch\n"

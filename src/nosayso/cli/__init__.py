@@ -19,6 +19,8 @@ COMMANDS = {
         "repair": "Mend what doctor finds.",
         "uninstall": "Take the hooks out, and give your files back as they were.",
         "demo": 'Watch a false "done" refused, in a scratch project.',
+        "archive": "Put all of this project's nosayso files away, or bring them back.",
+        "reset": "Start afresh: put the runs and flows away, and keep the config.",
     },
     "Every day": {
         "check": "Judge the working tree as the gate would.",
@@ -39,6 +41,7 @@ COMMANDS = {
     },
     "Plan": {
         "spec": "List, validate and archive OpenSpec changes, and show what is tested.",
+        "handoff": "Show what the last session left: state, next step, how to verify.",
     },
     "Learn": {
         "usage": "Show where the tokens and the money went.",

@@ -13,6 +13,7 @@ from nosayso.cli.shared import format_options, here, is_unattended, printed, sig
 from nosayso.gate import standalone
 from nosayso.gate.account import account
 from nosayso.gate.report import Report
+from nosayso.githooks.message import without_comments
 from nosayso.kernel import base as bases
 from nosayso.kernel.base import Terms
 from nosayso.kernel.config import LONGEST_BUDGET
@@ -77,7 +78,7 @@ def command(
         )
         source = message_file or (sys.stdin.buffer if message == "-" else None)
         text = source.read().decode("utf-8-sig", "replace") if source else message
-        text = git_hook.without_comments(terms.project, text) if committing else text
+        text = without_comments(terms.project, text) if committing else text
         request = standalone.Request(base, text, not no_run, unattended, committing, files)
         report, tree = standalone.check(terms.replace(policy=rules), request)
         for name, file in outputs:

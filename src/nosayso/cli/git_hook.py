@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 import shutil
 import sys
 from itertools import dropwhile
@@ -17,7 +16,7 @@ from nosayso.kernel import policy, render, rule, state
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.finding import Verdict, as_text
 from nosayso.kernel.git import Git
-from nosayso.kernel.project import Project, find
+from nosayso.kernel.project import find
 
 
 @click.command(context_settings={"ignore_unknown_options": True})
@@ -82,9 +81,3 @@ def leave_pre_commit() -> None:
     prefixes = (os.path.dirname(folder) for folder in folders if os.path.isabs(folder))
     if theirs := next((prefix for prefix in prefixes if os.path.isfile(os.path.join(prefix, "pyvenv.cfg"))), ""):
         os.environ["VIRTUAL_ENV"] = theirs
-
-
-def without_comments(project: Project, message: str) -> str:
-    """A commit-msg hook gets the editor's whole file, and after `git commit -v` the diff below a scissors line."""
-    above = re.split(r"(?m)^\S+ -{24} >8 -{24}", message, maxsplit=1)[0].encode(errors="replace")
-    return Git(project).run("stripspace", "--strip-comments", stdin=above).decode()

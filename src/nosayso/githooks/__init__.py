@@ -5,6 +5,7 @@ places    where that line goes, beside husky, lefthook, pre-commit and the perso
 setup     `init --git-hooks`, `doctor`, `repair` and `uninstall`
 judging   what the hooks have in common: the gate's judge, and refusing once
 commit    pre-commit and post-commit
+message   commit-msg, which can ask for a fresh hand-off
 encoding  damaged text
 push      pre-push, and the record of pushes
 """
@@ -43,8 +44,10 @@ class Hook(Record):
 
 
 _NOT_REBASING = '[ ! -d "$(git rev-parse --git-path rebase-merge)" ]'
+_NAMES_HANDOFF = 'git grep -qi handoff HEAD -- ":(glob)**/.nosayso/config.toml" 2>/dev/null'
 HOOKS = {
     "pre-commit": Hook("nosayso.githooks.commit", "before_commit"),
+    "commit-msg": Hook("nosayso.githooks.message", "at_message", only_if=_NAMES_HANDOFF),
     "post-commit": Hook("nosayso.githooks.commit", "after_commit", only_if=_NOT_REBASING),
     "pre-push": Hook("nosayso.githooks.push", "before_push", reads_stdin=True),
 }

@@ -50,7 +50,7 @@ def _against(project: Project, index: Git, parent: str) -> Iterator[Finding]:
     from nosayso.gate.judge import judge
     from nosayso.gate.turn import Turn
 
-    for terms, changes in judging.by_project(index, parent, _staged(index, parent)):
+    for terms, changes in judging.by_project(index, parent, staged(index, parent)):
         rules = terms.policy.replace(check_tables=[], visual=False, deep=False)
         turn = Turn(Workspace(terms.project), rules, Tree(parent, {}), changes, "", claims.read(""), lambda _: "")
         found = judge(turn).findings
@@ -59,7 +59,7 @@ def _against(project: Project, index: Git, parent: str) -> Iterator[Finding]:
             yield from encoding.findings(changes, turn.contents)
 
 
-def _staged(index: Git, parent: str) -> Sequence[Change]:
+def staged(index: Git, parent: str) -> Sequence[Change]:
     tree = parent or index.text("hash-object", "-t", "tree", "--stdin")
     fields = index.fields("diff-index", "--cached", "-z", "--no-renames", "--ita-invisible-in-index", tree)
     changes = []

@@ -45,6 +45,7 @@ def _ours(scene: Scene, effect: Effect) -> Iterator[tuple[str, str]]:
     yield project.config, "nosayso's policy"
     yield os.path.join(os.path.dirname(project.config), "rules"), "nosayso's rules"
     yield os.path.realpath(state.folder()), "nosayso's records"
+    yield os.path.realpath(state.data_folder("archives")), "nosayso's archives"
     yield os.path.realpath(state.data_folder("copies")), "a team's memory, which changes only by pull request"
     # Inside the project it is either the source being worked on, or in an environment that can be built again.
     if not within(package, scene.top) or ("site-packages" in package and effect.kind != "delete"):

@@ -24,7 +24,11 @@ KINDS: dict[str, Kind] = {
     "PostToolUseFailure": "result",
     "Stop": "stop",
     "SubagentStop": "stop",
+    "PreCompact": "compact",
+    "SessionEnd": "end",
 }
+BOUNDARIES = ("start", "compact", "end")
+"""The kinds of event that carry nothing but the common fields."""
 PLAN_LENGTH = 200
 
 

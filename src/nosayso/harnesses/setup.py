@@ -113,8 +113,11 @@ def home_folder(variable: str, usual: str) -> Callable[[], Path]:
 
 
 def time_limit(kind: str) -> int:
-    """Seconds for a hook on this kind of event. A stop or a push runs the checks, on the gate's shorter budget."""
-    return {"stop": 3600, "call": 3600, "start": 60, "prompt": 60}.get(kind, 30)
+    """Seconds for a hook on this kind of event. A stop or a push runs the checks, on the gate's shorter budget.
+
+    Codex allows a session's end no more than three.
+    """
+    return {"stop": 3600, "call": 3600, "start": 60, "prompt": 60, "end": 3}.get(kind, 30)
 
 
 def dialect_probe(session: str, cwd: str, event: str = "PreToolUse") -> Json:

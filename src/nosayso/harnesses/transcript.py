@@ -32,7 +32,7 @@ Stamp = tuple[int, int, int]
 class Recorded(Event):
     """An event from a transcript, which tells more than a hook is told.
 
-    Only transcripts give the kinds `compact` and `interrupt`, and a result for a call that was refused.
+    Only transcripts give the kind `interrupt`, and a result for a call that was refused.
     """
 
     line: int = 0

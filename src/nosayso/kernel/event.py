@@ -8,7 +8,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Literal
 
-    Kind = Literal["start", "prompt", "call", "result", "stop", "compact", "interrupt"]
+    Kind = Literal["start", "prompt", "call", "result", "stop", "compact", "interrupt", "end"]
     Action = Literal["", "shell", "read", "write", "mcp", "skill", "subagent", "plan", "other"]
     How = Literal["change", "replace", "delete", "move"]
 

@@ -42,7 +42,7 @@ def event(payload: Json, now: float) -> Event | None:
     if payload.get("hook_event_name") == "SubagentStop" and not payload.get("agent_type"):
         return None  # Compaction.
     common = dialect.event("claude", payload, now)
-    if common is None or common.kind == "start":
+    if common is None or common.kind in dialect.BOUNDARIES:
         return common
     if common.kind == "prompt":
         return common.replace(human=common.human and not common.text.lstrip().startswith("<task-notification>"))

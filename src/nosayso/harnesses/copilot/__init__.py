@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from nosayso.harnesses import notice
-from nosayso.harnesses.dialect import field, is_feedback
+from nosayso.harnesses.dialect import BOUNDARIES, field, is_feedback
 from nosayso.harnesses.tools import MCP, OTHER, Tool, identified, object_in, search, using
 from nosayso.kernel.event import Event
 from nosayso.kernel.lean import Json
@@ -18,10 +18,12 @@ if TYPE_CHECKING:
 MARKS: dict[str, Kind] = {
     "stopReason": "stop",
     "toolResult": "result",
+    "reason": "end",
     "error": "result",
     "toolName": "call",
     "prompt": "prompt",
     "source": "start",
+    "trigger": "compact",
 }
 """The first of these keys that a payload has gives its kind."""
 GREP = search("paths", lambda given: given.get("output_mode") == "content")
@@ -59,7 +61,7 @@ def event(payload: Json, now: float) -> Event | None:
         tool=field(payload, "toolName", str),
         transcript=field(payload, "transcriptPath", str),
     )
-    if kind == "start":
+    if kind in BOUNDARIES:
         return common
     if kind == "prompt":
         text = field(payload, "prompt", str)

@@ -22,6 +22,8 @@ EVENTS = {
     "postToolUseFailure": "result",
     "agentStop": "stop",
     "subagentStop": "stop",
+    "preCompact": "compact",
+    "sessionEnd": "end",
 }
 CANNOT_START = "nosayso ? unchecked: it cannot start. Run: nosayso doctor"
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from nosayso.harnesses.dialect import field, is_feedback
+from nosayso.harnesses.dialect import BOUNDARIES, field, is_feedback
 from nosayso.harnesses.tools import MCP, NATIVE_SHELL, OTHER, Tool, identified, object_in, search, using
 from nosayso.kernel.event import Event
 from nosayso.kernel.lean import Json
@@ -21,6 +21,8 @@ KINDS: dict[str, Kind] = {
     "postToolUse": "result",
     "postToolUseFailure": "result",
     "stop": "stop",
+    "preCompact": "compact",
+    "sessionEnd": "end",
 }
 ASIDES = ("afterAgentResponse", "afterShellExecution")
 """They are no events of ours, but only they tell the closing message and whether there is a sandbox."""
@@ -54,7 +56,7 @@ def event(payload: Json, now: float) -> Event | None:
     )
     if name in ASIDES or name == "stop":
         return _with_notes(name, common, payload)
-    if common.kind == "start":
+    if common.kind in BOUNDARIES:
         return common
     if common.kind == "prompt":
         text = field(payload, "prompt", str)

@@ -20,7 +20,9 @@ KINDS: dict[str, Kind] = {
     "BeforeTool": "call",
     "AfterTool": "result",
     "AfterAgent": "stop",
+    "SessionEnd": "end",
 }
+"""`PreCompress` fires before every request, so it does not tell of a compaction."""
 TOOLS = {
     "run_shell_command": Tool("shell", "command", "dir_path", dialect=NATIVE_SHELL),
     "read_file": Tool("read", "file_path"),
@@ -41,7 +43,7 @@ LABELS = ("Error", "Exit Code", "Signal", "Background PIDs", "Process Group PGID
 
 def event(payload: Json, now: float) -> Event | None:
     common = dialect.event("gemini", payload, now, KINDS)
-    if common is None or common.kind == "start":
+    if common is None or common.kind in dialect.BOUNDARIES:
         return common
     if common.kind == "prompt":
         return common.replace(human=not dialect.is_feedback(common.text))

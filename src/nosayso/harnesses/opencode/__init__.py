@@ -34,7 +34,7 @@ TOOLS = {
 
 def event(payload: Json, now: float) -> Event | None:
     common = dialect.event("opencode", payload, now)
-    if common is None or common.kind in ("start", "stop"):
+    if common is None or common.kind in (*dialect.BOUNDARIES, "stop"):
         return common
     if common.kind == "prompt":
         return common.replace(human=common.human and bool(common.text) and not dialect.is_feedback(common.text))

@@ -149,6 +149,10 @@ export const nosayso = async ({ client, directory }) => {
       if (advised.delete(callID) && typeof result.output === "string") result.output += `\n\n${advice}`;
     }),
 
+    "experimental.session.compacting": harmless(async ({ sessionID }) => {
+      await tell("PreCompact", await sessionOf(sessionID), {});
+    }),
+
     "experimental.text.complete": harmless(async ({ sessionID, messageID }, { text }) => {
       const step = stepOf(sessions.get(sessionID), messageID);
       step.text = step.text ? `${step.text}\n${text}` : text;

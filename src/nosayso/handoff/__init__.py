@@ -1,0 +1,39 @@
+"""What one session leaves for the next: the state of its work, the next step, and how to verify it.
+
+record     the hand-off, drawn from a run's ledger and the tree, and what has made it stale
+presence   whether a run's agent is still there
+wording    the short form for an agent, and the page for a person
+offer      what the hooks do
+file       HANDOFF.md, which carries it to another machine
+
+This file runs at every prompt, so it only decides whether the rest is needed.
+"""
+
+from __future__ import annotations
+
+import os
+
+from nosayso import harnesses
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from nosayso.kernel.event import Event
+    from nosayso.kernel.finding import Verdict
+    from nosayso.kernel.session import Session
+
+COMPACTED = "compacted"
+"""In a run's folder, from a compaction until the agent has been reminded of its work."""
+
+
+def handle(event: Event, session: Session) -> Verdict | None:
+    if not session.project.bounded or event.actor:
+        return None
+    is_compacted = os.path.exists(os.path.join(session.ledger.folder, COMPACTED))
+    if event.kind == "prompt" and not (is_compacted and event.agent not in harnesses.DEAF_AT_PROMPT):
+        return None
+    from nosayso.handoff import offer
+
+    if event.kind in ("compact", "end"):
+        offer.leave(event, session)
+        return None
+    return offer.remind(session) if is_compacted else offer.greet(session)

@@ -1,0 +1,83 @@
+"""HANDOFF.md carries a hand-off to another machine."""
+
+from __future__ import annotations
+
+import os
+import re
+from pathlib import Path
+
+from nosayso.handoff.wording import Page
+from nosayso.kernel import state
+from nosayso.kernel.errors import Problem
+from nosayso.kernel.git import Git
+from nosayso.kernel.lean import digest
+from nosayso.kernel.project import Project
+from nosayso.kernel.tree import Workspace
+
+NAME = "HANDOFF.md"
+LARGEST = 1 << 16
+_SEAL = re.compile(r"<!-- nosayso handoff 1 (?P<status>unfinished|finished) tree=(?P<tree>\w+) -->")
+
+
+def text_of(project: Project, page: Page, unfinished: bool) -> str:
+    from nosayso.kernel.proposal import for_others
+
+    seal = f"<!-- nosayso handoff 1 {'unfinished' if unfinished else 'finished'} tree={_fingerprint(project)} -->"
+    return f"{seal}\n{for_others(page.markdown())}\n"
+
+
+def write(project: Project, text: str, dry_run: bool) -> Path:
+    path = Path(project.root, NAME)
+    if path.is_symlink() or (path.exists() and not _SEAL.search(read(project))):
+        raise Problem(f"{path} was not written by nosayso. Move it away, and put what still holds in --note.")
+    if not dry_run:
+        path.write_bytes(text.encode(errors="replace"))
+    return path
+
+
+def read(project: Project) -> str:
+    return state.peek(os.path.join(project.root, NAME), LARGEST).decode("utf-8-sig", "replace").replace("\r", "")
+
+
+def body(project: Project) -> str:
+    """Empty unless nosayso wrote the file."""
+    text, seals = _SEAL.subn("", read(project))
+    return text.strip() if seals else ""
+
+
+def is_fresh(project: Project, text: str) -> bool:
+    """Whether it was written on the working tree as that is now."""
+    seal = _SEAL.search(text)
+    return bool(seal and seal["tree"] == _fingerprint(project))
+
+
+def is_last_word(project: Project) -> bool:
+    """Whether it is committed, and no commit since has changed the project."""
+    git, folder = Git(project), f":(top,literal){project.folder}"
+    written = git.text("log", "-1", "--format=%H", "--", f":(top,literal){inside(project)}")
+    return bool(written) and not git.text("diff-tree", "-r", "--name-only", written, "HEAD", "--", folder)
+
+
+def arrived(project: Project) -> str:
+    """What to tell an agent of a file from elsewhere. Anybody may have written it, so none of it is quoted."""
+    seal = _SEAL.search(read(project))
+    if not (seal and seal["status"] == "unfinished" and project.top and is_last_word(project)):
+        return ""
+    return f"{NAME} tells of work that was left unfinished. Read it if the user wants that taken up."
+
+
+def mark(project: Project) -> str:
+    return project.state("handoff", NAME)
+
+
+def stamp(project: Project) -> str:
+    return digest(read(project))
+
+
+def inside(project: Project) -> str:
+    return f"{project.folder}/{NAME}".lstrip("/")
+
+
+def _fingerprint(project: Project) -> str:
+    tree = Workspace(project).capture(keep=False)
+    return tree.replace(files={path: file for path, file in tree.files.items() if Path(path).name != NAME}).fingerprint

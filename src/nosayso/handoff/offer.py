@@ -1,0 +1,92 @@
+"""What the hooks do: write a hand-off at a compaction or an end, and tell it once to whoever goes on."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Iterator
+
+from nosayso.handoff import COMPACTED, file, presence, record, wording
+from nosayso.handoff.record import Drift, Handoff
+from nosayso.kernel import state
+from nosayso.kernel.event import Event
+from nosayso.kernel.finding import Finding, Verdict
+from nosayso.kernel.ledger import PERSON, Ledger
+from nosayso.kernel.project import Project
+from nosayso.kernel.session import Session
+
+TOKENS = 190
+"""A session starts with at most 300, and a flow has its line too."""
+RUNS_SEEN, LONGEST_AGO = 10, 7 * 86_400
+
+
+def leave(event: Event, session: Session) -> None:
+    trail = record.trail_of(session.ledger)
+    if trail.acted:
+        record.keep(session.ledger, record.of(session.project, session.policy, session.ledger, trail))
+        if event.kind == "compact":
+            state.write(os.path.join(session.ledger.folder, COMPACTED), b"")
+
+
+def remind(session: Session) -> Verdict | None:
+    """After a compaction, the summary is the model's own account. These are the facts."""
+    presence.note(session.ledger)
+    os.unlink(os.path.join(session.ledger.folder, COMPACTED))
+    handoff = record.of(session.project, session.policy, session.ledger, record.trail_of(session.ledger))
+    if handoff.why not in ("cut", "failing") or not session.policy.settings["handoff"]["offer"]:
+        return None
+    return _told(wording.short("this session's work so far, from its record.", handoff, Drift(), None, TOKENS))
+
+
+def greet(session: Session) -> Verdict | None:
+    presence.note(session.ledger)
+    if not session.policy.settings["handoff"]["offer"]:
+        return None
+    project = session.project
+    with state.Lock(project.state("handoff", "lock")):  # Of two sessions that start together, one takes it.
+        handoff, drift = next(_left(session), (None, Drift()))
+        note = record.note_of(project)
+        if note and (time.time() - note.time > LONGEST_AGO or not _is_new(record.note_file(project), note.time)):
+            note = None
+        if handoff or note:
+            return _told(wording.short(wording.heading(handoff), handoff, drift, note, TOKENS))
+        carried = file.arrived(project)
+        return _told(carried) if carried and _is_new(file.mark(project), file.stamp(project)) else None
+
+
+def runs(project: Project) -> list[Ledger]:
+    return [ledger for ledger in Ledger.all_of(project) if ledger.name != PERSON]
+
+
+def flow_step(project: Project) -> str:
+    return ""
+
+
+def _left(session: Session) -> Iterator[tuple[Handoff, Drift]]:
+    """The unfinished work of other runs that are over, the latest first. Each is looked at once."""
+    for ledger in runs(session.project)[:RUNS_SEEN]:
+        is_old = time.time() - ledger.last_written() > LONGEST_AGO
+        if is_old or ledger.name == session.ledger.name or _was_seen(ledger.file, ledger.size()):
+            continue
+        trail = record.trail_of(ledger)
+        if record.is_over(ledger, trail) and _is_new(ledger.file, ledger.size()) and trail.acted:
+            handoff = record.of(session.project, session.policy, ledger, trail)
+            record.keep(ledger, handoff)
+            if handoff.why and not (drift := record.drift_of(session.project, handoff)).overtaken:
+                yield handoff, drift
+
+
+def _was_seen(path: str, version: object) -> bool:
+    return state.read(f"{path}.handed") == str(version).encode()
+
+
+def _is_new(path: str, version: object) -> bool:
+    """True once for each version of a file."""
+    if _was_seen(path, version):
+        return False
+    state.write(f"{path}.handed", str(version).encode())
+    return True
+
+
+def _told(text: str) -> Verdict:
+    return Verdict((Finding("handoff", "note", text, "hand-off told", outcome="passed"),))

@@ -1,0 +1,196 @@
+"""The hand-off. Facts come from the ledger and the tree; an agent's words can only own up to unfinished work."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from contextlib import suppress
+
+from nosayso.handoff import presence
+from nosayso.kernel import state
+from nosayso.kernel.errors import Problem
+from nosayso.kernel.event import Event
+from nosayso.kernel.finding import one_line, plural
+from nosayso.kernel.lean import Json, Record
+from nosayso.kernel.ledger import Ledger
+from nosayso.kernel.policy import Policy
+from nosayso.kernel.project import Project
+from nosayso.kernel.redact import redact
+from nosayso.kernel.session import Session
+from nosayso.kernel.tree import Tree, Workspace, changed_at
+from nosayso.log.story import ends_turn
+from nosayso.work import stock
+from nosayso.work.authorship import CLOCK_SLACK
+
+MOST_LISTED = 200
+
+
+class Trail(Record):
+    """What the ledger alone tells of a run."""
+
+    agent: str = ""
+    time: float = 0
+    ended: bool = False
+    in_turn: bool = False
+    """No stop has been let through since the last prompt or call."""
+    acted: bool = False
+    """It has done more than read."""
+    running: str = ""
+    """The last call that has no result."""
+    plan: str = ""
+    said: str = ""
+    receipt: str = ""
+    failing: Sequence[str] = ()
+
+
+class Handoff(Record):
+    run: str
+    agent: str
+    time: float
+    why: str
+    """cut, failing or admitted; empty if nothing was left unfinished."""
+    asked: str
+    files: Sequence[str]
+    """The agent's changes that have not passed the gate."""
+    passed: Sequence[str]
+    running: str
+    plan: str
+    said: str
+    receipt: str
+    failing: Sequence[str]
+    tree: Tree
+    later: Sequence[str]
+    """The files of `tree` that were changed after the run's last event."""
+
+
+class Note(Record):
+    text: str
+    time: float
+
+
+def trail_of(ledger: Ledger) -> Trail:
+    found: Json = {}
+    calls: dict[str, str] = {}
+    for record in ledger.records():
+        kind, is_main = record["kind"], not record.get("actor")
+        if "agent" in record:
+            found |= {"agent": record["agent"], "time": record["time"], "ended": kind == "end"}
+        if kind == "call":
+            action = record.get("action", "")
+            calls[record.get("call", "")] = record.get("text", "") if action == "shell" else ""
+            found |= {"in_turn": True, "acted": found.get("acted") or action not in ("read", "plan")}
+            found |= {"plan": record.get("text", "")} if action == "plan" and is_main else {}
+        elif kind == "result":
+            calls.pop(record.get("call", ""), "")
+        elif kind == "prompt" and record.get("human"):
+            found |= {"in_turn": True, "said": ""}
+        elif kind == "stop" and is_main:
+            found |= {"in_turn": bool(record.get("background")), "said": record.get("text", "")}
+            calls.clear()
+        elif kind == "judged" and is_main:
+            failing = [name for check in record.get("checks", ()) for name in check["failed"]]
+            found |= {"receipt": record["receipt"], "failing": failing if record["outcome"] == "failed" else []}
+        elif kind == "verdict" and record.get("blocked"):
+            calls.pop(record.get("call", ""), "")
+            found |= {"in_turn": True} if ends_turn(record) else {}
+    return Trail(**found, running=next(filter(None, reversed(calls.values())), ""))
+
+
+def is_over(ledger: Ledger, trail: Trail) -> bool:
+    given_up = trail.in_turn and not trail.running and presence.is_silent(ledger)
+    return trail.ended or given_up or presence.is_gone(ledger)
+
+
+def of(project: Project, policy: Policy, ledger: Ledger, trail: Trail) -> Handoff:
+    """The one that was written at the run's last event, or else one drawn up now."""
+    kept = state.load(_file(ledger))
+    if kept.pop("size", None) == ledger.size():
+        return Handoff(**kept | {"tree": Tree(**kept["tree"])})
+    workspace, event = Workspace(project), Event("end", trail.agent, ledger.name, trail.time, project.root)
+    work = stock.settle(event, Session(project, policy, ledger, lambda: None), workspace)
+    head = workspace.git.text("rev-list", "-1", f"--before=@{int(trail.time)}", "HEAD") or work.seen.head
+    return Handoff(
+        run=ledger.name,
+        agent=trail.agent,
+        time=trail.time,
+        why=_why(trail, work),
+        asked=_brief(work.prompt, 1000),
+        files=sorted(work.own),
+        passed=[path for path in work.accepted if path not in work.own][:MOST_LISTED],
+        running=_brief(trail.running, 200),
+        plan=trail.plan,
+        said=_brief(trail.said, 600),
+        receipt=trail.receipt.removeprefix("nosayso "),
+        failing=trail.failing,
+        tree=work.seen.replace(head=head),
+        later=[] if trail.running else [path for path in work.seen.files if _is_later(workspace, path, trail.time)],
+    )
+
+
+def keep(ledger: Ledger, handoff: Handoff) -> None:
+    state.save(_file(ledger), handoff.fields() | {"size": ledger.size()})
+
+
+def _why(trail: Trail, work: stock.Work) -> str:
+    if trail.in_turn and work.own:
+        return "cut"
+    if work.open:
+        return "failing"
+    if not (trail.said and (work.own or work.accepted)):
+        return ""
+    from nosayso.gate import claims
+
+    return "admitted" if claims.read(trail.said).unfinished else ""
+
+
+class Drift(Record):
+    """What has happened to the repository since a hand-off."""
+
+    remark: str = ""
+    """Empty while it is fresh."""
+    overtaken: bool = False
+    """Its files have since been committed or put back, so somebody has dealt with it."""
+
+
+def drift_of(project: Project, handoff: Handoff) -> Drift:
+    workspace = Workspace(project)
+    now = workspace.capture(handoff.tree, keep=False)
+    try:
+        paths = sorted({*handoff.later, *(change.path for change in workspace.changes(handoff.tree, now))})
+    except Problem:
+        return Drift("its commit is gone", overtaken=True)
+    moved = ["HEAD has moved"] if now.head != handoff.tree.head else []
+    changed = [f"{listed(paths, 2)} changed"] if paths else []
+    remark, own = " and ".join(moved + changed), handoff.files or handoff.passed
+    return Drift(remark, bool(remark) and now.files.keys().isdisjoint(own))
+
+
+def listed(items: Sequence[str], most: int) -> str:
+    rest = f" and {plural(len(items) - most, 'other')}" if len(items) > most else ""
+    return ", ".join(one_line(redact(item), 100) for item in items[:most]) + rest
+
+
+def note_of(project: Project) -> Note | None:
+    return Note(**fields) if (fields := state.load(note_file(project))) else None
+
+
+def new_note(text: str, now: float) -> Note:
+    return Note(_brief(text, 1000), now)
+
+
+def note_file(project: Project) -> str:
+    return project.state("handoff", "note.json")
+
+
+def _brief(text: str, width: int) -> str:
+    return one_line(" ".join(redact(text[: 8 * width]).split()), width)
+
+
+def _is_later(workspace: Workspace, path: str, moment: float) -> bool:
+    with suppress(OSError):
+        return changed_at(os.lstat(os.path.join(workspace.top, path))) > moment + CLOCK_SLACK
+    return False
+
+
+def _file(ledger: Ledger) -> str:
+    return os.path.join(ledger.folder, "handoff.json")
