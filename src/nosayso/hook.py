@@ -34,12 +34,14 @@ MODULES = {
     "audit": "nosayso.audit",
     "memory": "nosayso.memory",
     "sources": "nosayso.memory.refresh",
+    "flow": "nosayso.flow",
     "handoff": "nosayso.handoff",
 }
 """Each has `handle(event, session) -> Verdict | None`, and imports the rest of itself when an event calls for it."""
 CONCERNS = {
     "memory": ("start", "prompt", "call read", "call write", "result read", "result write"),
     "sources": ("start",),
+    "flow": ("start",),
     "handoff": ("start", "prompt", "compact", "end"),
     "audit": ("call write", "result write"),
     "inbox": ("start", "prompt", "stop"),

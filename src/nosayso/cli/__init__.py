@@ -33,6 +33,7 @@ COMMANDS = {
     },
     "Prove": {
         "audit": "Audit the whole project, and fail on what is new.",
+        "review": "Have another model look for the faults of a change or a plan.",
         "graph": "Show import cycles, hubs, and what documents name that is gone.",
         "attest": "Export a receipt as an in-toto statement, signed if you like.",
         "pushes": "List the pushes, each with its receipt and its way back.",
@@ -40,6 +41,7 @@ COMMANDS = {
         "verify": "Check a statement against a commit, or find damaged records.",
     },
     "Plan": {
+        "flow": "Carry large work from an intent to evidence, step by step.",
         "spec": "List, validate and archive OpenSpec changes, and show what is tested.",
         "handoff": "Show what the last session left: state, next step, how to verify.",
     },

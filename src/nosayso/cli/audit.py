@@ -18,7 +18,6 @@ from nosayso.cli.shared import (
     here,
     is_unattended,
     printed,
-    writable_state,
     write_output,
 )
 from nosayso.kernel import base as bases
@@ -27,6 +26,7 @@ from nosayso.kernel.base import Terms
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.finding import plural
 from nosayso.kernel.git import Git
+from nosayso.kernel.sandboxed import writable_state
 
 USUAL_TERM = timedelta(days=90)
 

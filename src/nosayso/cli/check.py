@@ -9,7 +9,7 @@ import click
 
 from nosayso.cli import git_hook
 from nosayso.cli.check_formats import FORMATS
-from nosayso.cli.shared import format_options, here, is_unattended, printed, sign_option, writable_state, write_output
+from nosayso.cli.shared import format_options, here, is_unattended, printed, sign_option, write_output
 from nosayso.gate import standalone
 from nosayso.gate.account import account
 from nosayso.gate.report import Report
@@ -20,6 +20,7 @@ from nosayso.kernel.config import LONGEST_BUDGET
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.finding import Verdict
 from nosayso.kernel.git import Git
+from nosayso.kernel.sandboxed import writable_state
 from nosayso.kernel.tree import Tree
 
 

@@ -9,7 +9,7 @@ from itertools import dropwhile
 
 import click
 
-from nosayso.cli.shared import here, writable_state
+from nosayso.cli.shared import here
 from nosayso.gate import pause
 from nosayso.githooks import HOOKS, Call
 from nosayso.kernel import policy, render, rule, state
@@ -17,6 +17,7 @@ from nosayso.kernel.errors import Problem
 from nosayso.kernel.finding import Verdict, as_text
 from nosayso.kernel.git import Git
 from nosayso.kernel.project import find
+from nosayso.kernel.sandboxed import writable_state
 
 
 @click.command(context_settings={"ignore_unknown_options": True})

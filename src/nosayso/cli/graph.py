@@ -3,9 +3,10 @@ from __future__ import annotations
 import click
 
 from nosayso import graph
-from nosayso.cli.shared import here, json_option, print_json, writable_state
+from nosayso.cli.shared import here, json_option, print_json
 from nosayso.graph import render
 from nosayso.kernel.errors import Problem
+from nosayso.kernel.sandboxed import writable_state
 
 
 @click.command()

@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from nosayso.cli.shared import here, json_option, print_json
+from nosayso.kernel import policy
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.finding import MARKS, one_line
 from nosayso.kernel.ledger import Ledger
@@ -40,7 +41,7 @@ def command(run: str | None, limit: int, export: Path | None, as_json: bool) -> 
             raise Problem(f"{damage} It vouches for nothing, so nothing was exported.")
         click.echo(f"nosayso: {damage}", err=True)
     story = steps(project, ledger)
-    evidence = lanes(ledger.name, story)
+    evidence = lanes(ledger.name, story, policy.load(project).settings["flow"]["postflight"])
     if export:
         (export / ledger.name).mkdir(parents=True, exist_ok=True)
         for lane in evidence:

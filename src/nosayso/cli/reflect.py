@@ -7,9 +7,10 @@ from collections.abc import Sequence
 import click
 
 from nosayso.cli.history_options import Chosen, history_options
-from nosayso.cli.shared import dry_run_option, here, json_option, writable_state
+from nosayso.cli.shared import dry_run_option, here, json_option
 from nosayso.kernel import render
 from nosayso.kernel.errors import Problem
+from nosayso.kernel.sandboxed import writable_state
 from nosayso.learn.reflect import apply, report, style
 from nosayso.learn.reflect.lessons import lessons
 from nosayso.learn.reflect.proposals import Proposal, proposals

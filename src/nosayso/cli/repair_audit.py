@@ -12,11 +12,12 @@ from nosayso.audit.fixes import Fix
 from nosayso.audit.report import Report
 from nosayso.audit.run import audit
 from nosayso.cli.audit import prepare
-from nosayso.cli.shared import here, writable_state
+from nosayso.cli.shared import here
 from nosayso.kernel import render, state
 from nosayso.kernel.finding import plural
 from nosayso.kernel.process import quote
 from nosayso.kernel.redact import redact
+from nosayso.kernel.sandboxed import writable_state
 
 
 def repair(everything: bool, dry_run: bool, as_json: bool) -> bool:

@@ -4,14 +4,12 @@ from __future__ import annotations
 
 import json
 import os
-import tempfile
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import click
 
-from nosayso.kernel import project, state
+from nosayso.kernel import project
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 dry_run_option = click.option("--dry-run", is_flag=True, help="Say what would change, and change nothing.")
@@ -53,18 +51,6 @@ def here() -> project.Project:
 
 def is_unattended() -> bool:
     return os.environ.get("CI", "").lower() not in ("", "0", "false")
-
-
-@contextmanager
-def writable_state(home: project.Project) -> Iterator[None]:
-    """An agent may run a command in a sandbox that keeps it out of the state folder."""
-    try:
-        state.write(home.state("writable"), b"")
-    except OSError:
-        with tempfile.TemporaryDirectory(prefix="nosayso-") as state.pinned:
-            yield
-    else:
-        yield
 
 
 def write_output(file: str, text: str) -> None:

@@ -7,9 +7,10 @@ from contextlib import contextmanager
 
 import click
 
-from nosayso.cli.shared import dry_run_option, here, is_unattended, json_option, print_json, writable_state
+from nosayso.cli.shared import dry_run_option, here, is_unattended, json_option, print_json
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.lean import Json
+from nosayso.kernel.sandboxed import writable_state
 from nosayso.spec import Issue, OpenSpec, Refusal, report
 
 MARKS = {"passed": "✓", "failed": "x", "unchecked": "?"}

@@ -5,10 +5,11 @@ import sys
 
 import click
 
-from nosayso.cli.shared import here, is_unattended, json_option, print_json, writable_state
+from nosayso.cli.shared import here, is_unattended, json_option, print_json
 from nosayso.kernel import render
 from nosayso.kernel.finding import Verdict, as_text, outcome_of, plural
 from nosayso.kernel.ledger import Ledger
+from nosayso.kernel.sandboxed import writable_state
 from nosayso.log import find_run
 
 

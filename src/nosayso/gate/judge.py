@@ -9,6 +9,7 @@ from nosayso.gate.blame import Blame, Failure, blame
 from nosayso.gate.claims import Claim, Request, read_request
 from nosayso.gate.evidence import Examiner
 from nosayso.gate.report import Report, Screenshot, describe, failing, failure_key
+from nosayso.gate.ticks import hand_ticks
 from nosayso.kernel import rule
 from nosayso.kernel.finding import one_line
 from nosayso.kernel.rule import Fact
@@ -45,7 +46,7 @@ def judge(turn: Turn) -> Report:
         facts += [*_failure_facts(turn, found, only_tests), *_unchecked_facts(found)]
     if not turn.policy.checks and not all(map(turn.is_prose, paths)):
         facts.append(_no_checks(turn))
-    facts += [*_change_facts(turn), *_breaches(turn)]
+    facts += [*_change_facts(turn), *_breaches(turn), *hand_ticks(turn)]
     return Report(paths, evidence, rule.judge(turn.policy.rules, facts), time.monotonic() - began, shots)
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from nosayso.guard import Assessment
+from nosayso.guard.effect import CHANGES
 from nosayso.guard.scene import Scene
 from nosayso.kernel import plugins
 from nosayso.kernel.errors import Problem
@@ -60,11 +61,19 @@ def weigh(event: Event, session: Session, effects: list[Effect]) -> Assessment:
         except (Problem, OSError) as error:  # The other effects are still judged.
             trouble = [_unchecked(f"the guard could not tell what `{effect.command[:40]}` would lose: {error}")]
             scene.threaten()
-    if session.policy.write or SCOPE in os.environ:
+    if session.policy.write or SCOPE in os.environ or _may_leave_task(session, effects):
         from nosayso.guard.protection import breaches
 
         scene.facts += breaches(event, session, effects)
     return Assessment(effects, scene.facts, _judged(session, scene.facts) + trouble, scene.threatened)
+
+
+def _may_leave_task(session: Session, effects: list[Effect]) -> bool:
+    if not any(effect.kind in CHANGES for effect in effects):
+        return False
+    from nosayso.work import flows
+
+    return bool(flows.files(session.project.root))
 
 
 def _resolve(scene: Scene, effect: Effect) -> None:

@@ -28,7 +28,8 @@ OUTWARD = ("push", "publish", "destroy")
 
 
 def breaches(event: Event, session: Session, effects: Sequence[Effect]) -> list[Fact]:
-    limits, project = Limits.of(session.policy, event), session.project
+    project = session.project
+    limits = Limits.of(session.policy, event).in_task(project.root)
     found: dict[Breach, list[str]] = {}
     for path in islice(_touched(effects), MOST_FILES):
         local = project.relative(path)
@@ -37,11 +38,11 @@ def breaches(event: Event, session: Session, effects: Sequence[Effect]) -> list[
             breach = Breach("tier", "this agent is kept to its own project") if confined else None
         else:
             breach = limits.breach(local + "/" * os.path.isdir(path)) if local else None
-            if breach and breach.kind == "scope" and any(map(is_output, local.split("/"))):
+            if breach and breach.kind in ("scope", "task") and any(map(is_output, local.split("/"))):
                 breach = None
         if breach:
             found.setdefault(breach, []).append(local or shown(path, project.root))
-    granted = consented(session.ledger) if any(breach.kind in ("consent", "scope") for breach in found) else set()
+    granted = consented(session.ledger) if any(b.kind in ("consent", "scope", "task") for b in found) else set()
     call = call_named(event, event.text if event.action == "shell" else "")
     facts = []
     for breach, paths in found.items():

@@ -74,6 +74,14 @@ class Policy(Record):
         run = self.screens["serve"] or f"open {', '.join(self.screens['pages'])} in a browser"
         return Check("screenshots", run, dir=self.screens["dir"])
 
+    @property
+    def postflight(self) -> Check | None:
+        """What ends a flow. It too is shown and trusted as a check is."""
+        from nosayso.kernel.check import Check
+
+        run = self.settings["flow"]["postflight"]
+        return Check("postflight", run, kind="lint") if run.strip() else None
+
 
 def load(project: Project) -> Policy:
     """The project's policy, or as much of it as can be read, with `problem` set."""

@@ -30,7 +30,7 @@ class Lane(Record):
     records: Sequence[Json]
 
 
-def lanes(run: str, story: Sequence[Step]) -> list[Lane]:
+def lanes(run: str, story: Sequence[Step], postflight: str = "") -> list[Lane]:
     def entry(step: Step, /, **fields: str) -> Json:
         timestamp = datetime.fromtimestamp(step.time, UTC).isoformat(timespec="seconds")
         return {"task_id": run, "run_id": run, "timestamp": timestamp, "evidence": f"ledger record {step.seq}"} | fields
@@ -41,11 +41,13 @@ def lanes(run: str, story: Sequence[Step]) -> list[Lane]:
     phases = []
     for phase, (kinds, why_not) in PHASES.items() if story else ():
         shown = [step for step in story if step.kind in kinds and step.status not in ("denied", "started")]
-        if shown:
+        stages = [step for step in story if (step.kind, step.tool, step.status) == ("flow", phase, "completed")]
+        if shown := stages or shown:
             phases.append(entry(shown[-1], phase=phase, status="completed", note=shown[-1].text, skip_reason=""))
         else:
             phases.append(entry(story[-1], phase=phase, status="skipped", note="", evidence="", skip_reason=why_not))
     completion = _completion(story)
+    completion["reason"] = completion["reason"] or _unsynced(story, postflight)
     return [
         Lane("trace", "step-events.ndjson", "TRACE_OK" if trace else "", trace),
         Lane("checkpoints", "phases.ndjson", "CHECKPOINT_OK" if phases else "", phases),
@@ -65,6 +67,13 @@ def content(lane: Lane) -> str:
     status = f"Status: pending\nReason: {reason}" if reason else f"Status: {lane.marker}"
     head = f"# Postflight\n\nHook: nosayso gate\nExit Code: {int(bool(reason))}"
     return f"{head}\n\n## Stdout\n\n{output}\n## Stderr\n\n{status}\n"
+
+
+def _unsynced(story: Sequence[Step], postflight: str) -> str:
+    """A run that took part in a flow waits for the flow's postflight, if there is one."""
+    moves = [step for step in story if step.kind == "flow"]
+    is_synced = not (postflight and moves) or moves[-1].text == f"finished: {postflight}"
+    return "" if is_synced else f"the postflight `{postflight}` has not succeeded"
 
 
 def _completion(story: Sequence[Step]) -> Json:

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator
+from functools import cache
 
 from nosayso.kernel.finding import Finding, as_text, plural
 from nosayso.kernel.lean import Json, Record
 from nosayso.kernel.ledger import Ledger
 from nosayso.kernel.project import Project
+from nosayso.work import flows
 
 SOURCES = {"run": "run by nosayso", "cache": "passed earlier on this tree", "agent": "agent-run", "refused": "not run"}
 
@@ -18,7 +20,7 @@ class Step(Record):
     """The record that it rests on."""
     time: float
     kind: str
-    """prompt, said, check, picture, verdict, undo or pause, or else the action of a tool call."""
+    """prompt, said, check, picture, verdict, flow, undo or pause, or else the action of a tool call."""
     text: str
     status: str = "completed"
     tool: str = ""
@@ -59,15 +61,49 @@ def ends_turn(verdict: Json) -> bool:
 def steps(project: Project, ledger: Ledger) -> list[Step]:
     story: list[Step] = []
     calls: dict[str, int] = {}
+    reviews: dict[int, Json] = {}
+    moves = cache(lambda: _moves(project))
     for record in ledger.records():
         place = calls.get(record.get("call", ""))
         if place is not None and (record["kind"] == "result" or record.get("blocked")):
             story[place] = story[place].replace(status=_call_status(record))
         if record["kind"] == "call":
             calls[record.get("call", "")] = len(story)
+        if record["kind"] == "review":
+            reviews[len(story)] = record
+        elif record["kind"] == "judged":
+            for at in (at for at, review in reviews.items() if review["mode"] == "diff"):
+                is_stale = reviews[at]["tree"] != record.get("tree")
+                story[at] = story[at].replace(status="stale" if is_stale else reviews[at]["outcome"])
         base = Step(record["seq"], record["time"], "", "", actor=record.get("actor", ""))
         story += [base.replace(**fields) for fields in _told_by(project, record)]
+        if record["kind"] == "result" and place is not None and "flow" in story[place].text:
+            during = (move for move in moves() if story[place].time <= flows.moment(move) <= record["time"])
+            story += [base.replace(kind="flow", **fields) for move in during for fields in _moved_by(move)]
     return story
+
+
+def _moves(project: Project) -> list[Json]:
+    """A flow keeps its own records, as its command may run where the ledger cannot be written."""
+    every = (flow for folder in (flows.OPEN, flows.ENDED) for flow in flows.sound(project.root, folder))
+    return sorted((record for flow in every for record in flow.records), key=lambda record: record["at"])
+
+
+def _moved_by(move: Json) -> Iterator[Json]:
+    """`tool` is the checkpoint that it stands for, if any."""
+    what = move.get("task") or move.get("stage", "")
+    match move["kind"]:
+        case "started":
+            yield {"tool": "route", "text": f"{move['name']} takes the route {move['route']}, {move['size']}"}
+        case "closed":
+            yield {"tool": "execute" if "tree" in move else "plan" if "plan" in move else "", "text": f"closed {what}"}
+        case "refused":
+            yield {"text": f"refused {what}: {move['text']}", "status": "failed"}
+        case "finished":
+            yield {"text": f"finished: {move.get('postflight', 'no postflight')}"}
+    if "review" in move:
+        status = "unchecked" if move["review"].startswith("unchecked") else "completed"
+        yield {"tool": "review", "text": f"review of {what}: {move['review']}", "status": status}
 
 
 def _call_status(record: Json) -> str:
@@ -92,13 +128,15 @@ def _told_by(project: Project, record: Json) -> Iterator[Json]:
             yield {"kind": "said", "text": text}
         case "judged":
             for check in record.get("checks", ()):
-                yield {"kind": "check", "text": _check_line(check), "status": check["outcome"]}
+                yield {"kind": "check", "text": check_line(check), "status": check["outcome"]}
             for shot in record.get("screenshots", ()):
                 yield {"kind": "picture", "text": f"{shot['file']}  {shot['page']}"}
         case "verdict":
             lines = as_text(Finding(**fields) for fields in record.get("findings", ())), record.get("receipt")
             status = "blocked" if record.get("blocked") else record["outcome"]
             yield {"kind": "verdict", "text": "\n".join(filter(None, lines)), "status": status}
+        case "review":
+            yield {"kind": "review", "text": record["receipt"], "status": record["outcome"]}
         case "undo":
             yield {"kind": "undo", "text": text}
         case "allow":
@@ -110,7 +148,7 @@ def _told_by(project: Project, record: Json) -> Iterator[Json]:
             yield {"kind": "pause", "text": f"{what}: {text}" if text else what}
 
 
-def _check_line(check: Json) -> str:
+def check_line(check: Json) -> str:
     counts = ", ".join(f"{count} {word}" for word, count in (check["tally"] or {}).items() if count)
     return f"{check['run']}: {check['reason'] or counts or check['outcome']} ({SOURCES[check['source']]})"
 

@@ -52,7 +52,7 @@ def _on_start(indexes: Sequence[Index]) -> Verdict | None:
 
 def _on_prompt(event: Event, session: Session, indexes: Sequence[Index]) -> Verdict | None:
     def find() -> list[Hit]:
-        hits = _sound(search(event.text, indexes, without=WITHHELD))
+        hits = sound(search(event.text, indexes, without=WITHHELD))
         best = {hit.index.source.tier: hit.score for hit in reversed(hits)}
         return [hit for hit in hits if hit.score >= BESIDE_BEST * best[hit.index.source.tier]]
 
@@ -77,12 +77,12 @@ def _on_files(event: Event, session: Session, indexes: Sequence[Index], places: 
         for index in indexes:
             scores = {id: path.count("/") + 1.0 for path in fresh for (id,) in index.rows(select, path)}
             hits += hits_of(index, scores, scores)
-        return _sound(ranked(hits))
+        return sound(ranked(hits))
 
     return _tell(event, session, find, fresh)
 
 
-def _sound(hits: Sequence[Hit]) -> list[Hit]:
+def sound(hits: Sequence[Hit]) -> list[Hit]:
     now = time.time()
     return [hit for hit in hits if hit.is_clear and hit.card.status == "stable" and not hit.card.is_expired(now)]
 
@@ -103,13 +103,13 @@ def _tell(event: Event, session: Session, find: Callable[[], list[Hit]], paths: 
     lines: list[str] = []
     for hit in hits:
         share = (budget - sum(map(weight, lines))) // (len(hits) - len(lines))
-        lines.append(_line(hit, session.project, share))
+        lines.append(line(hit, session.project, share))
     ids = tuple(hit.id for hit in hits)
     finding = Finding("recall", "note", HEADING + "".join(lines), f"recalled {', '.join(ids)}", (), "passed", ids)
     return Verdict((finding,)) if hits else None
 
 
-def _line(hit: Hit, project: Project, tokens: int) -> str:
+def line(hit: Hit, project: Project, tokens: int) -> str:
     """One line whatever the entry holds, so that it cannot pass for anything but an entry."""
     from nosayso.memory.cited import changed_since
 

@@ -9,6 +9,7 @@ from nosayso.kernel import packs
 from nosayso.kernel.globs import compile_globs, in_globs
 from nosayso.kernel.lean import Json, Record
 from nosayso.kernel.policy import ROLE, SCOPE
+from nosayso.work import flows
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,17 +18,17 @@ if TYPE_CHECKING:
     from nosayso.kernel.ledger import Ledger
     from nosayso.kernel.policy import Policy
 
-LIFTED = ("needs-consent", "out-of-scope")
+LIFTED = ("needs-consent", "out-of-scope", "out-of-task")
 """The rules that a person's yes lifts, for that file, until the session ends."""
 POLICY = ".nosayso/"
 """Stands for all of nosayso's own files, among those consented to."""
-MEMORY = ".nosayso/memory/"
-"""A lesson may be written down in any task."""
+PAPERS = (".nosayso/memory/", ".nosayso/progress/", ".nosayso/flow/")
+"""Lessons and a flow's notes may be written in any task."""
 
 
 class Breach(Record):
     kind: str
-    """immutable, consent, scope or tier."""
+    """immutable, consent, scope, task or tier."""
     reason: str
 
 
@@ -36,6 +37,8 @@ class Limits(Record):
     consent: Globs
     roles: list[Json]
     """Each narrows the others."""
+    task: Json | None = None
+    """The `scope` and `globs` of a flow's present task. Only the guard sets it: a stop sees earlier tasks' work too."""
 
     @classmethod
     def of(cls, policy: Policy, event: Event | None) -> Limits:
@@ -50,6 +53,14 @@ class Limits(Record):
             roles.append({"tier": "trusted", "scope": scope} | compiled)
         return cls(write.get("immutable", ()), write.get("consent", ()), roles)
 
+    def in_task(self, root: str) -> Limits:
+        flow = flows.active(flows.sound(root))
+        if not flow or not (scope := flow.scope):
+            return self
+        patterns = [*scope, f"/{flow.start['place']}"]
+        compiled = packs.cached("task", [], lambda: {"globs": compile_globs(patterns)}, also=patterns)
+        return self.replace(task={"scope": scope} | compiled)
+
     def has_tier(self, tier: str) -> bool:
         return any(role["tier"] == tier for role in self.roles)
 
@@ -60,8 +71,10 @@ class Limits(Record):
         if _is_in(path, self.immutable):
             return Breach("immutable", "it is immutable")
         for role in self.roles:
-            if role["scope"] and not (_is_in(path, role["globs"]) or path.startswith(MEMORY)):
+            if role["scope"] and not (_is_in(path, role["globs"]) or path.startswith(PAPERS)):
                 return Breach("scope", f"it is outside this task's scope ({', '.join(role['scope'])})")
+        if self.task and not (_is_in(path, self.task["globs"]) or path.startswith(PAPERS)):
+            return Breach("task", f"it is not among this task's files ({', '.join(self.task['scope'])})")
         return Breach("consent", "it needs the user's consent") if _is_in(path, self.consent) else None
 
 

@@ -1,0 +1,137 @@
+"""Runs what a step must pass, on the tree as it is. Only a foreground command comes here, and never a hook."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Iterator, Sequence
+
+from nosayso import guard
+from nosayso.checks.run import execute
+from nosayso.flow.run import Run
+from nosayso.gate import standalone
+from nosayso.kernel.check import Check
+from nosayso.kernel.config import LONGEST_BUDGET
+from nosayso.kernel.event import Event
+from nosayso.kernel.finding import Finding, one_line
+from nosayso.kernel.globs import compile_globs, in_globs
+from nosayso.kernel.lean import Json, Record, digest, to_json
+from nosayso.kernel.ledger import Ledger
+from nosayso.kernel.sandboxed import writable_state
+from nosayso.kernel.session import Session
+from nosayso.kernel.tree import Change, Tree, Workspace, changed_at
+from nosayso.work.flows import moment
+from nosayso.work.limits import PAPERS
+
+
+class Work(Record):
+    """What differs from a commit, less the flow's own papers. A later commit of the same files changes nothing."""
+
+    head: str
+    changes: dict[str, Change]
+    """By path from the project's root."""
+    fingerprint: str
+
+    @property
+    def mark(self) -> Json:
+        entries = [(path, change.after) for path, change in self.changes.items()]
+        return {"head": self.head, "work": digest(to_json(entries))[:12]}
+
+
+class Proof(Record):
+    faults: Sequence[Finding] = ()
+    checks: Sequence[Json] = ()
+    """Each has `run` and `outcome`."""
+    remarks: Sequence[str] = ()
+
+
+def missing(message: str, *details: str) -> Finding:
+    return Finding("flow", "stop", message, details=details)
+
+
+def work(run: Run, since: Json | None = None) -> Work:
+    """Since the commit of an earlier mark, if git still has it. Else since HEAD."""
+    with writable_state(run.project):
+        workspace = Workspace(run.project)
+        tree = workspace.capture(keep=False)
+        head = since["head"] if since and (not since["head"] or workspace.git.commit(since["head"])) else tree.head
+        changes = workspace.changes(Tree(head, {}), tree)
+    prefix, papers = f"{run.project.folder}/".lstrip("/"), (*PAPERS, f"{run.flow.start['place']}/")
+    local = {change.path.removeprefix(prefix): change for change in changes if change.path.startswith(prefix)}
+    return Work(head, {p: change for p, change in local.items() if not p.startswith(papers)}, tree.fingerprint)
+
+
+def is_as_at(run: Run, record: Json) -> bool:
+    return bool(work(run, record["tree"]).mark == record["tree"])
+
+
+def touched(run: Run, now: Work, began: Json) -> list[str]:
+    """Earlier tasks may be uncommitted too, so the files' times tell which are this one's."""
+    files = {path: os.path.join(run.project.root, path) for path in now.changes}
+    since = moment(began) - 0.02  # File times come from a coarser clock.
+    return [path for path, file in files.items() if not os.path.lexists(file) or changed_at(os.lstat(file)) >= since]
+
+
+def within(paths: Sequence[str], scope: Sequence[str]) -> list[str]:
+    globs = compile_globs(scope)
+    return [path for path in paths if not scope or in_globs(path, globs)]
+
+
+def prove(run: Run, commands: Sequence[str], before: Work, note: str) -> Proof:
+    """The step's own checks, then the project's, as the gate judges them."""
+    own = passes(run, commands)
+    if own.faults:
+        return own
+    notes = dict.fromkeys([*(record.get("note", "") for record in run.flow.all("closed")), note])
+    terms = run.terms.replace(policy=run.terms.policy.replace(budget=LONGEST_BUDGET))
+    request = standalone.Request(before.head or "HEAD", "\n".join(notes).strip(), unattended=True)
+    with writable_state(run.project):
+        report, _ = standalone.check(terms, request)
+    # What an earlier note claims was judged on its own tree.
+    findings = [f for f in report.findings if note or not f.rule.endswith("-claim")]
+    faults = [f.replace(action="stop") for f in findings if f.action == "stop" or f.outcome == "failed"]
+    if unrun := [f.message for f in findings if f.rule == "unchecked" and f.action != "stop" and not note]:
+        faults += [missing(f"{message} Mend that, or go on without it: --note WHY.") for message in unrun]
+    checks = [*own.checks, *({"run": found.check.run, "outcome": found.result.outcome} for found in report.evidence)]
+    is_checked = any(check["outcome"] != "unchecked" for check in checks)
+    if not (faults or is_checked or all(in_globs(path, terms.policy.prose) for path in before.changes)):
+        faults.append(missing('Nothing checks this work. Add a check: nosayso flow goal "WHAT HOLDS" --check COMMAND'))
+    remarks = [f.brief for f in findings if f.brief and (f.rule != "left-to-agent")]
+    return Proof([*faults, *_moved(run, before)], checks, list(dict.fromkeys(remarks)))
+
+
+def _moved(run: Run, before: Work) -> Iterator[Finding]:
+    """A file that a check writes anew is its output, unless the task may write it."""
+    now, scope = work(run, before.mark).changes, run.flow.scope
+    moved = [c for path, c in (before.changes | now).items() if now.get(path) != before.changes.get(path)]
+    paths = within([c.path.removeprefix(f"{run.project.folder}/") for c in moved if scope or c.before], scope)
+    if paths:
+        yield missing(f"{paths[0]} changed while the checks ran, so they say nothing of this tree. Try again.")
+
+
+def passes(run: Run, commands: Sequence[str]) -> Proof:
+    faults, checks = [], []
+    with writable_state(run.project):
+        for command in dict.fromkeys(commands):
+            fault = _objection(run, command) or failure(run, Check("check", command))
+            faults += [fault] if fault else []
+            checks.append({"run": command, "outcome": "failed" if fault else "passed"})
+    return Proof(faults, checks)
+
+
+def failure(run: Run, check: Check) -> Finding | None:
+    result, shown = execute(check, run.project.root, seconds=LONGEST_BUDGET), one_line(check.run)
+    if result.outcome == "unchecked":
+        return missing(f"`{shown}` showed nothing: {result.reason}.")
+    details = (one_line(f"{case.id if case.name else ''}   {case.detail}") for case in result.failures)
+    return missing(f"`{shown}` fails.", *filter(None, details)) if result.outcome == "failed" else None
+
+
+def _objection(run: Run, command: str) -> Finding | None:
+    """An agent wrote this command, and the guard has seen only `nosayso flow next`."""
+    session = Session(run.project, run.terms.policy, Ledger.of(run.project, "flow"), lambda: None)
+    dialect = "cmd" if os.name == "nt" else ""
+    event = Event("call", "", "flow", time.time(), run.project.root, text=command, action="shell", dialect=dialect)
+    findings = guard.assess(event, session).findings
+    stops = [finding.message for finding in findings if finding.action == "stop" and finding.rule != "out-of-task"]
+    return missing(f"The check `{one_line(command)}` was not run: the guard stops it.", *stops) if stops else None

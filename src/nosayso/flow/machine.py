@@ -1,0 +1,178 @@
+"""The state machine. `advance` tries to close the present step on evidence, and says what comes next."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Sequence
+
+from nosayso.flow import evidence, gates, lessons, plan, store
+from nosayso.flow.evidence import missing
+from nosayso.flow.gates import Trial
+from nosayso.flow.routes import FINISH
+from nosayso.flow.run import Run, Step
+from nosayso.flow.waypoint import NEXT, Waypoint, waypoint
+from nosayso.kernel.finding import Finding, as_text, one_line
+from nosayso.kernel.lean import Json, Record
+from nosayso.kernel.project import Project
+from nosayso.kernel.sandboxed import writable_state
+from nosayso.spec import Refusal
+from nosayso.work.flows import step_of, task_key
+
+MOST_FAULTS = 10
+STUCK = 2
+"""Refusals of one step, after which the way to ask the person is shown."""
+
+
+class Move(Record):
+    """What one command came to."""
+
+    done: Sequence[str] = ()
+    """A line for each thing that happened."""
+    faults: Sequence[Finding] = ()
+    """Why the present step stays open."""
+    waypoint: Waypoint | None = None
+    """None once no flow is active."""
+    retry: str = ""
+    """Takes the waypoint's place in the text, where its step is known to whoever tried it."""
+
+    @property
+    def text(self) -> str:
+        more = f"and {len(self.faults) - MOST_FAULTS} more" if self.faults[MOST_FAULTS:] else ""
+        onward = self.retry or (self.waypoint.text if self.waypoint else "")
+        return "\n".join(filter(None, (*self.done, as_text(self.faults[:MOST_FAULTS]), more, onward)))
+
+
+def advance(project: Project, note: str = "") -> Move:
+    """Closes one step, and after it those that ask nothing more of anybody."""
+    Run.required(project)
+    with store.alone(project):
+        run = Run.required(project)
+        _tick(run)
+        done: list[str] = []
+        if faults := _replan(run, note):
+            return Move((), faults, waypoint(run, with_pack=False), f"Then run: {NEXT}")
+        if not (step := run.step) or not (_is_due(step) or run.about(step, "began")):
+            return onward(project)
+        while step and (not done or _is_due(step)) and not run.flow.has_ended:
+            _begin(run, step)
+            began = time.monotonic()
+            trial = _try_finish(run, note) if step.stage.name == FINISH else gates.try_step(run, step, note)
+            seconds = round(time.monotonic() - began, 1)
+            if trial.faults:
+                return _refuse(run, step, trial, seconds).replace(done=done)
+            done.append(_close(run, step, trial.shown | {"seconds": seconds, "note": note}))
+            step = run.step
+        return onward(project, *done)
+
+
+def onward(project: Project, *done: str) -> Move:
+    """Begins the next step of whichever flow is active now. Hold the lock."""
+    store.put_away(project)
+    if (run := Run.active(project)) and (step := run.step):
+        _begin(run, step)
+    return Move(done, (), run and waypoint(run))
+
+
+def _is_due(step: Step) -> bool:
+    """The end of a flow, and of a stage whose tasks are all closed."""
+    return step.stage.name == FINISH or ("tasks" in step.stage.gates and not step.task and not step.stage.artifact)
+
+
+def _begin(run: Run, step: Step) -> None:
+    scope = (
+        [plan.spelled(pattern) for pattern in step.task.files if not plan.pattern_fault(pattern)] if step.task else []
+    )
+    if step_of(run.flow.present) != step.key or run.flow.present.get("scope", []) != scope:
+        is_work = step.task or "checks" in step.stage.gates
+        run.record("began", step, scope=scope, tree=is_work and evidence.work(run).mark)
+
+
+def _replan(run: Run, note: str) -> list[Finding]:
+    if not run.flow.plan or run.flow.last("archiving") or run.flow.plan == plan.terms_of(run):
+        return []
+    departures = list(plan.departures(run))
+    if departures and not note:
+        return [missing(f"The plan in {run.task_file} has changed. Put it back, or say why: --note WHY.", *departures)]
+    if faults := list(plan.task_faults(run, run.open_tasks)):
+        return list(map(missing, faults))
+    present = step_of(run.flow.present)
+    run.record("replanned", plan=plan.terms_of(run), text="; ".join(departures) or "tasks were added", note=note)
+    if (step := run.step) and step.key == present:
+        _begin(run, step)
+    return []
+
+
+def _refuse(run: Run, step: Step, trial: Trial, seconds: float) -> Move:
+    if not trial.is_attempt:
+        return Move((), trial.faults, waypoint(run))
+    run.record("refused", step, text=one_line(trial.faults[0].message), seconds=seconds)
+    way_out = '\nIf only the user can settle this: nosayso flow ask "QUESTION"'
+    retry = f"{step.label.capitalize()} stays open. Mend that, then run: {NEXT}"
+    return Move((), trial.faults, waypoint(run), retry + way_out * (len(run.about(step, "refused")) >= STUCK))
+
+
+def _close(run: Run, step: Step, shown: Json) -> str:
+    is_end = step.stage.name == FINISH
+    if step.stage.remember and not step.task:
+        shown["lesson"] = lessons.remember(run, step.stage)
+    if step.task or is_end:
+        lessons.boundary(run, "complete", step if step.task else None, shown)
+    run.record("finished" if is_end else "closed", step, **shown)
+    _tick(run)
+    parts = [f"`{one_line(c['run'], 60)}` passes" for c in shown.get("checks", ()) if c["outcome"] == "passed"]
+    parts += shown.get("remarks", ())
+    parts += [f"{word} {shown[key]}" for key, word in _TOLD.items() if shown.get(key)]
+    return " · ".join([f"✓ {f'{run.name} is finished' if is_end else step.label}", *parts])
+
+
+_TOLD = {"review": "review", "lesson": "remembered as", "postflight": "synced by", "result": "see"}
+
+
+def _tick(run: Run) -> None:
+    """The record is written first, so a kill leaves at worst a box that the next command ticks."""
+    done = run.flow.done_tasks
+    due = [task for task in run.tasks if not task.done and task_key(task.description) in done]
+    for task in due:
+        run.backend.mark_done(run.change, task)
+    if due:
+        del run.tasks
+
+
+def _try_finish(run: Run, note: str) -> Trial:
+    if run.open_tasks and run.flow.plan:
+        return Trial([missing(f"Task {run.open_tasks[0].id} came after its stage. Take it to a flow of its own.")], {})
+    trial = _last_checks(run, note)
+    if trial.faults:
+        return trial
+    postflight = run.terms.policy.postflight
+    if postflight and not run.project.trusts(postflight):
+        return Trial(
+            [missing(f"The postflight `{postflight.run}` is not trusted. Ask the user to run `nosayso init`.")], {}
+        )
+    try:
+        if run.has_change and run.flow.plan:
+            run.record("archiving")
+            run.backend.archive(run.change)
+    except Refusal as refusal:
+        return Trial([missing(str(refusal))], {})
+    with writable_state(run.project):
+        if postflight and (fault := evidence.failure(run, postflight)):
+            return Trial([fault.replace(message=f"Not synced: the postflight {fault.message}")], {})
+    last = run.stages[-1]
+    result = "" if last.remember else run.artifact(last)
+    return Trial([], trial.shown | {"postflight": postflight and postflight.run, "result": result})
+
+
+def _last_checks(run: Run, note: str) -> Trial:
+    """A later change may have undone an earlier task, so all that was not shown on this very tree is run again."""
+    proved = [record for record in run.flow.all("closed") if "tree" in record]
+    planned = run.flow.plan
+    commands = [check for record in proved for check in planned.get(record.get("task"), {}).get("checks", ())]
+    commands += [goal["check"] for goal in run.flow.all("goal")]
+    now = evidence.work(run, proved[-1]["tree"] if proved else None)
+    if proved and now.mark != proved[-1]["tree"]:
+        proof = evidence.prove(run, commands, now, note)
+    else:
+        seen = [check["run"] for record in proved[-1:] for check in record.get("checks", ())]
+        proof = evidence.passes(run, [command for command in commands if command not in seen])
+    return Trial(list(proof.faults), gates.shown(proof, now))

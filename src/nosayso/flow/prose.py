@@ -1,0 +1,145 @@
+"""Gates on what a document says. Each yields what is missing, as a sentence. None can tell whether it is wise."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator
+
+from nosayso.flow.routes import Stage
+from nosayso.kernel import state
+from nosayso.kernel.finding import one_line, plural
+from nosayso.kernel.project import Project
+from nosayso.spec.page import LIST_ITEM, Page
+
+LEAST_WORDS = 5
+LARGEST_SOURCE = 20 << 20
+_WORD = re.compile(r"[\u2e80-\ud7ff]|[^\W\d_]+")
+_PLACEHOLDER = re.compile(
+    r"(?m)^[ \t>*+-]*+(?:TODO\b|FIXME\b|<[^<>\n/=]+>[ \t]*$|\.\.\.[ \t]*$|…[ \t]*$)|\bTBD\b|\{\{[^{}\n]*\}\}"
+    r"|(?i:lorem ipsum|\bto be (?:written|filled in|determined)\b|\b(?:text|content|description) goes here)"
+)
+_CODE = re.compile(r"`([^`\n]+)`")
+_PLACE = re.compile(r"(?P<path>[\w./\\@+-]+)(?::(?P<line>\d{1,9})(?:[-:]\d+)?|::[\w:.]+)?")
+_CITATION = re.compile(r"\[(S\d+(?:[,; ]+S\d+)*)\]")
+_SOURCE = re.compile(r"(?s)\W*(S\d+)\](?P<place>[^\"“]*)(?:[\"“](?P<quote>.+)[\"”])?")
+
+
+def page_of(text: str) -> Page:
+    """Without its comments, which no reader sees."""
+    return Page(re.sub(r"(?s)<!--.*?(?:-->|\Z)", lambda comment: "\n" * comment[0].count("\n"), text))
+
+
+def section(page: Page, title: str) -> range | None:
+    """Numbers, emphasis and letter case in a heading do not matter."""
+    found = (heading for heading in page.headings.values() if words(heading.title) == words(title))
+    return next((range(heading.at + 1, heading.stop) for heading in found), None)
+
+
+def body(page: Page, title: str) -> str:
+    lines = section(page, title)
+    return page.text(lines.start, lines.stop).strip() if lines else ""
+
+
+def words(text: str) -> list[str]:
+    return _WORD.findall(text.lower())
+
+
+def blocks(page: Page, lines: range) -> list[tuple[int, str]]:
+    """Each paragraph and each outermost list item, with the number of its first line."""
+    found: list[tuple[int, list[str]]] = []
+    for at, line in page.prose(lines):
+        if at in page.headings:
+            continue
+        is_new = LIST_ITEM.match(line) or not page.lines[at - 1].strip() or at - 1 in page.headings
+        if not found or (is_new and not line.startswith(("  ", "\t"))):
+            found.append((at + 1, []))
+        found[-1][1].append(line.strip())
+    return [(number, " ".join(block)) for number, block in found]
+
+
+def placeholder(text: str) -> str:
+    found = _PLACEHOLDER.search(_CODE.sub("code", text))
+    return one_line(found[0], 40) if found else ""
+
+
+def sections(page: Page, stage: Stage) -> Iterator[str]:
+    said: dict[tuple[str, ...], str] = {}
+    least = {title.lower(): count for title, count in stage.items.items()}
+    for title, hint in stage.sections.items():
+        if (lines := section(page, title)) is None:
+            yield f"`## {title}` is missing: {hint}."
+            continue
+        own = words("\n".join(page.lines[at] for at in lines if at not in page.headings))
+        items = {text.split(None, 1)[1].lower() for _, text in blocks(page, lines) if LIST_ITEM.match(text)}
+        if left := placeholder("\n".join(line for _, line in page.prose(lines))):
+            yield f"`## {title}` still has the placeholder `{left}`."
+        elif len(set(own)) < LEAST_WORDS or len(set(own) - set(words(f"{title} {hint}"))) < 2:
+            yield f"`## {title}` says too little. It should give {hint}."
+        elif (twin := said.setdefault(tuple(own), title)) != title:
+            yield f"`## {title}` only repeats `## {twin}`."
+        elif len(items) < least.get(title.lower(), 0):
+            yield f"`## {title}` needs a list of {least[title.lower()]} different items or more, and has {len(items)}."
+
+
+def paths(page: Page, title: str, project: Project) -> Iterator[str]:
+    """`a.b` may be a module and `a/b` a branch, so only what is plainly a file can be missed."""
+    text, is_grounded = body(page, title), False
+    for place in filter(None, map(_PLACE.fullmatch, dict.fromkeys(_CODE.findall(text)))):
+        path = place["path"].replace("\\", "/")
+        if (file := _local(project, path)) and place["line"] and int(place["line"]) > (count := _length(file)):
+            yield f"`{place[0]}` is cited, and that file has {plural(count, 'line')}."
+        elif not file and re.fullmatch(r"[\w.@-]+/.*\.\w+" if not place["line"] else r".*\.[A-Za-z]{1,4}", path):
+            yield f"`{path}` is cited under `## {title}`, and does not exist. Paths go from the project's root."
+        is_grounded = is_grounded or bool(file)
+    bare = (word.rstrip(".") for word in re.findall(r"[\w./-]+", text) if re.search(r"\w[./]\w", word))
+    if text and not (is_grounded or any(_local(project, word) for word in bare)):
+        yield f"`## {title}` names no file or folder of this project. Cite what you read, as `path`."
+
+
+def _local(project: Project, path: str) -> str:
+    file = os.path.join(project.root, path)
+    return file if os.path.exists(file) and project.relative(file) is not None else ""
+
+
+def _length(file: str) -> int:
+    return len(state.peek(file, LARGEST_SOURCE).splitlines())
+
+
+def sources(page: Page, project: Project) -> tuple[set[str], list[str]]:
+    """Their ids, and what is wrong with them. A quotation is held to its file. No address is fetched."""
+    ids: set[str] = set()
+    faults = []
+    for number, text in blocks(page, section(page, "Sources") or range(len(page.lines))):
+        if not LIST_ITEM.match(text):
+            continue
+        if not (source := _SOURCE.match(text.split(None, 1)[1])):
+            faults.append(f'line {number} should read `- [S1] URL or path: "its words"`.')
+            continue
+        fault = "is recorded twice" if source[1] in ids else _fault_of(source["place"], source["quote"] or "", project)
+        faults += [f"[{source[1]}] {fault}."] if fault else []
+        ids.add(source[1])
+    return ids, faults if ids or faults else ["no source is recorded."]
+
+
+def _fault_of(place: str, quote: str, project: Project) -> str:
+    if not words(quote):
+        return "needs the words that it rests on, in double quotes"
+    if re.search(r"https?://[^\s/]+\.\w", place):
+        return ""
+    names = [*_CODE.findall(place), *re.findall(r"[\w./-]+", place)]
+    file = next((file for name in names if os.path.isfile(file := _local(project, name))), "")
+    if not file:
+        return "names neither a URL nor a file of this project"
+    text = " ".join(state.peek(file, LARGEST_SOURCE).decode(errors="replace").split())
+    parts = (" ".join(part.split()) for part in re.split(r"…|\.\.\.", quote))
+    return "" if all(part in text for part in parts) else f"quotes words that are not in {project.relative(file)}"
+
+
+def citations(page: Page, title: str, known: set[str]) -> Iterator[str]:
+    for number, text in blocks(page, section(page, title) or range(0)):
+        cited = re.findall(r"S\d+", " ".join(_CITATION.findall(text)))
+        if unknown := [id for id in cited if id not in known]:
+            yield f"line {number} cites [{unknown[0]}], which is not among the sources."
+        elif not cited and not text.endswith(":"):
+            yield f"line {number} cites no source. Add one as [S1], or drop the claim."

@@ -1,0 +1,172 @@
+"""From an intent to a flow."""
+
+from __future__ import annotations
+
+import itertools
+import os
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from nosayso import spec
+from nosayso.flow import evidence, lessons, plan, routes, store
+from nosayso.flow.machine import Move, onward
+from nosayso.flow.routes import SIZES, Stage
+from nosayso.flow.run import Run
+from nosayso.kernel.base import working_terms
+from nosayso.kernel.errors import Problem
+from nosayso.kernel.lean import Json, Record
+from nosayso.kernel.project import Project
+from nosayso.kernel.redact import redact
+from nosayso.work import flows
+
+_FILLERS = frozenset(
+    [
+        "a",
+        "an",
+        "the",
+        "of",
+        "to",
+        "in",
+        "on",
+        "for",
+        "with",
+        "and",
+        "that",
+        "is",
+        "are",
+        "be",
+        "it",
+        "we",
+        "our",
+        "when",
+        "how",
+        "by",
+        "from",
+        "at",
+    ]
+)
+
+
+class Intent(Record):
+    text: str
+    route: str = ""
+    size: str = ""
+    name: str = ""
+    change: str = ""
+    """One that is written already. The flow takes it up at its plan."""
+    checks: Sequence[str] = ()
+    """Each becomes a goal."""
+    relation: str = ""
+    """To the active flow: `child`, or `next` for the phase after it."""
+
+
+def start(project: Project, intent: Intent, dry_run: bool = False) -> Move:
+    if not project.top:
+        raise Problem(f"{project.root} is not in a git repository, and evidence is bound to a tree. Run `git init`.")
+    if not intent.text.strip():
+        raise Problem('say what the work is for: `nosayso flow start "INTENT"`.')
+    if fault := next(filter(None, map(plan.check_fault, intent.checks)), ""):
+        raise Problem(f"{fault}. Give --check a command that fails until the work is done.")
+    if dry_run:
+        return Move([_choice(_terms(project, intent), intent)])
+    with store.alone(project):
+        terms = _terms(project, intent)
+        name = terms["name"]
+        tree = evidence.work(Run(project, store.extended(store.blank(project, name), "started", **terms))).mark
+        flow = store.extended(store.blank(project, name), "started", **terms, tree=tree)
+        for check in intent.checks:
+            flow = store.extended(flow, "goal", text=intent.text, check=check)
+        if earlier := _untouched(project, intent):
+            os.replace(earlier.file, flow.file)
+        run = Run(project, store.save(flow))
+        if not earlier:
+            lessons.boundary(run, "in_progress")
+        move = onward(project, _choice(terms, intent))
+        return move.replace(waypoint=None) if intent.relation == "next" else move
+
+
+def _untouched(project: Project, intent: Intent) -> flows.Flow | None:
+    """The same intent again, before any step was closed, is how another route or size is chosen."""
+    flow = flows.active(store.load(project))
+    is_same = flow and not intent.relation and flow.start["intent"] == redact(intent.text.strip())
+    return (
+        flow if flow and is_same and len(flow.all("started", "began", "refused", "goal")) == len(flow.records) else None
+    )
+
+
+def _terms(project: Project, intent: Intent) -> Json:
+    settings, text = working_terms(project).policy.settings["flow"], redact(intent.text.strip())
+    if settings["size"].lower() not in SIZES:
+        raise Problem(f"{project.config}: `size` under [flow] must be one of {', '.join(SIZES)}.")
+    named = intent.route or (routes.DEFAULT if intent.change else "")
+    route = routes.load(project, named) if named else routes.choose(project, text)
+    size = max(intent.size or routes.size_of(route, text), settings["size"].lower(), key=SIZES.index)
+    stages, backend = route.stages_for(size), spec.detect(project.root, settings["specs"].lower())
+    if intent.change:
+        backend.require(intent.change)
+        stages = list(itertools.dropwhile(lambda stage: "plan" not in stage.gates, stages))
+    elif not any("spec" in stage.gates for stage in stages):
+        backend = spec.detect(project.root, spec.TaskList.name)
+    _require_stages(stages, route.name, size)
+    earlier = _untouched(project, intent)
+    name = intent.name or (earlier.name if earlier else "")
+    name = name if earlier and name == earlier.name else _name(project, intent, backend)
+    change = intent.change or name
+    ticked = (
+        [flows.task_key(task.description) for task in backend.list_tasks(change) if task.done] if intent.change else []
+    )
+    return {
+        "name": name,
+        "intent": text,
+        "route": route.name,
+        "size": size,
+        "stages": [stage.name for stage in stages],
+        "backend": backend.name,
+        "change": change,
+        "place": project.relative(str(store.inside(project, backend.place(change)))),
+        "adopted": bool(intent.change),
+        "ticked": ticked,
+    } | ({"parent": earlier.start.get("parent")} if earlier else _kin(project, intent.relation))
+
+
+def _require_stages(stages: Sequence[Stage], route: str, size: str) -> None:
+    gates = {gate for stage in stages for gate in stage.gates}
+    if not stages or ("tasks" in gates) != ("plan" in gates):
+        lack = "no stage for this" if not stages else "only one of the gates `plan` and `tasks`"
+        raise Problem(f"at size {size}, the route `{route}` has {lack}. Choose another --route or --size.")
+
+
+def _kin(project: Project, relation: str) -> Json:
+    if not relation:
+        if active := flows.active(store.load(project)):
+            raise Problem(
+                f"{active.name} is under way. Add --child to make this a part of it, or --next to do it afterwards; "
+                "or run `nosayso flow pause` first."
+            )
+        return {}
+    active = Run.required(project).flow
+    if relation == "child":
+        return {"parent": active.name}
+    followers, last = {flow.start.get("after"): flow.name for flow in store.load(project)}, active.name
+    while last in followers:
+        last = followers.pop(last)
+    return {"parent": active.start.get("parent"), "after": last}
+
+
+def _name(project: Project, intent: Intent, backend: spec.Backend) -> str:
+    taken = {Path(file).stem for folder in (flows.OPEN, flows.ENDED) for file in flows.files(project.root, folder)}
+    taken |= set(backend.changes()) - {intent.change} | {"archive", "con", "prn", "aux", "nul"}
+    if intent.name:
+        if intent.name in taken or not re.fullmatch(r"[a-z0-9][a-z0-9-]{0,39}", intent.name):
+            raise Problem(f"`{intent.name}` is taken, or is no name. Use up to 40 small letters, digits and hyphens.")
+        return intent.name
+    words = re.findall(r"[a-z0-9]+", redact(intent.change or intent.text).lower())
+    stem = "-".join([word for word in words if word not in _FILLERS][:4])[:36].strip("-") or "flow"
+    return next(name for n in itertools.count(1) if (name := stem + f"-{n}" * (n > 1)) not in taken)
+
+
+def _choice(terms: Json, intent: Intent) -> str:
+    after = f" It begins after {terms['after']}." if terms.get("after") else ""
+    other = " For another, start it again with --route or --size." if not (intent.route or after) else ""
+    return f"Route {terms['route']}, {terms['size']}: {' → '.join(terms['stages'])}.{after}{other}"

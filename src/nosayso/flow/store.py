@@ -1,0 +1,103 @@
+"""Writes the records of flows. The lock lies in the project, the one place that every sandbox lets an agent write."""
+
+from __future__ import annotations
+
+import json
+import os
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+
+from nosayso.kernel import state
+from nosayso.kernel.errors import Problem
+from nosayso.kernel.lean import Json
+from nosayso.kernel.project import Project
+from nosayso.kernel.redact import redact
+from nosayso.memory.bundle import write_file
+from nosayso.work import flows
+from nosayso.work.flows import ENDED, OPEN, SUFFIX, Flow
+
+FOR_GIT = {".gitignore": b".lock\n*.tmp\n*.damaged\n", ".gitattributes": b"*.jsonl merge=union\n"}
+FREE_TEXT = ("intent", "note", "text")
+
+
+def load(project: Project, ended: bool = False) -> list[Flow]:
+    """The oldest first."""
+    files = flows.files(project.root) + (flows.files(project.root, ENDED) if ended else [])
+    return sorted(map(flows.read, files), key=lambda flow: flow.start["at"])
+
+
+def named(project: Project, name: str) -> Flow:
+    files = {Path(file).stem: file for folder in (ENDED, OPEN) for file in flows.files(project.root, folder)}
+    if name not in files:
+        raise Problem(f"there is no flow `{name}`. `nosayso flow status --all` lists them.")
+    return flows.read(files[name])
+
+
+def inside(project: Project, path: str) -> Path:
+    if project.relative(os.path.join(project.root, path)) is None:
+        raise Problem(f"{path} leads out of the project, through a link. Make it a folder.")
+    return Path(project.root, path)
+
+
+@contextmanager
+def alone(project: Project) -> Iterator[None]:
+    """Whoever comes second is refused and not queued: the step that it meant to close may be gone by then."""
+    folder = inside(project, OPEN)
+    folder.mkdir(parents=True, exist_ok=True)
+    with ExitStack() as held:
+        try:
+            held.enter_context(state.Lock(str(folder / ".lock"), wait=0))
+        except TimeoutError:
+            raise Problem(
+                "another command is moving this project's flow, so this one changed nothing. "
+                "When it has ended, `nosayso flow status` shows the next step."
+            ) from None
+        for name in (name for name in FOR_GIT if not (folder / name).exists()):
+            write_file(str(folder / name), FOR_GIT[name])
+        yield
+
+
+def blank(project: Project, name: str) -> Flow:
+    return Flow(str(inside(project, OPEN) / f"{name}{SUFFIX}"), [])
+
+
+def extended(flow: Flow, kind: str, **fields: object) -> Flow:
+    """With one more record, not yet saved."""
+    record: Json = {"kind": kind, "at": datetime.now(UTC).isoformat(timespec="milliseconds")}
+    record |= {key: redact(str(value)) if key in FREE_TEXT else value for key, value in fields.items() if value}
+    record |= {"follows": flow.records[-1]["seal"]} if flow.records else {"format": state.FORMAT}
+    return flow.replace(records=[*flow.records, record | {"seal": flows.seal(record)}])
+
+
+def save(flow: Flow) -> Flow:
+    """Whole or not at all. Hold the lock."""
+    text = "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in flow.records)
+    write_file(flow.file, text.encode(errors="backslashreplace"))
+    return flow
+
+
+def put_away(project: Project) -> None:
+    """Hooks read only the flows that are left."""
+    for flow in (flow for flow in load(project) if flow.has_ended):
+        inside(project, ENDED).mkdir(exist_ok=True)
+        os.replace(flow.file, inside(project, ENDED) / os.path.basename(flow.file))
+
+
+def mend(project: Project) -> Iterator[str]:
+    """Keeps a copy of each damaged file, and cuts it back to its sound records. Later steps are proved again."""
+    with alone(project):
+        for file in flows.files(project.root) + flows.files(project.root, ENDED):
+            flow, fault = flows.salvage(file)
+            if not fault:
+                continue
+            copy = f"{file}.{time.time_ns()}.damaged"
+            write_file(copy, state.read(file) or b"")
+            if flow.records:
+                save(flow := flow.replace(file=blank(project, flow.name).file))
+            if not flow.records or flow.file != file:
+                os.unlink(file)
+            result = "It goes on from the line before" if flow.records else "Nothing was sound, so start it again"
+            yield f"{Path(file).stem}: {fault}. {result}. The damaged file is {project.relative(copy)}."
