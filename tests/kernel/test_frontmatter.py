@@ -81,6 +81,13 @@ def test_what_only_looks_like_another_kind_of_value_stays_text():
     assert document.get("a") == "no"
 
 
+@pytest.mark.parametrize("layout", ["{}", '"{}"', "|-\n  {}"])
+def test_only_cr_and_lf_end_a_line(layout):
+    value = "a\x85b\u2028c\u2029d"
+    document = frontmatter.parse(f"---\na: {layout.format(value)}\nb: 2.0\n---\n", "").changed({"c": 1})
+    assert document.values == {"a": value, "b": 2.0, "c": 1}
+
+
 BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(40))
 
 
@@ -109,7 +116,7 @@ def test_a_fault_names_its_file_and_line(tmp_path, content, complaint):
 
 TEXTS = st.text("ab -:#'\"\n\r\x85é語.{[0", max_size=8) | st.sampled_from(["---", "a\n---\nb", "tRue", "1.5", "<<"])
 DATA = st.recursive(
-    TEXTS | st.integers(-9, 9) | st.booleans(),
+    TEXTS | st.integers(-9, 9) | st.sampled_from([2.0, -0.5, 1e20, 2.5e-07]) | st.booleans(),
     lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from("xyz"), inner),
     max_leaves=6,
 )

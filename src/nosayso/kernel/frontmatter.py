@@ -14,7 +14,10 @@ MOST_DEPTH, MOST_VALUES = 40, 100_000
 """Nesting can overflow a stack, and a few aliases can stand for billions of values."""
 _OPENING = re.compile(r"\ufeff?(?:[ \t]*(?:\r\n?|\n))*---[ \t]*(\r\n?|\n)")
 _CLOSING = re.compile(r"(?<=[\r\n])(?:---|\.\.\.)[ \t]*(?:\r\n?|\n|\Z)")
-_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,17})(\.[0-9]*[1-9])?")
+_NUMBER = re.compile(r"-?[0-9]{1,18}(\.[0-9]+(?:e[-+][0-9]+)?)?")
+_BREAKS, _STAND_INS = "\x85\u2028\u2029", "\ufdd0\ufdd1\ufdd2"
+"""To libyaml these end a line, though not to YAML 1.2 or an editor. So it is shown noncharacters in their place."""
+_HIDDEN, _SHOWN = str.maketrans(_BREAKS, _STAND_INS), str.maketrans(_STAND_INS, _BREAKS)
 _WORDS = {"": None, "~": None, "null": None, "true": True, "false": False}
 
 
@@ -100,9 +103,9 @@ def compose(values: Json, body: str) -> str:
 
 
 def _dump(values: Json) -> str:
-    """PyYAML leaves Unicode's other line breaks bare, and they would read back as spaces."""
+    """PyYAML leaves Unicode's other line breaks bare, and other readers would take them for spaces."""
     text = yaml.safe_dump(values, sort_keys=False, allow_unicode=True, width=1 << 20) if values else ""
-    return yaml.safe_dump(values, sort_keys=False, width=1 << 20) if re.search("[\x85\u2028\u2029]", text) else text
+    return yaml.safe_dump(values, sort_keys=False, width=1 << 20) if re.search(f"[{_BREAKS}]", text) else text
 
 
 def _plain(text: str) -> str:
@@ -118,7 +121,8 @@ class _Reader:
 
     def __init__(self, file: str, text: str, start: int, stop: int) -> None:
         self.file, self.text, self.start, self.stop = file, text, start, stop
-        self.parser = yaml.CBaseLoader(text[start:stop].encode(errors="surrogatepass"))
+        self.data = text[start:stop].translate(_HIDDEN).encode(errors="surrogatepass")
+        self.parser = yaml.CBaseLoader(self.data)
         self.spans: dict[str, tuple[int, int]] = {}
         self.anchors: dict[str, tuple[Any, int]] = {}
         self.count = self.reached = 0
@@ -132,7 +136,7 @@ class _Reader:
             mark: Any = error.context_mark if unclosed else error.problem_mark
             self._fail(mark.index, f"the front matter is not YAML ({error.problem}). Put such a value in quotes.")
         except yaml.reader.ReaderError as error:
-            before = self.text[self.start :].encode(errors="replace")[: error.position].decode(errors="replace")
+            before = self.data[: error.position].decode(errors="replace")
             self._fail(len(before), "the front matter holds a control character. Delete it.")
         if not isinstance(values, dict | None):
             self._fail(0, "the front matter must be lines of `name: value`.")
@@ -140,6 +144,8 @@ class _Reader:
 
     def _next(self) -> Any:
         event: Any = self.parser.get_event()
+        if isinstance(event, yaml.ScalarEvent) and not event.value.isascii():
+            event.value = event.value.translate(_SHOWN)
         if event.end_mark.index > event.start_mark.index:  # The end of a block lies beyond the comments after it.
             self.reached = event.end_mark.index
         return event
@@ -185,6 +191,8 @@ class _Reader:
 
 
 def _scalar(text: str) -> Any:
+    """A number is one only if it would be written the same again."""
     if number := _NUMBER.fullmatch(text):
-        return float(text) if number[1] else int(text)
+        value = float(text) if number[1] else int(text)
+        return value if str(value) == text.replace(".0e", "e") else text
     return _WORDS.get(text.lower(), text) if text.isupper() or text[1:] == text[1:].lower() else text
