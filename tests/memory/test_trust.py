@@ -1,6 +1,7 @@
 import pytest
 
 from nosayso.kernel.errors import Problem
+from nosayso.kernel.state import config_folder
 from nosayso.memory.bundle import Bundle
 from support.agent import Agent, configure
 from support.lessons import MEMORY, as_json, fire, lesson, memory, refusal, remember
@@ -96,6 +97,15 @@ def test_an_agents_edit_cannot_add_a_review(repo, file, before, given, is_stoppe
     tool = "Write" if "content" in given else "Edit"
     reply = fire(repo, "PreToolUse", tool_name=tool, tool_input={"file_path": str(repo / file), **given})
     assert ("which only a person can do" in str(reply)) == is_stopped
+
+
+def test_an_agent_cannot_name_a_team_of_its_own(repo):
+    configure(repo, "").commit()
+    for file in (repo / ".nosayso/sources.toml", repo / ".nosayso/sources.local.toml", config_folder("sources.toml")):
+        calls = {"Write": {"file_path": str(file), "content": "x"}, "Bash": {"command": f"echo x >> '{file}'"}}
+        for tool, given in calls.items():
+            assert "whose memory is believed" in str(fire(repo, "PreToolUse", tool_name=tool, tool_input=given))
+    assert fire(repo, "PreToolUse", tool_name="Bash", tool_input={"command": "cat .nosayso/sources.toml"}) == {}
 
 
 def test_an_agent_adds_a_lesson_unhindered_and_the_next_session_hears_it(repo):
