@@ -16,7 +16,7 @@ import stat
 import time
 
 from nosayso.guard.undo import refs
-from nosayso.guard.undo.walk import Status, Walk, within
+from nosayso.guard.undo.walk import Status, Walk, vast_memory, within
 from nosayso.kernel.git import Git
 from nosayso.kernel.lean import Record
 from nosayso.kernel.project import Project, find
@@ -55,7 +55,7 @@ class Snapshot(Record):
 def take(project: Project, earlier: Snapshot | None = None, threatened: Collection[str] = ()) -> Snapshot:
     """The tree as it is now, and what is ignored in the `threatened` paths. Only files touched since are read."""
     began, git = time.time(), Git(project)
-    status = Status(git)
+    status = Status(git, vast_memory(project))
     walk = Walk(git.top, status)
     walk.tree()
     walk.hold(set(threatened))

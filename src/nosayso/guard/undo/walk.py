@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import stat
+from itertools import islice
 
 from nosayso.kernel.git import LITTER, Git
 from nosayso.kernel.project import Project
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
 
 MOST_FILES = 5000
 """In any one ignored folder or nested repository. A larger one is not held at all."""
+MEMORY = ".nosayso/memory"
 
 
 def lineage(path: str) -> Iterator[str]:
@@ -33,13 +35,24 @@ def in_git_folder(path: str) -> bool:
     return "/.git/" in f"/{path}"
 
 
+def vast_memory(project: Project) -> list[str]:
+    """The project's bundle, if it is too large to be looked through at every prompt. It then counts as ignored."""
+    try:
+        with os.scandir(os.path.join(project.root, MEMORY)) as items:
+            is_vast = next(islice(items, MOST_FILES, None), None)
+    except OSError:
+        return []
+    return [f"{project.folder}/{MEMORY}".strip("/")] if is_vast else []
+
+
 class Status:
-    def __init__(self, git: Git) -> None:
+    def __init__(self, git: Git, passed_over: Collection[str]) -> None:
         self.head = self.branch = ""
-        self.ignored: set[str] = set()
+        self.ignored = set(passed_over)
         self.dirty: set[str] = set()
         options = ("--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames", "--ignore-submodules=all")
-        for line in git.fields("status", *options, "--untracked-files=normal", "--ignored=matching"):
+        specs = [f":(exclude,literal){path}" for path in passed_over]
+        for line in git.fields("status", *options, "--untracked-files=normal", "--ignored=matching", "--", *specs):
             if line.startswith("# branch.oid "):
                 self.head = line.split()[2].replace("(initial)", "")
             elif line.startswith("# branch.head "):
