@@ -24,7 +24,7 @@ from nosayso.memory import indexing
 from nosayso.memory.embeddings import Model
 from nosayso.memory.index import Index
 from nosayso.memory.recall import MOST_ENTRIES, WITHHELD
-from nosayso.memory.registry import Source
+from nosayso.memory.registry import BUNDLE, Source
 from nosayso.memory.search import search
 
 HALVES = {"tuning": slice(0, None, 2), "held-out": slice(1, None, 2)}
@@ -111,30 +111,35 @@ def timed(bench, event, **fields):
 
 
 def speed(folder, size, runs):
-    """The same hooks in two projects, one with no memory. The bundle is personal, so that git has no more to do."""
+    """The same hooks in a project with no memory, one with a personal bundle, and one that has it committed."""
     benches = []
-    for name in ("without", "with"):
+    for name in ("without", "personal", "committed"):
         (folder / name).mkdir(parents=True)
         benches.append(Bench(folder / name, 10, runs))
     stage = benches[1].stage
     where = [sys.executable, "-c", "from nosayso.kernel import state; print(state.data_folder('memory'), end='')"]
     bundle = Path(subprocess.check_output(where, env=stage.env, text=True))
     assert bundle.is_relative_to(folder)
-    write(bundle, NUMBERS, size)
-    began, command = time.perf_counter(), [sys.executable, "-m", "nosayso", "memory", "search", "--no-embeddings", "x"]
-    subprocess.run(command, cwd=stage.root, env=stage.env, check=True, capture_output=True)
-    print(f"{size:,} entries: indexed in {time.perf_counter() - began:.1f} s")
-    replies = (benches[1].run(*benches[1].hook("UserPromptSubmit", prompt=lesson[3])) for lesson in LESSONS[:10])
-    assert any(b"from memory" in reply for reply in replies)
+    for bench, place in zip(benches[1:], (bundle, benches[2].stage.root / BUNDLE), strict=True):
+        write(place, NUMBERS, size)
+        began = time.perf_counter()
+        bench.run([sys.executable, "-m", "nosayso", "memory", "search", "--no-embeddings", "x"], b"")
+        print(f"{size:,} entries: indexed in {time.perf_counter() - began:.1f} s")
+        git = ["git", "-c", "user.name=Ann", "-c", "user.email=ann@example.com", "-c", "gc.auto=0"]
+        bench.run([*git, "add", "--all"], b"")
+        bench.run([*git, "commit", "--quiet", "--allow-empty", "--message=Remember"], b"")
+        replies = (bench.run(*bench.hook("UserPromptSubmit", prompt=lesson[3])) for lesson in LESSONS[:10])
+        assert any(b"from memory" in reply for reply in replies)
     prompts = {"related": [lesson[3] for lesson in LESSONS], "unrelated": UNRELATED, "long": [" ".join(UNRELATED)]}
     cases = {f"{name} prompt": [("UserPromptSubmit", {"prompt": p}) for p in some] for name, some in prompts.items()}
     cases["read"] = [("PreToolUse", {"tool_name": "Read", "tool_input": {"file_path": "src/0/0.py"}})]
     for name, events in cases.items():
         chosen = itertools.islice(itertools.cycle(events), runs)
-        pairs = [[timed(bench, event, **fields) for bench in benches] for event, fields in chosen]
-        wall = 1000 * statistics.median(full[0] - bare[0] for bare, full in pairs)
-        processor = 1000 * statistics.mean(full[1] - bare[1] for bare, full in pairs)
-        print(f"  {name:17} +{wall:.1f} ms at the median, +{processor:.1f} ms of processor time on average")
+        rounds = [[timed(bench, event, **fields) for bench in benches] for event, fields in chosen]
+        for at, place in enumerate(("personal", "committed"), 1):
+            wall = 1000 * statistics.median(times[at][0] - times[0][0] for times in rounds)
+            processor = 1000 * statistics.mean(times[at][1] - times[0][1] for times in rounds)
+            print(f"  {name:16} {place:9} {wall:+.1f} ms at the median, {processor:+.1f} ms of processor on average")
     shutil.rmtree(folder)
 
 

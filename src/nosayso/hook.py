@@ -12,7 +12,7 @@ import time
 from nosayso import harnesses
 from nosayso.kernel import plugins, policy, project
 from nosayso.kernel.errors import Problem, Terminated
-from nosayso.kernel.finding import Finding, Verdict
+from nosayso.kernel.finding import Finding, Verdict, is_final
 from nosayso.kernel.lean import Json, digest, from_json, to_json
 from nosayso.kernel.ledger import Ledger
 from nosayso.kernel.session import Session
@@ -27,20 +27,22 @@ if TYPE_CHECKING:
 MODULES = {
     "work": "nosayso.work",
     "guard": "nosayso.guard",
+    "audit": "nosayso.audit",
     "conduct": "nosayso.conduct",
     "gate": "nosayso.gate",
     "undo": "nosayso.guard.undo",
     "inbox": "nosayso.inbox",
-    "audit": "nosayso.audit",
     "memory": "nosayso.memory",
     "sources": "nosayso.memory.refresh",
     "flow": "nosayso.flow",
     "handoff": "nosayso.handoff",
+    "loop": "nosayso.loop",
 }
 """Each has `handle(event, session) -> Verdict | None`, and imports the rest of itself when an event calls for it."""
 CONCERNS = {
-    "memory": ("start", "prompt", "call read", "call write", "result read", "result write"),
+    "memory": ("start", "prompt", "call read", "call write", "result read", "result write", "result shell"),
     "sources": ("start",),
+    "loop": ("stop",),
     "flow": ("start",),
     "handoff": ("start", "prompt", "compact", "end"),
     "audit": ("call write", "result write"),
@@ -129,6 +131,8 @@ def _modules(event: Event, session: Session) -> list[Verdict]:
             raise
         except (Exception, SystemExit) as error:
             verdicts.append(_trouble(event, error))
+        if event.kind == "call" and is_final(verdicts[-1].findings):
+            session = session.replace(refused=True)
     return verdicts
 
 

@@ -75,6 +75,22 @@ def test_a_file_brings_its_entries_when_it_is_first_touched(repo):
     assert "Folder lesson" in read(repo, "db/b.sql", agent_id="helper")
 
 
+@pytest.mark.parametrize(
+    ("command", "is_told"),
+    [
+        ("sed -n '1,80p' db/a.sql", True),
+        ("cd db && nl -ba a.sql | head", True),
+        ("bash -lc 'wc -l < db/a.sql'", True),
+        ("ls db; cat db/gone.sql a.sql; echo 'see db/a.sql'", False),
+        ("cat 'db/a.sql", False),
+    ],
+)
+def test_a_shell_command_touches_the_files_that_it_names(repo, command, is_told):
+    fire(remember(repo.write({"db/a.sql": ""}), a=lesson("Folder lesson", resource="db")), "SessionStart")
+    advice = told(repo, "PostToolUse", tool_name="Bash", tool_input={"command": command}, tool_response={"stdout": ""})
+    assert ("Folder lesson" in advice) == is_told
+
+
 def test_an_agent_that_hears_only_results_is_told_then(repo):
     remember(repo, a=lesson("File lesson", resource="a.py"))
     fire(repo, "SessionStart", agent="gemini")

@@ -36,6 +36,7 @@ LESSONS = {
         ("怎么迁移数据库", "chinese"),
         ("キャッシュが古い", "japanese"),
         ("sluggish", "slow"),
+        ("a bottleneck", "slow"),
         ('" OR charge* NEAR(a) -- ^', "retries"),
     ],
 )
@@ -55,6 +56,10 @@ def test_any_bundle_is_searched_without_a_write_in_it(tmp_path, monkeypatch, is_
     before = sorted(tmp_path.rglob("*"))
     assert found(folder, "charge", "--bundle", "kb", "--limit", 1) == ["deep/retries"]
     assert sorted(tmp_path.rglob("*")) == before
+
+
+def test_a_repository_stands_for_its_bundle(repo):
+    assert found(remember(repo, f"other/{MEMORY}", **LESSONS), "idempotency", "--bundle", "other")[0] == "retries"
 
 
 def test_the_index_follows_the_files(repo):

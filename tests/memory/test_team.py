@@ -13,6 +13,7 @@ from support.team import declare, lesson, memory, run, team_of
 
 OWN = ".nosayso/memory/"
 REVIEWED = [{"by": "human:ann", "at": "2026-01-01T00:00:00Z"}]
+LONG = "Run the Postgres migrations before starting the test server, or the login tests fail in 30 seconds"
 TOKEN = "ghp_" + "u8Kd2Lq9Zx7Vb4Nm1Rt6Yw3Pc5Hs0JfGaE2i"
 
 
@@ -113,6 +114,17 @@ def test_duplicates_merge_and_a_review_covers_only_what_was_reviewed(repo):
     assert memory(repo, "curate")["steps"] == []
 
 
+def test_near_twins_merge_and_only_new_words_are_kept(repo):
+    reworded = (
+        "Always run Postgres migrations before you launch the test server, otherwise login tests fail in 30 seconds"
+    )
+    titles = {"a": LONG, "b": reworded, "c": (fuller := LONG.replace("login", "login and checkout"))}
+    repo.commit({f"{OWN}{id}.md": lesson(title) for id, title in titles.items()})
+    assert run(repo, "memory", "lint").output.count("much the same as a.") == 2
+    entries = merge(repo, memory(repo, "curate"))
+    assert ([entries[id].deprecation["successor"] for id in "bc"], entries["a"].body) == (["a", "a"], fuller)
+
+
 @pytest.mark.parametrize(
     "pair",
     [
@@ -121,6 +133,11 @@ def test_duplicates_merge_and_a_review_covers_only_what_was_reviewed(repo):
         ("Retry 3 times", "Retry 5 times"),
         ("Keep n < 3", "Keep n > 3"),
         ("Users", "Users"),
+        *(
+            (LONG, LONG.replace(*change))
+            for change in (("Run", "Never run"), ("before", "after"), ("Postgres", "MySQL"), ("30", "60"))
+        ),
+        ("Install the workspace packages with uv, not pip", "Install the workspace packages with pip, not uv"),
     ],
 )
 def test_look_alikes_stay_apart(pair):

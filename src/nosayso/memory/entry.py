@@ -120,7 +120,8 @@ class Entry(Record):
     @property
     def urn(self) -> str:
         """Names what it teaches, wherever it is kept. A copy that is reworded cites this among its sources."""
-        return LINEAGE + digest(" ".join(f"{self.title} {self.description} {self.body}".casefold().split()))[:16]
+        words = f"{self.title} {self.description} {self.body}".casefold().split()
+        return LINEAGE + digest(" ".join(word.rstrip(".,;:!") or word for word in words))[:16]
 
     @property
     def origin(self) -> str:

@@ -12,7 +12,7 @@ from nosayso.kernel import frontmatter, secrets
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.finding import Finding
 from nosayso.kernel.project import Project
-from nosayso.memory import files, trust
+from nosayso.memory import files, merging, trust
 from nosayso.memory.bundle import Bundle
 from nosayso.memory.cited import changed_since
 from nosayso.memory.entry import STATUSES, Entry, is_human, moment
@@ -28,14 +28,19 @@ ERRORS = ("secret", "status", "runtime")
 def lint(source: Source, project: Project) -> list[Finding]:
     bundle, problems = Bundle(source.folder), list[str]()
     entries = list(bundle.entries(problems))
-    findings = [Finding("memory-broken", "stop", problem) for problem in (*problems, *_reserved(bundle))]
-    firsts: dict[str, Entry] = {}
+    readme = os.path.join(bundle.folder, "readme.md,").lower()  # A repository that is a bundle has one.
+    findings = [
+        Finding("memory-broken", "warn" if problem.lower().startswith(readme) else "stop", problem)
+        for problem in (*problems, *_reserved(bundle))
+    ]
+    in_force = (entry for entry in entries if entry.status != "deprecated")
+    twins = {other.id: first.id for first, *others in merging.groups(in_force) for other in others}
     for entry, level in zip(entries, trust.of_all(source, entries), strict=True):
         faults = [*_of_format(entry)]
         if entry.status != "deprecated":
             faults += [*_of_links(entry, bundle, project), *_of_standing(entry, level, source, project)]
-            if (twin := firsts.setdefault(entry.urn, entry)) is not entry:
-                faults.append(("duplicate", 1, f"it says the same as {twin.id}. Deprecate one."))
+            if entry.id in twins:
+                faults.append(("duplicate", 1, f"it says much the same as {twins[entry.id]}. Deprecate one."))
         for name, line, message in faults:
             file = entry.document.file
             text = f"{file}, line {line}: {message}"

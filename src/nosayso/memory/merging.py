@@ -4,18 +4,33 @@ from __future__ import annotations
 
 import re
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from heapq import nsmallest
+from itertools import combinations
+from difflib import SequenceMatcher
 
 from nosayso.kernel import frontmatter
 from nosayso.kernel.lean import Json
 from nosayso.memory.bundle import changed
 from nosayso.memory.crossing import lineage
 from nosayso.memory.entry import Entry, timestamp
+from nosayso.memory.terms import related, words
 
 ACTOR = "process:nosayso-curate"
 _FILLER = {"a", "an", "the", "is", "are", "that", "it", "you", "we", "please", "always", "just", "really"}
+MOST_ASKED, ALIKE, RARE = 20, 0.2, 10
+"""Pairs; the share of its words that a pair has in common; and in how many entries a word may be to pair them."""
 TELLING_TITLE = 4
 """Words. Two entries may well both be called "Users"."""
+NEAR, LEAST_WORDS, MOST_WORDS = 0.8, 5, 400
+"""The share of their words that near twins have in common, and the lengths at which they are looked for."""
+RAREST, MOST_RIVALS = 4, 10
+_PIVOT = re.compile(
+    r"(?i)(\b(?:no|not|never|cannot|without|avoid|only|before|after|on|off|up|down|above|below|more|less|must|may)\b"
+    r"|n['\u2019]t\b|\b\d+\b|[<>=+]|!=|(?<!\w)-+\w*|`[^`\n]+`)"
+)
+"""What a search can do without, and yet turns a lesson into another."""
 
 
 def marks(entry: Entry) -> set[str]:
@@ -25,24 +40,48 @@ def marks(entry: Entry) -> set[str]:
 
 
 def groups(entries: Iterable[Entry]) -> Iterator[list[Entry]]:
-    """Those with a mark or a telling title in common. Each group keeps the order given."""
+    """Those with a mark or a telling title in common, or nearly the same words. Each group keeps the order given."""
+    worded = [(entry, _wording(f"{entry.title} {entry.description} {entry.body}")) for entry in entries]
+    counts = Counter(word for _, wording in worded for word in set(wording))
     leaders: dict[str, int] = {}
+    holders: defaultdict[str, list[int]] = defaultdict(list)
     found: dict[int, list[Entry]] = {}
-    for number, entry in enumerate(entries):
+    for number, (entry, wording) in enumerate(worded):
         title = _gist(entry.text("title"))
         keys = marks(entry) | ({f"{entry.text('type')}: {title}"} if len(title.split()) >= TELLING_TITLE else set())
-        leader = min((leaders[key] for key in keys if key in leaders), default=number)
+        # Near twins have one of their rarest shared words in common, so not every pair need be compared.
+        rarest = sorted({word for word in wording if counts[word] > 1}, key=lambda word: (counts[word], word))[:RAREST]
+        rivals = {rival for word in rarest for rival in holders[word][-MOST_RIVALS:]}
+        twins = [leaders[key] for key in keys if key in leaders]
+        leader = min(twins or (rival for rival in rivals if _is_near(wording, worded[rival][1])), default=number)
         leaders.update(dict.fromkeys(keys - leaders.keys(), leader))
+        for word in rarest if leader == number else ():
+            holders[word].append(number)
         found.setdefault(leader, []).append(entry)
     yield from found.values()
 
 
+def joined(found: list[list[Entry]], is_same: Callable[[Entry, Entry], bool]) -> list[list[Entry]]:
+    """Joins the groups that `is_same` takes for one. It is asked only about the few that have most words in common."""
+    words = [set(_gist(f"{group[0].title} {group[0].description} {group[0].body}").split()) for group in found]
+    holders: dict[str, list[int]] = {}
+    for number, word in ((number, word) for number, own in enumerate(words) for word in own):
+        holders.setdefault(word, []).append(number)
+    pairs = {pair for numbers in holders.values() if len(numbers) <= RARE for pair in combinations(numbers, 2)}
+    shares = ((-len(words[a] & words[b]) / len(words[a] | words[b]), a, b) for a, b in pairs)
+    for share, first, second in nsmallest(MOST_ASKED, shares):
+        if -share >= ALIKE and found[first] and found[second] and is_same(found[first][0], found[second][0]):
+            found[first], found[second] = found[first] + found[second], []
+    return list(filter(None, found))
+
+
 def merged(keeper: Entry, others: Sequence[Entry]) -> Entry:
     """One that has been verified is touched only if the others say more, and then its reviews lapse."""
-    said, more = {_gist(text) for text in (keeper.title, *_paragraphs(keeper))}, []
+    said, more = [_wording(text) for text in _paragraphs(keeper)], []
     for paragraph in (paragraph for other in others for paragraph in _paragraphs(other)):
-        if (gist := _gist(paragraph)) not in said:
-            said.add(gist)
+        wording = _wording(paragraph)
+        if not any(wording == old or (len(wording) <= len(old) and _is_near(wording, old)) for old in said):
+            said.append(wording)
             more.append(paragraph)
     if not others or (keeper.reviews and not more):
         return keeper
@@ -71,9 +110,35 @@ def confirmed(entry: Entry) -> Entry:
 def _paragraphs(entry: Entry) -> list[str]:
     """A fenced block stays whole."""
     found = re.findall(r"(?s)(?:```.*?```|[^\n]|\n(?!\s*\n))+", entry.body)
-    return [text.strip() for text in (entry.description, *found) if text.strip()]
+    title = "" if entry.title.endswith("…") else entry.text("title")  # One that was cut short is in the body too.
+    return [text.strip() for text in (title, entry.description, *found) if text.strip()]
 
 
 def _gist(text: str) -> str:
     """Signs stay, as `x < 3` is not `x > 3`."""
     return " ".join(word for word in re.findall(r"\w+|[<>=+]|!=|(?<!\w)-+", text.casefold()) if word not in _FILLER)
+
+
+def _wording(text: str) -> list[str]:
+    """The stems that carry meaning, in order. A pivot stays as it is, behind a `!`."""
+    wording = []
+    for at, piece in enumerate(_PIVOT.split(text)):
+        wording += [f"!{piece.lower()}"] if at % 2 else [whole for whole, *_ in words(piece)]
+    return wording
+
+
+def _is_near(these: list[str], those: list[str]) -> bool:
+    """A few words may be added, or give way to a synonym. None may move, nor give way to another: uv is not pip."""
+    lengths = len(these), len(those)
+    if not LEAST_WORDS <= min(lengths) <= MOST_WORDS or 2 * len({*these} & {*those}) < len({*these, *those}):
+        return False
+    matcher = SequenceMatcher(None, these, those, autojunk=False)
+    changes = [(these[a:b], those[c:d]) for how, a, b, c, d in matcher.get_opcodes() if how != "equal"]
+    lost, gained = ({word for change in changes for word in change[side]} for side in (0, 1))
+    swaps = [(old, new) for old, new in changes if old and new]
+    return (
+        matcher.ratio() >= NEAR
+        and lost.isdisjoint(gained)
+        and not any(word.startswith("!") for word in lost | gained)
+        and all(any(set(new) & set(related(word, "alike")) for word in old) for old, new in swaps)
+    )

@@ -10,6 +10,7 @@ from nosayso.kernel import state
 from nosayso.kernel.finding import Finding, Verdict, one_line
 from nosayso.kernel.lean import digest
 from nosayso.kernel.tokens import weight
+from nosayso.memory import TOLD_FILE
 from nosayso.memory.search import CANDIDATES, first, hits_of, ranked, search
 from nosayso.memory.sweep import catch_up
 
@@ -34,6 +35,7 @@ def recall(event: Event, session: Session, indexes: Sequence[Index], places: set
     try:
         if places:
             return _on_files(event, session, indexes, places)
+        os.close(state.open_private(_told_file(session), os.O_WRONLY))
         for index in indexes:
             catch_up(index, doubt=event.kind == "start")
         return _on_start(indexes) if event.kind == "start" else _on_prompt(event, session, indexes)
@@ -139,4 +141,4 @@ def _told(session: Session) -> bytes:
 
 
 def _told_file(session: Session) -> str:
-    return os.path.join(session.ledger.folder, "recalled")
+    return os.path.join(session.ledger.folder, TOLD_FILE)

@@ -23,7 +23,7 @@ from nosayso.memory.bundle import Bundle
 from nosayso.memory.entry import Entry
 from nosayso.memory.registry import Source
 from nosayso.memory.team import is_for_others
-from nosayso.memory.terms import alike, terms
+from nosayso.memory.terms import related, terms
 
 MOST_TERMS, CANDIDATES = 32, 60
 
@@ -104,7 +104,9 @@ class SharedIndex:
         from nosayso.memory.surreal import connected
 
         asked = terms(question)
-        wanted = list(dict.fromkeys([*asked, *(other for term in asked for other in alike(term))]))[:MOST_TERMS]
+        wanted = list(dict.fromkeys([*asked, *(other for term in asked for other in related(term, "alike"))]))[
+            :MOST_TERMS
+        ]
         remove(folder)
         with connected(self.table, state.load(self._login)) as server:
             rows = server.search(wanted, CANDIDATES) if wanted else []

@@ -89,7 +89,7 @@ def receipt(project: Project, within: float = DAY) -> Receipt:
             rows.append(now)
         elif row and 0 <= time.time() - row.checked <= within:
             rows.append(row.replace(commit=now.commit, status=row.status if now.commit else "missing"))
-        else:
+        elif not _missing([source]):
             faults.append(
                 f"`{source.name}` has not been synced {'lately' if row else 'yet'}. Run `nosayso memory sync`."
             )

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
 from nosayso.kernel.errors import Problem
@@ -80,7 +80,7 @@ def harvest(project: Project, seconds: float = sync.SECONDS) -> Plan:
     return Plan(project, "harvest", [Step("add", entry, f"from {name}") for name, entry in crop], skipped)
 
 
-def curate(project: Project) -> Plan:
+def curate(project: Project, is_same: Callable[[Entry, Entry], bool] | None = None) -> Plan:
     """Takes in the last harvest, and merges duplicates. What two projects have each learned is machine-confirmed."""
     bundle, skipped, now = _bundle(project.root), list[str](), time.time()
     present = list(bundle.entries(skipped))
@@ -88,7 +88,8 @@ def curate(project: Project) -> Plan:
     in_force.sort(key=lambda entry: (-TRUST.index(entry.trust), entry.status == "draft", entry.written))
     crop = _crop(project, bundle, present, skipped)
     grown_in, steps = {id(entry): name for name, entry in crop}, []
-    for keeper, *others in merging.groups([*in_force, *(entry for _, entry in crop)]):
+    groups = list(merging.groups([*in_force, *(entry for _, entry in crop)]))
+    for keeper, *others in merging.joined(groups, is_same) if is_same else groups:
         after = merging.merged(keeper, others)
         if id(keeper) in grown_in:
             names = list(dict.fromkeys(grown_in[id(entry)] for entry in (keeper, *others)))

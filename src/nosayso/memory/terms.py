@@ -44,8 +44,9 @@ def kind(term: str) -> str:
     return str(_PACK["kinds"].get(term, "rare"))
 
 
-def alike(term: str) -> list[str]:
-    return list(_PACK["alike"].get(term, ()))
+def related(term: str, how: str) -> list[str]:
+    """The terms that stand with it in one of the pack's tables: `alike` or `topics`."""
+    return str(_PACK[how].get(term, "")).split()
 
 
 def _without_accents(text: str) -> str:
@@ -63,18 +64,24 @@ def _pairs(run: str) -> list[str]:
     return [piece for piece in pieces if not all("\u3040" <= char <= "\u309f" for char in piece)]
 
 
-def _read_pack() -> Json:
-    pack = packs.parse(packs.path("recall"))
-    alikes: dict[str, set[str]] = {}
-    for line in f"{pack['alike']}{pack['sorts']}".splitlines():
+def _links(table: str) -> dict[str, str]:
+    """Each term's relatives are one string, which a hook loads faster than a list."""
+    links: dict[str, set[str]] = {}
+    for line in table.splitlines():
         sides = [_stem(side.split()) for side in line.split(":")]
         for these, those in zip(sides, reversed(sides), strict=True):
             for term in these:
-                alikes.setdefault(term, set()).update(set(those) - {term})
+                links.setdefault(term, set()).update(set(those) - {term})
+    return {term: " ".join(sorted(others)) for term, others in links.items()}
+
+
+def _read_pack() -> Json:
+    pack = packs.parse(packs.path("recall"))
     return {
         "empty": set(pack["empty"].split()),
         "kinds": {term: name for name in ("familiar", "everyday") for term in _stem(pack[name].split())},
-        "alike": {term: sorted(others) for term, others in alikes.items()},
+        "alike": _links(pack["alike"] + pack["sorts"]),
+        "topics": _links(pack["topics"]),
     }
 
 

@@ -59,6 +59,8 @@ def command(
     with ExitStack() as stack:
         bundles = sources(bundle) + ([] if bundle else _shared(project, " ".join(query), stack))
         indexes = [stack.enter_context(closing(Index(one))) for one in bundles if os.path.isdir(one.folder)]
+        for absent in (one for one in bundles if one.url and not os.path.isdir(one.checkout)):
+            click.echo(f"nosayso: searched without `{absent.name}`. `nosayso memory sync` fetches it.", err=True)
         for problem in (problem for index in indexes for problem in indexing.current(index).problems()):
             click.echo(render.inert(f"nosayso: skipped {shown(problem)}"), err=True)
         meaning = Model(model, download=True) if embeddings else _ready(model, indexes) if embeddings is None else None

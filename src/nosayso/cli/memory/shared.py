@@ -26,6 +26,7 @@ def sources(bundle: str | None) -> list[Source]:
         return named
     if not (bundle and os.path.isdir(folder)):
         raise Problem(f"`{bundle}` is no folder, nor one of your bundles ({', '.join(one.name for one in known)}).")
+    folder = os.path.realpath(registry.bundle_in(folder))
     return [source for source in known if os.path.realpath(source.folder) == folder][:1] or [Source(bundle, "", folder)]
 
 

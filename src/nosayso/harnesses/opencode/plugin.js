@@ -144,9 +144,10 @@ export const nosayso = async ({ client, directory }) => {
       if (subagent) await stopSubagent(subagent, result);
       const response = tool === "bash" ? { output: result.output, exit: result.metadata?.exit } : {};
       const call = { tool_use_id: callID, tool_name: tool, tool_input: args, tool_response: response };
-      await tell("PostToolUse", await sessionOf(sessionID), call);
-      const advice = advised.get(callID);
-      if (advised.delete(callID) && typeof result.output === "string") result.output += `\n\n${advice}`;
+      const reply = await tell("PostToolUse", await sessionOf(sessionID), call);
+      const advice = [advised.get(callID), reply.advice].filter(Boolean).join("\n");
+      advised.delete(callID);
+      if (advice && typeof result.output === "string") result.output += `\n\n${advice}`;
     }),
 
     "experimental.session.compacting": harmless(async ({ sessionID }) => {
