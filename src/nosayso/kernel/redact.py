@@ -9,10 +9,13 @@ PRIVATE_KEY, URL, ASSIGNED = "private key", "password in a URL", "secret value"
 
 _NAMES = ("token", "secret", "pass", "pwd", "key", "credentials")
 _WORDS = ("token", "secret", "password", "passwd", "passphrase", "_pass", "pwd", "key", "key_base", "credentials")
-_WORD = "(?i:" + "|".join(_WORDS) + ")"
+_WORD = "(?i:" + "|".join(_WORDS) + r")(?<!\b1Password)"
 _ENDS = ("=", " =", "  ", ":", " :", '":', "':", '" =', "' =", '"]', "']")
 _GETS = r"""["']?\]? {0,30}(?::=|=>|: ?&?(?:str|[sS]tring) ?=|=|:(?!:)) ?"""
-_VALUE = r"""(?P<secret>"[^"\n]{4,}"|'[^'\n]{4,}'|[^\s"'&;,|$({\[=][^\s"'&;,|]{3,})"""
+_STATES = "failed|expired|missing|required|invalid|denied|error|none|null|true|false"
+_VALUE = (
+    rf"(?!(?i:{_STATES})[.,;)]?(?!\S))" + r"""(?P<secret>"[^"\n]{4,}"|'[^'\n]{4,}'|[^\s"'&;,|$({\[=][^\s"'&;,|]{3,})"""
+)
 
 
 def _key(kind: str, hints: str, pattern: str) -> Shape:
@@ -71,11 +74,15 @@ SHAPES: tuple[Shape, ...] = (
 
 
 def redact(text: str) -> str:
-    holds = text.lower().__contains__
-    for _, hints, further, pattern in SHAPES:
-        if any(map(holds, hints)) and (not further or any(map(holds, further))):
-            text = _mask(pattern, text)
+    for _, _, _, pattern in fitting_shapes(text):
+        text = _mask(pattern, text)
     return text
+
+
+def fitting_shapes(text: str) -> list[Shape]:
+    """Those whose hints are in a text."""
+    holds = text.lower().__contains__
+    return [shape for shape in SHAPES if any(map(holds, shape[1])) and (not shape[2] or any(map(holds, shape[2])))]
 
 
 def _mask(pattern: str, text: str) -> str:

@@ -17,6 +17,8 @@ from nosayso.kernel.render import as_json, shown
 MOST_RESULTS = 5000
 """GitHub keeps no more."""
 _LEVELS = {"stop": "error", "warn": "warning", "note": "note"}
+_OF_A_RULE = f"`nosayso check` finds the same on your machine. [rules] in {CONFIG} sets the action."
+_OF_A_JUDGE = "A model said this in `nosayso review`. It may be wrong, and may not say it again."
 
 
 def as_sarif(findings: Iterable[Finding], project: Project, files: Iterable[str] = ()) -> str:
@@ -74,5 +76,5 @@ def _rule(name: str) -> Json:
         "id": name,
         "shortDescription": {"text": title},
         "fullDescription": {"text": f"{title}: a finding of nosayso's rule `{name}`."},
-        "help": {"text": f"`nosayso check` finds the same on your machine. [rules] in {CONFIG} sets the action."},
+        "help": {"text": _OF_A_JUDGE if name.partition("-")[0] == "review" else _OF_A_RULE},
     }

@@ -1,0 +1,177 @@
+"""One review, from the working tree to the record. A judge or a gateway that fails makes it unchecked, and no more."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from nosayso.kernel import packs, policy
+from nosayso.kernel.base import fork_point
+from nosayso.kernel.errors import Problem
+from nosayso.kernel.finding import Finding
+from nosayso.kernel.lean import Json
+from nosayso.kernel.ledger import PERSON, Ledger
+from nosayso.kernel.project import Project
+from nosayso.kernel.prune import DAY
+from nosayso.kernel.tree import Tree, Workspace
+from nosayso.review import exhibits, hearing, origin, packet, record, roles
+from nosayso.review.exhibits import Exhibit
+from nosayso.review.gateway import Down
+from nosayso.review.hearing import COLLISION, Ballot, Hearing
+from nosayso.review.judges import NoJudge, panel
+from nosayso.review.origin import Origin
+from nosayso.review.report import GATEWAY_DOWN, NO_JUDGE, Review
+
+KINDS = tuple(packs.load("review")["kinds"])
+FEWEST_TOKENS = 500
+
+
+@dataclass(frozen=True)
+class Request:
+    kind: str = "diff"
+    paths: Sequence[str] = ()
+    """The documents, or the files and folders that a diff is kept to. Absolute, or from the working folder."""
+    base: str = "HEAD"
+    intent: str = ""
+    """By default, the person's prompts to the agents that did the work."""
+    producers: Sequence[str] = ()
+    """By default, the models in those agents' transcripts."""
+    judges: Sequence[str] = ()
+    critics: Sequence[str] = ()
+    gateway: str = ""
+    checks: Sequence[str] = ()
+    """Results that the caller has seen on this tree, a line each, besides those in the ledger."""
+    run: str = ""
+    """The ledger to record it in. By default, that of the last agent to work on these files."""
+    remember: bool = False
+    """Put the decision in the project's memory, which is committed, and not in the person's."""
+
+
+@dataclass(frozen=True)
+class Case:
+    settings: Json
+    tree: str
+    exhibits: Sequence[Exhibit]
+    origin: Origin
+    parts: Sequence[packet.Part]
+
+
+def review(project: Project, request: Request) -> Review:
+    """It raises a `Problem` only for what the caller or a config has got wrong."""
+    case = prepare(project, request)
+    producers = list(request.producers) or case.origin.models
+    result = Review(request.kind, case.tree, [exhibit.path for exhibit in case.exhibits], producers, len(case.parts))
+    if not case.exhibits:
+        return result
+    if len(case.parts) > case.settings["parts"]:
+        advice = "Review a few paths at a time, or raise `parts` or `tokens` under [review]"
+        result.findings.append(_unchecked(f"This takes {len(case.parts)} requests, so none was made. {advice}."))
+    elif case.parts:
+        _hear(case, request, result)
+    result.findings += (
+        _unchecked(f"{one.path} was not reviewed: {one.unseen}.") for one in case.exhibits if one.unseen
+    )
+    _keep(project, request, case, result)
+    return result
+
+
+def prepare(project: Project, request: Request) -> Case:
+    """All that would be sent. Nothing is."""
+    workspace, settings = Workspace(project), settings_of(project)
+    tree = workspace.capture()
+    if request.kind == "diff":
+        base = fork_point(workspace.git, request.base, tree.head)
+        inside = [_from_top(workspace, path) for path in request.paths] or [project.folder]
+        changes = workspace.changes(Tree(base, {}), tree)
+        changes = [one for one in changes if any(not path or f"{one.path}/".startswith(f"{path}/") for path in inside)]
+        if request.paths and not changes:
+            raise Problem(f"nothing has changed in {', '.join(request.paths)}. Check the path, or give a --base.")
+        shown, paths = list(exhibits.of_changes(workspace, changes)), {change.path for change in changes}
+        since = float(workspace.git.text("log", "-1", "--format=%ct", base)) if base else 0
+    else:
+        shown, since = exhibits.of_documents(project, request.paths), tree.time - 30 * DAY
+        paths = {f"{project.folder}/{exhibit.path}".lstrip("/") for exhibit in shown}
+    known = origin.trace(project, paths, since, tree.fingerprint)
+    intent, checks = request.intent or "\n\n".join(known.prompts), [*request.checks, *known.checks]
+    parts = packet.parts(request.kind, intent, checks, shown, int(settings["tokens"]))
+    return Case(settings, tree.fingerprint, shown, known, parts)
+
+
+def settings_of(project: Project) -> Json:
+    rules = policy.load(project)
+    if rules.problem:
+        raise Problem(rules.problem)
+    settings = rules.settings["review"]
+    if not (FEWEST_TOKENS <= settings["tokens"] < 1e8 and 0 < settings["seconds"] < DAY):
+        raise Problem(f"{project.config}: [review] needs `tokens` of {FEWEST_TOKENS} or more, and `seconds` above 0.")
+    return settings
+
+
+def _from_top(workspace: Workspace, path: str) -> str:
+    if (inside := Project(workspace.top).relative(path)) is None:
+        raise Problem(f"{path} is not in {workspace.top}.")
+    return inside
+
+
+def _hear(case: Case, request: Request, result: Review) -> None:
+    settings, authors = case.settings, case.origin.agents
+    chosen = roles.resolve(settings, request.judges, request.critics, request.gateway)
+    try:
+        judges, critics = panel(chosen, settings["seconds"], authors)
+    except Down as down:
+        assert chosen.gateway
+        result.trouble = GATEWAY_DOWN
+        result.findings.append(_unchecked(_gateway_down(chosen.gateway.url, str(down))))
+        return
+    except NoJudge as nobody:
+        result.trouble = NO_JUDGE
+        result.findings.append(_unchecked(str(nobody)))
+        return
+    lengths = {exhibit.path: exhibit.length for exhibit in case.exhibits}
+    producers = [chosen.aliases.get(name, name) for name in result.producers]
+    court = Hearing(case.parts, lengths, producers, authors, settings["seconds"])
+    result.ballots = court.hold(judges, critics, settings["fallback"])
+    outcome, seated = hearing.tally(result.ballots), [ballot for ballot in result.ballots if ballot.counted]
+    result.findings += hearing.findings(result.ballots, outcome)
+    result.findings += _absences(result.ballots, outcome == "unchecked")
+    if not seated:
+        result.trouble = NO_JUDGE
+        result.findings.append(_unchecked("No judge is left but the author's own model. Name another with --critic."))
+    elif outcome == "unchecked" and not any(ballot.fault and not ballot.error for ballot in seated):
+        result.trouble = GATEWAY_DOWN if any(ballot.error and ballot.judge.gateway for ballot in seated) else NO_JUDGE
+
+
+def _absences(ballots: Sequence[Ballot], matter: bool) -> Iterator[Finding]:
+    """Why each judge that has no vote has none."""
+    for ballot in ballots:
+        name = ballot.judge.name
+        if ballot.error and ballot.judge.gateway:
+            message = f"{name} gave no answer. {_gateway_down(ballot.judge.gateway.url, ballot.error)}"
+        elif ballot.error or (ballot.fault and ballot.outcome == "unchecked"):
+            message = f"{name} gave no {'answer' if ballot.error else 'verdict that can be used'}: {ballot.fault}."
+        elif not ballot.counted:
+            whose = "the author's" if ballot.independence == COLLISION else "another judge's"
+            message = f"{name} has no vote: {ballot.model or 'its model'} is {whose} model too."
+        else:
+            continue
+        yield _unchecked(message) if matter else Finding("review-judge", "note", message, message, outcome="passed")
+
+
+def _gateway_down(url: str, cause: str) -> str:
+    return f"{url}: {cause}. Check the gateway and its key, or ask an agent with --judge {roles.AGENT}NAME."
+
+
+def _unchecked(message: str) -> Finding:
+    return Finding("review-judge", "warn", message, message, outcome="unchecked")
+
+
+def _keep(project: Project, request: Request, case: Case, result: Review) -> None:
+    """A verdict that has been paid for is not lost because it cannot be filed."""
+    runs = [] if request.run else case.origin.runs
+    try:
+        record.write(result, runs[0] if runs else Ledger.of(project, request.run or PERSON))
+        if result.outcome != "unchecked":
+            record.remember(project, result, request.remember)
+    except (Problem, OSError) as error:
+        message = f"The decision was not kept: {error}"
+        result.findings.append(Finding("review-record", "note", message, message, outcome="passed"))
