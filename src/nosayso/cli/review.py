@@ -12,7 +12,6 @@ from nosayso.kernel.project import Project
 from nosayso.kernel.render.markdown import as_markdown
 from nosayso.kernel.render.sarif import as_sarif
 from nosayso.kernel.sandboxed import writable_state
-from nosayso.kernel.sandboxed import writable_state
 from nosayso.review.report import Review
 from nosayso.review.run import KINDS, Request, prepare, review
 
@@ -21,9 +20,7 @@ from nosayso.review.run import KINDS, Request, prepare, review
 @click.argument("kind", type=click.Choice(KINDS, case_sensitive=False), default="diff")
 @click.argument("paths", nargs=-1)
 @click.option("--base", default="HEAD", metavar="REF", help="Review what has changed since this.  [default: HEAD]")
-@click.option(
-    "--intent", default="", metavar="TEXT", help="What was asked for; - reads stdin.  [default: your prompts]"
-)
+@click.option("--intent", default="", metavar="TEXT", help="What was asked for, if not your prompts; - reads stdin.")
 @click.option("--judge", "judges", multiple=True, metavar="NAME", help="A model, or agent:NAME[:MODEL]. Several vote.")
 @click.option("--critic", "critics", multiple=True, metavar="NAME", help="Steps in for a judge that cannot serve.")
 @click.option("--producer", "producers", multiple=True, metavar="MODEL", help="Whose work it is, if no hook saw it.")

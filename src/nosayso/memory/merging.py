@@ -6,9 +6,9 @@ import re
 import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from difflib import SequenceMatcher
 from heapq import nsmallest
 from itertools import combinations
-from difflib import SequenceMatcher
 
 from nosayso.kernel import frontmatter
 from nosayso.kernel.lean import Json

@@ -130,7 +130,7 @@ class Gateway:
 
 
 class _NoRedirects(request.HTTPRedirectHandler):
-    def redirect_request(self, *_: object) -> None:  # type: ignore[override]
+    def redirect_request(self, *_: object) -> None:
         """urllib would take the key along."""
 
 
