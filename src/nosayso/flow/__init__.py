@@ -6,6 +6,9 @@ and `steering` has the rest. As a hook module, it tells a new session the next s
 
 from __future__ import annotations
 
+import os
+
+from nosayso import harnesses
 from nosayso.kernel.finding import Finding, Verdict
 from nosayso.work import flows
 
@@ -18,7 +21,7 @@ MOST_BYTES = 800
 
 
 def handle(event: Event, session: Session) -> Verdict | None:
-    if event.actor or not flows.files(session.project.root):
+    if event.actor or os.environ.get(harnesses.LOOP) or not flows.files(session.project.root):
         return None
     from nosayso.flow.run import Run
     from nosayso.flow.waypoint import waypoint

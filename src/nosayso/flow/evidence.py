@@ -90,8 +90,10 @@ def prove(run: Run, commands: Sequence[str], before: Work, note: str) -> Proof:
     # What an earlier note claims was judged on its own tree.
     findings = [f for f in report.findings if note or not f.rule.endswith("-claim")]
     faults = [f.replace(action="stop") for f in findings if f.action == "stop" or f.outcome == "failed"]
-    if unrun := [f.message for f in findings if f.rule == "unchecked" and f.action != "stop" and not note]:
-        faults += [missing(f"{message} Mend that, or go on without it: --note WHY.") for message in unrun]
+    # An old failure is nobody's fault. But with no check of the step's own, it may be the very thing to mend.
+    doubts = () if note else ("unchecked",) if commands else ("unchecked", "old-failure")
+    for doubt in (f for f in findings if f.rule in doubts and f.action != "stop"):
+        faults.append(missing(f"{doubt.message} Mend that, or say why it can stay: --note WHY.", *doubt.details))
     checks = [*own.checks, *({"run": found.check.run, "outcome": found.result.outcome} for found in report.evidence)]
     is_checked = any(check["outcome"] != "unchecked" for check in checks)
     if not (faults or is_checked or all(in_globs(path, terms.policy.prose) for path in before.changes)):
@@ -123,7 +125,7 @@ def failure(run: Run, check: Check) -> Finding | None:
     result, shown = execute(check, run.project.root, seconds=LONGEST_BUDGET), one_line(check.run)
     if result.outcome == "unchecked":
         return missing(f"`{shown}` showed nothing: {result.reason}.")
-    details = (one_line(f"{case.id if case.name else ''}   {case.detail}") for case in result.failures)
+    details = (one_line(f"{case.id if case.name != check.name else ''}   {case.detail}") for case in result.failures)
     return missing(f"`{shown}` fails.", *filter(None, details)) if result.outcome == "failed" else None
 
 

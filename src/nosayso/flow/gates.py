@@ -8,6 +8,7 @@ from nosayso.flow import evidence, mindmap, plan, prose, reviews
 from nosayso.flow.evidence import Proof, missing
 from nosayso.flow.routes import Stage
 from nosayso.flow.run import Run, Step
+from nosayso.kernel import secrets
 from nosayso.kernel.finding import Finding
 from nosayso.kernel.lean import Json, Record
 from nosayso.memory import sync
@@ -62,8 +63,6 @@ def _document(run: Run, stage: Stage, file: str) -> Iterator[str]:
     if "mindmap" in stage.gates:
         yield from mindmap.faults(page)
     if stage.remember:
-        from nosayso.kernel import secrets
-
         yield from (f"it holds a secret ({found.kind}). Take it out." for found in secrets.find(run.text(file)))
 
 
@@ -83,14 +82,14 @@ def _sources(run: Run, stage: Stage) -> Iterator[str]:
 def _work(run: Run, step: Step, note: str) -> Trial:
     began, scope = run.about(step, "began")[0], run.flow.scope
     now = evidence.work(run, began["tree"])
-    is_idle = now.mark == began["tree"] or not evidence.within(list(now.changes), scope)
-    could_be_done = not evidence.is_as_at(run, run.flow.start)
-    if is_idle and not (note and could_be_done):
-        way_out = " If earlier work has done it, say so: --note WHY." if could_be_done else ""
-        return Trial([missing(f"Nothing has changed{' in its files' * bool(scope)} yet.{way_out}")], {}, False)
-    commands = step.task.checks if step.task else [goal["check"] for goal in run.flow.all("goal")]
-    files = [] if is_idle else evidence.touched(run, now, began)
-    proof, strays = evidence.prove(run, commands, now, note), sorted({*files} - {*evidence.within(files, scope)})
+    files = evidence.touched(run, now, began) if now.mark != began["tree"] else []
+    if is_idle := not evidence.within(files, scope):
+        could_be_done = not evidence.is_as_at(run, run.flow.start)
+        if not (note and could_be_done):
+            way_out = " If earlier work has done it, say so: --note WHY." * could_be_done
+            return Trial([missing(f"Nothing has changed{' in its files' * bool(scope)} yet.{way_out}")], {}, False)
+    proof = evidence.prove(run, run.checks(step), now, note)
+    strays = sorted({*files} - {*evidence.within(files, scope)})
     remarks = [*proof.remarks, *["no change"] * is_idle, *(f"{path} is outside its files" for path in strays[:3])]
     return Trial(list(proof.faults), shown(proof.replace(remarks=remarks), now) | {"files": files[:MOST_FILES]})
 

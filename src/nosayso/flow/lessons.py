@@ -45,7 +45,7 @@ def boundary(run: Run, status: str, step: Step | None = None, shown: Json | None
     """Tells the progress log, before the flow's own record is written: after a kill, the repeat is a duplicate."""
     task, shown = step.task.id if step and step.task else "", shown or {}
     began = (run.about(step, "began") if step else []) or [run.flow.start]
-    checks = (check for check in shown.get("checks", ()) if check["outcome"] != "unchecked")
+    passed = (check["run"] for check in shown.get("checks", ()) if check["outcome"] == "passed")
     event = Progress(
         boundary="task" if task else "phase",
         status=status,
@@ -56,7 +56,7 @@ def boundary(run: Run, status: str, step: Step | None = None, shown: Json | None
         task_class="research" if run.flow.start["route"] in ("research", "ideation") else "product",
         elapsed_hours=max(time.time() - moment(began[0]), 0) / 3600,
         touched_files=shown.get("files", ()),
-        verification=[{"command": check["run"], "exitCode": int(check["outcome"] != "passed")} for check in checks],
+        verification=[{"command": command, "exitCode": 0} for command in passed],
         blocker=blocker,
     )
     with suppress(Problem):  # The flow's own record has it all.

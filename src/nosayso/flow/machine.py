@@ -21,6 +21,7 @@ from nosayso.work.flows import step_of, task_key
 MOST_FAULTS = 10
 STUCK = 2
 """Refusals of one step, after which the way to ask the person is shown."""
+_TOLD = {"review": "review", "lesson": "remembered as", "postflight": "synced by", "result": "see"}
 
 
 class Move(Record):
@@ -48,21 +49,25 @@ def advance(project: Project, note: str = "") -> Move:
     with store.alone(project):
         run = Run.required(project)
         _tick(run)
-        done: list[str] = []
         if faults := _replan(run, note):
             return Move((), faults, waypoint(run, with_pack=False), f"Then run: {NEXT}")
-        if not (step := run.step) or not (_is_due(step) or run.about(step, "began")):
-            return onward(project)
-        while step and (not done or _is_due(step)) and not run.flow.has_ended:
-            _begin(run, step)
-            began = time.monotonic()
-            trial = _try_finish(run, note) if step.stage.name == FINISH else gates.try_step(run, step, note)
-            seconds = round(time.monotonic() - began, 1)
-            if trial.faults:
-                return _refuse(run, step, trial, seconds).replace(done=done)
-            done.append(_close(run, step, trial.shown | {"seconds": seconds, "note": note}))
-            step = run.step
-        return onward(project, *done)
+        step = run.step
+        return attempt(run, note) if step and (_is_due(step) or run.about(step, "began")) else onward(project)
+
+
+def attempt(run: Run, note: str, told: Sequence[str] = ()) -> Move:
+    """Hold the lock."""
+    done: list[str] = []
+    while (step := run.step) and (not done or _is_due(step)) and not run.flow.has_ended:
+        _begin(run, step)
+        began = time.monotonic()
+        trial = _try_finish(run, note) if step.stage.name == FINISH else gates.try_step(run, step, note)
+        seconds = round(time.monotonic() - began, 1)
+        if trial.faults:
+            return _refuse(run, step, trial, seconds).replace(done=[*told, *done])
+        done.append(_close(run, step, trial.shown | {"seconds": seconds, "note": note}))
+        note = ""
+    return onward(run.project, *told, *done)
 
 
 def onward(project: Project, *done: str) -> Move:
@@ -70,26 +75,27 @@ def onward(project: Project, *done: str) -> Move:
     store.put_away(project)
     if (run := Run.active(project)) and (step := run.step):
         _begin(run, step)
-    return Move(done, (), run and waypoint(run))
+    return Move(done, (), waypoint(run) if run else None)
 
 
 def _is_due(step: Step) -> bool:
-    """The end of a flow, and of a stage whose tasks are all closed."""
+    """Nothing is asked of anybody at the end of a flow, or of a stage whose tasks are all closed."""
     return step.stage.name == FINISH or ("tasks" in step.stage.gates and not step.task and not step.stage.artifact)
 
 
 def _begin(run: Run, step: Step) -> None:
-    scope = (
-        [plan.spelled(pattern) for pattern in step.task.files if not plan.pattern_fault(pattern)] if step.task else []
-    )
+    scope = list(map(plan.spelled, run.flow.plan.get(step.key[1], {}).get("files", ())))
     if step_of(run.flow.present) != step.key or run.flow.present.get("scope", []) != scope:
         is_work = step.task or "checks" in step.stage.gates
         run.record("began", step, scope=scope, tree=is_work and evidence.work(run).mark)
 
 
 def _replan(run: Run, note: str) -> list[Finding]:
-    if not run.flow.plan or run.flow.last("archiving") or run.flow.plan == plan.terms_of(run):
+    is_archived = not run.has_change and run.flow.plan.keys() <= run.flow.done_tasks
+    if not run.flow.plan or is_archived or run.flow.plan == plan.terms_of(run):
         return []
+    if not run.tasks:
+        return [missing(f"{run.task_file} has lost its tasks. Put them back, or run `nosayso flow cancel REASON`.")]
     departures = list(plan.departures(run))
     if departures and not note:
         return [missing(f"The plan in {run.task_file} has changed. Put it back, or say why: --note WHY.", *departures)]
@@ -115,17 +121,16 @@ def _close(run: Run, step: Step, shown: Json) -> str:
     is_end = step.stage.name == FINISH
     if step.stage.remember and not step.task:
         shown["lesson"] = lessons.remember(run, step.stage)
-    if step.task or is_end:
-        lessons.boundary(run, "complete", step if step.task else None, shown)
+    if step.task:
+        lessons.boundary(run, "complete", step, shown)
+    elif is_end:
+        lessons.boundary(run, "complete")
     run.record("finished" if is_end else "closed", step, **shown)
     _tick(run)
     parts = [f"`{one_line(c['run'], 60)}` passes" for c in shown.get("checks", ()) if c["outcome"] == "passed"]
     parts += shown.get("remarks", ())
     parts += [f"{word} {shown[key]}" for key, word in _TOLD.items() if shown.get(key)]
     return " · ".join([f"✓ {f'{run.name} is finished' if is_end else step.label}", *parts])
-
-
-_TOLD = {"review": "review", "lesson": "remembered as", "postflight": "synced by", "result": "see"}
 
 
 def _tick(run: Run) -> None:
@@ -139,8 +144,6 @@ def _tick(run: Run) -> None:
 
 
 def _try_finish(run: Run, note: str) -> Trial:
-    if run.open_tasks and run.flow.plan:
-        return Trial([missing(f"Task {run.open_tasks[0].id} came after its stage. Take it to a flow of its own.")], {})
     trial = _last_checks(run, note)
     if trial.faults:
         return trial
@@ -151,7 +154,6 @@ def _try_finish(run: Run, note: str) -> Trial:
         )
     try:
         if run.has_change and run.flow.plan:
-            run.record("archiving")
             run.backend.archive(run.change)
     except Refusal as refusal:
         return Trial([missing(str(refusal))], {})
@@ -167,7 +169,7 @@ def _last_checks(run: Run, note: str) -> Trial:
     """A later change may have undone an earlier task, so all that was not shown on this very tree is run again."""
     proved = [record for record in run.flow.all("closed") if "tree" in record]
     planned = run.flow.plan
-    commands = [check for record in proved for check in planned.get(record.get("task"), {}).get("checks", ())]
+    commands = [check for record in proved for check in planned.get(record.get("task", ""), {}).get("checks", ())]
     commands += [goal["check"] for goal in run.flow.all("goal")]
     now = evidence.work(run, proved[-1]["tree"] if proved else None)
     if proved and now.mark != proved[-1]["tree"]:

@@ -23,7 +23,7 @@ def faults(page: Page) -> Iterator[str]:
         yield "there is no `mermaid` code block that begins with `mindmap`."
         return
     above: list[int] = []
-    depths = []
+    depths: list[int] = []
     for at, row in rows:
         indent = len(row) - len(row.lstrip())
         while above and above[-1] >= indent:

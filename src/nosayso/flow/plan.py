@@ -96,7 +96,7 @@ def terms_of(run: Run) -> Json:
 
 def departures(run: Run) -> Iterator[str]:
     """A task may be added freely. To drop one or change its terms is a way round its check, so it takes a reason."""
-    now, done = terms_of(run), run.flow.done_tasks
+    now = terms_of(run)
     for key, terms in run.flow.plan.items():
-        if key not in done and now.get(key) != terms:
+        if now.get(key) != terms:
             yield f'"{one_line(key, 60)}" {"has other checks or files" if key in now else "is gone or reworded"}'

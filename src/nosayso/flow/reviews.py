@@ -1,11 +1,44 @@
-"""A stage's review."""
+"""A stage's review. Only a blocking verdict holds a stage: a judge that is absent or broken leaves it unchecked."""
 
 from __future__ import annotations
 
+import os
+
+from nosayso.flow import evidence
 from nosayso.flow.routes import Stage, reaches
 from nosayso.flow.run import Run
-from nosayso.kernel.finding import Finding
+from nosayso.kernel.errors import Problem
+from nosayso.kernel.finding import Finding, one_line
+from nosayso.kernel.sandboxed import writable_state
 
 
 def review(run: Run, stage: Stage) -> tuple[list[Finding], str]:
-    return [], "unchecked: no judge" if reaches(run.flow.start["size"], stage.review) else ""
+    """What blocks, and the outcome in a few words. Nothing is sent unless somebody has named a judge or a gateway."""
+    if not reaches(run.flow.start["size"], stage.review):
+        return [], ""
+    from nosayso.review import roles
+    from nosayso.review.run import Request, review
+
+    kind, base, paths = _subject(run, stage)
+    files = [os.path.join(run.project.root, path) for path in paths]
+    try:
+        named = roles.resolve(run.terms.policy.settings["review"])
+        if not (files and (named.judges or named.gateway)):
+            return [], f"unchecked: {'no judge is configured' if files else 'nothing has changed'}"
+        with writable_state(run.project):
+            result = review(run.project, Request(kind, files, base, run.flow.start["intent"]))
+    except (Problem, OSError) as error:
+        return [], f"unchecked: {one_line(str(error))}"
+    if result.outcome == "unchecked":
+        return [], f"unchecked: {one_line(next(f.message for f in result.findings if f.outcome == 'unchecked'))}"
+    return [finding for finding in result.findings if finding.outcome == "failed"], result.outcome
+
+
+def _subject(run: Run, stage: Stage) -> tuple[str, str, list[str]]:
+    """The kind of review, its base and its files."""
+    if {"tasks", "checks"} & set(stage.gates):
+        work = evidence.work(run, run.flow.start["tree"])
+        return "diff", work.head or "HEAD", list(work.changes)
+    if "spec" in stage.gates:
+        return "spec", "HEAD", [run.flow.start["place"] if run.backend.name == "openspec" else run.artifact(stage)]
+    return "reflection" if stage.remember else "plan", "HEAD", [run.artifact(stage) or run.task_file]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 
 from nosayso.kernel import packs
@@ -26,15 +27,15 @@ class Stage(Record):
 
     name: str
     instruction: str
-    artifact: str
     sections: dict[str, str]
     items: dict[str, int]
-    paths: list[str]
-    cited: list[str]
-    gates: list[str]
-    size: str
-    review: str
-    remember: bool
+    artifact: str = ""
+    paths: Sequence[str] = ()
+    cited: Sequence[str] = ()
+    gates: Sequence[str] = ()
+    size: str = "small"
+    review: str = ""
+    remember: bool = False
     openspec: Stage | None = None
     """The same stage where the change is kept in OpenSpec's format."""
 

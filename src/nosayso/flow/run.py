@@ -17,19 +17,7 @@ from nosayso.spec.requirements import Document, Requirement
 from nosayso.work import flows
 from nosayso.work.flows import FOLDER, Flow, step_of, task_key
 
-_FINISH = Stage(
-    FINISH,
-    "Every stage is closed. What is left is to pass the last checks.",
-    "",
-    {},
-    {},
-    [],
-    [],
-    [],
-    "small",
-    "",
-    False,
-)
+_FINISH = Stage(FINISH, "Every stage is closed. What is left is to pass the last checks.", {}, {})
 
 
 class Step(Record):
@@ -102,11 +90,18 @@ class Run:
     def step(self) -> Step | None:
         """The one to work on. None while all that is left waits for an answer."""
         closed, aside = self.flow.closed, set(map(step_of, self.flow.questions))
-        stage = next((stage for stage in self.stages if (stage.name, "") not in closed), _FINISH)
+        left = (s for s in self.stages if (s.name, "") not in closed or ("tasks" in s.gates and self.open_tasks))
+        stage = next(left, _FINISH)
         steps = [Step(stage, task) for task in self.open_tasks if "tasks" in stage.gates] or [Step(stage)]
         free = [step for step in steps if step.key not in aside]
         present = step_of(self.flow.present)
         return next((step for step in free if step.key == present), free[0] if free else None)
+
+    def checks(self, step: Step) -> list[str]:
+        """A task's own. A stage of work that has no tasks is held to the goals."""
+        if step.task:
+            return list(step.task.checks)
+        return [goal["check"] for goal in self.flow.all("goal") if "checks" in step.stage.gates]
 
     def expand(self, text: str) -> str:
         """A route's text, with the places that it names."""

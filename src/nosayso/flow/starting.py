@@ -10,7 +10,7 @@ from pathlib import Path
 
 from nosayso import spec
 from nosayso.flow import evidence, lessons, plan, routes, store
-from nosayso.flow.machine import Move, onward
+from nosayso.flow.machine import Move, attempt, onward
 from nosayso.flow.routes import SIZES, Stage
 from nosayso.flow.run import Run
 from nosayso.kernel.base import working_terms
@@ -83,13 +83,15 @@ def start(project: Project, intent: Intent, dry_run: bool = False) -> Move:
         if not earlier:
             lessons.boundary(run, "in_progress")
         move = onward(project, _choice(terms, intent))
+        if intent.change and intent.relation != "next":
+            move = attempt(Run.required(project), "", move.done)
         return move.replace(waypoint=None) if intent.relation == "next" else move
 
 
 def _untouched(project: Project, intent: Intent) -> flows.Flow | None:
     """The same intent again, before any step was closed, is how another route or size is chosen."""
     flow = flows.active(store.load(project))
-    is_same = flow and not intent.relation and flow.start["intent"] == redact(intent.text.strip())
+    is_same = flow and flow.start["intent"] == redact(intent.text.strip())
     return (
         flow if flow and is_same and len(flow.all("started", "began", "refused", "goal")) == len(flow.records) else None
     )
@@ -169,4 +171,5 @@ def _name(project: Project, intent: Intent, backend: spec.Backend) -> str:
 def _choice(terms: Json, intent: Intent) -> str:
     after = f" It begins after {terms['after']}." if terms.get("after") else ""
     other = " For another, start it again with --route or --size." if not (intent.route or after) else ""
+    other += " The project allows no smaller size." * (intent.size not in ("", terms["size"]))
     return f"Route {terms['route']}, {terms['size']}: {' → '.join(terms['stages'])}.{after}{other}"

@@ -98,7 +98,9 @@ def resume(project: Project, name: str = "") -> Move:
     paused = sorted((f for f in store.load(project) if f.status == "paused"), key=lambda f: f.records[-1]["at"])
     with _held(project, name or (paused[-1].name if paused else "")) as run:
         run.record("resumed")
-        return onward(project)
+        move = onward(project)
+        waits = f"{run.name} waits for another flow. `nosayso flow status` shows which."
+        return move if move.waypoint and move.waypoint.flow == run.name else move.replace(done=[waits])
 
 
 def cancel(project: Project, why: str, name: str = "") -> Move:

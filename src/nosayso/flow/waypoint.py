@@ -37,9 +37,10 @@ def waypoint(run: Run, with_pack: bool = True) -> Waypoint:
         asked = "\n".join(f"  {at}. {one_line(q['text'], 400)}" for at, q in enumerate(run.flow.questions, 1))
         answer = f'nosayso flow answer{" NUMBER" * (len(run.flow.questions) > 1)} "THEIR ANSWER"'
         return Waypoint(run.name, f"{run.name} waits for the user.", f"Ask them:\n{asked}", answer)
-    checks, files = (step.task.checks, run.flow.scope or step.task.files) if step.task else ((), ())
-    checks = [goal["check"] for goal in run.flow.all("goal")] if "checks" in step.stage.gates else checks
-    lines = [run.expand(step.stage.instruction), *([] if step.task else _outline(run, step))]
+    checks, files = run.checks(step), (run.flow.scope or step.task.files) if step.task else ()
+    is_over = "tasks" in step.stage.gates and not step.task
+    lines = ["Every task is closed." if is_over else run.expand(step.stage.instruction)]
+    lines += [] if step.task else _outline(run, step)
     lines += [f"Files: {one_line(', '.join(files), 600)}"] * bool(files)
     lines += [f"Check: {one_line(check, 400)}" for check in checks]
     pack = context_pack(run, step) if with_pack else ""

@@ -1,0 +1,152 @@
+"""A task closes on evidence, and on nothing else."""
+
+import json
+
+import pytest
+
+from support.flows import PLAN, TASKS, flow, has, planned, problem, records, refused, shop, start, task
+
+
+@pytest.fixture
+def repo(repo):
+    return shop(repo)
+
+
+def test_each_task_costs_one_command_and_the_last_finishes_the_flow(repo):
+    assert "cart, task 1 of 2: Add the discount" in planned(repo)
+    assert "task 2 of 2: Add the tax" in flow(repo.write({"cart.txt": "total discount"}), "next")
+    assert (repo / TASKS).read_text() == PLAN.replace("[ ]", "[x]", 1)
+    assert "✓ cart is finished" in flow(repo.commit({"tax.txt": "tax"}), "next")
+    first = records(repo, "closed")[1]
+    assert [check["outcome"] for check in first["checks"]] == ["passed", "passed"]
+    assert (first["files"], len(first["fingerprint"])) == (["cart.txt"], 40)
+    assert not (repo / TASKS).exists()
+    assert len(list((repo / ".nosayso/progress").glob("*task*"))) == 2
+    assert "no flow is under way" in problem(repo, "next")
+
+
+@pytest.mark.parametrize(
+    ("files", "told"),
+    [
+        ({}, "Nothing has changed in its files"),
+        ({"stray.txt": "x"}, "Nothing has changed in its files"),
+        ({TASKS: PLAN.replace("[ ]", "[x]")}, "Nothing has changed in its files"),
+        ({"cart.txt": "total, and more"}, "cart.txt discount` fails"),
+        ({"cart.txt": "discount"}, "cart.txt total`"),
+    ],
+)
+def test_a_task_stays_open(repo, files, told):
+    planned(repo)
+    assert told in refused(repo.write(files))
+    assert len(records(repo, "closed")) == 1
+
+
+def test_a_breakage_is_not_laundered_by_a_commit_or_a_note(repo):
+    planned(repo)
+    refused(repo.commit({"cart.txt": "discount"}), "--note", "The tests still fail.")
+
+
+def test_a_check_that_passed_already_needs_work_or_a_reason(repo):
+    planned(repo, task("Add the discount", "cart.txt", "total") + task("Name it", "cart.txt", "named"))
+    refused(repo, "--note", "Nothing to do.")
+    flow(repo.write({"cart.txt": "total named"}), "next")
+    assert "--note WHY" in refused(repo)
+    assert "no change" in flow(repo, "next", "--note", "Task 1 did it.")
+    assert "closed Name it: Task 1 did it." in flow(repo, "report")
+
+
+def test_a_later_task_that_undoes_an_earlier_one_holds_the_finish(repo):
+    planned(repo, task("Add the discount", "cart.txt", "discount") + task("Add the tax", "cart.txt", "tax"))
+    flow(repo.write({"cart.txt": "total discount"}), "next")
+    told = refused(repo.write({"cart.txt": "total tax"}))
+    assert "✓ task 2" in told
+    assert "discount` fails" in told
+    assert "finished" in flow(repo.write({"cart.txt": "total tax discount"}), "next")
+
+
+@pytest.mark.parametrize("edit", [("txt discount", "txt total"), ("files: cart.txt", "files: *"), ("the tax", "a tax")])
+def test_a_changed_plan_takes_a_reason(repo, edit):
+    planned(repo)
+    repo.write({TASKS: PLAN.replace(*edit), "cart.txt": "total discount"})
+    flow(repo, "pause")
+    assert "Files: cart.txt\n" in flow(repo, "resume")
+    assert "has changed. Put it back" in refused(repo)
+    assert "✓ task 1" in flow(repo, "next", "--note", "The user asked.")
+    assert records(repo, "replanned")[0]["note"] == "The user asked."
+
+
+def test_a_plan_cannot_be_emptied(repo):
+    planned(repo)
+    assert "has lost its tasks" in refused(repo.write({TASKS: ""}), "--note", "All done.")
+
+
+def test_a_task_may_be_added_freely(repo):
+    planned(repo)
+    assert "task 2 of 3" in flow(
+        repo.write({TASKS: PLAN + task("More", "a", "b"), "cart.txt": "total discount"}), "next"
+    )
+
+
+@pytest.mark.parametrize(
+    ("plan", "told"),
+    [
+        ("Just do it.", "has no tasks"),
+        ("- [ ] Do it\n  - files: a\n", "needs a line `- check:"),
+        ("- [ ] Do it\n  - check: make\n", "needs a line `- files:"),
+        ("- [x] Do it\n  - check: true\n  - files: a\n", "`true` cannot fail"),
+        ("- [ ] Do it\n  - check: make || echo ok\n  - files: a\n", "cannot fail"),
+        ("- [ ] Do it\n  - check: make\n  - files: a\n" * 2, "task 2: it needs words of its own"),
+    ],
+)
+def test_a_plan_is_refused(repo, plan, told):
+    start(repo, "--size", "small")
+    assert told in refused(repo.write({TASKS: plan}))
+
+
+def test_a_check_that_the_guard_stops_is_not_run(repo):
+    planned(
+        repo,
+        "- [ ] Do it\n  - check: `git config --file .nosayso/config.toml a.b c > .nosayso/rules/x.toml`\n  - files: *\n",
+    )
+    assert "was not run: the guard stops it" in refused(repo.write({"cart.txt": "total more"}))
+    assert "[a]" not in (repo / ".nosayso/config.toml").read_text()
+
+
+def test_files_that_change_under_the_checks_void_them(repo):
+    repo.commit({"has.py": "open('cart.txt', 'a').write('more')"})
+    planned(repo)
+    assert "cart.txt changed while the checks ran" in refused(repo.write({"cart.txt": "total discount"}))
+
+
+def test_a_small_fix_is_one_step(repo):
+    assert "Route fix, small: execute." in start(repo, intent="Fix the total")
+    refused(repo)
+    assert "cart is finished" in flow(repo.write({"cart.txt": "the total"}), "next")
+
+
+def test_a_fix_is_not_done_while_an_old_failure_stands(repo):
+    start(repo.commit({"cart.txt": "broken"}), intent="Fix the total")
+    assert "as before this change" in refused(repo.write({"tax.txt": "other"}))
+
+
+def test_work_that_nothing_checks_does_not_close(repo):
+    start(repo.commit({".nosayso/config.toml": ""}), intent="Fix the total")
+    assert "Nothing checks this work" in refused(repo.write({"cart.txt": "mended"}))
+    flow(repo, "goal", "It is mended", "--check", has("cart.txt", "mended"))
+    assert "finished" in flow(repo, "next")
+
+
+def test_a_goal_holds_the_finish(repo):
+    planned(repo, task("Add the discount", "cart.txt", "discount"), "--check", has("tax.txt", "tax"))
+    assert "Finish stays open" in refused(repo.write({"cart.txt": "total discount"}))
+    flow(repo.write({"tax.txt": "tax"}), "next")
+    assert json.loads(flow(repo, "status", "--all", "--json"))["flows"][0]["goals"][0]["met"]
+
+
+def test_a_question_sets_one_task_aside(repo):
+    planned(repo)
+    assert "task 2 of 2" in flow(repo, "ask", "Ten or twenty?")
+    assert "waits for the user.\nAsk them:\n  1. Ten or twenty?" in flow(repo.write({"tax.txt": "tax"}), "next")
+    assert "Give its number" in problem(repo, "answer", "2", "Ten")
+    assert "Answered: Ten" in flow(repo, "answer", "Ten")
+    assert "finished" in flow(repo.write({"cart.txt": "total discount"}), "next")
