@@ -125,6 +125,20 @@ def test_a_bad_personal_file(reviewed, text):
         reviewed()
 
 
+def test_an_alias_gives_a_gateways_own_name_away(gateway, reviewed):
+    gateway.offers("judge", passing())
+    personal('[aliases]\njudge = "opus"\n')
+    assert reviewed().independence == "same-model-collision"
+
+
+def test_a_state_folder_that_cannot_be_written_loses_no_verdict(gateway, cli, cart, monkeypatch):
+    monkeypatch.setenv("XDG_STATE_HOME", str(cart / "cart.py"))
+    monkeypatch.setenv("XDG_DATA_HOME", str(cart / "cart.py"))
+    gateway.offers("judge", blocking())
+    result = cli("review")
+    assert (result.exit_code, "! The decision was not kept" in result.output) == (1, True)
+
+
 def test_the_gateway_of_the_services_works_once_its_examples_are_switched_on(service, reviewed):
     service.offers("judge", passing()).offers("critic", passing())
     assert (reviewed().status, service.keys) == (4, set())

@@ -60,6 +60,13 @@ def test_it_holds_the_intent_the_checks_and_numbered_lines_but_not_the_authors_w
     assert "pytest" not in sent(base="main")[0]
 
 
+def test_work_is_traced_though_another_file_was_committed_since(cart, home, sent, monkeypatch):
+    worked(cart, home)
+    monkeypatch.setenv("GIT_COMMITTER_DATE", "2090-01-01T00:00:00Z")
+    cart.git("commit", "--allow-empty", "-m", "Other work")
+    assert "Mend cart.py" in sent()[0]
+
+
 def test_the_producer_is_read_from_the_transcript_and_the_review_shows_in_that_run(cart, home, gateway, cli):
     def phase():
         lanes = json.loads(cli("log", "one", "--json").output)["lanes"]

@@ -5,6 +5,7 @@ Closing messages and commit messages are the author's own account, and are never
 
 from __future__ import annotations
 
+import time
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
@@ -15,6 +16,8 @@ from nosayso.kernel.project import Project
 from nosayso.log.story import check_line
 
 MOST_FAILURES = 10
+UNDER_WAY = 3600
+"""Seconds after its last command for which a turn with no stop counts as going on."""
 
 
 @dataclass
@@ -58,7 +61,7 @@ def _work(top: Project, records: list[Json], paths: Collection[str]) -> list[Jso
             unjudged.append(record)
         elif record["kind"] == "stop":
             unjudged.clear()
-    return work + unjudged[-1:]
+    return work + [call for call in unjudged[-1:] if time.time() - call["time"] < UNDER_WAY]
 
 
 def _prompts(records: list[Json], since: float, last: Json) -> list[str]:

@@ -94,7 +94,7 @@ def _visible(text: str) -> str:
 
 
 def _review_form() -> Json:
-    """The verdict comes last, so that a model finds before it decides."""
+    """The verdict comes last, so that a model finds before it decides. A small one would fill a list for ever."""
     text = {"type": "string"}
     place = {
         "severity": text | {"enum": ["CRITICAL", "WARNING", "SUGGESTION"]},
@@ -103,8 +103,8 @@ def _review_form() -> Json:
     }
     finding = _object(place | dict.fromkeys(("claim", "evidence", "suggested_fix"), text))
     return {
-        "checked": {"type": "array", "items": text},
-        "findings": {"type": "array", "items": finding},
+        "checked": {"type": "array", "items": text, "maxItems": 8},
+        "findings": {"type": "array", "items": finding, "maxItems": 30},
         "verdict": text | {"enum": ["PASS", "BLOCK"]},
     }
 

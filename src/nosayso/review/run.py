@@ -87,11 +87,15 @@ def prepare(project: Project, request: Request) -> Case:
         if request.paths and not changes:
             raise Problem(f"nothing has changed in {', '.join(request.paths)}. Check the path, or give a --base.")
         shown, paths = list(exhibits.of_changes(workspace, changes)), {change.path for change in changes}
-        since = float(workspace.git.text("log", "-1", "--format=%ct", base)) if base else 0
+        # Work may be older than the base, if other files were committed meanwhile or it has been rebased.
+        touched = [f":(literal){path}" for path in sorted(paths)[:100]]
+        times = [_committed(workspace, base, []), _committed(workspace, base, touched)]
     else:
-        shown, since = exhibits.of_documents(project, request.paths), tree.time - 30 * DAY
+        shown, times = exhibits.of_documents(project, request.paths), [0.0]
         paths = {f"{project.folder}/{exhibit.path}".lstrip("/") for exhibit in shown}
-    known = origin.trace(project, paths, since, tree.fingerprint)
+    for since in times:
+        if (known := origin.trace(project, paths, since, tree.fingerprint)).runs:
+            break
     intent, checks = request.intent or "\n\n".join(known.prompts), [*request.checks, *known.checks]
     parts = packet.parts(request.kind, intent, checks, shown, int(settings["tokens"]))
     return Case(settings, tree.fingerprint, shown, known, parts)
@@ -105,6 +109,10 @@ def settings_of(project: Project) -> Json:
     if not (FEWEST_TOKENS <= settings["tokens"] < 1e8 and 0 < settings["seconds"] < DAY):
         raise Problem(f"{project.config}: [review] needs `tokens` of {FEWEST_TOKENS} or more, and `seconds` above 0.")
     return settings
+
+
+def _committed(workspace: Workspace, base: str, paths: Sequence[str]) -> float:
+    return float((base and workspace.git.text("log", "-1", "--format=%ct", base, "--", *paths)) or 0)
 
 
 def _from_top(workspace: Workspace, path: str) -> str:
