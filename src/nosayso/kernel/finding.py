@@ -69,6 +69,11 @@ def as_text(findings: Iterable[Finding]) -> str:
     return "\n".join(lines)
 
 
+def is_final(findings: Iterable[Finding]) -> bool:
+    """Whether they stop a call with no way for anybody to let it through."""
+    return any(finding.action == "stop" and finding.override == "never" for finding in findings)
+
+
 def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 

@@ -20,3 +20,5 @@ class Session(Record):
     ledger: Ledger
     sandbox: Callable[[], Sandbox | None]
     """Finds out what confines the agent's commands, which takes a moment."""
+    refused: bool = False
+    """An earlier module has stopped this call, and nobody can let it through."""
