@@ -42,7 +42,7 @@ class Quick(Agent):
 @pytest.fixture
 def under(repo, monkeypatch):
     monkeypatch.setenv("CLAUDE_PROJECT_DIR", repo.root)
-    monkeypatch.setattr(hook, "MODULES", {name: hook.MODULES[name] for name in ("guard", "conduct")})
+    monkeypatch.setattr(hook, "MODULES", {name: hook.MODULES[name] for name in ("guard", "audit", "conduct")})
 
     def under(*switched, rules="", top=""):
         configure(repo, "\n".join([top, "[rules]", *(f'{name} = "on"' for name in switched)])).write({RULES: rules})
@@ -136,6 +136,24 @@ def test_a_document_is_unrequested_only_if_it_is_new_and_nobody_asked(under, rep
     assert "Nobody asked for FIX_SUMMARY.md" in agent.begin("Bash", command="echo x > FIX_SUMMARY.md").block
     agent.prompt("Write it up.")
     assert agent.begin("Write", file_path=str(repo / "FINDINGS.md"), content="x") == Reply()
+
+
+def test_a_call_that_was_refused_leaves_no_mark(under, repo):
+    agent = under("unnamed-file")
+    for name, text in {"FIX_SUMMARY.md": "x", "test_it.py": "def test_it():\n    assert True\n"}.items():
+        assert agent.begin("Write", file_path=str(repo / name), content=text).block
+    assert agent.stop("Done.") == Reply()
+    assert agent.begin("Write", file_path=str(repo / "FIX_SUMMARY.md"), content="x") == Reply()
+    assert "You created FIX_SUMMARY.md" in agent.stop("Done.").block
+
+
+def test_a_projects_validator_reads_a_pull_requests_text_once_it_is_trusted(under, repo):
+    repo.write({"validate.py": "import sys\nsys.exit(0 if 'Risk' in sys.stdin.read() else 'No Risk section.')\n"})
+    agent, here = under("pr-validator", top="[conduct]\nvalidator = 'python validate.py'"), project.find(repo.root)
+    for checks, advice in (([], ""), ([policy.load(here).validator], "No Risk section.")):
+        here.trust(checks)
+        assert agent.begin("Bash", command="gh pr create --body 'Risk: none'") == Reply()
+        assert agent.begin("Bash", command="gh pr create --body Export").advice.rpartition(": ")[2] == advice
 
 
 def test_the_context_is_counted_from_the_last_compaction(under, tmp_path):

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 ROOT = os.path.abspath("/nosayso-example")
 _ACTS = ("prompt", "run", "read", "edit", "write", "task", "plan", "tool", "reply", "compact")
-_STEP: Json = dict.fromkeys((*_ACTS, "text", "output", "by"), "")
+_STEP: Json = dict.fromkeys((*_ACTS, "text", "output", "by", "objection"), "")
 _STEP |= {"compact": False, "status": 0, "background": False, "times": 1, "minutes": 0, "context": 0, "git": {}}
 _PLAIN = {"path": "edit", "prompt": "prompt", "reply": "reply", "git": "reply"}
 """The step that an example in plain text stands for, if not `run`."""
@@ -40,7 +40,7 @@ def fires(rule: Rule, subject: str, example: Any, place: Table) -> bool:
     for given in example if isinstance(example, list) else [example]:
         act, step = _read_step(given, subject, place)
         now += 60 * step["minutes"]
-        world.tokens = step["context"]
+        world.tokens, world.objected = step["context"], step["objection"]
         world.repository = step["git"] and {"branch": "", "unpublished": [], "state": ""} | step["git"]
         for event in _events(act, step, Event("call", "", "", now, ROOT, step["by"])):
             spoke = bool(fold.hear(event)) or (spoke and event.kind == "result")

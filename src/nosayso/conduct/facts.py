@@ -34,6 +34,8 @@ if TYPE_CHECKING:
 
         def git(self) -> Json: ...
 
+        def objection(self, text: str) -> str: ...
+
 
 ACTIONS = dict.fromkeys(("write", "overwrite", "delete", "move"), "write") | {"show": "read"}
 BODY_OPTIONS = ("--body", "-b", "--notes", "--comment", "--description")
@@ -70,14 +72,16 @@ def _commands(event: Event, world: World) -> Iterator[Fields]:
     line = guard.read(event, world.project).line if event.action in ("shell", "mcp") else None
     for command in line.commands if line else ():
         if line and command.argv:
-            yield _command(event, line, command)
+            yield _command(event, line, command, world)
 
 
-def _command(event: Event, line: Line, command: Command) -> Fields:
+def _command(event: Event, line: Line, command: Command, world: World) -> Fields:
     def rest(field: str) -> Any:
         if field == "seconds":
             return sum(map(_seconds, command.argv[1:])) if command.program == "sleep" else 0
         body = _body(line, command)
+        if field == "objection":
+            return world.objection(body) if body else ""
         return body is None if field == "unread" else body or ""
 
     words = {"text": " ".join(command.argv), "program": command.program, "args": command.argv[1:]}

@@ -5,7 +5,7 @@ from __future__ import annotations
 from nosayso.conduct import is_cued
 from nosayso.conduct.facts import Fields, Unknown, facts_of
 from nosayso.conduct.memory import Memory, quote
-from nosayso.kernel.finding import Finding
+from nosayso.kernel.finding import Finding, is_final
 from nosayso.kernel.rule import CONDUCT, Fact, Mark, Rule, fits, joined, standing_cues
 
 TYPE_CHECKING = False
@@ -36,15 +36,18 @@ class Fold:
         self.unchecked.clear()
         return self.step(event) if is_cued(event, self._standing) or is_cued(event, self.cues()) else []
 
-    def step(self, event: Event) -> list[Finding]:
+    def step(self, event: Event, refused: bool = False) -> list[Finding]:
+        """A call that is refused, here or elsewhere, did not happen: it makes no mark and wipes none."""
         self._facts.clear()
         self.memory.begin(event, self.marks)
         found = [(rule, fact) for subject, rule in self.rules for fact in self._matches(subject, rule, event)]
         groups = list({rule.id: rule.group for rule, _ in found if rule.group}.values())
-        findings = [self._finding(rule, fact, event) for rule, fact in found if groups.count(rule.group) < 2]
-        for mark in self.marks:
-            self._remember(mark, event)
-        return list(dict.fromkeys(filter(None, findings)))
+        said = (self._finding(rule, fact, event) for rule, fact in found if groups.count(rule.group) < 2)
+        findings = list(dict.fromkeys(filter(None, said)))
+        if not (refused or (event.kind == "call" and is_final(findings))):
+            for mark in self.marks:
+                self._remember(mark, event)
+        return findings
 
     def cues(self) -> Cues:
         """Of the rules whose marks have been reached, and of what would wipe the marks that are held."""

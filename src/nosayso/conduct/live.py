@@ -10,8 +10,9 @@ from nosayso.conduct.fold import Fold
 from nosayso.conduct.memory import Memory
 from nosayso.kernel import state
 from nosayso.kernel.errors import Problem
-from nosayso.kernel.finding import Finding, Verdict
+from nosayso.kernel.finding import Finding, Verdict, one_line
 from nosayso.kernel.lean import digest, to_json
+from nosayso.kernel.redact import redact
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,11 +23,13 @@ if TYPE_CHECKING:
 MEMORY_FILE = "conduct.json"
 TAIL = 1 << 19
 """Bytes of a transcript."""
+PATIENCE = 5
+"""Seconds for the validator."""
 
 
 class Live:
     def __init__(self, session: Session) -> None:
-        self.project, self.checks = session.project, session.policy.checks
+        self.session, self.project, self.checks = session, session.project, session.policy.checks
 
     def exists(self, path: str) -> bool:
         return os.path.lexists(path)
@@ -59,6 +62,24 @@ class Live:
             "state": digest(tree.fingerprint),
         }
 
+    def objection(self, text: str) -> str:
+        """The validator is the project's code, so it needs the person's trust, and runs in the agent's sandbox."""
+        import tempfile
+
+        from nosayso.kernel import process
+
+        check, sandbox = self.session.policy.validator, self.session.sandbox()
+        if not (check and self.project.trusts(check)) or (sandbox and not sandbox.enter):
+            raise Unknown("objection")
+        with tempfile.TemporaryFile() as given:
+            given.write(text.encode(errors="replace"))
+            given.seek(0)
+            enter = sandbox.enter if sandbox else ()
+            status, output = process.run(check.run, self.project.root, os.environ, PATIENCE, enter, stdin=given)
+        if status is None:
+            raise Unknown("objection")
+        return one_line(redact(output[:4000]), 600) or f"exit status {status}" if status else ""
+
 
 def recalled(session: Session) -> Fold:
     try:
@@ -85,7 +106,7 @@ def _step(event: Event, session: Session) -> list[Finding]:
     with state.Lock(os.path.join(folder, "conduct.lock")):
         fold = recalled(session)
         before = to_json(fold.memory.fields())
-        findings = fold.step(event)
+        findings = fold.step(event, session.refused)
         if to_json(fold.memory.fields()) != before:
             state.save(os.path.join(folder, MEMORY_FILE), fold.memory.fields())
             _keep(os.path.join(folder, CUES_FILE), fold.cues())

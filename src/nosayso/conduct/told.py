@@ -18,6 +18,7 @@ class Told:
         self.seen: set[str] = set()
         self.repository: Json = {}
         self.tokens = 0
+        self.objected: str | None = None
 
     def see(self, event: Event) -> None:
         if event.kind == "result" and not event.status:
@@ -36,3 +37,8 @@ class Told:
         if not self.repository:
             raise Unknown("git")
         return self.repository
+
+    def objection(self, text: str) -> str:
+        if self.objected is None:
+            raise Unknown("objection")
+        return self.objected

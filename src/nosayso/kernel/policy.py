@@ -82,6 +82,14 @@ class Policy(Record):
         run = self.settings["flow"]["postflight"]
         return Check("postflight", run, kind="lint") if run.strip() else None
 
+    @property
+    def validator(self) -> Check | None:
+        """What reads the text of a pull request. It too is shown and trusted as a check is."""
+        from nosayso.kernel.check import Check
+
+        run = self.settings["conduct"]["validator"]
+        return Check("validator", run, kind="lint") if run.strip() else None
+
 
 def load(project: Project) -> Policy:
     """The project's policy, or as much of it as can be read, with `problem` set."""

@@ -30,7 +30,13 @@ def quote(word: str) -> str:
 
 
 def run(
-    line: str, cwd: str, env: Mapping[str, str], seconds: float, enter: Sequence[str], thorough: bool = False
+    line: str,
+    cwd: str,
+    env: Mapping[str, str],
+    seconds: float,
+    enter: Sequence[str],
+    thorough: bool = False,
+    stdin: IO[bytes] | int = subprocess.DEVNULL,
 ) -> tuple[int | None, str]:
     """The exit status, which is None after a time-out, and both output streams as one text.
 
@@ -38,8 +44,8 @@ def run(
     """
     if sys.platform == "win32":
         shell = subprocess.list2cmdline([*enter, env.get("COMSPEC", "cmd.exe")])
-        return call(f'{shell} /d /s /c "{line}"', cwd, env, seconds, thorough)
-    return call([*enter, "/bin/sh", "-c", line], cwd, env, seconds, thorough)
+        return call(f'{shell} /d /s /c "{line}"', cwd, env, seconds, thorough, stdin)
+    return call([*enter, "/bin/sh", "-c", line], cwd, env, seconds, thorough, stdin)
 
 
 def call(
