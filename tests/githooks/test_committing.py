@@ -49,12 +49,13 @@ def test_what_could_be_meant_is_refused_once_and_a_secret_always(clone):
     assert stops(clone) == stops(clone) == ["secret-added"]
 
 
-def test_of_a_merge_only_what_neither_side_had_counts(clone):
+@pytest.mark.parametrize("how", ["--no-ff", "--squash"])
+def test_of_a_merge_only_what_neither_side_had_counts(clone, how):
     clone.repo.git("checkout", "-qb", "theirs")
     clone.quietly({"theirs.py": BAD, "value.py": "x = 2\n"})
     clone.repo.git("checkout", "-q", "main")
     clone.quietly({"value.py": "x = 3\n"})
-    assert not clone.attempt("merge", "theirs")[0]
+    assert not clone.attempt("merge", how, "theirs")[0]
     clone.repo.git("add", ".")
     assert stops(clone) == ["conflict-markers"]
     clone.repo.write({"value.py": "x = 5\n"}).git("add", ".")

@@ -28,10 +28,11 @@ def test_the_checks_run_on_exactly_what_is_pushed(clone):
     done, said = clone.attempt("push")
     assert done
     assert "nosayso ✓ 1 file" in said
+    assert "way back" not in said
     assert (clone.repo / "value.py").read_text() == "x = -1\n"
     [record] = json.loads(clone.repo.nosayso("pushes", "--json").stdout)
     assert (record["pushed"], record["rollback"]) == (good, first)
-    assert clone.attempt(*shlex.split(record["way_back"])[1:])[0]
+    assert f"main was at {good[:10]}" in clone.attempt(*shlex.split(record["way_back"])[1:])[1]
     assert clone.repo.git("ls-remote", "origin", "main").startswith(first)
 
 
@@ -88,3 +89,22 @@ def test_under_pre_commit_the_push_comes_in_variables(clone):
     given |= {"REMOTE_NAME": "origin", "REMOTE_BRANCH": "refs/heads/main"}
     env = os.environ | {f"PRE_COMMIT_{name}": value for name, value in given.items()}
     assert "new with your change" in run(clone.repo, "git-hook", "pre-push", env=env, status=1)
+
+
+def test_a_secret_in_any_pushed_commit_or_message_is_refused(clone):
+    token = "ghp_" + "a1B2c3D4e5" * 3 + "f6G7h8"
+    clone.quietly({"old.py": f"OLD = '{token[:-1]}x'\n"})
+    clone.unhooked("push")
+    added = clone.quietly({"keys.py": f"\nTOKEN = '{token}'\n", "tests/fixtures/hex.txt": "a1B2c3D4e5f6G7h8\n"})
+    told = clone.quietly({"keys.py": ""}, f"Take out {token}")
+    clone.repo.git("tag", "-am", token, "v1")
+    done, said = clone.attempt("push", "origin", "main", "v1")
+    assert (done, token in said, said.count("has a secret")) == (False, False, 3)
+    assert f"commit {added[:10]} has a secret in keys.py:2" in said
+    assert f"commit {told[:10]} has a secret in its message" in said
+
+
+def test_a_history_that_is_not_the_projects_runs_no_check(clone):
+    clone.repo.git("notes", "add", "-m", "Read.")
+    done, said = clone.attempt("push", "origin", "refs/notes/commits")
+    assert (done, "tests" in said) == (True, False)

@@ -7,6 +7,7 @@ judging   what the hooks have in common: the gate's judge, and refusing once
 commit    pre-commit and post-commit
 message   commit-msg, which can ask for a fresh hand-off
 encoding  damaged text
+leaks     secrets in any of the commits that are pushed
 push      pre-push, and the record of pushes
 """
 

@@ -3,27 +3,24 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Sequence
 
 from nosayso import inbox
-from nosayso.githooks import Call, encoding, judging
+from nosayso.githooks import Call, judging
 from nosayso.kernel import policy, state
 from nosayso.kernel.finding import Finding, Verdict, plural
 from nosayso.kernel.git import Git
 from nosayso.kernel.project import Project
-from nosayso.kernel.tree import REPOSITORY, Change, Tree, Workspace, is_litter
-
-NOT_RUN = "left-to-agent"
-"""The rule that remarks on a policy without checks."""
+from nosayso.kernel.tree import REPOSITORY, Change, is_litter
 
 
 def before_commit(call: Call) -> Verdict:
     project, git = call.project, Git(call.project)
     index, head = git.aside(project.top, call.index or os.path.join(project.git_dir, "index")), git.commit("HEAD")
-    merged = os.fsdecode(state.read(os.path.join(project.git_dir, "MERGE_HEAD")) or b"").split()
-    findings = list(_against(project, index, head))
+    findings, merged = list(judging.vices(index, head, staged(index, head))), _merged(project)
     for parent in merged:  # What a merge brings is other people's work, so only what neither side had counts.
-        theirs = {(finding.rule, finding.keys) for finding in _against(project, index, parent)}
+        theirs = {(finding.rule, finding.keys) for finding in judging.vices(index, parent, staged(index, parent))}
         findings = [finding for finding in findings if (finding.rule, finding.keys) in theirs]
     if policy.load(project).settings["git-hooks"]["refuse_partial"] and not merged:
         findings += _left_out(index)
@@ -44,19 +41,10 @@ def after_commit(call: Call) -> Verdict:
     return Verdict(receipt="nosayso ? the pre-commit hook did not pass this commit. It is noted in `nosayso inbox`.")
 
 
-def _against(project: Project, index: Git, parent: str) -> Iterator[Finding]:
-    """The gate is imported late, as post-commit has no use for it."""
-    from nosayso.gate import claims
-    from nosayso.gate.judge import judge
-    from nosayso.gate.turn import Turn
-
-    for terms, changes in judging.by_project(index, parent, staged(index, parent)):
-        rules = terms.policy.replace(check_tables=[], visual=False, deep=False)
-        turn = Turn(Workspace(terms.project), rules, Tree(parent, {}), changes, "", claims.read(""), lambda _: "")
-        found = judge(turn).findings
-        yield from (f for f in found if f.rule not in (NOT_RUN, "policy-changed") and f.action != "note")
-        if policy.load(terms.project).settings["git-hooks"]["refuse_encoding"]:
-            yield from encoding.findings(changes, turn.contents)
+def _merged(project: Project) -> list[str]:
+    """The commits that are being merged. `merge --squash` names its own only in the message that it drafts."""
+    heads, draft = (state.read(os.path.join(project.git_dir, name)) or b"" for name in ("MERGE_HEAD", "SQUASH_MSG"))
+    return os.fsdecode(heads).split() or re.findall(r"(?m)^commit ([\da-f]{40,})", os.fsdecode(draft))[:1]
 
 
 def staged(index: Git, parent: str) -> Sequence[Change]:

@@ -12,9 +12,11 @@ from nosayso.kernel.finding import Finding, Verdict
 from nosayso.kernel.git import Git
 from nosayso.kernel.lean import Json
 from nosayso.kernel.project import CONFIG, Project
-from nosayso.kernel.tree import Change
+from nosayso.kernel.tree import Change, Tree, Workspace
 
 KEYS_KEPT = 1000
+IDLE = ("left-to-agent", "policy-changed")
+"""The gate's remarks on a policy without checks, and on an edit to it. They are about an agent's turn."""
 UNCLEAR = "unattributed-failure"
 """It only warns an agent, whose fault it may not be. A push is of everybody's work."""
 
@@ -28,6 +30,21 @@ def by_project(git: Git, commit: str, changes: Sequence[Change]) -> Iterator[tup
         shares.setdefault(next(folder for folder in folders if change.path.startswith(folder)), []).append(change)
     for folder, share in shares.items():
         yield base.terms(os.path.join(git.top, folder), commit or "HEAD"), share
+
+
+def vices(git: Git, parent: str, changes: Sequence[Change]) -> Iterator[Finding]:
+    """What can be read from one commit's changes, with nothing run. post-commit is spared these imports."""
+    from nosayso.gate import claims
+    from nosayso.gate.judge import judge
+    from nosayso.gate.turn import Turn
+    from nosayso.githooks import encoding
+
+    for terms, share in by_project(git, parent, changes):
+        rules = terms.policy.replace(check_tables=[], visual=False, deep=False)
+        turn = Turn(Workspace(terms.project), rules, Tree(parent, {}), share, "", claims.read(""), lambda _: "")
+        yield from (found for found in judge(turn).findings if found.rule not in IDLE and found.action != "note")
+        if policy.load(terms.project).settings["git-hooks"]["refuse_encoding"]:
+            yield from encoding.findings(share, turn.contents)
 
 
 def memo_file(project: Project) -> str:

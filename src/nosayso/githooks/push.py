@@ -5,15 +5,15 @@ from __future__ import annotations
 import shlex
 import time
 from collections.abc import Iterator
-from functools import partial
+from functools import cache, partial
 
 from nosayso.gate import claims
 from nosayso.gate.judge import judge
 from nosayso.gate.report import Report
 from nosayso.gate.turn import Turn
-from nosayso.githooks import Call, judging
+from nosayso.githooks import Call, judging, leaks
 from nosayso.kernel import state
-from nosayso.kernel.base import Terms
+from nosayso.kernel.base import Terms, configs
 from nosayso.kernel.check import Check
 from nosayso.kernel.config import LONGEST_BUDGET
 from nosayso.kernel.finding import Finding, Verdict
@@ -47,26 +47,26 @@ def before_push(call: Call) -> Verdict:
     project, git, remote = call.project, Git(call.project), redact("".join(call.arguments[:1]))
     findings: list[Finding] = []
     pushes: list[Push] = []
-    reports: dict[tuple[str, str], list[Report]] = {}
+    reports = cache(lambda base, commit: list(_judge(project, base, commit)))  # A branch and its tag are one job.
     for *_, pushed, ref, had in (row.split() for row in call.stdin.splitlines() if len(row.split()) > 3):
         push = Push(time.time(), remote, ref, *(name if name.strip("0") else "" for name in (pushed, had)))
         if push.rollback and not git.text("cat-file", "-t", push.rollback):
             message = f"{ref} is at {had[:10]} on {remote}, which this clone lacks, so there would be no way back."
             findings.append(Finding("no-rollback", "stop", f"{message} Run `git fetch {remote} {ref}` first."))
             continue
-        commit = push.pushed and git.commit(push.pushed)  # A tag is judged as its commit.
-        span = (commit and _base(git, commit, push.rollback), commit)
-        if span not in reports:
-            reports[span] = list(_judge(project, *span))
-            findings += [finding for report in reports[span] for finding in report.findings]
-        pushes.append(push.replace(receipt="\n".join(map(_receipt, reports[span]))))
-    verdict = judging.refuse_once(
-        project, "push", [finding for finding in findings if finding.rule != "policy-changed"]
-    )
+        if commit := push.pushed and git.commit(push.pushed):  # A tag is judged as its commit.
+            known = [git.commit(had)] if push.rollback and git.commit(had) else []
+            judged = reports(_base(git, commit, known), commit)
+            leaked = list(leaks.findings(project, push.pushed, ["--remotes", *known]))
+            said = (finding for report in judged for finding in report.findings if finding.rule != "policy-changed")
+            findings += [*leaked, *(finding for finding in said if not (leaked and finding.rule == leaks.RULE))]
+            push = push.replace(receipt="\n".join(map(_receipt, judged)))
+        pushes.append(push)
+    verdict = judging.refuse_once(project, "push", list(dict.fromkeys(findings)))
     if verdict.blocks:
         return verdict
     _record(project, pushes)
-    return verdict.replace(receipt="\n".join(dict.fromkeys(line for push in pushes for line in _lines(push))))
+    return verdict.replace(receipt="\n".join(dict.fromkeys(line for push in pushes for line in _lines(git, push))))
 
 
 def recorded(project: Project) -> list[Push]:
@@ -87,15 +87,15 @@ def _receipt(report: Report) -> str:
     return report.replace(findings=meant).receipt
 
 
-def _lines(push: Push) -> list[str]:
-    name = push.ref.split("/", 2)[-1]
-    back = [f"nosayso: {name} was at {push.rollback[:10]}. `nosayso pushes` shows the way back."]
-    return [*push.receipt.splitlines(), *(back if push.rollback else [])]
+def _lines(git: Git, push: Push) -> Iterator[str]:
+    """The way back is named only when the remote loses something."""
+    yield from push.receipt.splitlines()
+    if push.rollback and (not push.pushed or git.text("rev-list", "-1", push.rollback, f"^{push.pushed}")):
+        yield f"nosayso: {push.ref.split('/', 2)[-1]} was at {push.rollback[:10]}. `nosayso pushes` shows the way back."
 
 
-def _base(git: Git, commit: str, had: str) -> str:
+def _base(git: Git, commit: str, known: list[str]) -> str:
     """The latest ancestor that is out already, so that a merged or rebased `main` is not held against a branch."""
-    known = [git.commit(had)] if had and git.commit(had) else []
     rows = git.text("rev-list", "--boundary", "--topo-order", commit, "--not", "--remotes", *known).split()
     if not rows:  # No commit is new, but a branch that moves to one must still pass.
         return git.text("merge-base", commit, *known) if known else commit
@@ -111,6 +111,9 @@ def _judge(top: Project, base: str, commit: str) -> Iterator[Report]:
     aside = [c for c in workspace.changes(tree, workspace.capture(keep=False)) if not c.after.startswith(REPOSITORY)]
     message = git.text("log", f"-{MESSAGES_READ}", "--format=%B", commit, *([f"^{base}"] if base else []))
     reading = claims.read(message).replace(claims=())  # Each was about its own commit. What one admits still excuses.
+    if not (git.text("merge-base", commit, "HEAD") or configs(git, commit)):  # Such as gh-pages, or git's notes.
+        yield Report([change.path for change in changes], [], list(judging.vices(git, base, changes)), 0)
+        return
     for terms, share in judging.by_project(git, base, changes):
         rules = terms.policy.replace(every_check=True, budget=LONGEST_BUDGET, visual=terms.policy.visual and not aside)
         refusal = partial(_refusal, terms.project)
