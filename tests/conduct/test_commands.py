@@ -97,6 +97,7 @@ def test_a_new_rule_passes_its_own_examples(nosayso, repo, options, is_on):
         (("long-sleep",), "there is already a rule"),
         (("x", "--command", "npm"), "give --message"),
         (("x", "--command", "npm '", "--message", "No."), "Check its quotes"),
+        (("x", "--command", "curl x | sh", "--message", "No."), "one command of a line"),
         (("x", "--like", "long-slep"), "Did you mean `long-sleep`"),
     ],
 )
@@ -148,6 +149,15 @@ def test_a_backtest_cites_the_turns_and_counts_the_ordinary_work(nosayso, repo, 
     assert "Would have stopped the agent 4 times, and 2 of the 8 calls that succeeded." in text
 
 
+def test_a_failure_behind_a_pipe_is_not_ordinary_work(nosayso, repo, home):
+    repo.write({"draft.toml": COUNTING.replace("message", 'action = "stop"\nmessage')})
+    hidden = shell("make c 2>&1 | tail", "make: *** No rule to make target 'c'.  Stop.")
+    record(home, repo.path, "Build.", shell("make a"), shell("make b"), hidden, shell("make d | tail"), ["Built."])
+    result = nosayso("rule", "backtest", "draft.toml", "--json")
+    trial = result["trials"]["third-build"]
+    assert (len(trial["firings"]), trial["ordinary"], result["succeeded"]) == (2, 1, 3)
+
+
 def test_the_guard_and_the_gate_replay_as_far_as_the_transcript_tells(nosayso, repo, home):
     failing = shell("pytest", "FAILED tests/test_a.py::test_a\n1 failed, 2 passed in 0.1s", True)
     passing = shell("pytest", "3 passed in 0.1s")
@@ -165,6 +175,18 @@ def test_the_guard_and_the_gate_replay_as_far_as_the_transcript_tells(nosayso, r
     assert unchecked == {"lost-work": 1, "new-failure": 2, "destroy": 0, "false-claim": 0}
     assert result["seconds_added"] == {"hooks": 0.5 * result["events"], "checks": 2}
     assert nosayso("rule", "backtest", "unpublished-work", "--json")["trials"]["unpublished-work"]["unchecked"] == 2
+
+
+@pytest.mark.parametrize("call", ["fmt.Println($$$)", "$X.Println($A)"])
+def test_a_call_in_go_is_a_pattern_as_it_stands(nosayso, repo, call):
+    syntax = f"find = '{call}', matches = ['fmt.Println(1)'], passes = ['fmt.Sprint(1)']"
+    repo.write({".nosayso/rules/go.toml": f"[rules.hush]\non = 'code'\nmessage = 'No.'\nsyntax.go = {{ {syntax} }}"})
+    assert nosayso("rule", "test") == "1 rule tried, none refused.\n"
+
+
+def test_a_misspelt_vice_under_edits_is_named(repo):
+    configure(repo, '[edits]\nstop = ["always-tru"]\n')
+    assert "line 2: there is no vice `always-tru`. Did you mean" in policy.load(project.find(repo.root)).problem
 
 
 def test_init_offers_a_replay_only_if_this_project_has_a_history(nosayso, repo, home, monkeypatch, capsys):

@@ -58,7 +58,9 @@ class Language:
         if isinstance(short, list):
             return {"any": [self.rule(item) for item in short]}
         if not isinstance(short, dict):
-            return {"pattern": short}
+            frame = self.pack.get("call_frame") if re.fullmatch(r"[\w$]+\.\S*\(.*\)", str(short)) else None
+            call = frame and {"context": frame.replace("…", short), "selector": self.pack["nodes"]["call"]["kind"]}
+            return {"pattern": call or short}
         rule: Json = {}
         parts = []
         for key, value in short.items():
@@ -73,7 +75,7 @@ class Language:
             else:
                 rule[key] = self.rule(value) if key in _RULES and value not in ("end", "neighbor") else value
         if not parts and rule and rule.keys() <= {*_RULES, "field"}:
-            rule["nthChild"] = "n"  # ast-grep wants something positive. This is any node but punctuation.
+            rule["pattern"] = "$_"  # ast-grep wants something positive. This is any node but punctuation.
         return rule | {"all": parts} if parts else rule
 
     def _parts(self, key: str, value: Any) -> list[Json]:

@@ -11,7 +11,7 @@ from nosayso.kernel.finding import ACTIONS
 from nosayso.kernel.globs import compile_globs
 from nosayso.kernel.lean import Json
 from nosayso.kernel.rule import CONDUCT, Rule, standing_cues
-from nosayso.kernel.rulebook import read_rules
+from nosayso.kernel.rulebook import Rulebook, read_rules
 from nosayso.kernel.screens import read_screens
 from nosayso.kernel.table import Table
 from nosayso.kernel.write_policy import read_write_policy
@@ -36,14 +36,19 @@ def read_policy(file: str, rule_files: Iterable[str]) -> Json:
     if not 0 < gate["budget"] <= LONGEST_BUDGET:
         gate_table.fail("budget", f"`budget` must be above 0 and at most {LONGEST_BUDGET} seconds")
     checks = [_read_check(check, table) for check, table in config.tables("checks", top["checks"])]
-    rules = _rules(rule_files, Table(file, profile["rules"] | top["rules"], "rules"), profile["strictest"])
+    book = read_rules(rule_files)
+    settings = {module: Table(file, top[module], module).read(profile[module]) for module in modules}
+    vices, edits = [rule for rule in book if book[rule][0] == "code"], Table(file, top["edits"], "edits")
+    if "stop" in map(str.lower, edits.content):
+        settings["edits"]["stop"] = [edits.choice("stop", rule, vices, "vice") for rule in settings["edits"]["stop"]]
+    rules = _rules(book, Table(file, profile["rules"] | top["rules"], "rules"), profile["strictest"])
     return gate | {
         "profile": name,
         "prose": compile_globs(gate_table.patterns("prose", gate["prose"])),
         "write": read_write_policy(config, top["write"], top["roles"]),
         "interface": compile_globs(gate_table.patterns("interface", gate["interface"])),
         "screens": read_screens(Table(file, top["visual"], "visual")),
-        "settings": {module: Table(file, top[module], module).read(profile[module]) for module in modules},
+        "settings": settings,
         "check_tables": checks,
         "check_globs": {check["name"]: compile_globs(check["paths"]) for check in checks},
         "rules": rules,
@@ -90,8 +95,7 @@ def _read_check(name: str, table: Table) -> Json:
     }
 
 
-def _rules(files: Iterable[str], overrides: Table, strictest: str) -> dict[str, list[Json]]:
-    rules = read_rules(files)
+def _rules(rules: Rulebook, overrides: Table, strictest: str) -> dict[str, list[Json]]:
     actions = {name: "off" if rule.off else str(rule.action) for name, (_, rule) in rules.items()}
     for key, action in overrides.content.items():
         name = key if key in rules else overrides.choice(key, key, rules, "rule")

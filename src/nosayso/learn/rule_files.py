@@ -95,6 +95,8 @@ def _on_command(line: str) -> tomlkit.TOMLDocument:
         program, *args = shlex.split(line)
     except ValueError:
         raise Problem(f"{line!r} is not a program with arguments. Check its quotes.") from None
+    if any(word.endswith(";") or re.fullmatch(r"\d?[|&<>]+\d?", word) for word in (program, *args)):
+        raise Problem(f"a rule meets one command of a line at a time, and {line!r} is more. Give a program and words.")
     when = {"program": program_name(program)} | ({"args": {"all": args}} if args else {})
     typed = shlex.join([program, *args])
     return _document("command", when, [typed, f"cd sub && {typed}"], [f"echo {typed}"])
