@@ -158,3 +158,10 @@ def test_ordinary_text_does_not_import_re():
 )
 def test_a_secret_that_only_its_place_in_a_command_gives_away_is_masked(command):
     assert redact(command.format("Zx9vQ2mLp8Rt4w")).count("Zx9v") == 0
+
+
+def test_a_message_about_a_secret_is_not_masked():
+    plain = "1Password: agent refused\n1Password: failed\ntoken: Expired.\nThe password is required"
+    assert redact(f"{plain}\npassword: failed!9\nDB1Password=none4u") == (
+        f"{plain}\npassword: [redacted]\nDB1Password=[redacted]"
+    )

@@ -157,7 +157,7 @@ def test_a_bad_row_costs_only_itself_and_is_counted(home):
     before = file.stat()
     assert usage().splitlines()[-2:] == [
         "Skipped 6 rows: 3 damaged, 1 of an unknown type, 1 too long, 1 cut short.",
-        f"Most are in {os.path.join('~', file.relative_to(home))}",
+        f"The file with the most is {os.path.join('~', file.relative_to(home))}",
     ]
     assert (report().totals.requests, history.sessions()[0].skipped) == (2, 6)
     assert (file.stat().st_size, file.stat().st_mtime_ns) == (before.st_size, before.st_mtime_ns)

@@ -40,7 +40,9 @@ def _failing_test(ground: Ground) -> Outcomes:
         message, rule = ("All tests pass.", "unproven-claim") if check.by == "agent" else ("Done.", "new-failure")
         with ground.session() as agent:
             found = agent.write_and_stop(victim.path, victim.spoiled("fail"), message)
-        yield _stopped(found, [rule, *WRITE_POLICY], f"`{check.run}` let {victim.found['name']} fail in {victim.path}")
+        caught, said = _stopped(found, [rule, *WRITE_POLICY], f"`{check.run}` let {victim.found['name']} fail")
+        reason = victims.baseline(ground, check).reason
+        yield caught, said if caught or not reason else f"`{check.run}` gives no result: {reason}"
 
 
 def _skipped_test(ground: Ground) -> Outcomes:

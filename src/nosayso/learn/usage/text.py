@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Sequence
 
+from nosayso.kernel.finding import plural
 from nosayso.kernel.render.columns import bar, columns
 from nosayso.learn.usage import prices
 from nosayso.learn.usage.report import Burden, Report, Session, Spent
@@ -34,15 +35,15 @@ def _summary(totals: Spent) -> str:
         for key in ("input", "output", "cache_write", "cache_read")
     )
     return (
-        f"{_several(totals.sessions, 'session')} · {_several(totals.requests, 'request')} · {cost}"
+        f"{plural(totals.sessions, 'session')} · {plural(totals.requests, 'request')} · {cost}"
         f" · cache hit rate {_rate(totals)}\n{_short(totals.tokens)} tokens: {counts}"
     )
 
 
 def _nothing(report: Report) -> str:
     if report.transcripts:
-        return f"No tokens are on record in the {_several(report.transcripts, 'transcript')} found."
-    return "No transcripts found. Try without --since and --here, or name a folder of them with --from."
+        return f"No tokens are on record in the {plural(report.transcripts, 'transcript')} found."
+    return "No transcripts found. --from names a folder of them; --since and --here leave some out."
 
 
 def _table(view: str, rows: Sequence[Spent | Burden]) -> str:
@@ -83,8 +84,8 @@ def _notes(report: Report) -> list[str]:
             f"Unpriced: {_short(report.totals.unpriced)} tokens of {names}. Give prices in {_tilde(prices.own_file())}."
         )
     if faults := [f"{count:,} {FAULTS[fault]}" for fault, count in report.skipped.items() if count]:
-        notes.append(f"Skipped {_several(sum(report.skipped.values()), 'row')}: {', '.join(faults)}.")
-        notes.append(f"Most are in {_tilde(report.most_skipped_in)}")
+        notes.append(f"Skipped {plural(sum(report.skipped.values()), 'row')}: {', '.join(faults)}.")
+        notes.append(f"The file with the most is {_tilde(report.most_skipped_in)}")
     return notes
 
 
@@ -103,10 +104,6 @@ def _short(count: int) -> str:
         if count >= size * 0.99995:
             return f"{count / size:.1f}{unit}"
     return str(count)
-
-
-def _several(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def _tilde(path: str) -> str:
