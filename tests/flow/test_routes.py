@@ -28,7 +28,8 @@ from support.flows import (
 )
 from support.lessons import lesson, remember
 
-SOURCES = '## Sources\n- [S1] cart.txt: "total"\n- [S2] https://example.com/a: "Codes raise sales"\n- [S3] `tax.txt`: “none”\n'
+SOURCES = '## Sources\n- [S1] cart.txt: "total"\n'
+SOURCES += '- [S2] https://example.com/a: "Codes raise sales"\n- [S3] `tax.txt`: “none”\n'
 MAP = '```mermaid\nmindmap\n  root((Sales))\n    Price\n      Codes\n    Reach\n      a["Mail (weekly)"]\n```\n'
 OWN = ".nosayso/flow/routes/own.toml"
 STAGE = '[stages.write]\ninstruction = "Write."\nartifact = "a.md"\n'
@@ -97,7 +98,8 @@ def test_a_change_from_intent_to_memory(repo):
 def test_an_openspec_change_is_validated_packed_within_bounds_and_archived(repo):
     start(repo.commit({"openspec/config.yaml": "schema: spec-driven\n"}))
     assert "openspec/changes/cart/proposal.md" in flow(note(repo, assessment=ASSESSMENT), "next")
-    why = "## Why\nShoppers leave when the cart has no place for a discount code.\n## What Changes\nA code takes a tenth off.\n"
+    why = "## Why\nShoppers leave when the cart has no place for a discount code.\n"
+    why += "## What Changes\nA code takes a tenth off.\n"
     assert "openspec/changes/cart (" in refused(repo.write({"openspec/changes/cart/proposal.md": why}))
     long = REQUIREMENT.replace("Discount", "Long") + "- AND more words\n" * 2000
     flow(
@@ -119,6 +121,11 @@ def test_a_change_that_exists_is_taken_up_at_its_first_open_task(repo):
     assert "finished" in flow(repo.write({"cart.txt": "new total"}), "next")
 
 
+def test_boxes_that_were_ticked_before_prove_nothing(repo):
+    repo.commit({TASKS: "- [x] Old\n", "cart.txt": "broken"})
+    assert "Finish stays open" in flow(repo, "start", "--change", "cart", "--size", "small", status=1)
+
+
 def test_a_document_is_held_to_its_content(repo):
     outline = start(repo)
     for text, told in {
@@ -132,7 +139,8 @@ def test_a_document_is_held_to_its_content(repo):
         ASSESSMENT.replace("`cart.txt:1`", "The code"): "names no file",
     }.items():
         assert told in refused(note(repo, assessment=text)), text
-    saved = "\ufeff# 1. **CURRENT STATE:**\n`cart.txt` calls `os.path` on `origin/main`, and has a `TODO`.\n\n### gap\n割引がまだ存在しない\n"
+    saved = "\ufeff# 1. **CURRENT STATE:**\n`cart.txt` calls `os.path` on `origin/main`, and has a `TODO`.\n"
+    saved += "\n### gap\n割引がまだ存在しない\n"
     flow(note(repo, assessment=saved.replace("\n", "\r\n")), "next")
 
 
@@ -151,7 +159,8 @@ def test_research_ties_each_claim_to_a_source(repo):
     ]:
         assert told in refused(note(repo, sources=SOURCES.replace(old, new)))
     flow(note(repo, sources=SOURCES), "next")
-    report = "## Answer\nCodes are worth adding to our cart [S2].\n## Findings\n- There is only a total\n  so far [S1]\n- No tax applies{}\n"
+    report = "## Answer\nCodes are worth adding to our cart [S2].\n"
+    report += "## Findings\n- There is only a total\n  so far [S1]\n- No tax applies{}\n"
     report += "## Unknowns\nHow many shoppers would abuse a code.\n"
     assert "line 6 cites no source" in refused(note(repo, report=report.format("")))
     assert "cites [S9]" in refused(note(repo, report=report.format(" [S9]")))
@@ -165,7 +174,8 @@ def test_ideation_ends_in_a_mind_map(repo):
     )
     flow(note(repo, ideas="## Ideas\n" + "".join(f"- Give out codes by {way}\n" for way in "abcdef")), "next")
     flow(note(repo, sources=SOURCES), "next")
-    text = "## Shortlist\n- Codes sell more [S2]\n- Keep tax out [S3]\n## Next step\nMail ten shoppers one code each.\n## Map\n"
+    text = "## Shortlist\n- Codes sell more [S2]\n- Keep tax out [S3]\n"
+    text += "## Next step\nMail ten shoppers one code each.\n## Map\n"
     assert "no `mermaid` code block" in refused(note(repo, mindmap=text + MAP.replace("mindmap", "graph TD")))
     assert "finished" in flow(note(repo, mindmap=text + MAP), "next")
 
@@ -174,6 +184,7 @@ def test_ideation_ends_in_a_mind_map(repo):
     ("old", "new", "told"),
     [
         ("    Reach", "  Reach", "second root"),
+        ("Codes", "Mindmap of codes", "keyword"),
         ("Codes", "Codes (new) first", "brackets"),
         ("      ", "    ", "ideas under"),
     ],
@@ -192,11 +203,8 @@ def test_any_document_gets_an_answer(lines):
 
 
 def test_a_projects_own_route(repo):
-    repo.write(
-        {
-            OWN: f'cues = ["announce"]\n{STAGE}sections = {{ News = "what is new" }}\n[stages.after]\nlike = "change.reflect"\n'
-        }
-    )
+    after = '[stages.after]\nlike = "change.reflect"'
+    repo.write({OWN: f'cues = ["announce"]\n{STAGE}sections = {{ News = "what is new" }}\n{after}'})
     assert "Route own, medium: write → after" in start(repo, intent="Announce the codes")
     assert "## Root cause" in flow(note(repo, a="## News\nCodes now take a tenth off."), "next")
 

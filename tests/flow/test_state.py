@@ -37,7 +37,7 @@ def test_an_edited_state_is_named_and_mended_with_a_copy_kept(repo, edit, told):
     assert told in problem(repo.write({STATE: damaged}), "next")
     assert told in flow(repo, "mend")
     assert next((repo / STATE).parent.glob("*.damaged")).read_text() == damaged
-    assert "task 1 of 2" in flow(repo, "resume")
+    assert flow(repo, "resume").startswith("cart, plan" if "line 3" in told else "cart, task 1")
 
 
 def test_a_checkout_with_other_line_ends_is_no_edit(repo):

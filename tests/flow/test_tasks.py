@@ -106,10 +106,10 @@ def test_a_plan_is_refused(repo, plan, told):
 def test_a_check_that_the_guard_stops_is_not_run(repo):
     planned(
         repo,
-        "- [ ] Do it\n  - check: `git config --file .nosayso/config.toml a.b c > .nosayso/rules/x.toml`\n  - files: *\n",
+        "- [ ] Do it\n  - check: `git version > .nosayso/config.toml`\n  - files: *\n",
     )
     assert "was not run: the guard stops it" in refused(repo.write({"cart.txt": "total more"}))
-    assert "[a]" not in (repo / ".nosayso/config.toml").read_text()
+    assert "[checks.tests]" in (repo / ".nosayso/config.toml").read_text()
 
 
 def test_files_that_change_under_the_checks_void_them(repo):

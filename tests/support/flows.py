@@ -14,7 +14,8 @@ from support.agent import Agent, Reply, configure
 
 NOTES, TASKS, STATE = ".nosayso/flow/notes/cart", ".nosayso/flow/tasks/cart.md", ".nosayso/flow/state/cart.jsonl"
 HAS = "import sys\nsys.exit(sys.argv[2] not in open(sys.argv[1]).read())\n"
-ASSESSMENT = "## Current state\n`cart.txt:1` holds the total and no codes.\n## Gap\nNo discount exists, and rounding may break.\n"
+ASSESSMENT = "## Current state\n`cart.txt:1` holds the total and no codes.\n"
+ASSESSMENT += "## Gap\nNo discount exists, and rounding may break.\n"
 REQUIREMENT = (
     "### Requirement: Discount\nThe cart SHALL take a tenth off.\n#### Scenario: A code\n- WHEN given\n- THEN 90\n"
 )

@@ -77,13 +77,14 @@ def within(paths: Sequence[str], scope: Sequence[str]) -> list[str]:
     return [path for path in paths if not scope or in_globs(path, globs)]
 
 
-def prove(run: Run, commands: Sequence[str], before: Work, note: str) -> Proof:
+def prove(run: Run, commands: Sequence[str], before: Work, note: str, every_check: bool = False) -> Proof:
     """The step's own checks, then the project's, as the gate judges them."""
     own = passes(run, commands)
     if own.faults:
         return own
     notes = dict.fromkeys([*(record.get("note", "") for record in run.flow.all("closed")), note])
-    terms = run.terms.replace(policy=run.terms.policy.replace(budget=LONGEST_BUDGET))
+    every_check = every_check or run.terms.policy.every_check
+    terms = run.terms.replace(policy=run.terms.policy.replace(budget=LONGEST_BUDGET, every_check=every_check))
     request = standalone.Request(before.head or "HEAD", "\n".join(notes).strip(), unattended=True)
     with writable_state(run.project):
         report, _ = standalone.check(terms, request)

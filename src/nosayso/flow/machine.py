@@ -168,12 +168,12 @@ def _try_finish(run: Run, note: str) -> Trial:
 def _last_checks(run: Run, note: str) -> Trial:
     """A later change may have undone an earlier task, so all that was not shown on this very tree is run again."""
     proved = [record for record in run.flow.all("closed") if "tree" in record]
-    planned = run.flow.plan
-    commands = [check for record in proved for check in planned.get(record.get("task", ""), {}).get("checks", ())]
+    commands = [check for terms in run.flow.plan.values() for check in terms["checks"]]
     commands += [goal["check"] for goal in run.flow.all("goal")]
     now = evidence.work(run, proved[-1]["tree"] if proved else None)
-    if proved and now.mark != proved[-1]["tree"]:
-        proof = evidence.prove(run, commands, now, note)
+    is_stale = now.mark != proved[-1]["tree"] if proved else bool(run.flow.plan)  # Its boxes were all ticked before.
+    if is_stale:
+        proof = evidence.prove(run, commands, now, note, every_check=True)
     else:
         seen = [check["run"] for record in proved[-1:] for check in record.get("checks", ())]
         proof = evidence.passes(run, [command for command in commands if command not in seen])

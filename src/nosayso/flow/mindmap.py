@@ -32,6 +32,8 @@ def faults(page: Page) -> Iterator[str]:
             yield f"line {at + 1} is a second root. Indent it under the first."
         if not _NODE.fullmatch(row.strip()):
             yield f'line {at + 1} has brackets that Mermaid cannot read. Write it as id["the text"].'
+        if re.match(r"(?i)\s*mindmap\b", row):
+            yield f"line {at + 1} begins with a keyword of Mermaid's. Write `mind map`."
         depths.append(len(above))
         above.append(indent)
     if depths.count(1) < LEAST_BRANCHES or 2 not in depths:
@@ -43,6 +45,8 @@ def _diagram(page: Page) -> list[tuple[int, str]] | None:
     rows = [(at, row) for at, row in rows if row.strip() and not row.strip().startswith(_NOT_A_NODE)]
     fences = [place for place, (_, row) in enumerate(rows) if row.strip().startswith(("```", "~~~"))]
     for opening, closing in itertools.pairwise(fences):
-        if rows[opening][1].strip("`~ \t") == "mermaid" and rows[opening + 1][1].strip() == "mindmap":
-            return rows[opening + 2 : closing]
+        texts = [row.strip() for _, row in rows[opening + 1 : closing]]
+        start = texts.index("---", 1) + 1 if texts[:1] == ["---"] and "---" in texts[1:] else 0  # Front matter.
+        if rows[opening][1].strip("`~ \t") == "mermaid" and texts[start : start + 1] == ["mindmap"]:
+            return rows[opening + start + 2 : closing]
     return None
