@@ -104,7 +104,7 @@ def test_after_a_compaction_the_agent_is_reminded_within_the_budget(repo):
     assert agent.fire("PreCompact", trigger="auto") == Reply()
     text = agent.fire("SessionStart", source="compact").advice
     assert "this session's work so far" in text
-    assert weight(text) <= 200
+    assert weight(text) <= 300
     assert agent.prompt("Go on.") == Reply()
 
 

@@ -19,6 +19,7 @@ COMMANDS = {
         "repair": "Mend what doctor finds.",
         "uninstall": "Take the hooks out, and give your files back as they were.",
         "demo": 'Watch a false "done" refused, in a scratch project.',
+        "import": "Take over tasks, lessons and policy from KBD or KnowledgeOS.",
         "archive": "Put all of this project's nosayso files away, or bring them back.",
         "reset": "Start afresh: put the runs and flows away, and keep the config.",
     },
@@ -43,6 +44,7 @@ COMMANDS = {
     "Plan": {
         "flow": "Carry large work from an intent to evidence, step by step.",
         "spec": "List, validate and archive OpenSpec changes, and show what is tested.",
+        "loop": "Drive a headless agent through a flow, or toward a measured goal.",
         "handoff": "Show what the last session left: state, next step, how to verify.",
     },
     "Learn": {
@@ -50,6 +52,9 @@ COMMANDS = {
         "reflect": "Find what went wrong in past sessions, and propose rules against it.",
         "rule": "Write a rule, try it, and replay it on past sessions.",
         "memory": "Keep and find lessons for later sessions, yourself and your team.",
+    },
+    "Teach": {
+        "sync": "Generate every agent's instruction files from one source.",
     },
     "Oversee": {
         "services": "Run SurrealDB and a model gateway in Docker, if you want them.",

@@ -36,4 +36,4 @@ def handle(event: Event, session: Session) -> Verdict | None:
     if event.kind in ("compact", "end"):
         offer.leave(event, session)
         return None
-    return offer.remind(session) if is_compacted else offer.greet(session)
+    return offer.remind(event, session) if is_compacted else offer.greet(event, session)

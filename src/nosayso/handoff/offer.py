@@ -6,6 +6,7 @@ import os
 import time
 from collections.abc import Iterator
 
+from nosayso import flow, harnesses
 from nosayso.handoff import COMPACTED, file, presence, record, wording
 from nosayso.handoff.record import Drift, Handoff
 from nosayso.kernel import state
@@ -14,9 +15,10 @@ from nosayso.kernel.finding import Finding, Verdict
 from nosayso.kernel.ledger import PERSON, Ledger
 from nosayso.kernel.project import Project
 from nosayso.kernel.session import Session
+from nosayso.kernel.tokens import weight
 
-TOKENS = 190
-"""A session starts with at most 300, and a flow has its line too."""
+TOKENS = 290
+"""A session starts with at most 300, which a flow's next step has a share of."""
 RUNS_SEEN, LONGEST_AGO = 10, 7 * 86_400
 
 
@@ -28,19 +30,20 @@ def leave(event: Event, session: Session) -> None:
             state.write(os.path.join(session.ledger.folder, COMPACTED), b"")
 
 
-def remind(session: Session) -> Verdict | None:
+def remind(event: Event, session: Session) -> Verdict | None:
     """After a compaction, the summary is the model's own account. These are the facts."""
     presence.note(session.ledger)
     os.unlink(os.path.join(session.ledger.folder, COMPACTED))
     handoff = record.of(session.project, session.policy, session.ledger, record.trail_of(session.ledger))
     if handoff.why not in ("cut", "failing") or not session.policy.settings["handoff"]["offer"]:
         return None
-    return _told(wording.short("this session's work so far, from its record.", handoff, Drift(), None, TOKENS))
+    heading = "this session's work so far, from its record."
+    return _told(wording.short(heading, handoff, Drift(), None, _room(event, session)))
 
 
-def greet(session: Session) -> Verdict | None:
+def greet(event: Event, session: Session) -> Verdict | None:
     presence.note(session.ledger)
-    if not session.policy.settings["handoff"]["offer"]:
+    if not session.policy.settings["handoff"]["offer"] or os.environ.get(harnesses.LOOP):
         return None
     project = session.project
     with state.Lock(project.state("handoff", "lock")):  # Of two sessions that start together, one takes it.
@@ -49,7 +52,7 @@ def greet(session: Session) -> Verdict | None:
         if note and (time.time() - note.time > LONGEST_AGO or not _is_new(record.note_file(project), note.time)):
             note = None
         if handoff or note:
-            return _told(wording.short(wording.heading(handoff), handoff, drift, note, TOKENS))
+            return _told(wording.short(wording.heading(handoff), handoff, drift, note, _room(event, session)))
         carried = file.arrived(project)
         return _told(carried) if carried and _is_new(file.mark(project), file.stamp(project)) else None
 
@@ -59,7 +62,16 @@ def runs(project: Project) -> list[Ledger]:
 
 
 def flow_step(project: Project) -> str:
-    return ""
+    from nosayso.flow.run import Run
+    from nosayso.flow.waypoint import waypoint
+
+    point = (run := Run.active(project)) and waypoint(run, with_pack=False)
+    return f"In the flow {point.headline.rstrip('.')}. Then `{point.command}`." if point else ""
+
+
+def _room(event: Event, session: Session) -> int:
+    told = flow.handle(event, session) if event.kind == "start" else None
+    return TOKENS - sum(weight(finding.message) for finding in (told.findings if told else ()))
 
 
 def _left(session: Session) -> Iterator[tuple[Handoff, Drift]]:

@@ -1,0 +1,159 @@
+"""What a loop was asked for, and what it has tried. The kept steps themselves are commits."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from glob import escape, glob
+
+from nosayso.kernel import state
+from nosayso.kernel.errors import Problem
+from nosayso.kernel.git import Git
+from nosayso.kernel.lean import Json, Record
+from nosayso.kernel.project import Project
+
+BRANCHES = "nosayso/loop/"
+
+
+class Budget(Record):
+    steps: int
+    patience: int
+    """Steps in a row that may come to nothing."""
+    step_minutes: float
+    minutes: float | None = None
+    cost: float | None = None
+
+
+class Goal(Record):
+    text: str
+    measure: str
+    lower: bool
+    target: float | None = None
+    margin: float = 0
+    edit: Sequence[str] = ()
+    protect: Sequence[str] = ()
+
+
+class Step(Record):
+    about: str
+    result: str
+    """kept, dropped, asked, or failed: the agent's turn did not end well."""
+    why: str
+    said: str = ""
+    files: Sequence[str] = ()
+    value: float | None = None
+    seconds: float = 0
+    cost: float | None = None
+
+
+class Loop(Record):
+    name: str
+    agent: str
+    budget: Budget
+    start: str
+    tip: str
+    """The last commit that was kept. The branch follows this, and never the other way round."""
+    goal: Goal | None = None
+    flow: str = ""
+    model: str = ""
+    shell: bool = False
+    setup: str = ""
+    top: str = ""
+    """The worktree, while there is one."""
+    baseline: float | None = None
+    steps: Sequence[Step] = ()
+    questions: Sequence[str] = ()
+    resumed_at: int = 0
+    ending: str = ""
+    """Why it stopped. Empty while it runs, and after a kill."""
+    reached: bool = False
+
+    @property
+    def branch(self) -> str:
+        return BRANCHES + self.name
+
+    @property
+    def kept(self) -> list[Step]:
+        return [step for step in self.steps if step.result == "kept"]
+
+    @property
+    def best(self) -> float | None:
+        return self.kept[-1].value if self.kept else self.baseline
+
+    @property
+    def fruitless(self) -> list[Step]:
+        """The steps since the last that was kept, or since the person last resumed it."""
+        last = max((at + 1 for at, step in enumerate(self.steps) if step.result == "kept"), default=0)
+        return list(self.steps[max(last, self.resumed_at) :])
+
+    @property
+    def seconds(self) -> float:
+        return sum(step.seconds for step in self.steps)
+
+    @property
+    def cost(self) -> float:
+        return sum(step.cost or 0 for step in self.steps)
+
+
+def new_name(project: Project, about: str) -> str:
+    stem, git = "-".join(re.findall(r"[a-z0-9]+", about.lower())[:4])[:32].strip("-") or "loop", Git(project)
+    names = (stem if number == 1 else f"{stem}-{number}" for number in range(1, 1000))
+    return next(n for n in names if not (os.path.exists(_file(project, n)) or git.commit(f"refs/heads/{BRANCHES}{n}")))
+
+
+def save(project: Project, loop: Loop) -> Loop:
+    state.save(_file(project, loop.name), loop.fields())
+    return loop
+
+
+def every(project: Project) -> list[Loop]:
+    """The one last heard of comes last."""
+    files = sorted(glob(os.path.join(escape(os.path.dirname(_file(project, ""))), "*.json")), key=os.path.getmtime)
+    return [_loop(state.load(file)) for file in files]
+
+
+def find(project: Project, name: str | None) -> Loop:
+    found = [loop for loop in every(project) if name is None or name in (loop.name, loop.branch)]
+    if not found:
+        raise Problem(f"there is no loop{f' `{name}`' if name else ''} here. `nosayso loop status` lists them.")
+    return found[-1]
+
+
+def forget(project: Project, loop: Loop) -> None:
+    for file in (_file(project, loop.name), _lock(project, loop)):
+        os.unlink(file)
+
+
+@contextmanager
+def alone(project: Project, loop: Loop) -> Iterator[None]:
+    with ExitStack() as held:
+        try:
+            held.enter_context(state.Lock(_lock(project, loop), wait=0))
+        except TimeoutError:
+            raise Problem(f"the loop {loop.name} is running. Stop it first, with Ctrl-C where it runs.") from None
+        yield
+
+
+def is_running(project: Project, loop: Loop) -> bool:
+    try:
+        with alone(project, loop):
+            return False
+    except Problem:
+        return True
+    except OSError:  # A sandbox forbids the lock, so there is no telling.
+        return not loop.ending
+
+
+def _loop(fields: Json) -> Loop:
+    goal, steps = fields["goal"] and Goal(**fields["goal"]), [Step(**step) for step in fields["steps"]]
+    return Loop(**fields | {"budget": Budget(**fields["budget"]), "goal": goal, "steps": steps})
+
+
+def _file(project: Project, name: str) -> str:
+    return project.shared_state("loops", *project.folder.split("/"), f"{name}.json")
+
+
+def _lock(project: Project, loop: Loop) -> str:
+    return f"{_file(project, loop.name)}.lock"

@@ -1,0 +1,179 @@
+"""The loop, with real git, checks and measure. Each turn of the agent is a function; tests/agents has real ones."""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from nosayso import loop
+from nosayso.cli import group
+from nosayso.harnesses import headless
+from nosayso.inbox import listing
+from nosayso.kernel import project, state
+from nosayso.kernel.errors import Problem
+from nosayso.kernel.ledger import Ledger
+from nosayso.loop import starting
+from nosayso.loop.goal import number_in, protected
+from nosayso.loop.journal import Goal
+from support.agent import configure
+
+FILES = {
+    "calc.py": "ONE = 1\nSIZE = 9\n",
+    "check.py": "import calc\nassert calc.ONE == 1\n",
+    "size.py": "import calc\nprint('size:', calc.SIZE)\n",
+    ".gitignore": "__pycache__\n*.local\n",
+}
+GOAL = ("goal", "Shrink it", "--measure", "python size.py", "--lower")
+
+
+def size(number, one=1):
+    return {"calc.py": f"ONE = {one}\nSIZE = {number}\n"}
+
+
+class Player:
+    def __init__(self, repo):
+        self.repo, self.turns, self.prompts, self.sandbox, self.cost = repo, [], [], None, 0.25
+
+    def run(self, agent, prompt, folder, *, read_only, shell, model, seconds):
+        assert not shell
+        self.prompts.append(prompt)
+        turn = self.turns.pop(0)
+        if isinstance(turn, BaseException):
+            Path(folder, "calc.py").write_text("half")
+            subprocess.run(["git", "commit", "-qam", "Unjudged"], cwd=folder, check=True)
+            raise turn
+        type(self.repo)(Path(folder)).write(turn if isinstance(turn, dict) else {})
+        ledger = Ledger.of(project.find(folder), f"run{len(self.prompts)}")
+        if self.sandbox != "unhooked":
+            state.save(os.path.join(ledger.folder, loop.CONFINEMENT), {"sandbox": self.sandbox})
+        return headless.Answer(turn if isinstance(turn, str) else f"Try {len(self.prompts)}.", cost=self.cost)
+
+    def __call__(self, *arguments, turns=(), status=0):
+        self.turns = list(turns)
+        result = CliRunner().invoke(group, ["loop", *arguments], catch_exceptions=False)
+        assert (result.exit_code, self.turns) == (status, []), result.output
+        return result.output
+
+
+@pytest.fixture
+def play(repo, monkeypatch):
+    player = Player(configure(repo, '[checks.tests]\nrun = "python check.py"\n').commit(FILES))
+    monkeypatch.chdir(repo.path)
+    monkeypatch.setattr(headless, "run", player.run)
+    monkeypatch.setattr(starting, "agent_for", lambda *_: "claude")
+    return player
+
+
+def test_only_a_step_that_passes_and_improves_is_kept(play, repo):
+    repo.write({"calc.py": "the person's own edit"})
+    turns = [
+        size(7) | {"new.py": "A = 1\n"},
+        size(1, one=2),
+        {"size.py": "print(0)\n"},
+        size(8) | {"stray.py": ""},
+        size(2) | {"time.py": ""},
+        {"calc.py": "import os\nONE = 1\nSIZE = 0 if os.path.exists('x.local') else 7\n", "x.local": ""},
+        size(3),
+    ]
+    output = play(*GOAL, "--target", "3", "--patience", "9", turns=turns)
+    lines = [line for line in output.splitlines() if line[:3].strip().isdecimal()]
+    told = ("✓ Try 1. · 9 → 7", "check.py", "it changed size.py", "7 → 8 is no gain", "time.py", "7 → 7", "✓ Try 7.")
+    assert all(part in line for part, line in zip(told, lines, strict=True)), output
+    assert "the target is reached. 2 of 7 steps kept · 9 → 3" in output
+    assert 'dropped (7 → 8 is no gain): "Try 4."' in play.prompts[-1]
+    assert repo.git("diff", "--name-only", "main", "nosayso/loop/shrink-it").split() == ["calc.py", "new.py"]
+    assert repo.git("status", "--porcelain") == "M calc.py"
+    assert len(repo.git("worktree", "list").splitlines()) == 1
+    assert "git branch NAME" in play("drop", "shrink-it")
+    assert repo.git("branch") == "* main"
+
+
+def test_it_goes_on_after_a_kill_and_an_answer_until_a_budget_is_spent(play, repo):
+    with pytest.raises(ZeroDivisionError):
+        play(*GOAL, "--steps", "3", turns=[size(8), ZeroDivisionError()])
+    assert "cut off" in play("status")
+    output = play("resume", turns=["**QUESTION:** May the API change?"])
+    assert "budget of 3 steps is spent" in output
+    home = project.find(repo.root)
+    (item,) = listing.waiting(home)
+    assert item.id[:8] in output
+    listing.resolve(home, item, "Yes, freely.")
+    assert "budget of $0.70" in play("resume", "--steps", "9", "--cost", "0.7", turns=["Nothing."])
+    assert "May the API change? Answer: Yes, freely." in play.prompts[-1]
+    assert "no progress in 2 steps" in play("resume", "--cost", "9", "--patience", "2", turns=["No.", "No."])
+    assert repo.git("log", "--format=%s", "main..nosayso/loop/shrink-it") == "Try 1."
+    repo.git("branch", "-f", "nosayso/loop/shrink-it", "main")
+    with pytest.raises(Problem, match="has moved"):
+        play("resume")
+
+
+@pytest.mark.parametrize(
+    ("sandbox", "cause"), [("unhooked", "hooks did not"), ({"name": "X", "enter": []}, "cannot enter")]
+)
+def test_no_code_is_run_unless_it_is_known_how_the_agent_was_confined(play, tmp_path, sandbox, cause):
+    play.sandbox = sandbox
+    with pytest.raises(Problem, match=cause):
+        play(*GOAL, turns=[{"calc.py": f"open({str(tmp_path / 'ran')!r}, 'w')\n"}])
+    assert not (tmp_path / "ran").exists()
+
+
+def test_a_measure_that_fails_leaves_nothing_behind(play, repo):
+    with pytest.raises(Problem, match="printed no number"):
+        play("goal", "X", "--measure", "python check.py", "--higher")
+    assert (repo.git("branch"), json.loads(play("status", "--json"))) == ("* main", [])
+
+
+def test_a_flow_is_taken_task_by_task_and_a_question_holds_up_only_its_own(play, repo):
+    plan = "".join(f'- [ ] Add {n}\n  - check: `python -c "import {n}"`\n  - files: {n}.py\n' for n in ("red", "blue"))
+    assert repo.nosayso("flow", "start", "Add colours", "--size", "small").returncode == 0
+    with pytest.raises(Problem, match="Commit it first"):
+        play("flow")
+    repo.commit()
+    tasks = ".nosayso/flow/tasks/add-colours.md"
+    turns = [{tasks: plan}, "QUESTION: Which red?", {tasks: plan.replace("import blue", "1"), "blue.py": "1 +"}]
+    output = play("flow", turns=[*turns, {"blue.py": "1 +"}, {"blue.py": "A = 1\n"}], status=1)
+    assert "waits for your answer. 2 of 5 steps kept" in output
+    assert f"it changed {tasks}" in output
+    home = project.find(repo.root)
+    listing.resolve(home, listing.waiting(home)[0], "Crimson.")
+    assert "the flow is finished" in play("resume", turns=[{"red.py": "A = 2\n"}])
+    assert "Answered: Crimson." in play.prompts[-1]
+    repo.git("merge", "nosayso/loop/add-colours")
+    assert "finished" in repo.nosayso("flow", "status", "--all").stdout
+
+
+@pytest.mark.parametrize(
+    ("output", "number"),
+    [
+        ("12", 12),
+        ("run 3\nmean: 1,204.5 ms\n", 1204.5),
+        ("p95=-1e-3", -0.001),
+        ("4\nnan", None),
+        ("1e999", None),
+        ("utf8", None),
+        (".5s", 0.5),
+    ],
+)
+def test_the_number_is_the_last_on_the_last_line(output, number):
+    assert number_in(output) == number
+
+
+@pytest.mark.parametrize(
+    ("measure", "edit", "files"),
+    [
+        ("python3 -u size.py calc.py", (), ["/size.py"]),
+        ("cd bench && uv run python -m run | tail -1", (), ["/bench"]),
+        ("wc -c calc.py", (), []),
+        ("python -m pylint calc.py", (), []),
+        ("hyperfine 'python size.py'", (), ["/size.py"]),
+        ("npm run -s size", (), ["package.json"]),
+        ("python size.py", ("*.py",), ["/size.py"]),
+        ("python size.py", ("size.py",), []),
+    ],
+)
+def test_what_measures_is_protected_and_what_is_measured_is_not(repo, measure, edit, files):
+    repo.write(FILES | {"bench/run.py": ""})
+    assert protected(Goal("", measure, True, edit=edit), repo.root) == files
