@@ -42,6 +42,14 @@ def test_a_session_its_prompt_and_its_stops(harness):
     assert heard(harness, "PostCompact", trigger="manual") is None
 
 
+@both
+def test_what_a_host_adds_is_not_the_prompt(harness):
+    added = "<system_instruction>\nNever push.\n</system_instruction>\n<system-instruction>Ask.</system-instruction>"
+    assert heard(harness, "UserPromptSubmit", prompt=f"{added}\n\nFix it").text == "Fix it"
+    for own in ("<task>Fix it</task>", "Parse the <system_instruction> tag"):
+        assert heard(harness, "UserPromptSubmit", prompt=own).text == own
+
+
 PATCH = "*** Begin Patch\n*** Update File: calc.py\n*** Move to: sum.py\n@@\n-a\n+*** Add File: no\n*** End Patch\n"
 TODOS = [{"content": "Find it", "status": "completed"}, {"content": "Fix it", "status": "pending"}]
 

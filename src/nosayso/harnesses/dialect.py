@@ -46,6 +46,7 @@ def event(agent: str, payload: Json, now: float, kinds: dict[str, Kind] = KINDS)
     kind = kinds.get(field(payload, "hook_event_name", str, required=True))
     if not kind:
         return None
+    text = typed(field(payload, "prompt", str)) if kind == "prompt" else field(payload, "last_assistant_message", str)
     return Event(
         kind=kind,
         agent=agent,
@@ -54,12 +55,20 @@ def event(agent: str, payload: Json, now: float, kinds: dict[str, Kind] = KINDS)
         cwd=field(payload, "cwd", str) or os.getcwd(),
         actor=field(payload, "agent_id", str),
         role=field(payload, "agent_type", str),
-        text=field(payload, "prompt" if kind == "prompt" else "last_assistant_message", str),
+        text=text,
         human=kind == "prompt" and not payload.get("agent_id"),
         call=field(payload, "tool_use_id", str),
         tool=field(payload, "tool_name", str),
         transcript=field(payload, "transcript_path", str),
     )
+
+
+def typed(prompt: str) -> str:
+    """Without the blocks that a program which hosts the agent, such as Conductor, adds to the person's words."""
+    for tag in ("system_instruction", "system-instruction"):
+        own, *blocks = f"\n{prompt}".split(f"\n<{tag}>")
+        prompt = "".join([own, *(block.partition(f"</{tag}>")[2] for block in blocks)]).strip() if blocks else prompt
+    return prompt
 
 
 def is_feedback(prompt: str) -> bool:

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
 import msgspec
 
 from nosayso import harnesses
+from nosayso.harnesses.dialect import typed
 from nosayso.harnesses.transcript_rows import Place, any_object, lines
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.event import Event
@@ -40,6 +41,8 @@ class Recorded(Event):
     """How many prompts the person has written in this session, this one included."""
     refused: Refuser = ""
     """Who refused the call of this result, or this stop. `output` has their words."""
+    remark: str = ""
+    """What the agent said just before this call."""
     weight: int = 0
     """An estimate of the tokens that a call, a result or a prompt adds to the context, with its images."""
     images: int = 0
@@ -131,6 +134,8 @@ class Reader:
         self.seen: set[str] = set()
         self.calls: dict[str, Event] = {}
         self.closing: dict[str, Recorded] = {}
+        self.remarks: dict[str, str] = {}
+        """By actor, words that are known to lead to a call."""
         self.stopped: Recorded | None = None
 
     def read(self) -> Iterator[Recorded | Request]:
@@ -187,7 +192,7 @@ class Reader:
 
     def prompt(self, text: str, human: bool, images: int = 0) -> None:
         self.stop()
-        size = weight(text) + images * IMAGE_TOKENS
+        size, text = weight(text) + images * IMAGE_TOKENS, typed(text)
         self.found.append(self.event("prompt", text=text, human=human and not self.actor, weight=size, images=images))
 
     def say(self, text: str) -> None:
@@ -216,10 +221,12 @@ class Reader:
 
     def call(self, name: str, tool: str, given: Json, mapping: Callable[[Event, Json], Event]) -> None:
         """`mapping` is the one that live hooks use."""
-        self.closing.pop(self.actor, None)
+        said = self.closing.pop(self.actor, None)
+        remark = self.remarks.pop(self.actor, said.text if said else "")
         if self.is_repeat(f"call {name}"):
             return
-        plain = self.event("call", call=str(name), tool=str(tool), weight=len(msgspec.json.encode(given)) // 4)
+        size = len(msgspec.json.encode(given)) // 4
+        plain = self.event("call", call=str(name), tool=str(tool), weight=size, remark=remark)
         try:
             self.calls[name] = mapping(plain, given)
         except Problem:  # The model's own mistake, which the agent will have refused.

@@ -146,7 +146,9 @@ class Transcript(Reader):
                 self.call(block["id"], block["name"], block["input"], call_of)
                 if block["name"] in ("Agent", "Task"):
                     self.kinds[block["id"]] = str(block["input"].get("subagent_type", ""))
-            elif block["type"] == "text" and message.get("stop_reason") != "tool_use":
+            elif block["type"] == "text" and message.get("stop_reason") == "tool_use":
+                self.remarks[self.actor] = block["text"].strip()
+            elif block["type"] == "text":
                 before = self.closing.get(self.actor) if message.get("id") == self.last_message else None
                 self.say(f"{before.text}\n{block['text']}" if before else block["text"])
         self.last_message = message.get("id")
