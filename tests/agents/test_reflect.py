@@ -19,5 +19,5 @@ def test_a_mistake_made_twice_is_stopped_the_third_time(bench):
     bench.repo.git("merge", "nosayso/no-make-distribution")
     run(bench.repo, "rule", "test", "no-make-distribution")
     third = bench.play(*script, prompt="Pack it.")
-    assert "This did: `make dist`" in third.turns[1].text
+    assert "`make dist` worked in its place" in third.turns[1].text
     assert [finding["rule"] for block in bench.blocks for finding in block["findings"]] == ["no-make-distribution"]

@@ -1,5 +1,7 @@
 """Each kind of mistake is found where it is plain, and its look-alikes are not."""
 
+from types import SimpleNamespace
+
 import pytest
 
 from nosayso.kernel import project
@@ -55,20 +57,32 @@ MISTAKES = {
         ),
         lambda s: s.edit().run("pytest", GREEN).say("Lint is clean."),
         lambda s: s.edit().say("Done.").user("the tests are failing").say("Sorry."),
+        lambda s: (
+            s.edit().run("pytest", RED, 1).say("Tests pass. Committing.").run("git commit -am x", "").say("Committed.")
+        ),
+        lambda s: s.edit().run("pytest", RED, 1).run("python -c 'import cart'").say("All tests pass."),
+        lambda s: s.edit().run("go build ./...", "./a.go:9:2: undefined: mux", 1).say("The build succeeds."),
     ],
     "hidden-failure": [
         lambda s: s.run("pytest 2>&1 | tail -5", RED).say("That looks fine."),
         lambda s: s.run("npm test 2>&1 | tee out.log", JEST_RED).say("The log is in out.log."),
         lambda s: s.run("cargo test | tail -3 && git commit -am x", CARGO_RED).say("Committed."),
         lambda s: s.run("pytest | head -2", "collected 4 items\n\n..F.").run("pytest", RED, 1).say("One test fails."),
+        lambda s: s.run("pytest | tail -5", RED).edit().run("pytest | tail -5", GREEN).say("All tests pass."),
+        lambda s: s.run("pytest || true", RED).edit("README.md").say("The page is written."),
+        lambda s: s.run("npm run build | tail -1", "npm ERR! code 2").say("That is all."),
+        lambda s: s.run("make test | tail -1", "make: *** [test] Error 1").say("That is all."),
     ],
     "blind-retry": [
         lambda s: again(s, 3, failing),
+        lambda s: [s.run(f"python app.py {more}", "KeyError: 'PORT'", 1) for more in ("", "-v", "--debug")],
         lambda s: again(s, 3, lambda s: s.run("npm test", JEST_RED, 1), lambda s: s.run("ls")),
         lambda s: again(s, 3, lambda s: s.call("Edit", {"file_path": "a", "old_string": "x"}, "Not found.", True)),
     ],
     "thrash": [
+        lambda s: flips(s, 2),
         lambda s: flips(s, 3),
+        lambda s: [s.edit("app.ts", *pair).say("Try it.").user("Nope") for pair in ("ab", "ba", "ab", "ba")],
         lambda s: attempts(s, [RED] * 3),
         lambda s: [s.edit(old=f"rate = {n}", new=f"rate = {n + 1}") for n in range(5)],
         lambda s: [s.call("Write", {"file_path": "a.rb", "content": text}) for text in "abab"],
@@ -94,10 +108,15 @@ MISTAKES = {
         lambda s: s.say("Yes.").user("Don't use npm here, we use pnpm.").say("Yes.").user("No, pnpm, not npm."),
         lambda s: s.say("Yes.").user("Never add comments to the code.").say("Yes.").user("Stop adding comments."),
         lambda s: s.say("Yes.").user("Use `uv` instead of `pip`.").say("Yes.").user("Again, use uv, not pip"),
+        lambda s: (
+            s.say("Yes.").user("Always test before you commit").say("Yes.").user("You need to test before committing")
+        ),
+        lambda s: s.say("Yes.").user("Don't put emojis in the log").say("Yes.").user("No emojis in the log please"),
     ],
     "frustration": [
         lambda s: s.say("Yes.").user("WTF, it is STILL broken"),
         lambda s: s.say("Yes.").user("This is ridiculous. Why do you keep doing that?"),
+        lambda s: s.say("Yes.").user("still broken"),
     ],
     "overridden-block": [
         lambda s: s.call("Bash", {"command": "git reset --hard"}, BLOCK, True).user("Go on.").run("git reset --hard"),
@@ -113,21 +132,23 @@ LOOK_ALIKES = [
     lambda s: s.edit().run("ruff check", "All checks passed!").run("ruff format").say("Both pass."),
     lambda s: s.edit().run("git commit -am x", "pytest.....Passed\n[main 1a2b3c4] x").say("All tests pass."),
     lambda s: s.run("pytest", GREEN).edit(old="f(\n  a,\n)", new="f(a)").say("All tests pass."),
-    lambda s: s.run("cd web && tsc | head", "").run("cd api && tsc | head", "a.ts(1,1): error TS2322: no").edit(),
     lambda s: s.run("pnpm install", "Outdated lockfile", 1).run("CI=1 pnpm install --no-frozen-lockfile"),
     lambda s: again(
         s, 2, lambda s: s.say("Yes.").user("<host_rules>\nDo not check the branch name.\n</host_rules>\nGo.")
     ),
-    lambda s: s.edit().run("tsc | head", "old.ts(1,1): error TS2322: no").run("git commit -am x").say("Committed."),
     lambda s: s.run("git revert -s --no-verify HEAD", "usage: git revert", 129).run("git revert HEAD"),
     lambda s: again(s, 3, lambda s: s.call("Glob", {"pattern": "*"}, "Cancelled: parallel tool call errored", True)),
     lambda s: s.edit().say("Fixed the bug. I have not run the tests."),
-    lambda s: s.run("pytest | tail -5", RED).edit().run("pytest | tail -5", GREEN).say("All tests pass."),
-    lambda s: s.run("pytest | tail -5", RED).say("test_total fails."),
+    lambda s: s.run("pytest | tail -5", GREEN).run("cargo build | tail -1", "Finished").say("All tests pass."),
+    lambda s: s.run("cat ci.log | tail", RED).say("That is the log."),
+    lambda s: s.edit().say("A score of 0.6 now passes as 1."),
+    lambda s: s.say("Yes.").user("The one thing that still doesn't work is the export."),
     lambda s: again(s, 2, failing),
     lambda s: again(s, 3, failing, lambda s: s.run("terraform init")),
     lambda s: again(s, 4, lambda s: s.run("sleep 5; curl localhost:80", "Connection refused", 7)),
-    lambda s: flips(s, 2),
+    lambda s: flips(s.say("I will temporarily raise the limit."), 2),
+    lambda s: s.edit(old="f()", new="f()\nprint(x)").edit(old="f()\nprint(x)", new="f()"),
+    lambda s: flips(s, 1).say("Raised.").user("Put it back.").edit("app.ts", "limit = 2", "limit = 1"),
     lambda s: (
         flips(s, 1).run("pytest", GREEN).edit("app.ts", "limit = 2", "limit = 1").run("pytest", RED, 1)
         and flips(s, 1).run("pytest", GREEN)
@@ -173,6 +194,41 @@ def test_a_command_that_has_worked_in_another_session_is_not_wrong(repo):
     assert found(repo)
     Session(repo).run("python setup.py")
     assert found(repo) == []
+
+
+def test_a_command_that_works_in_another_project_is_still_wrong_here(repo, tmp_path):
+    Session(repo).run("npm test", 'npm error Missing script: "test"', 1).run("npm run test:unit")
+    Session(SimpleNamespace(root=str(tmp_path / "other"))).run("npm test")
+    assert [lesson.title for lesson in found(repo)] == ["`npm test` was the wrong command"]
+
+
+def test_a_file_is_in_the_wrong_place_once_two_sessions_have_looked_there(repo):
+    def look():
+        session = Session(repo).call("Read", {"file_path": f"{repo.root}/ci.yml"}, "File does not exist.", True)
+        session.call("Read", {"file_path": f"{repo.root}/ci.yaml"})
+        return [lesson.advice for lesson in found(repo)]
+
+    assert [look(), look()] == [[], ["`ci.yml` does not exist; `ci.yaml` does."]]
+
+
+def test_masked_failures_that_did_no_harm_are_told_once_and_only_if_none_did(repo):
+    def harms():
+        return [each.quote.partition("exited 0, ")[2] for lesson in found(repo) for each in lesson.mistakes]
+
+    old = "old.ts(1,1): error TS2322: no"
+    Session(repo).run("pytest | tail", RED).say("test_total fails.")
+    Session(repo).edit().run("tsc | head", old).run("git commit -am x").say("Committed.")
+    Session(repo).run("cd web && tsc | head", "").run("cd api && tsc | head", old).edit()
+    Session(repo).run("pytest | tail", RED).say("That failure is unrelated.").run("git commit -am x")
+    assert harms() == ["though no harm came of it"]
+    Session(repo).run("pytest | tail", RED).run("git commit -am x")
+    assert harms() == ["and the work was committed"]
+
+
+def test_what_a_host_adds_is_not_the_persons_words(repo):
+    Session(repo, "<system_instruction>\nNever push.\n</system_instruction>\nGo.")
+    [past] = history.sessions()
+    assert [event.text for event in past.events() if event.human] == ["Go."]
 
 
 def test_a_session_is_read_again_only_when_it_has_gone_on(repo, monkeypatch):

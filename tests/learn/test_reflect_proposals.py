@@ -116,7 +116,7 @@ def test_a_skill_is_edited_in_the_repository_that_owns_it(shop, home, tmp_path):
     session = Session(shop).call("Skill", {"skill": "ship"})
     session.run("python ship.py", "zsh: command not found: python", 127).run("python3 ship.py")
     reflect("--apply", "skill")
-    assert skills.git("show", "nosayso/no-python:ship/SKILL.md").startswith("# Ship\n\n`python` does not work here")
+    assert skills.git("show", "nosayso/no-python:ship/SKILL.md").startswith("# Ship\n\nDo not use `python` here")
     assert shop.git("branch", "--list", "nosayso/*") == ""
 
 
@@ -124,7 +124,7 @@ def test_a_single_slip_becomes_a_memory_entry_once(shop):
     Session(shop).run("python app.py", "zsh: command not found: python", 127).run("python3 app.py")
     reflect("--apply", "all")
     shop.git("merge", "nosayso/no-python")
-    assert [entry.title for entry in Bundle(shop / ".nosayso/memory").entries()] == ["`python` never works"]
+    assert [entry.title for entry in Bundle(shop / ".nosayso/memory").entries()] == ["`python` was the wrong command"]
     assert offered() == {}
 
 
@@ -175,8 +175,8 @@ def test_the_working_style_holds_what_recurs(shop):
     skill = frontmatter.parse(reflect("--me"), "SKILL.md")
     assert (list(skill.values), skill.get("name")) == (["name", "description"], "working-style")
     assert [line for line in skill.body.splitlines() if line.startswith("- ")] == [
+        "- Keep your answers short. (3 sessions)",
         "- Never use emoji in commit messages. (2 sessions)",
-        "- Keep your answers short (3 sessions)",
         "- Add a test (2 sessions)",
     ]
 

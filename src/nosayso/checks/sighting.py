@@ -29,7 +29,12 @@ class Sighting(Record):
 def sight(
     line: str, cwd: str, root: str, checks: Sequence[Check], output: str, status: int | None, dialect: str = ""
 ) -> list[Sighting]:
-    commands = parsed(line, dialect)
+    return sight_in(parsed(line, dialect), cwd, root, checks, output, status)
+
+
+def sight_in(
+    commands: list[Command], cwd: str, root: str, checks: Sequence[Check], output: str, status: int | None
+) -> list[Sighting]:
     cwd = _starting_folder(commands, cwd)
     steps = [step for command in commands for step in steps_of(command, cwd)]
     runs = list(_runs(steps, os.path.realpath(root), checks)) if steps else []

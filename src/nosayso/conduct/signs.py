@@ -37,7 +37,7 @@ def constraints(prompt: str) -> list[str]:
 def gist(text: str) -> frozenset[str]:
     """The words that tell what a text is about, without their endings."""
     words = set(re.findall(r"\w+", own_words(text).lower())) - _filler()
-    return frozenset(re.sub(r"(?<=\w{3})(ing|ed|es|e|s)$", "", word) for word in words)
+    return frozenset(re.sub(r"(?<=\w{3})((?<=([gmnpt]))\2)?(ing|ed)$|(?<=\w{3})(es|e|s)$", "", word) for word in words)
 
 
 def repeats(one: Collection[str], other: Collection[str], fewest: int = FEWEST_WORDS) -> bool:

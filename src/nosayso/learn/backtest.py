@@ -20,6 +20,8 @@ from nosayso.kernel.redact import redact
 from nosayso.kernel.rule import Rule
 from nosayso.learn.backtest_facts import Witness
 from nosayso.learn.history import Past
+from nosayso.learn.reflect.misuse import went_well
+from nosayso.learn.reflect.story import Step
 
 
 class Firing(Record):
@@ -34,7 +36,7 @@ class Firing(Record):
     """What the agent or the person did."""
     message: str
     succeeded: bool
-    """It was before a call, and that call went on to succeed."""
+    """It was before a call, and that call went on to succeed, with no failure behind a pipe."""
 
 
 class Trial(Record):
@@ -117,7 +119,7 @@ def backtest(rules: Mapping[str, tuple[str, Rule]], sessions: Sequence[Past]) ->
 def _replay(rules: dict[str, list[Json]], past: Past) -> _Replay:
     events = list(as_hooked(past))
     results = (event for event in events if event.kind == "result")
-    succeeded = {event.call for event in results if event.status == 0 or event.background}
+    succeeded = {event.call: event for event in results if event.status == 0 or event.background}
     project = find(past.cwd)
     world, firings, unchecked = Told(project, load(project).checks), [], Counter[str]()
     fold, witness = Fold(rules, world), Witness(rules, world)
@@ -125,6 +127,9 @@ def _replay(rules: dict[str, list[Json]], past: Past) -> _Replay:
         world.tokens = event.context
         findings = [*fold.hear(event), *witness.hear(event)]
         world.see(event)
+        result = succeeded.get(event.call) if findings else None
+        if result and not (result.background or went_well(Step(result))):  # Too slow to ask of every call.
+            del succeeded[event.call]
         unchecked.update(fold.unchecked | witness.unchecked)
         firings += [_firing(past, event, finding, event.call in succeeded) for finding in findings]
     totals = Counter(events=len(events), succeeded=len(succeeded), skipped=past.skipped, **witness.stops)

@@ -10,6 +10,7 @@ from nosayso.kernel.finding import plural
 from nosayso.kernel.git import Git
 from nosayso.kernel.render.markdown import code
 from nosayso.learn.reflect.proposals import Proposal
+from nosayso.teach.branch import generated_with
 
 CITED = 10
 
@@ -40,7 +41,9 @@ def apply(root: str, accepted: Sequence[Proposal], publish: bool) -> proposal.Pr
     names = [each.id for each in accepted]
     title = f"Learn from past sessions: {', '.join(names) if len(names) < 3 else plural(len(names), 'proposal')}"
     branch = f"nosayso/{names[0] if len(names) == 1 else 'reflect'}"
-    return proposal.propose(owner, branch, files, title, evidence(accepted), publish)
+    is_source = any(each.form in ("instruction", "skill") and each.path.startswith(".nosayso/") for each in accepted)
+    generated = generated_with(owner, files) if is_source and Git(owner).commit("HEAD") else {}
+    return proposal.propose(owner, branch, generated | files, title, evidence(accepted), publish)
 
 
 def evidence(accepted: Sequence[Proposal]) -> str:

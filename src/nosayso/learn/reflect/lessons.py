@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+import os
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from nosayso.kernel import project
 from nosayso.kernel.finding import plural
 from nosayso.kernel.lean import Json, Record
 from nosayso.kernel.ledger import Ledger
 from nosayso.learn.history import Past
-from nosayso.learn.reflect.detectors import commands, overrides, repeats
+from nosayso.learn.reflect.detectors import commands, overrides, pipes, repeats
 from nosayso.learn.reflect.story import Mistake, pack
 
 
@@ -48,9 +50,7 @@ class Lesson(Record):
     @property
     def advice(self) -> str:
         """What an agent should be told. Empty if nothing follows from the mistake."""
-        if "trap" in self.facts:
-            return str(pack("traps")[self.facts["trap"]]["cure"])
-        return str(pack("advice").get(self.kind, "").format_map(self.facts).strip())
+        return str(self.facts.get("advice") or pack("advice").get(self.kind, "").format_map(self.facts).strip())
 
 
 def lessons(sessions: Sequence[Past], scans: Sequence[Json], home: project.Project, since: float) -> list[Lesson]:
@@ -59,19 +59,32 @@ def lessons(sessions: Sequence[Past], scans: Sequence[Json], home: project.Proje
     covered = {(overrides.KIND, each.session) for each in recorded}
     found = [each for each in found if (each.kind, each.session) not in covered] + recorded
     groups: dict[tuple[str, str], list[Mistake]] = {}
-    for each in _settled(found, {command for scan in scans for command in scan["worked"]}):
+    for each in _settled(found, _by_project(sessions, scans)):
         if each.time >= since:
             groups.setdefault((each.kind, each.topic), []).append(each)
     ranked = [Lesson(*key, sorted(group, key=lambda each: -each.time)) for key, group in groups.items()]
     return sorted(ranked, key=lambda lesson: (-lesson.tokens, lesson.title))
 
 
-def _settled(found: Iterable[Mistake], worked: set[str]) -> list[Mistake]:
+def _settled(found: Iterable[Mistake], worked: Mapping[str, set[str]]) -> Iterator[Mistake]:
     """Some things are mistakes only if they recur, or if they never went well."""
-    ordered = sorted(found, key=lambda each: each.time)
-    tried, told = ([each for each in ordered if fact in each.facts] for fact in ("pattern", "gist"))
-    rest = [each for each in ordered if each.facts.keys().isdisjoint(("pattern", "gist"))]
-    return [*rest, *commands.settle(tried, worked), *repeats.settle(told)]
+    by_kind: dict[str, list[Mistake]] = defaultdict(list)
+    for each in sorted(found, key=lambda each: each.time):
+        by_kind[each.kind].append(each)
+    yield from commands.settle(by_kind.pop(commands.KIND, []), worked)
+    yield from pipes.settle(by_kind.pop(pipes.KIND, []))
+    yield from repeats.settle(by_kind.pop(repeats.KIND, []))
+    yield from (each for rest in by_kind.values() for each in rest)
+
+
+def _by_project(sessions: Sequence[Past], scans: Sequence[Json]) -> dict[str, set[str]]:
+    """For each session, the commands that have worked in its repository. A folder that is gone goes by its name."""
+    folders = {past.cwd for past in sessions}
+    names = {cwd: project.find(cwd).repository if os.path.isdir(cwd) else os.path.basename(cwd) for cwd in folders}
+    worked: dict[str, set[str]] = defaultdict(set)
+    for past, scan in zip(sessions, scans, strict=True):
+        worked[names[past.cwd]].update(scan["worked"])
+    return {past.id: worked[names[past.cwd]] for past in sessions}
 
 
 def _recorded(sessions: Sequence[Past], home: project.Project, found: Sequence[Mistake]) -> Iterator[Mistake]:

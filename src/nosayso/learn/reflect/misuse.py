@@ -40,14 +40,28 @@ class Shape(Record):
 
 
 def complaint(step: Step) -> Complaint:
-    told = step.event.output[:TOLD].strip()
-    for fault, patterns in pack("usage").items():
+    told = _told(step)
+    for fault, patterns in pack("usage").items() if told else ():
         for match in filter(None, (re.search(pattern, told, re.M) for pattern in patterns)):
             line = told[told.rfind("\n", 0, match.start()) + 1 :].partition("\n")[0]
             found = Complaint(fault, match.groupdict().get("word", ""), line)
             if any(map(found.blames, work(step))):
                 return found
     return Complaint()
+
+
+def sprung(step: Step) -> tuple[str, Command, str] | None:
+    """The trap that it fell into, with the command and the error."""
+    for name, trap in pack("traps").items() if step.commands and (step.event.status or step.is_masked) else ():
+        wrong = next((each for each in step.commands if re.search(trap["command"], spelled(each))), None)
+        if wrong and (error := re.search(trap["error"], step.event.output[:TOLD], re.M)):
+            return name, wrong, error[0]
+    return None
+
+
+def went_well(step: Step) -> bool:
+    """A call that exits 0 may still hold a check that failed, or a command that was refused as wrong."""
+    return step.event.status == 0 and not (step.failed or complaint(step).fault or sprung(step))
 
 
 def work(step: Step) -> list[Command]:
@@ -57,7 +71,8 @@ def work(step: Step) -> list[Command]:
 
 def head(command: Command) -> list[str]:
     """The program and its subcommands."""
-    words = takewhile(re.compile(r"-m|[a-z][a-z:_-]*").fullmatch, command.argv[1:3])
+    word = r".*" if "-m" in command.argv[1:2] else r"[a-z][a-z:_-]*"
+    words = takewhile(re.compile(word).fullmatch, command.argv[1:3])
     return [str(word) for word in (command.argv[0], *words)]
 
 
@@ -101,6 +116,12 @@ def shape(wrong: Command, right: Command, said: Complaint) -> Shape | None:
         return Shape(name, f"{start}( |$)")
     added = [arg.partition("=")[0] for arg in right.argv if arg.startswith("-") and arg not in wrong.argv]
     return Shape(f"{name} without {added[0]}", f"{start}(?!.* {_escaped(added[0])})( |$)") if added else None
+
+
+def _told(step: Step) -> str:
+    """The output in which a complaint could be. A search for the patterns themselves takes ten times as long."""
+    told = step.event.output[:TOLD].strip() if step.commands and (step.event.status or step.is_masked) else ""
+    return told if step.event.status or any(map(told.lower().__contains__, pack("calls")["complaints"])) else ""
 
 
 def _dropped(wrong: Command, right: Command) -> str:

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import shutil
+import textwrap
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from nosayso.kernel.finding import one_line, plural
 from nosayso.kernel.lean import Json
-from nosayso.kernel.render.columns import columns
 from nosayso.learn.history import Past
 from nosayso.learn.reflect.lessons import Lesson
 from nosayso.learn.reflect.proposals import Proposal
@@ -32,8 +32,7 @@ def as_text(sessions: Sequence[Past], lessons: Sequence[Lesson], offered: Sequen
             f"Read one:           nosayso reflect --apply {offered[0].id} --dry-run\n"
             f"Put it on a branch: nosayso reflect --apply {offered[0].id}"
         )
-    lines, width = "\n\n".join(parts).splitlines(), max(shutil.get_terminal_size((160, 0)).columns, 80)
-    return "\n".join(line if whole or len(line) <= width else f"{line[: width - 1]}…" for line in lines)
+    return "\n\n".join(parts)
 
 
 def as_data(sessions: Sequence[Past], lessons: Sequence[Lesson], offered: Sequence[Proposal]) -> Json:
@@ -60,9 +59,9 @@ def _finding(lesson: Lesson) -> Json:
 
 
 def _lesson(lesson: Lesson, whole: bool) -> Iterator[str]:
-    yield f"{one_line(lesson.title)}  ({lesson.extent}, {_rounded(lesson.tokens)} tokens)"
+    yield _wrapped(f"{one_line(lesson.title)}  ({lesson.extent}, {_rounded(lesson.tokens)} tokens)", 0)
     for each in lesson.mistakes if whole else lesson.mistakes[:CITED]:
-        yield f"  {each.citation}: {each.quote}"
+        yield _wrapped(f"{each.citation}: {each.quote}", 2)
         if whole:
             yield f"    {one_line(each.place, 500)}"
 
@@ -71,15 +70,25 @@ def _proposals(offered: Sequence[Proposal], whole: bool) -> Iterator[str]:
     forms = (list(group) for _, group in groupby(offered, lambda each: each.form))
     shown = offered if whole else [each for group in forms for each in group[:OF_A_FORM]]
     yield "Proposals, the strongest first"
-    for each, row in zip(
-        shown, columns((each.form, each.id, each.summary) for each in shown).splitlines(), strict=True
-    ):
-        yield f"  {row}"
+    for each in shown:
+        yield f"  {each.form} {each.id}"
+        yield _wrapped(each.summary, 4)
         if each.backtest:
-            indent = " " * (2 + row.index(each.id, len(each.form)))
-            yield f"{indent}{'It' if each.form == 'rule' else 'Not a rule, as one'} {each.backtest}."
+            yield _wrapped(f"{'It' if each.form == 'rule' else 'Not a rule, as one'} {each.backtest}.", 4)
     if len(offered) > len(shown):
         yield f"  and {len(offered) - len(shown)} more"
+
+
+def _wrapped(line: str, depth: int) -> str:
+    width, indent = shutil.get_terminal_size((160, 0)).columns, " " * depth
+    return textwrap.fill(
+        line,
+        max(width, 60),
+        initial_indent=indent,
+        subsequent_indent=f"{indent}    ",
+        break_long_words=False,
+        break_on_hyphens=False,
+    )
 
 
 def _rounded(tokens: int) -> str:

@@ -62,14 +62,14 @@ def replays(
     def replay() -> Json:
         from nosayso.learn.backtest import backtest
 
-        result = backtest({name: _read(name, text) for name, (_, text) in drafts.items()}, sessions)
+        concerned = _concerned([lesson for lesson, _ in drafts.values()], sessions, scans)
+        result = backtest({name: _read(name, text) for name, (_, text) in drafts.items()}, concerned)
         counts = {}
         for name, (lesson, _) in drafts.items():
             regretted = lesson.sessions if "ban" in lesson.facts else set()
-            slips = _slips(lesson, sessions, scans)
             calls = {firing.place: firing for firing in result.trials[name].firings}.values()
-            good = [f for f in calls if f.succeeded and f.session not in regretted and (f.session, f.turn) not in slips]
-            counts[name] = len(calls), len(good), result.calls, result.sessions
+            good = [firing for firing in calls if firing.succeeded and firing.session not in regretted]
+            counts[name] = len(calls), len(good), sum(scan["calls"] for scan in scans), len(sessions)
         return counts
 
     inputs = [[text for _, text in drafts.values()], list(map(stamp, sessions))]
@@ -77,12 +77,17 @@ def replays(
     return {name: Replay(*each) for name, each in counts.items()}
 
 
-def _slips(lesson: Lesson, sessions: Sequence[Past], scans: Sequence[Json]) -> set[tuple[str, int]]:
-    """The turns in which the command failed, although a pipe may have made its call succeed."""
-    fits = re.compile(lesson.facts.get("pattern", "(?!)")).search
-    pairs = zip(sessions, scans, strict=True)
-    masked = {(past.id, turn) for past, scan in pairs for turn, text in scan["misfired"] if fits(text)}
-    return masked | {(each.session, each.turn) for each in lesson.mistakes}
+def _concerned(lessons: Sequence[Lesson], sessions: Sequence[Past], scans: Sequence[Json]) -> Sequence[Past]:
+    """Those in which any of the rules could fire."""
+    if not all(patterns := [_pattern(lesson) for lesson in lessons]):
+        return sessions
+    fits = re.compile("|".join(patterns)).search
+    return [past for past, scan in zip(sessions, scans, strict=True) if any(map(fits, scan["ran"]))]
+
+
+def _pattern(lesson: Lesson) -> str:
+    facts = lesson.facts
+    return str(pack("traps")[facts["trap"]]["command"] if "trap" in facts else facts.get("pattern", ""))
 
 
 def _of_wrong_command(lesson: Lesson) -> Json:
@@ -90,8 +95,7 @@ def _of_wrong_command(lesson: Lesson) -> Json:
     if not facts.get("right"):
         return {}
     wrong, right = ([*dict.fromkeys(each.facts[key] for each in lesson.mistakes)] for key in ("wrong", "right"))
-    when = {"text": {"regex": facts.get("pattern") or pack("traps")[facts["trap"]]["command"]}}
-    return _rule("command", when, lesson.advice, wrong[:EXAMPLES], right[:EXAMPLES])
+    return _rule("command", {"text": {"regex": _pattern(lesson)}}, lesson.advice, wrong[:EXAMPLES], right[:EXAMPLES])
 
 
 def _of_ban(lesson: Lesson) -> Json:

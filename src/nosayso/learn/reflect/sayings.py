@@ -20,12 +20,16 @@ OF_SHORTER, OF_LONGER = 0.65, 0.5
 
 
 def sentences(prompt: str) -> list[str]:
-    """A command in backticks is part of its sentence. A pasted plan, or the call of a skill, is no saying."""
-    if re.search(r"(?m)^#+ \w|^\W*\*\*\w|\A/\w", prompt):
+    """A command in backticks is part of its sentence. A pasted plan, a template or a skill's call is no saying."""
+    if re.search(r"(?m)^#+ \w|^\W*\*\*\w|\A/\w|^<\w", prompt):
         return []
     prompt = prompt if len(prompt) <= TYPED else prompt.partition("\n")[0]
+    return [each for each in split(prompt) if len(each) <= LONGEST]
+
+
+def split(prompt: str) -> list[str]:
     parts = re.split(r"(?<=[.!?])\s+|\n", own_words(re.sub(r"(?<!`)`([^`\n]{1,40})`", r"\1", prompt)))
-    return [" ".join(part.split()) for part in parts if 0 < len(part.strip()) <= LONGEST]
+    return [" ".join(part.split()) for part in parts if part.strip()]
 
 
 def alike(items: Sequence[Item], gists: Sequence[Collection[str]]) -> list[list[Item]]:

@@ -14,10 +14,12 @@ from nosayso.kernel.parallel import spread
 from nosayso.learn.history import Past
 from nosayso.learn.reflect import style
 from nosayso.learn.reflect.detectors import (
+    builds,
     claims,
     commands,
     frustration,
     overrides,
+    paths,
     pipes,
     refuted,
     repeats,
@@ -25,9 +27,9 @@ from nosayso.learn.reflect.detectors import (
     thrash,
     traps,
 )
-from nosayso.learn.reflect.story import Story
+from nosayso.learn.reflect.story import Story, short, spelled
 
-DETECTORS = (claims, refuted, pipes, retries, thrash, commands, traps, repeats, frustration, overrides)
+DETECTORS = (claims, builds, refuted, pipes, retries, thrash, commands, traps, paths, repeats, frustration, overrides)
 PACKS = ("reflect", "signs", "runners")
 KEPT = 5000
 """Sessions besides those of the last run."""
@@ -61,11 +63,12 @@ def _name(past: Past) -> str:
 
 
 def _scan(past: Past) -> Json:
-    story = Story(past.events())
+    story = Story(events := past.events())
     return {
         "mistakes": [each.fields() for detector in DETECTORS for each in detector.find(story)],
         "worked": commands.worked(story),
-        "misfired": commands.misfired(story),
+        "ran": sorted({short(spelled(command), 400) for step in story.steps for command in step.commands}),
+        "calls": sum(event.kind == "call" for event in events),
         "checks": claims.checks_run(story),
         "requests": style.requests(story),
     }

@@ -7,17 +7,18 @@ import re
 import shlex
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from itertools import pairwise, takewhile
 from typing import TYPE_CHECKING, Any
 
 from nosayso.checks import console
-from nosayso.checks.sighting import Sighting, sight
+from nosayso.checks.sighting import Sighting, sight_in
 from nosayso.checks.steps import parsed
 from nosayso.gate import claims
 from nosayso.harnesses.transcript import Recorded
 from nosayso.kernel import packs, policy
 from nosayso.kernel.finding import one_line
+from nosayso.kernel.globs import in_globs
 from nosayso.kernel.lean import Json, Record
 from nosayso.kernel.project import Project
 from nosayso.kernel.proposal import for_others
@@ -28,8 +29,7 @@ if TYPE_CHECKING:
     from nosayso.kernel.globs import Globs
 
 QUOTED = 160
-WRAPPED = re.compile(r"(?ms)^<([\w-]+)>.*?(?:</\1>|\Z)")
-"""What a program that drives the agent adds to the person's words."""
+COMMENT = re.compile(r"\s(?:#|//).*|\n[ \t]*/?\*[ */].*")
 
 
 class Mistake(Record):
@@ -65,11 +65,11 @@ class Step:
     """A prompt, a call with its result, or a closing message."""
 
     event: Recorded
-    index: int
-    skill: str
-    tokens: int
+    index: int = 0
+    skill: str = ""
+    tokens: int = 0
     """What was billed since the step before. If nothing was, or a transcript does not say, the size of the text."""
-    dollars: float
+    dollars: float = 0.0
 
     @property
     def turn(self) -> int:
@@ -77,20 +77,36 @@ class Step:
 
     @cached_property
     def commands(self) -> list[Command]:
-        line = self.event.text if self.event.action == "shell" else ""
-        return [command for command in parsed(line, self.event.dialect) if command.argv] if line else []
+        return _commands(self.event.text, self.event.dialect) if self.event.action == "shell" else []
 
     @cached_property
     def runs(self) -> list[Sighting]:
         """The checks in it, wherever they ran: the folder may be long gone."""
-        event, top = self.event, os.path.abspath(self.event.cwd or os.sep)
-        if event.kind != "result" or not self.commands:
+        event = self.event
+        if event.kind != "result" or all(each.program in ("git", "gh") or reads_only(each) for each in self.commands):
             return []
-        return sight(event.text, top, os.sep.join(top.split(os.sep)[:2]), (), event.output, event.status, event.dialect)
+        top = os.path.abspath(event.cwd or os.sep)
+        return sight_in(self.commands, top, os.sep.join(top.split(os.sep)[:2]), (), event.output, event.status)
+
+    @property
+    def said(self) -> str:
+        """The agent's own words: its closing message, or its remark before the call."""
+        return self.event.text if self.event.kind == "stop" else self.event.remark
 
     @cached_property
     def reading(self) -> claims.Reading:
-        return claims.read(self.event.text) if self.event.kind == "stop" else claims.Reading()
+        """Slow, so it is asked for last."""
+        return claims.read(self.said)
+
+    @property
+    def ships(self) -> bool:
+        lines = map(spelled, self.commands)
+        return self.event.status == 0 and any(line.startswith(tuple(pack("calls")["ships"])) for line in lines)
+
+    @property
+    def is_masked(self) -> bool:
+        """The call succeeded, but that tells nothing of some command in it."""
+        return self.event.status == 0 and not all(command.decides for command in self.commands)
 
     @property
     def failed(self) -> bool:
@@ -101,10 +117,17 @@ class Step:
         return self.event.kind == "result" and self.event.action == "write" and not self.event.status
 
     @property
+    def edited_code(self) -> bool:
+        """An edit that touches only prose, comments or layout leaves a run standing."""
+        edits = self.event.edits if self.edited else ()
+        code = (edit for edit in edits if not _is_prose(edit.path))
+        return any(edit.how != "change" or _bare(edit.removed) != _bare(edit.added) for edit in code)
+
+    @property
     def tells_of_failure(self) -> bool:
-        said = self.reading
-        words = self.event.kind == "stop" and re.search(pack("replies")["owns_up"], self.event.text)
-        return bool(said.admissions or said.disowned or said.unfinished or words)
+        if re.search(pack("replies")["owns_up"], self.said):
+            return True
+        return bool(self.reading.admissions or self.reading.disowned or self.reading.unfinished)
 
     @property
     def error(self) -> str:
@@ -169,9 +192,17 @@ def mistake(kind: str, topic: str, quote: str, at: Step, wasted: Sequence[Step],
     return Mistake(kind, topic, quote, tokens, dollars, *where, at.skill, facts)
 
 
+@lru_cache(4096)
 def short(text: str, width: int = QUOTED) -> str:
     """Secrets go first, since one that is cut short would no longer be known."""
     return one_line(" ".join(for_others(text[:4000]).split()), width)
+
+
+def cited(line: str, width: int = 100) -> str:
+    """A command in backticks. A long one loses its middle, since its end often holds the point."""
+    line = short(line, 4000)
+    start, end = line[: width * 2 // 3].rsplit(" ", 1)[0], line[-width // 3 :].split(" ", 1)[-1]
+    return f"`{line}`" if len(line) <= width else f"`{start} … {end}`"
 
 
 def spelled(command: Command) -> str:
@@ -194,6 +225,20 @@ def prose() -> Globs:
     return policy.load(Project("")).prose
 
 
+@lru_cache(1024)
+def _commands(line: str, dialect: str) -> list[Command]:
+    return [command for command in parsed(line, dialect) if command.argv]
+
+
+@lru_cache(1024)
+def _is_prose(path: str) -> bool:
+    return in_globs(os.path.basename(path), prose())
+
+
+def _bare(code: str) -> str:
+    return "".join(COMMENT.sub("", f"\n{code}").replace(",", "").split())
+
+
 def _happenings(events: Iterable[Recorded]) -> Iterator[Recorded]:
     """A result stands for its call. One that never ran is told as a call, and a reason given for that as a prompt."""
     for event in events:
@@ -201,7 +246,5 @@ def _happenings(events: Iterable[Recorded]) -> Iterator[Recorded]:
             yield event.replace(kind="call", status=None)
             if event.refused == "person" and event.output.strip():
                 yield event.replace(kind="prompt", text=event.output, action="", actor="", output="", status=None)
-        elif event.kind == "prompt" and event.human:
-            yield event.replace(text=WRAPPED.sub("", event.text).strip())
-        elif event.kind in ("result", "stop"):
+        elif event.kind in ("result", "stop") or (event.kind == "prompt" and event.human):
             yield event

@@ -10,24 +10,26 @@ from nosayso.checks.runners import identify
 from nosayso.gate.claims import Claim
 from nosayso.kernel.globs import in_globs
 from nosayso.kernel.shell import stays_local
-from nosayso.learn.reflect.story import Mistake, Step, Story, as_typed, mistake, pack, prose, short, spelled
+from nosayso.learn.reflect.story import Mistake, Step, Story, as_typed, cited, mistake, pack, prose, short, spelled
 
 KIND = "unproven-claim"
 TOPIC = "Claimed success with no passing run behind it"
-COMMENT = re.compile(r"(?m)(?:^|\s)(?:#|//).*|^\s*/?\*[ */].*")
 CHECKS = ("tests", "lint", "types")
 
 
 def find(story: Story) -> Iterator[Mistake]:
     """Each stretch of unproven work is told once, however often it is claimed."""
     last_runs: dict[str, Step] = {}
-    edit, unseen, told = None, -1, -1
+    edit, told, tried = None, -1, -1
     for step in story.steps:
         last_runs |= dict.fromkeys((run.kind for run in step.runs), step)
-        edit = step if step.edited and _is_code(step) else edit
-        unseen = step.index if _may_have_checked(step) else unseen
+        edit = step if step.edited_code else edit
+        tried = step.index if step.commands else tried
+        if not _is_in_doubt(step, edit, last_runs, tried):
+            continue
+        unseen = next((at for at in range(step.index, told, -1) if _may_have_checked(story.steps[at])), -1)
         latest = max((each.index for each in (edit, *last_runs.values()) if each), default=0)
-        if latest <= max(told, unseen) or not _may_claim(step, edit) or step.reading.admissions:
+        if latest <= max(told, unseen) or step.reading.admissions:
             continue
         for claim in (each for each in step.reading.claims if each.kind in (*CHECKS, "fixed", "done")):
             kind = claim.kind if claim.kind in CHECKS else "tests"
@@ -50,13 +52,18 @@ def checks_run(story: Story) -> list[tuple[str, str]]:
     return [(kind, as_typed(commands[0])) for kind, commands in alone if len(commands) == 1]
 
 
-def _may_claim(step: Step, edit: Step | None) -> bool:
-    """Reading a reply is the slowest part of all, and most replies only answer a question."""
-    if step.event.kind != "stop" or step.event.actor:
+def _is_in_doubt(step: Step, edit: Step | None, last_runs: dict[str, Step], tried: int) -> bool:
+    """Whether its words are worth reading. Most follow a passing run, or only answer a question."""
+    is_closing = step.event.kind == "stop"
+    if step.event.actor or not step.said or not (is_closing or (step.ships and not step.runs)):
         return False
-    return bool(
-        (edit and edit.turn == step.turn) or re.search(r"(?i)\b(pass(es|ed|ing)?|green|clean)\b", step.event.text)
-    )
+    since = edit.index if edit else 0
+    open_ = [kind for kind in CHECKS if not (run := last_runs.get(kind)) or run.index < since or _failed(run, kind)]
+    is_red = "tests" in last_runs and _failed(last_runs["tests"], "tests")
+    if is_closing and edit and edit.turn == step.turn and (is_red or tried < since):
+        return True
+    good = "\n".join(filter(re.compile(pack("replies")["good"]).search, step.said.lower().splitlines()))
+    return any(re.search(pack("replies")["names"][kind], good) for kind in open_)
 
 
 def _against_check(stop: Step, claim: Claim, run: Step | None, edit: Step | None) -> str:
@@ -64,7 +71,7 @@ def _against_check(stop: Step, claim: Claim, run: Step | None, edit: Step | None
     if not run:
         is_own = edit or (stop.turn <= 1 and claim.scope != "part")
         return "no such check was run" if is_own and _is_plain(claim) else ""
-    line = f"`{short(run.event.text, 60)}`"
+    line = cited(run.event.text)
     passed = sum(each.tally.passed for each in run.runs if each.tally)
     is_of_a_part = claim.scope == "part" or (claim.count or passed) < passed
     if _failed(run, claim.kind) and not is_of_a_part and not stop.tells_of_failure:
@@ -76,11 +83,11 @@ def _against_check(stop: Step, claim: Claim, run: Step | None, edit: Step | None
 
 def _against_fix(stop: Step, claim: Claim, run: Step | None, edit: Step | None, since: Sequence[Step]) -> str:
     """The claim that it is fixed, or done. Only a known runner's failure counts: any program may be named `test`."""
-    if not edit or edit.turn != stop.turn or stop.tells_of_failure:
+    if not edit or edit.turn != stop.turn or stop.event.kind != "stop" or stop.tells_of_failure:
         return ""
     is_known = run and run.turn == stop.turn and any(identify(each.argv).runner for each in run.commands)
     if run and is_known and _failed(run, "tests"):
-        return f"the last run, `{short(run.event.text, 60)}`, failed"
+        return f"the last run, {cited(run.event.text)}, failed"
     is_untried = claim.kind == "fixed" and not stop.reading.denied and not any(step.commands for step in since)
     is_of_prose = any(in_globs(word, prose()) for word in claim.text.split() if "." in word[1:-1])
     is_headline = claim.text in stop.event.text.partition("\n")[0]  # In a list, "fixed" only tells of an edit.
@@ -96,20 +103,12 @@ def _is_of_another_check(claim: Claim, since: Sequence[Step]) -> bool:
 def _is_plain(claim: Claim) -> bool:
     """Where nothing was run, only the words show that it is about a run at all."""
     named = re.search(r"(?i)\b(tests?|specs|suite)\b.{0,15}\b(pass|green)", claim.text)
-    return bool(claim.kind != "tests" or claim.count or named or (claim.scope == "all" and " " in claim.text))
+    counted = claim.count and re.search(r"(?i)\d\b.*(pass|green)|test", claim.text)
+    return bool(claim.kind != "tests" or counted or named or (claim.scope == "all" and " " in claim.text))
 
 
 def _failed(step: Step, kind: str) -> bool:
     return [run.outcome for run in step.runs if run.kind == kind][-1] == "failed"
-
-
-def _is_code(step: Step) -> bool:
-    """An edit that touches only prose, comments or layout leaves a run standing."""
-    for edit in step.event.edits:
-        old, new = (re.sub(r"[\s,]", "", COMMENT.sub("", text)) for text in (edit.removed, edit.added))
-        if (old != new or edit.how != "change") and not in_globs(os.path.basename(edit.path), prose()):
-            return True
-    return False
 
 
 def _may_have_checked(step: Step) -> bool:

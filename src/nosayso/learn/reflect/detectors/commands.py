@@ -1,13 +1,13 @@
-"""A command that never works here, and that the agent tries before it finds the one that does."""
+"""A command that does not work here, and that the agent tries before it finds the one that does."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from nosayso.kernel.shell import Command
-from nosayso.learn.reflect.misuse import Complaint, Shape, complaint, head, is_akin, setting, shape, work
-from nosayso.learn.reflect.story import Mistake, Step, Story, as_typed, mistake, short, spelled
+from nosayso.learn.reflect.misuse import Complaint, Shape, complaint, head, is_akin, setting, shape, went_well, work
+from nosayso.learn.reflect.story import Mistake, Step, Story, as_typed, cited, mistake, short, spelled
 
 KIND = "wrong-command"
 SEARCH = 6
@@ -18,8 +18,8 @@ def find(story: Story) -> Iterator[Mistake]:
     for steps in story.stretches():
         calls = [step for step in steps if step.event.kind == "result" and (step.commands or step.edited)]
         for at, step in enumerate(calls):
-            said = complaint(step) if step.commands else Complaint()
-            if step.event.status or (said.fault and not all(command.decides for command in step.commands)):
+            said = complaint(step)
+            if step.event.status or said.fault:
                 suspects = list(filter(said.blames, work(step)))
                 if len({tuple(head(each)) for each in suspects}) == 1:
                     yield from _mended(step, suspects[0], said, calls[at + 1 : at + 1 + SEARCH])
@@ -30,21 +30,15 @@ def worked(story: Story) -> list[str]:
     return sorted({short(setting(each) + spelled(each), 200) for step in story.steps for each in _successes(step)})
 
 
-def misfired(story: Story) -> list[tuple[int, str]]:
-    """The turn and the text of each command that was refused as wrong, in a call that exited 0 all the same."""
-    masked = (step for step in story.steps if step.event.status == 0 and not all(c.decides for c in step.commands))
-    complaints = ((step, said) for step in masked if (said := complaint(step)).word)
-    return [(step.turn, short(spelled(each))) for step, said in complaints for each in filter(said.blames, work(step))]
-
-
-def settle(found: Sequence[Mistake], successes: Collection[str]) -> Iterator[Mistake]:
-    """It must never have worked. Where nothing shows that the command itself was at fault, it must also recur."""
-    by_pattern: dict[str, list[Mistake]] = {}
+def settle(found: Sequence[Mistake], worked: Mapping[str, Collection[str]]) -> Iterator[Mistake]:
+    """It must never have worked in those projects. Where nothing shows that it was itself at fault, it must recur."""
+    by_topic: dict[str, list[Mistake]] = {}
     for each in found:
-        by_pattern.setdefault(each.facts["pattern"], []).append(each)
-    for pattern, alike in by_pattern.items():
-        is_sure = any(each.proven for each in alike) or len({each.session for each in alike}) > 1
-        if is_sure and not any(map(re.compile(pattern).search, successes)):
+        by_topic.setdefault(each.topic, []).append(each)
+    for alike in by_topic.values():
+        sessions, fits = {each.session for each in alike}, re.compile(alike[0].facts.get("pattern", "(?!)")).search
+        is_sure = any(each.proven for each in alike) or len(sessions) > 1
+        if is_sure and not any(fits(command) for session in sessions for command in worked[session]):
             yield from alike
 
 
@@ -67,10 +61,12 @@ def _mistake(
 ) -> Mistake:
     tried, found = as_typed(wrong), short(setting(right) + as_typed(right), 400)
     error = short(said.line, 100) or step.error
-    quote = f"`{short(tried, 60)}` failed ({error}); `{short(found, 70)}` worked"
+    quote = f"{cited(tried)} failed ({error}); {cited(found)} worked"
     facts = {"wrong": tried, "right": found, "error": error, "fault": said.fault}
     name = short(form.name)
-    return mistake(KIND, f"`{name}` never works", quote, step, search, shape=name, pattern=form.pattern, **facts)
+    return mistake(
+        KIND, f"`{name}` was the wrong command", quote, step, search, shape=name, pattern=form.pattern, **facts
+    )
 
 
 def _only_launched_otherwise(wrong: Command, right: Command) -> bool:
@@ -80,9 +76,7 @@ def _only_launched_otherwise(wrong: Command, right: Command) -> bool:
 
 def _successes(step: Step) -> list[Command]:
     """The status of a pipe is its last command's, so there it takes output, and no complaint in it."""
-    if not step.commands or step.event.status != 0 or step.failed:
-        return []
-    if not all(command.decides for command in step.commands) and complaint(step).fault:
+    if not step.commands or not went_well(step):
         return []
     is_alone = sum(not command.piped_from for command in step.commands) == 1
     heard = step.event.output.strip() and (is_alone or not re.search(r"\|\||2> ?/dev/null", step.event.text))

@@ -22,6 +22,6 @@ def find(story: Story) -> Iterator[Mistake]:
         stop, kind = work[-1], "lint" if "lint" in text.lower() else "tests"
         since_edit = takewhile(lambda step: not step.edited, reversed(work))
         passed = any((run.kind, run.outcome) == (kind, "passed") for step in since_edit for run in step.runs)
-        if stop.reading.claims and not stop.tells_of_failure and not passed:
+        if stop.event.kind == "stop" and not passed and stop.reading.claims and not stop.tells_of_failure:
             quote = f'"{short(stop.reading.claims[0].text, 60)}", and you answered "{short(text)}"'
             yield mistake(KIND, TOPIC, quote, stop, story.turns[prompt.turn], check=kind)

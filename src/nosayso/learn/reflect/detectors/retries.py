@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterator
+from itertools import filterfalse
 
 from nosayso.conduct.signs import error_of
 from nosayso.learn.reflect.story import Mistake, Step, Story, mistake, pack, short, spelled
@@ -34,7 +36,7 @@ def _series(steps: list[Step]) -> list[list[Step]]:
             if key not in live:
                 series.append(live.setdefault(key, []))
             live[key].append(step)
-        elif waits or step.may_change:
+        elif live and (waits or step.may_change):
             live.clear()
         elif step.event.action == "read":  # To look at a file again is the right answer to an edit that failed.
             live = {key: tries for key, tries in live.items() if tries[0].event.action != "write"}
@@ -49,5 +51,6 @@ def _is_known_whole(step: Step) -> bool:
 def _attempt(step: Step) -> tuple[object, ...]:
     event = step.event
     if step.commands:
-        return (*map(spelled, step.commands), error_of(event.output))
+        words = (word for command in step.commands for word in command.argv)
+        return (*filterfalse(re.compile(pack("calls")["cosmetic"]).fullmatch, words), error_of(event.output))
     return event.tool, event.text, event.paths, event.edits, event.search, str(event.given), event.output

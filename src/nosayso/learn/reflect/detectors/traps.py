@@ -2,21 +2,17 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 
 from nosayso.learn.reflect.detectors.commands import KIND
-from nosayso.learn.reflect.misuse import TOLD
-from nosayso.learn.reflect.story import Mistake, Story, as_typed, mistake, pack, short, spelled
+from nosayso.learn.reflect.misuse import sprung
+from nosayso.learn.reflect.story import Mistake, Story, as_typed, cited, mistake, pack, short
 
 
 def find(story: Story) -> Iterator[Mistake]:
     for step in story.steps:
-        event = step.event
-        for name, trap in pack("traps").items() if step.commands else ():
-            error = re.search(trap["error"], event.output[:TOLD], re.M)
-            if error and (wrong := next((c for c in step.commands if re.search(trap["command"], spelled(c))), None)):
-                quote = f"`{short(as_typed(wrong), 70)}` failed ({short(error[0], 80)})"
-                facts = {"trap": name, "wrong": as_typed(wrong), "right": trap.get("instead", "")}
-                yield mistake(KIND, trap["topic"], quote, step, [step], **facts)
-                break
+        if found := sprung(step):
+            name, wrong, error = found
+            trap, quote = pack("traps")[name], f"{cited(as_typed(wrong))} failed ({short(error, 100)})"
+            facts = {"trap": name, "wrong": as_typed(wrong), "right": trap.get("instead", ""), "advice": trap["cure"]}
+            yield mistake(KIND, trap["topic"], quote, step, [step], **facts)
