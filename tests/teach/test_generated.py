@@ -65,7 +65,7 @@ def test_a_hand_edit_stops_everything(root, wanted):
     for path in ("a/b/rule.md", "AGENTS.md"):
         (root / path).write_text((root / path).read_text().replace("Old", "Edited"))
     before = tree(root)
-    with pytest.raises(Problem, match=r"AGENTS.md:3  generated text was edited. Move the edit to one.md"):
+    with pytest.raises(Problem, match=r"AGENTS.md:3  generated text was edited. To keep the edit, move it to one.md"):
         planned(root, *wanted).apply()
     assert tree(root) == before
     assert [each.is_alone for each in planned(root, *wanted).conflicts] == [wanted == both("Old")] * 2

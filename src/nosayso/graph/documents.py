@@ -6,19 +6,23 @@ be plainly ours: it is a link, or it starts with one of our modules or folders, 
 
 from __future__ import annotations
 
+import os
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Mapping
 from functools import cached_property
 from posixpath import basename, dirname
 from typing import NamedTuple
 
 from nosayso.diff import files
-from nosayso.graph import history
+from nosayso.graph import history, mentions
 from nosayso.graph.mentions import Mention
+from nosayso.graph.reading import Reading
 from nosayso.graph.resolvers.layout import Resolver, Target, folders_above, join
 from nosayso.graph.resolvers.python import Python
 from nosayso.graph.surveys import Survey
+from nosayso.kernel.project import Project
+from nosayso.kernel.tree import Workspace
 
 _SYMBOL = re.compile(r"[A-Za-z_$][\w$]*(?:(?:\.|::|#)[A-Za-z_$][\w$]*)*")
 _COINED = re.compile(r"[a-z0-9][A-Z]|[^\W_]_[^\W_]|[A-Z]{2}[a-z]")
@@ -32,6 +36,22 @@ class Gone(NamedTuple):
     kind: str
     """`file` or `symbol`."""
     name: str
+
+
+def gone_files(project: Project, texts: Mapping[str, str]) -> list[Gone]:
+    """The files that a few documents name and that are not there. No code is read, and git is asked only in doubt."""
+
+    def is_doubtful(mention: Mention) -> bool:
+        return not os.path.exists(os.path.join(project.root, mention.text.lstrip("/")))
+
+    doubts = {path: list(filter(is_doubtful, mentions.of(path, text))) for path, text in texts.items()}
+    if not any(doubts.values()):
+        return []
+    workspace, start = Workspace(project), f"{project.folder}/".lstrip("/")
+    paths = (path.removeprefix(start) for path in workspace.paths() if path.startswith(start))
+    found = {path: Reading(path, "other") for path in paths if os.path.lexists(os.path.join(project.root, path))}
+    found |= {path: Reading(path, "document", mentions=ones) for path, ones in doubts.items()}
+    return Documents(Survey(workspace, "", found, ()), None).gone(("file",))
 
 
 class Documents:
@@ -55,13 +75,13 @@ class Documents:
                 if (target := self._target(path, mention))[0] in self.files and target[0] != path:
                     yield path, mention.line, target
 
-    def gone(self) -> list[Gone]:
+    def gone(self, kinds: Collection[str] = ("file", "symbol")) -> list[Gone]:
         certain: list[Gone] = []
         doubtful: list[Gone] = []
         for path, file in self.files.items():
-            if not (file.skipped or files.is_a("records", path)):
+            if not file.skipped and (files.is_a("instructions", path) or not files.is_a("records", path)):
                 for mention in file.mentions:
-                    for missing, is_certain in self._missing(path, mention):
+                    for missing, is_certain in (one for one in self._missing(path, mention) if one[0].kind in kinds):
                         (certain if is_certain else doubtful).append(missing)
         once = history.once_there(self.survey, {(each.path, each.kind, each.name) for each in doubtful})
         found = certain + [each for each in doubtful if (each.path, each.kind, each.name) in once]
@@ -111,7 +131,7 @@ class Documents:
             return
         elif "/" in name or re.search(files.pack()["documents"]["file"], name):
             if not name.startswith(("~", "@")) and ":" not in name:
-                yield Gone(path, mention.line, "file", name), self._is_own_path(mention)
+                yield Gone(path, mention.line, "file", name), self._is_own_path(path, mention)
         elif _SYMBOL.fullmatch(name):
             module, rest = self._module(name)
             if rest and rest[-1] not in self._words:
@@ -126,11 +146,13 @@ class Documents:
             return False
         return bool(re.search(files.pack()["documents"]["file"], name)) and not files.is_a("templates", path)
 
-    def _is_own_path(self, mention: Mention) -> bool:
+    def _is_own_path(self, path: str, mention: Mention) -> bool:
         """Few examples happen to name a folder that we have, if it is not as common a one as `src`."""
         known, folder = files.pack()["documents"], dirname(mention.text)
         if re.search(known["example"], basename(mention.text)) or mention.tense:
             return False
+        if files.is_a("instructions", path):
+            return bool(folder and re.search(known["file"], mention.text)) and not re.search(known["example"], folder)
         is_code = bool(re.search(known["code"], mention.text))
         return is_code and folder in self._folders and not re.fullmatch(known["common"], folder)
 

@@ -19,6 +19,7 @@ _LINKS = re.compile(
     r"|^ {0,3}\[[^\]^]{1,200}\]:\s*<?([^\s>]+)>?\s*(?:[\"'(].*)?$"
     r"|<(?:a|img|source)\s[^<>]{0,300}?(?:href|src)=\"([^\"]{1,300})\""
     r"|^\s*\.\. (?:include|literalinclude|image|figure):: *(\S+)"
+    r"|^@([\w./-]{1,300}\.md)\s*$"  # An import in an agent's instructions.
 )
 _AUTODOC = re.compile(r"\s*(?:\.\. auto(?:class|function|module|method|exception|data)::|:::) ([\w.]+)\s*$")
 _ROLES = {"class", "func", "meth", "attr", "exc", "data", "mod", "obj", "const", "file", ""}

@@ -71,9 +71,12 @@ class Document(Record):
 
 def read(file: str) -> Document:
     with open(file, "rb") as stream:
-        data = stream.read()
+        return parse(decoded(stream.read(), file), file)
+
+
+def decoded(data: bytes, file: str) -> str:
     try:
-        return parse(data.decode(), file)
+        return data.decode()
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise Problem(f"{file}, line {line}: this is not UTF-8 text. Save the file as UTF-8.") from error

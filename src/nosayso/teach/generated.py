@@ -53,16 +53,22 @@ class Conflict(NamedTuple):
     is_alone: bool = False
     """The source is as it was, so the edit can be carried back to it."""
 
-    def finding(self) -> Finding:
-        path, kind, source, _ = self.entry
+    @property
+    def rule(self) -> str:
+        return "generated-text-edited" if self.is_edit else "file-in-the-way"
+
+    @property
+    def cause(self) -> str:
+        source = self.entry.source
         if not self.is_edit:
-            rule, cause = "file-in-the-way", f"nosayso did not write this, and {source} goes here. Rename or delete one"
-        else:
-            keep = f"Move the edit to {source}" if source else "Move it out from between the marks"
-            drop = "the file" if kind == FILE else "the text up to the next `nosayso:` mark"
-            rule, cause = "generated-text-edited", f"generated text was edited. {keep}, or delete {drop}"
-        where = f"{path}:{self.line}" if self.line else path
-        return Finding(rule, "stop", f"{where}  {cause}.", path=path, line=self.line)
+            return f"nosayso did not write this, and {source} goes here. Rename or delete one of them."
+        keep = f"move it to {source}" if source else "move it out from between the marks"
+        drop = "the file" if self.entry.kind == FILE else "the text up to the next `nosayso:` mark"
+        return f"generated text was edited. To keep the edit, {keep}. Then delete {drop}."
+
+    def finding(self) -> Finding:
+        where = f"{self.entry.path}:{self.line}" if self.line else self.entry.path
+        return Finding(self.rule, "stop", f"{where}  {self.cause}", path=self.entry.path, line=self.line)
 
 
 class Plan:

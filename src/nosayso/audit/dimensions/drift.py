@@ -1,4 +1,4 @@
-"""Installed files that are no longer what `init` would write."""
+"""Installed or generated files that are no longer what `init` or `sync` would write."""
 
 from __future__ import annotations
 
@@ -9,11 +9,31 @@ from nosayso.audit.subject import Subject
 from nosayso.install import launcher, site
 from nosayso.install.changes import read
 from nosayso.kernel.errors import Problem
+from nosayso.teach import owners
+from nosayso.teach.generated import Plan
+from nosayso.teach.place import Place
 
 ADVICE = "Run `nosayso repair`."
 
 
 def faults(subject: Subject, since: float) -> list[Fault] | None:
+    hooks, generated = _hooks(subject), _generated(subject)
+    return None if hooks is None and generated is None else [*(hooks or ()), *(generated or ())]
+
+
+def _generated(subject: Subject) -> list[Fault] | None:
+    plan = Plan(Place(subject.project))
+    try:
+        offers = owners.gather(plan)
+    except Problem as error:
+        return [Fault("sources-unreadable", str(error))]
+    found = [Fault(one.rule, one.cause, one.entry.path, one.line) for one in plan.conflicts]
+    for action, path in plan.changes:
+        found.append(Fault("not-synced", f"`nosayso sync` would {action} this file. Run it.", path))
+    return found if found or any(offer.summary for offer in offers.values()) else None
+
+
+def _hooks(subject: Subject) -> list[Fault] | None:
     try:
         sites = site.installed(subject.project)
         found = [fault for one in sites if (fault := _drift(subject, one))]

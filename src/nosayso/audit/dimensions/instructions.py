@@ -3,16 +3,13 @@
 from __future__ import annotations
 
 import posixpath
-import re
 from collections.abc import Iterator
 
 from nosayso.audit.dimensions.completeness import dead_references, is_instruction
 from nosayso.audit.fault import Fault
 from nosayso.audit.subject import Subject
 from nosayso.kernel.tokens import weight
-
-_IMPORT = re.compile(r"(?<!\S)@([\w./-]*\w)")
-"""Claude Code and Gemini CLI read the file that follows an `@` too."""
+from nosayso.teach.instructions.prose import IMPORT
 
 
 def faults(subject: Subject) -> Iterator[Fault]:
@@ -31,7 +28,7 @@ def faults(subject: Subject) -> Iterator[Fault]:
 def _loaded(subject: Subject, start: str) -> list[str]:
     paths = [start]
     for path in paths:
-        named = (posixpath.join(posixpath.dirname(path), name) for name in _IMPORT.findall(subject.text(path)))
+        named = (posixpath.join(posixpath.dirname(path), name) for name in IMPORT.findall(subject.text(path)))
         paths += [
             one for one in dict.fromkeys(map(posixpath.normpath, named)) if one in subject.files and one not in paths
         ]

@@ -1,0 +1,80 @@
+"""Markdown as a list of things said, so that two files can be compared whatever their layout."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+IMPORT = re.compile(r"(?<!\S)@([\w./-]*\w)")
+"""Claude Code and Gemini CLI read the file that follows an `@` too."""
+_MANAGED = re.compile(
+    r"(?ims)^(?:<!-- nosayso:begin (\S+) .*?^<!-- nosayso:end \1 -->"
+    r"|<!--[^>\n]*(?<![a-z])(?:BEGIN|START)(?![a-z])[^>\n]*-->(?:(?!^<!-- nosayso:).)*?"
+    r"^<!--[^>\n]*(?<![a-z])END(?![a-z])[^>\n]*-->)[ \t]*\r?\n?"
+)
+_FENCE = re.compile(r"\s*(`{3,}(?!.*`)|~{3,})")
+_HEADING = re.compile(r"#{1,6}(?=\s)")
+_BULLET = re.compile(r"[-*+]\s")
+_ITEM = re.compile(r"(?m)^\s*(?:[-*+]|\d+[.)])\s+")
+_SENTENCE = re.compile(r"(?<=[.!?])\s+(?=[^a-z])")
+
+
+class Block(NamedTuple):
+    """A heading, a paragraph or a bullet, with the code, the indented lines and the blank lines that follow it."""
+
+    line: int
+    lines: list[str]
+    prose: list[str]
+    """The same lines, with those of code, tables and comments blank."""
+
+    @property
+    def level(self) -> int:
+        return len(found[0]) if (found := _HEADING.match(self.prose[0])) else 0
+
+    @property
+    def is_bullet(self) -> bool:
+        return bool(_BULLET.match(self.prose[0]))
+
+
+def own(text: str) -> str:
+    """Without what we or other tools keep between marks, but with every line in its place."""
+    text = text.removeprefix("\ufeff").replace("\r\n", "\n")
+    return _MANAGED.sub(lambda found: "\n" * found[0].count("\n"), text)
+
+
+def managed(text: str) -> str:
+    return "".join(found[0] for found in _MANAGED.finditer(text.removeprefix("\ufeff")))
+
+
+def blocks(text: str) -> list[Block]:
+    found: list[Block] = []
+    fence, is_ended = "", True
+    for number, line in enumerate(text.split("\n")):
+        opened = _FENCE.match(line)
+        is_code = bool(fence or opened)
+        if opened and not fence:
+            fence = opened[1]
+        elif opened and opened[1].startswith(fence) and line.strip() == opened[1]:
+            fence = ""
+        is_heading = not is_code and bool(_HEADING.match(line))
+        may_begin = not is_code and line[:1].strip() and (is_ended or is_heading or _BULLET.match(line))
+        if may_begin or not found:
+            found.append(Block(number, [], []))
+        found[-1].lines.append(line)
+        found[-1].prose.append("" if is_code or line.lstrip().startswith(("|", "<!--")) else line)
+        is_ended = is_heading or not line.strip()
+    return found
+
+
+def sentences(block: Block) -> Iterator[tuple[str, bool]]:
+    """Each with whether it stands alone. One that only leads in to a list or to code says nothing by itself."""
+    for item in _ITEM.split("\n".join(block.prose)):
+        said = _SENTENCE.split(item.strip()) if item else []
+        yield from (
+            (" ".join(one.split()), len(said) == 1) for one in said if one and not one.rstrip("*").endswith(":")
+        )
+
+
+def gist(text: str) -> str:
+    return " ".join(text.replace("`", "").replace("**", "").casefold().split()).rstrip(".!;")

@@ -1,0 +1,63 @@
+"""The files that people write."""
+
+from __future__ import annotations
+
+import os
+from typing import NamedTuple
+
+from nosayso.kernel import frontmatter
+from nosayso.teach.generated import Plan
+from nosayso.teach.instructions import globs
+from nosayso.teach.place import Place
+from nosayso.teach.region import trimmed
+
+OWNER = "instructions"
+FIELDS = ("paths", "description")
+
+
+class Source(NamedTuple):
+    path: str
+    name: str
+    """Within the folder of sources, without `.md`."""
+    globs: tuple[str, ...]
+    """None for text that is always loaded."""
+    text: str
+    line: int
+    """Where the text begins."""
+
+    @property
+    def lines(self) -> int:
+        return self.text.count("\n") + 1
+
+
+def folder(place: Place) -> str:
+    return f"{place.ours}/{OWNER}"
+
+
+def read_all(plan: Plan) -> list[Source]:
+    """In order of name, with those that the plan has yet to write."""
+    place, start = plan.place, f"{folder(plan.place)}/"
+    walked = (os.path.join(top, name) for top, _, names in os.walk(place.file(start)) for name in names)
+    paths = {*map(place.relative, walked), *(change.path for change in plan.changes if change.path.startswith(start))}
+    names = {path: path.removeprefix(start)[:-3] for path in paths if path.lower().endswith(".md")}
+    found = [_read(plan, path, name) for path, name in names.items() if "/." not in f"/{name}"]
+    return sorted((one for one in found if one.text), key=lambda one: (one.name, one.path))
+
+
+def text_of(plan: Plan, path: str) -> str:
+    return frontmatter.decoded(plan.read(plan.place.real(path)) or b"", path)
+
+
+def _read(plan: Plan, path: str, name: str) -> Source:
+    found = frontmatter.parse(text_of(plan, path), path)
+    patterns: tuple[str, ...] = ()
+    for key in (key for key in found.spans if key not in FIELDS):
+        found.fail(key, f"there is no field `{key}`. Use `paths` for text that is loaded by path, or delete it.")
+    if "paths" in found.spans:
+        try:
+            patterns = globs.spelled(found.get("paths") or [], plan.place)
+        except ValueError as error:
+            found.fail("paths", f"in `paths`, {error}.")
+    text = trimmed(found.body)
+    line = found.text.count("\n") - found.body.count("\n") + found.body.count("\n", 0, found.body.find(text)) + 1
+    return Source(path, name, () if globs.EVERYTHING.intersection(patterns) else patterns, text, line)
