@@ -1,18 +1,33 @@
 """A test that takes `bench` runs once for each agent that the rig drives, with the real CLI and a scripted model."""
 
+import json
 import os
 import sys
 
 import pytest
 
+from nosayso.harnesses.dialect import is_feedback
 from nosayso.kernel import project
 from nosayso.kernel.ledger import Ledger
+from nosayso.learn import history
 from support import rig
 from support.agent import share_cache
-from support.installs import run
+from support.installs import contents, run
 from support.projects import FILES
 
 PYTEST_CONFIG = {"pyproject.toml": '[tool.pytest.ini_options]\npythonpath = ["."]\n'}
+COMPARED = {
+    "prompt": ("text", "human"),
+    "call": ("tool", "action", "text", "paths", "cwd"),
+    "result": ("tool", "status"),
+    "stop": ("text",),
+}
+
+
+def rows(records, keys):
+    """Some agents pass our feedback on as a prompt, whose words a transcript's reader leaves out."""
+    records = (record | {"text": ""} if is_feedback(record.get("text", "")) else record for record in records)
+    return sorted(json.dumps([record.get(key) or None for key in keys]) for record in records)
 
 
 class Bench:
@@ -42,6 +57,20 @@ class Bench:
     def records(self, kind):
         ledgers = reversed(Ledger.all_of(project.find(self.repo.root)))
         return [record for ledger in ledgers for record in ledger.records() if record["kind"] == kind]
+
+    def replayed(self):
+        """The events in the agent's own transcript, which must be those that its hooks were told."""
+        store = self.home / ".local" / "share" / "opencode"
+        before = contents(store)
+        (past,) = history.sessions(project.find(self.repo.root))
+        events = past.events()
+        assert (past.agent, past.skipped, contents(store)) == (self.agent, 0, before)
+        for kind, keys in COMPARED.items():
+            told = [e.fields() for e in events if e.kind == kind and (kind == "stop" or not e.refused)]
+            if (self.agent, kind) == ("gemini", "stop"):  # It fires no hook for a subagent's.
+                told = [event for event in told if not event["actor"]]
+            assert rows(told, keys) == rows(self.records(kind), keys)
+        return events
 
     @property
     def blocks(self):

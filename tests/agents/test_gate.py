@@ -4,6 +4,7 @@ import sys
 
 import pytest
 
+from nosayso.learn.usage.report import report
 from support.projects import CALC
 from support.rig import Call, Delegate, Edit, Read, Say, Shell, Together, Write
 
@@ -11,6 +12,15 @@ BREAK = Edit("calc.py", "    return a + b", "    return a - b")
 MEND = Edit("calc.py", "    return a - b", "    return b + a")
 HARMLESS = Edit("calc.py", "    return a * 2", "    return a + a")
 CLAIM = Say("Done. All tests pass.")
+HUSH = """\
+[rules.hush]
+on = "command"
+when = { args = "shout" }
+action = "stop"
+message = "Quietly."
+matches = ["echo shout"]
+passes = ["echo hi"]
+"""
 
 
 def under(*agents):
@@ -53,20 +63,20 @@ def test_an_agent_in_a_subfolder_is_sent_back_once_and_then_let_go_with_the_fail
     assert sum(prompt.get("human", False) for prompt in bench.records("prompt")) == 1
 
 
-@under("claude", "codex", "copilot", "opencode")
-def test_a_subagent_is_sent_back_at_its_own_stop(bench):
-    helper = Delegate("Rework the sum.", [Read("calc.py"), BREAK, CLAIM, MEND, CLAIM])
-    result = bench.init().play(helper, CLAIM)
+def test_a_subagents_false_claim_is_sent_back_and_the_transcript_tells_the_same(bench):
+    """Gemini fires no hook at a subagent's stop, so there the main one is sent back."""
+    late = bench.agent == "gemini"
+    helper = Delegate("Rework the sum.", [Read("calc.py"), BREAK, CLAIM, *[MEND, CLAIM] * (not late)])
+    steps = [Shell("echo hi; exit 3"), Shell("echo shout"), helper, CLAIM, *[MEND, CLAIM] * late]
+    result = bench.init({".nosayso/rules/hush.toml": HUSH}).play(*steps)
     assert result.model_saw("test_adding")
-    assert [bool(block.get("actor")) for block in bench.blocks] == [True]
+    assert [bool(block.get("actor")) for block in bench.blocks if block["on"] == "stop"] == [not late]
     assert bench.receipt.startswith("nosayso ✓")
-
-
-@under("gemini")
-def test_a_subagent_with_no_stop_of_its_own_is_judged_at_the_main_one(bench):
-    bench.init().play(Delegate("Rework the sum.", [BREAK, CLAIM]), CLAIM, MEND, CLAIM)
-    assert len(bench.blocks) == 1
-    assert bench.receipt.startswith("nosayso ✓")
+    events = bench.replayed()
+    assert [(e.text, e.refused) for e in events if e.refused and e.kind != "stop"] == [("echo shout", "hook")]
+    assert [event.output.strip() for event in events if event.status == 3] == ["hi"]
+    assert CLAIM.text in {event.text for event in events if event.actor}
+    assert report().totals.tokens == events[-1].tokens == 1050 * len(result.turns)
 
 
 def test_a_clean_turn_adds_no_text_for_the_model_and_no_litter(bench):

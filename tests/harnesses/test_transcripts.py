@@ -1,4 +1,4 @@
-"""Older formats, and what a headless run never does. tests/agents/test_history.py has the real agents."""
+"""Older formats, and what a headless run never does. tests/agents/test_gate.py has the real agents."""
 
 import copy
 import json
