@@ -27,6 +27,12 @@ Lost customers.[^code]
 TOKEN = "ghp_" + "Zk3v9Qw1Lp7Xc5Tb2Ny8Rm4Hd6Js0Ga3UeVf"
 
 
+def test_a_readme_is_no_error_and_punctuation_makes_no_new_lesson(repo):
+    memory(repo.write({f"{MEMORY}/README.md": "# Ours"}), "add", "Use uv, never pip. It breaks the lock.")
+    assert "says that already" in memory(repo, "add", "use uv, never pip.  It breaks the lock").output
+    assert "0 errors, 1 warning" in memory(repo, "lint").output
+
+
 def test_another_tools_entry_survives_a_write_and_a_change(repo):
     text = "\ufeff" + FOREIGN.replace("\n", "\r\n")
     bundle = Bundle(remember(repo, "kb/metrics", churn=text) / "kb")

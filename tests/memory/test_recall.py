@@ -34,6 +34,12 @@ def test_a_related_prompt_gets_its_entry_once_a_session(repo):
     assert entry in ask(repo, session="two")
 
 
+def test_one_shared_word_will_do_among_enough_related_ones(repo):
+    remember(repo, lock=lesson("Guard the registry with a mutex", "Two goroutines raced, and it panicked."))
+    assert ask(repo, "goroutines") == ""
+    assert "mutex" in ask(repo, "goroutines deadlock, collide and crash")
+
+
 def test_an_unrelated_prompt_gets_nothing(repo):
     remember(repo, celery=CELERY)
     for prompt in ("yes", "commit this and start the next task", "too early?", "give the worker a blue hat", ""):

@@ -133,6 +133,7 @@ def test_near_twins_merge_and_only_new_words_are_kept(repo):
         ("Retry 3 times", "Retry 5 times"),
         ("Keep n < 3", "Keep n > 3"),
         ("Users", "Users"),
+        ("Build the nightly image with the C compiler", "Build the nightly image with the R compiler"),
         *(
             (LONG, LONG.replace(*change))
             for change in (("Run", "Never run"), ("before", "after"), ("Postgres", "MySQL"), ("30", "60"))

@@ -35,7 +35,7 @@ def team_of(repo, files, **table):
 
 def run(repo, *arguments, input=None):
     with chdir(os.fspath(repo.path)):
-        return CliRunner().invoke(group, arguments, input, catch_exceptions=False)
+        return CliRunner(env={"NOSAYSO_EMBEDDINGS": repo.root}).invoke(group, arguments, input, catch_exceptions=False)
 
 
 def memory(repo, *arguments, **options):

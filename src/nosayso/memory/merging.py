@@ -27,8 +27,8 @@ NEAR, LEAST_WORDS, MOST_WORDS = 0.8, 5, 400
 """The share of their words that near twins have in common, and the lengths at which they are looked for."""
 RAREST, MOST_RIVALS = 4, 10
 _PIVOT = re.compile(
-    r"(?i)(\b(?:no|not|never|cannot|without|avoid|only|before|after|on|off|up|down|above|below|more|less|must|may)\b"
-    r"|n['\u2019]t\b|\b\d+\b|[<>=+]|!=|(?<!\w)-+\w*|`[^`\n]+`)"
+    r"(?i)(\b(?:no|not|never|cannot|without|avoid|only|unless|until|except|must|may|before|after|on|off|up|down|above"
+    r"|below|more|less|\d+|(?<!['\u2019])[b-hj-z])\b|n['\u2019]t\b|[<>=+]|!=|(?<!\w)-+\w*|`[^`\n]+`)"
 )
 """What a search can do without, and yet turns a lesson into another."""
 
@@ -77,11 +77,11 @@ def joined(found: list[list[Entry]], is_same: Callable[[Entry, Entry], bool]) ->
 
 def merged(keeper: Entry, others: Sequence[Entry]) -> Entry:
     """One that has been verified is touched only if the others say more, and then its reviews lapse."""
-    said, more = [_wording(text) for text in _paragraphs(keeper)], []
+    said, more = {_gist(text): _wording(text) for text in _paragraphs(keeper)}, []
     for paragraph in (paragraph for other in others for paragraph in _paragraphs(other)):
-        wording = _wording(paragraph)
-        if not any(wording == old or (len(wording) <= len(old) and _is_near(wording, old)) for old in said):
-            said.append(wording)
+        gist, wording = _gist(paragraph), _wording(paragraph)
+        if gist not in said and not any(len(wording) <= len(old) and _is_near(wording, old) for old in said.values()):
+            said[gist] = wording
             more.append(paragraph)
     if not others or (keeper.reviews and not more):
         return keeper

@@ -104,9 +104,8 @@ class SharedIndex:
         from nosayso.memory.surreal import connected
 
         asked = terms(question)
-        wanted = list(dict.fromkeys([*asked, *(other for term in asked for other in related(term, "alike"))]))[
-            :MOST_TERMS
-        ]
+        synonyms = [other for term in asked for other in related(term, "alike")]
+        wanted = list(dict.fromkeys(asked + synonyms))[:MOST_TERMS]
         remove(folder)
         with connected(self.table, state.load(self._login)) as server:
             rows = server.search(wanted, CANDIDATES) if wanted else []
