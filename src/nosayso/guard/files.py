@@ -55,9 +55,9 @@ def on_files(line: Line, command: Command) -> Iterator[Effect]:
     if role == "write" and not {*args.operands[:1], *args.values("-e")}.isdisjoint(spec.get("empties", "").split()):
         role = "overwrite"
     deep = spec.get("deep") == "always" or args.has(spec.get("deep", ""))
-    for output in args.values(spec.get("outputs", "")):
-        if output != "-":  # `sort -o a a` reads all of the file first.
-            yield from written("write" if output in operands else "overwrite", line.paths(command, [output]))
+    for output in (output for output in args.values(spec.get("outputs", "")) if output != "-"):
+        # `sort -o a a` reads all of the file first.
+        yield from written("write" if output in operands else "overwrite", line.paths(command, [output]))
     if role == "delete":
         yield from _deleted(line, command, operands, deep)
     elif role == "prune":

@@ -20,7 +20,7 @@ class Step(Record):
     """The record that it rests on."""
     time: float
     kind: str
-    """prompt, said, check, picture, verdict, flow, undo or pause, or else the action of a tool call."""
+    """prompt, said, check, picture, verdict, review, flow, undo or pause, or else the action of a tool call."""
     text: str
     status: str = "completed"
     tool: str = ""
@@ -110,6 +110,13 @@ def _call_status(record: Json) -> str:
     return "denied" if record.get("blocked") else "failed" if record.get("status") else "completed"
 
 
+def _evidence(judged: Json) -> Iterator[Json]:
+    for check in judged.get("checks", ()):
+        yield {"kind": "check", "text": check_line(check), "status": check["outcome"]}
+    for shot in judged.get("screenshots", ()):
+        yield {"kind": "picture", "text": f"{shot['file']}  {shot['page']}"}
+
+
 def _told_by(project: Project, record: Json) -> Iterator[Json]:
     text = record.get("text", "")
     match record["kind"]:
@@ -127,10 +134,7 @@ def _told_by(project: Project, record: Json) -> Iterator[Json]:
         case "stop":
             yield {"kind": "said", "text": text}
         case "judged":
-            for check in record.get("checks", ()):
-                yield {"kind": "check", "text": check_line(check), "status": check["outcome"]}
-            for shot in record.get("screenshots", ()):
-                yield {"kind": "picture", "text": f"{shot['file']}  {shot['page']}"}
+            yield from _evidence(record)
         case "verdict":
             lines = as_text(Finding(**fields) for fields in record.get("findings", ())), record.get("receipt")
             status = "blocked" if record.get("blocked") else record["outcome"]

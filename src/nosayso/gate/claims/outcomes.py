@@ -336,7 +336,14 @@ def _fails_now(sentence: Sentence, place: int, at: int, mended: bool) -> bool:
         return False
     if "from" in roles(clause.words[:at]) and "to" in roles(clause.words[at : at + 3]):  # "From 3 failing to 0".
         return any(word.number for word in clause.words[at:])
-    if "without" in clause.roles and "regression" in said:  # "It fails without the trim."
+    return _is_standing(sentence, place, at, mended)
+
+
+def _is_standing(sentence: Sentence, place: int, at: int, mended: bool) -> bool:
+    """Of a failure that its tense leaves open."""
+    clause = sentence.clauses[place]
+    verdict = clause.words[at].roles
+    if "without" in clause.roles and "regression" in roles(sentence.words):  # "It fails without the trim."
         return False
     if clause.roles & {"remove", "undo", "of", "not"} == {"remove", "undo"}:  # "The two failures are gone".
         return False

@@ -39,7 +39,11 @@ class Transcript(Reader):
             self._session(kind.removeprefix("session."), data)
         elif kind.startswith(("tool.", "permission.")):
             self._tool(kind, data)
-        elif kind == "user.message":
+        else:
+            self._turn(kind, data)
+
+    def _turn(self, kind: str, data: Json) -> None:
+        if kind == "user.message":
             text = data["content"]
             is_own = data.get("source") not in (None, "user") or text.lstrip().startswith("<system_notification>")
             self.prompt(text, not (is_own or text == self.feedback or is_feedback(text)))

@@ -114,6 +114,24 @@ export const nosayso = async ({ client, directory }) => {
     return session.step;
   }
 
+  function follow({ type, properties }) {
+    const { part, info } = properties;
+    const session = sessions.get(properties.sessionID ?? part?.sessionID ?? info?.sessionID);
+    if (!session) return undefined;
+    const isMain = session.id === session.root;
+    // Some providers say "stop" at a step that called a tool.
+    if (type === "message.part.updated" && part.type === "tool" && part.state.status === "pending") {
+      stepOf(session, part.messageID).called = true;
+    }
+    if (type === "message.updated" && info.role === "assistant" && !(info.id < session.step?.id)) {
+      const step = stepOf(session, info.id);
+      const goesOn = [undefined, "tool-calls", "unknown"].includes(info.finish) || step.called;
+      step.final = !(goesOn || info.summary || info.error);
+      if (HEADLESS && isMain) return stopInLoop(session);
+    }
+    return type === "session.idle" && isMain ? stopAtIdle(session) : undefined;
+  }
+
   return {
     "chat.message": harmless(async ({ sessionID }, { message, parts }) => {
       const session = await sessionOf(sessionID);
@@ -159,22 +177,6 @@ export const nosayso = async ({ client, directory }) => {
       step.text = step.text ? `${step.text}\n${text}` : text;
     }),
 
-    event: harmless(({ event: { type, properties } }) => {
-      const { part, info } = properties;
-      const session = sessions.get(properties.sessionID ?? part?.sessionID ?? info?.sessionID);
-      if (!session) return undefined;
-      const isMain = session.id === session.root;
-      // Some providers say "stop" at a step that called a tool.
-      if (type === "message.part.updated" && part.type === "tool" && part.state.status === "pending") {
-        stepOf(session, part.messageID).called = true;
-      }
-      if (type === "message.updated" && info.role === "assistant" && !(info.id < session.step?.id)) {
-        const step = stepOf(session, info.id);
-        const goesOn = [undefined, "tool-calls", "unknown"].includes(info.finish) || step.called;
-        step.final = !(goesOn || info.summary || info.error);
-        if (HEADLESS && isMain) return stopInLoop(session);
-      }
-      return type === "session.idle" && isMain ? stopAtIdle(session) : undefined;
-    }),
+    event: harmless(({ event }) => follow(event)),
   };
 };
