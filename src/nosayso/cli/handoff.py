@@ -5,13 +5,15 @@ import time
 
 import click
 
-from nosayso.cli.shared import dry_run_option, here, json_option, writable_state
+from nosayso.cli.shared import dry_run_option, here, json_option
 from nosayso.handoff import file, offer, record, wording
-from nosayso.handoff.record import Drift, Handoff, Note, Trail
+from nosayso.handoff.record import Drift, Handoff, Note
 from nosayso.kernel import policy, render, state
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.ledger import Ledger
+from nosayso.kernel.policy import Policy
 from nosayso.kernel.project import Project
+from nosayso.kernel.sandboxed import writable_state
 from nosayso.log import find_run
 
 
@@ -36,17 +38,10 @@ def command(run: str | None, note: str | None, write: bool, dry_run: bool, as_js
         raise Problem(f"{project.root} is no project. Go to one.")
     noted = record.note_of(project) if note is None else _leave(project, note, dry_run, write)
     rules, ledgers = policy.load(project), [find_run(project, run)] if run else offer.runs(project)
-    handoff, drift, ending = None, Drift(), ""
-    for ledger in ledgers:
-        if (trail := record.trail_of(ledger)).acted or run:
-            handoff, ending = record.of(project, rules, ledger, trail), _ending(ledger, trail)
-            drift = record.drift_of(project, handoff)
-            if run or handoff.files or handoff.passed or handoff.why:
-                break
-            handoff, drift = None, Drift()
-    page = wording.page(handoff, drift, noted, rules, ending, offer.flow_step(project))
-    unfinished = bool(page.next and not drift.overtaken) or bool(noted)
     with writable_state(project):
+        handoff, drift, ending = _latest(project, rules, ledgers, is_named=bool(run))
+        page = wording.page(handoff, drift, noted, rules, ending, offer.flow_step(project))
+        unfinished = bool(page.next and not drift.overtaken) or bool(noted)
         path = file.write(project, file.text_of(project, page, unfinished), dry_run) if write else None
         carried = "" if handoff or noted or write else _carried(project)
     if as_json:
@@ -55,6 +50,19 @@ def command(run: str | None, note: str | None, write: bool, dry_run: bool, as_js
     else:
         told = f"\n\n{'Would write' if dry_run else 'Wrote'} {os.path.relpath(path)}." if path else ""
         click.echo(render.inert(carried or page.text() + told))
+
+
+def _latest(
+    project: Project, rules: Policy, ledgers: list[Ledger], is_named: bool
+) -> tuple[Handoff | None, Drift, str]:
+    """With what has happened since, and how to say that its session has not ended, if that is so."""
+    for ledger in ledgers:
+        trail = record.trail_of(ledger)
+        handoff = record.of(project, rules, ledger, trail) if trail.acted or is_named else None
+        if handoff and (is_named or handoff.files or handoff.passed or handoff.why):
+            going = "is still at work" if trail.in_turn else "is still open"
+            return handoff, record.drift_of(project, handoff), "" if record.is_over(ledger, trail) else going
+    return None, Drift(), ""
 
 
 def _leave(project: Project, text: str, dry_run: bool, write: bool) -> Note | None:
@@ -68,10 +76,6 @@ def _leave(project: Project, text: str, dry_run: bool, write: bool) -> Note | No
                 f"the note cannot be kept ({error.strerror}). With --write it goes in {file.NAME}."
             ) from error
     return note
-
-
-def _ending(ledger: Ledger, trail: Trail) -> str:
-    return "" if record.is_over(ledger, trail) else "is still at work" if trail.in_turn else "is still open"
 
 
 def _facts(handoff: Handoff | None) -> dict[str, object]:

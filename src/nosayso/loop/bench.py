@@ -32,6 +32,7 @@ def new_top(home: Project) -> str:
 def clear(home: Project, loop: Loop) -> None:
     if os.path.basename(folder := os.path.dirname(loop.top)).startswith(PREFIX):
         remove(folder)
+        remove(_project(home, loop).state())
         Git(home).run("worktree", "remove", "--force", "--force", loop.top, check=False)
 
 
@@ -39,11 +40,14 @@ class Bench:
     def __init__(self, home: Project, loop: Loop) -> None:
         self.home, self.branch = home, f"refs/heads/{loop.branch}"
         Git(home).run("worktree", "add", "--quiet", "-B", loop.branch, loop.top, loop.tip)
-        self.project = Project(os.path.normpath(os.path.join(loop.top, home.folder)), loop.top, configured=True)
+        self.project = _project(home, loop)
         self.git = Git(self.project)
         self._link = Path(loop.top, ".git").read_bytes()
         self._bring_hooks(loop.agent)
-        self._set_up(loop.setup) if loop.setup else self._borrow()
+        if loop.setup:
+            self._set_up(loop.setup)
+        else:
+            self._borrow()
         self.settle()
 
     @property
@@ -103,7 +107,7 @@ class Bench:
         for site in sites.installed(self.home):
             twin = Path(self.project.root, site.setup.files[site.scope])
             if site.agent == agent and site.scope != "user" and site.path.is_file() and not twin.exists():
-                if not sites.has_hooks(site.path.read_text("utf-8", "replace")) or site.scope == "shared":
+                if site.scope == "shared":
                     raise Problem(f"{site.path} is not committed, so the loop would have no hooks. Commit it.")
                 twin.parent.mkdir(parents=True, exist_ok=True)
                 shutil.copyfile(site.path, twin)
@@ -129,6 +133,10 @@ class Bench:
         site = Site(self.project.root, "", self.home.root)
         if (venv := venvs.stand_in(venvs.own(site), site)).startswith(top + os.sep):
             Path(venv, ".gitignore").write_bytes(b"*\n")
+
+
+def _project(home: Project, loop: Loop) -> Project:
+    return Project(os.path.normpath(os.path.join(loop.top, home.folder)), loop.top, configured=True)
 
 
 def _listed(paths: Sequence[str]) -> bytes:
