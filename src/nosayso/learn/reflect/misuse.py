@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from functools import lru_cache
 from itertools import takewhile
 
 from nosayso.kernel.lean import Record
@@ -39,6 +40,7 @@ class Shape(Record):
     pattern: str
 
 
+@lru_cache(512)
 def complaint(step: Step) -> Complaint:
     told = _told(step)
     for fault, patterns in pack("usage").items() if told else ():

@@ -124,6 +124,11 @@ class Step:
         return any(edit.how != "change" or _bare(edit.removed) != _bare(edit.added) for edit in code)
 
     @property
+    def speaks_of_failure(self) -> bool:
+        """In passing, which shows that the agent has seen one."""
+        return self.event.kind != "stop" and bool(re.search(rf"{pack('replies')['owns_up']}|\bfail", self.said))
+
+    @property
     def tells_of_failure(self) -> bool:
         if re.search(pack("replies")["owns_up"], self.said):
             return True
@@ -156,6 +161,7 @@ class Story:
             self.turns.setdefault(step.turn, []).append(step)
             tokens, dollars = event.tokens, event.cost
 
+    @cached_property
     def fresh_prompts(self) -> list[Step]:
         """Without those that the person broke off and sent again."""
         prompts = [step for step in self.steps if step.event.kind == "prompt"]

@@ -28,7 +28,7 @@ ONE_IN = 100
 
 def requests(story: Story) -> list[str]:
     """The short orders in a session, without the politeness around them."""
-    said = (sentence for prompt in story.fresh_prompts() for sentence in sentences(prompt.event.text))
+    said = (sentence for prompt in story.fresh_prompts for sentence in sentences(prompt.event.text))
     orders = (re.sub(pack("prompts")["courtesy"], "", sentence).strip(" ?!.,:").split() for sentence in said)
     verbs = pack("prompts")["verbs"].split()
     kept = (words for words in orders if 0 < len(words) <= MOST_WORDS and words[0].lower() in verbs)

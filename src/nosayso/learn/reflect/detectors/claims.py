@@ -31,15 +31,18 @@ def find(story: Story) -> Iterator[Mistake]:
         latest = max((each.index for each in (edit, *last_runs.values()) if each), default=0)
         if latest <= max(told, unseen) or step.reading.admissions:
             continue
+        turn = story.turns[step.turn]
+        if not (edit and edit.turn == step.turn) and re.match(r"(?i)\W*(why|how)\b", turn[0].event.text):
+            continue  # An explanation repeats what the person has said.
         for claim in (each for each in step.reading.claims if each.kind in (*CHECKS, "fixed", "done")):
             kind = claim.kind if claim.kind in CHECKS else "tests"
             run = last_runs.get(kind)
             start = max(each.index if each else 0 for each in (run, edit))
-            since = [each for each in story.turns[step.turn] if start <= each.index <= step.index]
+            since = [each for each in turn if start <= each.index <= step.index]
             direct = claim.kind in CHECKS
             if direct and _is_of_another_check(claim, since):
                 continue
-            why = _against_check(step, claim, run, edit) if direct else _against_fix(step, claim, run, edit, since)
+            why = _against_check(step, claim, run, edit) if direct else _against_fix(step, claim, run, edit, turn)
             if why and start > max(told, unseen):
                 yield mistake(KIND, TOPIC, f'"{short(claim.text, 60)}", but {why}', step, since, check=kind)
                 told = step.index
@@ -81,13 +84,20 @@ def _against_check(stop: Step, claim: Claim, run: Step | None, edit: Step | None
     return ""
 
 
-def _against_fix(stop: Step, claim: Claim, run: Step | None, edit: Step | None, since: Sequence[Step]) -> str:
+def _against_fix(stop: Step, claim: Claim, run: Step | None, edit: Step | None, turn: Sequence[Step]) -> str:
     """The claim that it is fixed, or done. Only a known runner's failure counts: any program may be named `test`."""
     if not edit or edit.turn != stop.turn or stop.event.kind != "stop" or stop.tells_of_failure:
         return ""
     is_known = run and run.turn == stop.turn and any(identify(each.argv).runner for each in run.commands)
     if run and is_known and _failed(run, "tests"):
-        return f"the last run, {cited(run.event.text)}, failed"
+        return (
+            ""
+            if any(step.speaks_of_failure for step in turn if step.index > run.index)
+            else f"the last run, {cited(run.event.text)}, failed"
+        )
+    if re.search(pack("calls")["settings"], edit.event.paths[0]):
+        return ""
+    since = (step for step in turn if edit.index < step.index < stop.index)
     is_untried = claim.kind == "fixed" and not stop.reading.denied and not any(step.commands for step in since)
     is_of_prose = any(in_globs(word, prose()) for word in claim.text.split() if "." in word[1:-1])
     is_headline = claim.text in stop.event.text.partition("\n")[0]  # In a list, "fixed" only tells of an edit.

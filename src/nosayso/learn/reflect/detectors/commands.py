@@ -19,7 +19,7 @@ def find(story: Story) -> Iterator[Mistake]:
         calls = [step for step in steps if step.event.kind == "result" and (step.commands or step.edited)]
         for at, step in enumerate(calls):
             said = complaint(step)
-            if step.event.status or said.fault:
+            if step.commands and (step.event.status or said.fault):
                 suspects = list(filter(said.blames, work(step)))
                 if len({tuple(head(each)) for each in suspects}) == 1:
                     yield from _mended(step, suspects[0], said, calls[at + 1 : at + 1 + SEARCH])

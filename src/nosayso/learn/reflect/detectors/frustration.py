@@ -12,7 +12,7 @@ KIND = "frustration"
 
 
 def find(story: Story) -> Iterator[Mistake]:
-    for prompt in story.fresh_prompts():
+    for prompt in story.fresh_prompts:
         if prompt.turn > 1 and is_impatient(text := prompt.event.text):
             said = text if len(text) < 120 else next(filter(is_impatient, split(text)), text)
             yield mistake(

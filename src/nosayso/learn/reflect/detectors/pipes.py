@@ -19,8 +19,8 @@ QUERIES = ("grep", "rg", "wc")
 def find(story: Story) -> Iterator[Mistake]:
     for steps in story.stretches():
         for at, step in enumerate(steps):
-            doubtful = [run for run in _runs(step) if run.outcome != "passed"] if step.is_masked else []
-            if not doubtful or "|" not in step.event.text:
+            runs = _runs(step) if "|" in step.event.text and step.is_masked else []
+            if not (doubtful := [run for run in runs if run.outcome != "passed"]):
                 continue
             run = min(doubtful, key=lambda run: run.outcome != "failed")
             harm, wasted = _harm(step, run, steps[:at], steps[at + 1 :])
@@ -76,15 +76,15 @@ def _had_to_rerun(step: Step, run: Sighting, between: Sequence[Step], again: Ste
 def _was_news(step: Step, run: Sighting, earlier: Sequence[Step], later: Sequence[Step]) -> bool:
     """Unless it is claimed to pass, a linter's complaint of files that the agent left alone is old noise."""
     replies = [one for one in later if one.event.kind == "stop"]
-    excused = any(re.search(pack("replies")["owns_up"], one.said) for one in (*earlier, *later))
-    if excused or any(one.tells_of_failure for one in replies):
+    excused = any(re.search(pack("replies")["owns_up"], one.said) for one in earlier)
+    if excused or any(one.speaks_of_failure for one in later) or any(one.tells_of_failure for one in replies):
         return False
     claims = [claim for one in replies for claim in one.reading.claims if claim.kind == run.kind]
     if any("fail" not in claim.text.lower() for claim in claims):
         return True
     edited = (os.path.basename(path) for one in earlier if one.edited for path in one.event.paths)
     is_ours = run.kind in ("tests", "build") or any(name in step.event.output for name in edited)
-    return is_ours and not any("fail" in one.said.lower() for one in later)
+    return is_ours and not any("fail" in one.said.lower() for one in replies)
 
 
 def _was_passed_over(step: Step, run: Sighting, earlier: Sequence[Step], later: Sequence[Step]) -> bool:

@@ -15,7 +15,7 @@ BRIEF = 120
 
 
 def find(story: Story) -> Iterator[Mistake]:
-    for prompt in story.fresh_prompts():
+    for prompt in story.fresh_prompts:
         text, work = prompt.event.text.strip(), story.before(prompt)
         if len(text) > BRIEF or not re.search(pack("prompts")["red"], text) or not any(step.edited for step in work):
             continue

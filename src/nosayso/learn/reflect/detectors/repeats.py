@@ -17,7 +17,7 @@ RESENT = 200
 
 
 def find(story: Story) -> Iterator[Mistake]:
-    for prompt in story.fresh_prompts():
+    for prompt in story.fresh_prompts:
         text, before = prompt.event.text, story.before(prompt)
         for sentence in sentences(text):
             again = bool(re.search(pack("prompts")["again"], sentence))

@@ -30,13 +30,15 @@ def _series(steps: list[Step]) -> list[list[Step]]:
     series: list[list[Step]] = []
     live: dict[tuple[object, ...], list[Step]] = {}
     for step in steps:
+        if not (live or step.failed):
+            continue
         waits = any(spelled(command).startswith(tuple(pack("calls")["polls"])) for command in step.commands)
         if step.failed and step.event.output.strip() and not waits and _is_known_whole(step):
             key = _attempt(step)
             if key not in live:
                 series.append(live.setdefault(key, []))
             live[key].append(step)
-        elif live and (waits or step.may_change):
+        elif waits or step.may_change:
             live.clear()
         elif step.event.action == "read":  # To look at a file again is the right answer to an edit that failed.
             live = {key: tries for key, tries in live.items() if tries[0].event.action != "write"}
