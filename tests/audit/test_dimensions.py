@@ -148,8 +148,8 @@ def test_the_text_is_short_however_much_is_wrong(repo):
         "typing",
         "x new.ts:1  `// @ts-ignore` silences every complaint about this code.  [line-suppressed]",
     ]
-    assert lines[11:-1] == [
-        "  and 40 more, which `--all --only typing` shows",
+    assert lines[31:-1] == [
+        "  and 20 more, which `--all --only typing` shows",
         "",
         "             new  old",
         "✓ integrity         1",
@@ -197,3 +197,43 @@ def test_python_s_any_only_warns_and_a_fixture_s_mock_is_not_every_test_s(repo):
     assert "test_cart.py:7 subject-mocked" in found(
         repo.write({"test_cart.py": test.replace("total():", "total(spy):")})
     )
+
+
+def test_code_that_is_never_reached_is_found_at_its_own_line(repo):
+    python = "def a(x):\n    return x\n    print(x)\n\n\ndef b():\n    raise KeyError\n    yield\n"
+    script = "export function a(x) {\n  return b(x)\n  log(x)\n}\n"
+    script += "export function c(x) {\n  return d()\n  function d() { return x }\n}\n"
+    repo.write({"a.py": python, "a.js": script, ".nosayso/config.toml": '[audit]\noff = ["vulture"]'})
+    assert found(repo, "--only", "dead-code", "--policy", "working") == [
+        "a.js:3 unreachable-code",
+        "a.py:3 unreachable-code",
+    ]
+
+
+def test_markup_from_a_value_and_an_any_that_is_meant_only_warn(repo):
+    lines = [
+        "page.innerHTML = name",
+        "page.innerHTML = '<hr>'",
+        "// eslint-disable-next-line @typescript-eslint/no-explicit-any",
+        "export const a = name as any",
+    ]
+    repo.write({"a.ts": "\n".join(lines)})
+    assert found(repo) == ["a.ts:1 markup-from-text", "a.ts:3 complaint-suppressed", "a.ts:4 type-erased"]
+    assert audit(repo)["status"] == 0
+    assert audit(repo.write({"a.ts": "\n".join([*lines, "export const b = name as any"])}))["status"] == 1
+
+
+def test_complexity_counts_statements_and_not_expressions(repo):
+    def function(name, branches):
+        return f"def {name}(x):\n" + "    if x or [y for y in x if y]:\n        x = 1 if x else 2\n" * branches
+
+    repo.write({"a.py": function("b", 10) + function("a", 9)})
+    assert found(repo) == ["a.py:1 too-complex"]
+
+
+def test_a_mock_that_is_set_after_the_call_is_not_its_answer(repo):
+    mock, check = "    monkeypatch.setattr(cart, 'total', lambda: 1)\n", "    assert cart.total() == 1\n"
+    start = "import cart\n\n\ndef test_total(monkeypatch):\n"
+    repo.write({"cart.py": "def total():\n    return 1\n"})
+    assert found(repo.write({"test_cart.py": start + check + mock})) == []
+    assert found(repo.write({"test_cart.py": start + mock + check})) == ["test_cart.py:5 subject-mocked"]

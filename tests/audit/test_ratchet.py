@@ -116,3 +116,8 @@ def test_the_totals_of_each_commit_are_kept(repo):
         repo.commit(files)
         audit(repo), audit(repo), audit(repo, "--only", "typing")
     assert [one["dimensions"]["integrity"]["old"] for one in totals.history(project.find(repo.root))] == [1, 2]
+
+
+def test_like_faults_of_one_line_stay_old_on_lines_of_their_own(repo):
+    repo.commit({"a.ts": "export function f(a: any, b: any) {\n  return a + b\n}\n"})
+    assert found(repo.write({"a.ts": "export function f(\n  a: any,\n  b: any,\n) {\n  return a + b\n}\n"})) == []

@@ -253,8 +253,8 @@ def test_a_faulty_rule_is_refused_with_its_line(repo, old, new, problem):
 
 def test_the_manuals_own_rule_loads(repo):
     manual = (Path(__file__).parents[2] / "docs" / "vices.md").read_text("utf-8")
-    config, own = re.findall(r"(?s)```toml\n(.*?)```", manual)
-    assert loaded(repo, config, own).problem == ""
+    *configs, own = re.findall(r"(?s)```toml\n(.*?)```", manual)
+    assert loaded(repo, "".join(configs), own).problem == ""
 
 
 def test_the_built_in_policy_loads_no_parser():

@@ -127,8 +127,12 @@ def _accept(report: Report, reason: str, owner: str | None, until: date, dry_run
 
     subject = report.subject
     owner = (owner or subject.workspace.git.text("config", "user.name")).strip()
-    if not (reason.strip() and owner) or until < date.today():
-        raise Problem("debt needs a reason, an --owner and an --until that is not past.")
+    if not reason.strip():
+        raise Problem('debt needs a reason, as in --accept "Goes with the old importer".')
+    if not owner:
+        raise Problem("debt needs an owner, and git has no user.name. Pass --owner NAME.")
+    if until < date.today():
+        raise Problem(f"--until {until} is past. Give a day to come.")
     failing = [fault for fault in report.faults if fault.blocks and fault.dimension != "debt"]
     entries = [debt.Entry.of(one, ratchet.identity(one, subject), reason, owner, until) for one in failing]
     if not entries:

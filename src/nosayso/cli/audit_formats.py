@@ -13,7 +13,7 @@ from nosayso.kernel.render.columns import columns
 from nosayso.kernel.render.markdown import as_markdown
 from nosayso.kernel.render.sarif import as_sarif
 
-SHOWN = 10
+SHOWN = 30
 """Findings of one dimension, without --all."""
 NAMED = 3
 """Files that were skipped for one reason, without --all."""

@@ -10,7 +10,7 @@ from ast_grep_py import SgNode
 from nosayso.diff import files, tokens
 from nosayso.diff.pair import Pair
 from nosayso.diff.records import Hit
-from nosayso.diff.source import Source, Unit
+from nosayso.diff.source import Source, Unit, span
 from nosayso.diff.testcase import Case
 
 MOST_MOCKS = 100
@@ -53,9 +53,11 @@ def _in_tests(source: Source, node: SgNode) -> bool:
 
 def _echoes(case: Case, mock: SgNode, target: str) -> bool:
     """Whether a check is on what the call returned, as it stands or by way of one variable."""
+    at, unit = span(mock)[0], case.unit
+    since = at if unit.start <= at < unit.end else unit.start  # A call ahead of the mock is a real one.
     call = rf"(?:(?:new )?\w+(?:\([^()]*\))?\.)*{target}\("
-    holders = set(re.findall(rf"(\w+)\s*:?=\s*(?:await )?{call}", case.unit.text))
-    for check in case.checks:
+    holders = set(re.findall(rf"(\w+)\s*:?=\s*(?:await )?{call}", case.source.text[since : unit.end]))
+    for check in (check for check in case.checks if span(check.node)[1] > since):
         code = tokens.code(check.words)
         direct = re.search(rf"(?:^|==|^[\w.]+\((?:[^(),]*,)?)(?:await )?{call}", code)
         if direct or (holders.intersection(check.words) and len(tokens.called(check.words)) <= 2):

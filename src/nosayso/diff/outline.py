@@ -53,7 +53,7 @@ class Symbol(NamedTuple):
     """It has a decorator or an attribute, which may put it to use."""
     of_tests: bool = False
     complexity: int = 0
-    """Of a function or a test: one, and one more for each branch, loop, handler, `and` and `or`."""
+    """Of a function or a test: McCabe's measure, which is one, and one more for each branch, loop and handler."""
 
 
 class Outline(NamedTuple):

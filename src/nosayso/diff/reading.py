@@ -102,7 +102,7 @@ def _gone(pairs: Sequence[Pair]) -> frozenset[str]:
 def _facts(hits: Iterable[Hit], vices: Mapping[str, Rule], pairs: Sequence[Pair]) -> list[Fact]:
     existed = {(pair.path, unit.name) for pair in pairs for unit in pair.old.units}
     defined = Counter(unit.name for pair in pairs for unit in pair.new.units if unit.kind == "function")
-    return facts_of(hits, vices, lambda hit: (hit.path, hit.symbol) in existed, defined)
+    return facts_of(set(hits), vices, lambda hit: (hit.path, hit.symbol) in existed, defined)
 
 
 def facts_of(
@@ -110,7 +110,7 @@ def facts_of(
 ) -> list[Fact]:
     """Those that their rule is about. `defined` counts the functions of each name."""
     facts = []
-    for hit in sorted(set(hits), key=lambda hit: (hit.path, hit.line, hit.vice, hit.text)):
+    for hit in sorted(hits, key=lambda hit: (hit.path, hit.line, hit.vice, hit.text)):
         if rule := vices.get(hit.vice):
             text = shown(hit.text)
             values = hit.fields() | {"text": text, "confirmed": False, "excused": False}

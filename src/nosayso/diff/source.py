@@ -159,6 +159,8 @@ class Source:
         return bool(unit.marks) and any(self.language.says("test-only", mark.text()) for mark in unit.marks)
 
     def hit(self, vice: str, node: SgNode, text: str = "") -> Hit:
+        """A pattern may capture as `$AT` the part that is at fault."""
+        node = node.get_match("AT") or node
         units = self.around(node)
         test = next((unit.name for unit in units if unit.kind == "test"), "")
         symbol = next((unit.name for unit in units if unit.kind == "function"), test)

@@ -24,6 +24,7 @@ def hits(path: str, text: str, pair: Pair | None, rules: Sequence[Rule]) -> list
 
 
 def facts(found: Iterable[Hit], rules: Sequence[Rule], functions: Counter[str]) -> list[Fact]:
+    """Two that are alike on one line stay two, since a formatter may give each a line of its own."""
     old = files.pack()["of_old_code"]
     return facts_of(found, {rule.id: rule for rule in rules}, lambda hit: hit.vice in old, functions)
 

@@ -6,8 +6,6 @@ import marshal
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from ast_grep_py import SgNode
-
 from nosayso.diff import files, language, outline, whole
 from nosayso.diff.outline import Import, Symbol
 from nosayso.diff.pair import Pair
@@ -17,9 +15,6 @@ from nosayso.graph import mentions
 from nosayso.graph.mentions import Mention
 from nosayso.kernel.redact import redact
 from nosayso.kernel.rule import Rule
-
-MOST_SIBLINGS = 3000
-"""Statements or items in one block. The parser finds a node's parent by passing its siblings, which adds up."""
 
 
 class Reading(NamedTuple):
@@ -62,37 +57,22 @@ def read(path: str, data: bytes, rules: Sequence[Rule]) -> Reading:
     judged, pair = bool(rules) and not reading.skipped, None
     if spoken := language.of(path):
         pair = Pair(path, "", text, spoken)
-        if reading.lines > MOST_SIBLINGS and _is_crowded(pair.new.root):
-            return blank(path, "too large")
         imports, symbols, uses, quoted = outline.of(pair.new)
-        reading = reading._replace(
-            imports=imports,
-            symbols=symbols,
-            uses=uses,
-            quoted=frozenset(quoted if redact(text) == text else quoted & _words(text)),
-        )
+        reading = reading._replace(imports=imports, symbols=symbols, uses=uses, quoted=_harmless(quoted, text))
         if fault := pair.new.fault:
             reading, pair = reading._replace(skipped=reading.skipped or f"does not parse (line {line_of(fault)})"), None
     elif reading.role == "document":
         reading = reading._replace(mentions=list(mentions.of(path, text)))
     elif not files.is_a("locks", path):
         manifest = text if files.is_a("manifests", path) else ""
-        reading = reading._replace(quoted=_words(text), manifest=manifest)
+        reading = reading._replace(quoted=frozenset(outline.WORD.findall(redact(text))), manifest=manifest)
     return reading._replace(hits=whole.hits(path, text, pair, rules)) if judged else reading
 
 
-def _is_crowded(root: SgNode) -> bool:
-    waiting = [root]
-    for node in waiting:
-        if len(children := node.named_children()) > MOST_SIBLINGS:
-            return True
-        waiting += [child for child in children if child.range().end.line - line_of(child) > MOST_SIBLINGS]
-    return False
-
-
-def _words(text: str) -> frozenset[str]:
-    """Readings are stored, so secrets are left out."""
-    return frozenset(outline.WORD.findall(redact(text)))
+def _harmless(words: set[str], text: str) -> frozenset[str]:
+    """Readings are stored, so the words of a text's secrets are left out."""
+    redacted = redact(text)
+    return frozenset(words if redacted == text else words.intersection(outline.WORD.findall(redacted)))
 
 
 def pack(reading: Reading) -> bytes:

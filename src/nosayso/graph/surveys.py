@@ -24,7 +24,7 @@ from nosayso.kernel.project import Project
 from nosayso.kernel.rule import Fact, Rule
 from nosayso.kernel.tree import LINK, REPOSITORY, Workspace, blob_id, read_blobs
 
-FORMAT = 2
+FORMAT = 3
 SPARE = 2000
 """Readings that are kept for other revisions, besides twice as many as there are files."""
 

@@ -9,7 +9,7 @@ from __future__ import annotations
 import importlib
 import pkgutil
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from difflib import get_close_matches
 from typing import Any
 
@@ -71,13 +71,21 @@ def _vices(subject: Subject) -> Iterator[Fault]:
     for name, table in pack()["dimensions"].items():
         homes |= dict.fromkeys(table.get("stop", ()), (name, "stop"))
         homes |= dict.fromkeys(table.get("warn", ()), (name, "warn"))
-    for values in (fact.values for fact in subject.survey.vices if fact.values["vice"] in homes):
+    found = [fact.values for fact in subject.survey.vices]
+    suppressions = {(one["path"], one["line"]): one["text"] for one in found if one["vice"] == "complaint-suppressed"}
+    for values in (one for one in found if one["vice"] in homes):
         vice, path, line = values["vice"], values["path"], values["line"]
         wording = pack()["wording"].get(vice) or subject.rules[vice].message.removeprefix("{path}:{line}  ")
         about = _secret(subject.lines(path)[line - 1 : line]) if vice == "secret-added" else ""
         dimension, action = homes[vice]
-        action = "warn" if re.fullmatch(pack()["milder"].get(vice, "(?!)"), values["text"]) else action
+        action = "warn" if _is_mild(values, suppressions) else action
         yield Fault(vice, wording.format_map(values), path, line, about, dimension=dimension, action=action)
+
+
+def _is_mild(hit: Mapping[str, Any], suppressions: Mapping[tuple[str, int], str]) -> bool:
+    milder, meant = (pack()[table].get(hit["vice"], "(?!)") for table in ("milder", "meant"))
+    near = (suppressions.get((hit["path"], hit["line"] - above), "") for above in (0, 1))
+    return bool(re.fullmatch(milder, hit["text"])) or any(re.search(meant, text) for text in near)
 
 
 def _secret(lines: Sequence[str]) -> str:

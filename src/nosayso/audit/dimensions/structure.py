@@ -19,7 +19,8 @@ def faults(subject: Subject) -> Iterator[Fault]:
     for path, file in subject.files.items():
         for one in file.symbols if file.role == "source" and not file.skipped else ():
             if one.complexity > limit and not one.of_tests:
-                message = f"{one.name} has a complexity of {one.complexity}, and the limit is {limit}. Split it."
+                name = f"{one.owner}.{one.name}".lstrip(".")
+                message = f"`{name}` has a complexity of {one.complexity}, and the limit is {limit}. Split it."
                 yield Fault("too-complex", message, path, one.line, size=one.complexity)
 
 
