@@ -83,7 +83,7 @@ def prove(run: Run, commands: Sequence[str], before: Work, note: str, every_chec
     if own.faults:
         return own
     notes = dict.fromkeys([*(record.get("note", "") for record in run.flow.all("closed")), note])
-    every_check = every_check or run.terms.policy.every_check
+    every_check = every_check or run.terms.policy.every_check or not before.head  # No commit to tell changes by.
     terms = run.terms.replace(policy=run.terms.policy.replace(budget=LONGEST_BUDGET, every_check=every_check))
     request = standalone.Request(before.head or "HEAD", "\n".join(notes).strip(), unattended=True)
     with writable_state(run.project):

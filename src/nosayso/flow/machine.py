@@ -130,7 +130,7 @@ def _close(run: Run, step: Step, shown: Json) -> str:
     parts = [f"`{one_line(c['run'], 60)}` passes" for c in shown.get("checks", ()) if c["outcome"] == "passed"]
     parts += shown.get("remarks", ())
     parts += [f"{word} {shown[key]}" for key, word in _TOLD.items() if shown.get(key)]
-    return " · ".join([f"✓ {f'{run.name} is finished' if is_end else step.label}", *parts])
+    return " · ".join([f"✓ {f'{run.name} is finished' if is_end else step.label}", *dict.fromkeys(parts)])
 
 
 def _tick(run: Run) -> None:
