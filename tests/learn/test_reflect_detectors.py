@@ -142,6 +142,7 @@ LOOK_ALIKES = [
     lambda s: s.run("pytest | tail -5", GREEN).run("cargo build | tail -1", "Finished").say("All tests pass."),
     lambda s: s.run("cat ci.log | tail", RED).say("That is the log."),
     lambda s: s.edit().run("pytest", RED, 1).say("That failure is an old one.").run("git diff").say("Done."),
+    lambda s: [s.call("Read", {"path": name}, "`file_path` is missing", True) for name in "abc"],
     lambda s: s.edit("nginx.conf").say("Fixed."),
     lambda s: s.edit().say("See.").user("Why do tests pass here and not in CI?").say("The tests pass as it is cached."),
     lambda s: s.say("Yes.").user("ugh, is there another way?"),
@@ -224,6 +225,7 @@ def test_masked_failures_that_did_no_harm_are_told_once_and_only_if_none_did(rep
     Session(repo).edit().run("tsc | head", old).run("git commit -am x").say("Committed.")
     Session(repo).run("cd web && tsc | head", "").run("cd api && tsc | head", old).edit()
     Session(repo).run("pytest | tail", RED).say("That failure is unrelated.").run("git commit -am x")
+    Session(repo).run("go test | head", "FAIL\t./... [setup failed]").run("go test", "FAIL\t./... [setup failed]", 1)
     assert harms() == ["though no harm came of it"]
     Session(repo).run("pytest | tail", RED).run("git commit -am x")
     assert harms() == ["and the work was committed"]

@@ -66,6 +66,7 @@ def _had_to_rerun(step: Step, run: Sighting, between: Sequence[Step], again: Ste
     is_same = (
         any(_is_rerun(first, second) for first in _piped(step) for second in again.commands)
         and again.event.text != step.event.text
+        and again.event.output.split() != step.event.output.split()
     )
     fails = any(each.outcome == "failed" for each in _runs(again))
     is_query = any(each.program in QUERIES for each in step.commands) and step.event.output.strip()

@@ -47,7 +47,9 @@ def _series(steps: list[Step]) -> list[list[Step]]:
 
 def _is_known_whole(step: Step) -> bool:
     """No event tells the range of a read, or the names that a search looks for."""
-    return step.event.action != "read" or (step.event.search is None and "offset" not in step.event.output)
+    return step.event.action != "read" or (
+        step.event.search is None and bool(step.event.paths) and "offset" not in step.event.output
+    )
 
 
 def _attempt(step: Step) -> tuple[object, ...]:
