@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from nosayso.githooks import script, setup
+from nosayso.githooks import push, script, setup
 from nosayso.kernel import project
 from support.agent import Agent
 from support.installs import contents, run
@@ -122,7 +122,8 @@ def test_beside_lefthook_even_once_it_has_written_its_hooks_anew(clone, monkeypa
     assert clone.repo.git("status", "--porcelain") == ""
     tool(clone, f"{NPM}/lefthook", "install", "--force")
     both_run(clone)
-    assert "main was at" in clone.attempt("push")[1]
+    assert clone.attempt("push")[0]
+    assert [one.ref for one in push.recorded(clone.project)] == ["refs/heads/main"]
     setup.uninstall(clone.project, dry_run=False)
     assert clone.repo.git("status", "--porcelain", "--ignored") == ""
 
