@@ -34,6 +34,7 @@ MODULES = {
     "inbox": "nosayso.inbox",
     "memory": "nosayso.memory",
     "sources": "nosayso.memory.refresh",
+    "answers": "nosayso.review.asking",
     "flow": "nosayso.flow",
     "handoff": "nosayso.handoff",
     "loop": "nosayso.loop",
@@ -42,6 +43,7 @@ MODULES = {
 CONCERNS = {
     "memory": ("start", "prompt", "call read", "call write", "result read", "result write", "result shell"),
     "sources": ("start",),
+    "answers": ("prompt",),
     "loop": ("stop",),
     "flow": ("start",),
     "handoff": ("start", "prompt", "compact", "end"),

@@ -160,6 +160,11 @@ def test_the_critic_steps_in_when_the_judge_turns_out_to_be_the_producer(gateway
     ]
 
 
+def test_what_a_judge_with_no_vote_found_is_still_told(gateway, reviewed):
+    gateway.offers("judge", blocking(), model="claude-opus-4-5").offers("critic", passing())
+    assert reviewed().findings[0].details == ("It found: cart.py:2  It subtracts.",)
+
+
 def test_a_fresh_context_is_the_last_resort_and_is_recorded(gateway, reviewed, cart):
     gateway.offers("opus", passing())
     assert reviewed().receipt.endswith("(the author's own model, in a fresh context)")

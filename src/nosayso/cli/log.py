@@ -76,7 +76,7 @@ def _step(step: Step) -> str:
     lines = step.text.splitlines() if step.kind == "verdict" else [step.text]
     text = f"\n{'':20}".join(" " * (len(line) - len(line.lstrip(" "))) + one_line(line, 140) for line in lines)
     kind = {"verdict": step.status}.get(step.kind, step.kind)
-    remark = f"  [{step.status}]" if step.tool and step.status != "completed" else ""
+    remark = f"  [{step.status}]" if (step.tool and step.status != "completed") or step.status == "stale" else ""
     return f"{time.strftime('%H:%M:%S', time.localtime(step.time))} {'›' if step.actor else ' '}{kind:10}{text}{remark}"
 
 

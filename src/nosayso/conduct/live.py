@@ -96,8 +96,18 @@ def judge(event: Event, session: Session) -> Verdict:
         rules = session.policy.rules
         plain = {on: [r for r in rules[on] if not (r.get("once") or r.get("without"))] for on in rules}
         findings = Fold(plain, Live(session)).step(event) if event.kind == "call" else []
+    findings = [finding for finding in findings if not _is_put_to_the_judge(finding, event, session)]
     remarks = [finding.brief for finding in findings if finding.action != "stop" and event.kind == "stop"]
     return Verdict(tuple(findings), f"nosayso ! {' · '.join(remarks)}" if remarks and not event.actor else "")
+
+
+def _is_put_to_the_judge(finding: Finding, event: Event, session: Session) -> bool:
+    rules = (rule for rules in session.policy.rules.values() for rule in rules)
+    if question := next((rule.get("ask") for rule in rules if rule["id"] == finding.rule), None):
+        from nosayso.review.asking import submit
+
+        submit(question, finding, event, session)
+    return bool(question)
 
 
 def _step(event: Event, session: Session) -> list[Finding]:

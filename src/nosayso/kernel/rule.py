@@ -69,6 +69,8 @@ class Rule(Record):
     group: str = ""
     """If two rules of a group match, neither speaks."""
     cues: Cues | None = None
+    ask: str = ""
+    """A question for the judge of reviews. The rule speaks only on a yes, and a turn later."""
 
     def matches(self, fact: Fact) -> bool:
         return fits(fact, self.when, self.unless)

@@ -21,6 +21,7 @@ _OVERRIDES = {"harm": "ask", "breach": "ask"} | {name: "allow" for name, kind in
 """The usual one, by subject. A team's rule on a command is there for the model to read, so nobody is asked."""
 _EXAMPLES: Json = {"matches": [], "passes": []}
 _OF_CONDUCT: Json = {"actor": "", "reason": "", "after": [], "without": [], "once": [], "group": "", "hints": []}
+_OF_CONDUCT |= {"ask": ""}
 _OF_CODE: Json = {"confirmed": "", "undermines": [], "needs": [], "excused_by": [], "syntax": {}}
 _CLAIMS = ("tests", "lint", "types", "fixed", "done", "changed", "added-tests")
 _SIGNS = ("alone", "named", "fault", "instead", "idle", "carries")
@@ -83,12 +84,15 @@ def _of_conduct(rule: Rule, subject: str, values: Json, table: Table, subjects: 
     actor = table.choice("actor", values["actor"], ("", "main", "subagent"), "actor")
     if actor == "main" and CONDUCT[subject] == "stop" and not values["reason"].strip():
         table.fail("actor", "a rule at a stop also holds for subagents", "To spare them, say why in `reason`.")
+    if values["ask"] and rule.action == "stop":
+        table.fail("action", "a rule that asks a model can only advise", "Use `warn` or `note`.")
     keys = ("turn", "session", "message", *subjects[subject])
     return rule.replace(
         actor=actor,
         after=read_marks(table, "after", values["after"], subjects),
         without=read_marks(table, "without", values["without"], subjects),
-        once=[table.choice("once", key, keys, "field") for key in values["once"]],
+        once=[table.choice("once", key, keys, "field") for key in values["once"]] or ["turn"] * bool(values["ask"]),
+        ask=values["ask"],
         group=values["group"],
         cues=cues_of(subject, rule.when, values["hints"]),
     )

@@ -11,11 +11,12 @@ from nosayso.log.story import Step
 
 TRACE_STEPS = {"prompt": "user_intent", "check": "eval", "verdict": "gate", "said": "report", "pause": "pause"}
 CAPABILITIES = {"shell": "shell", "read": "file_read", "mcp": "mcp", "skill": "skill", "subagent": "subagent"}
+UNDONE = ("denied", "started", "stale", "unchecked")
 # The steps that show a phase to have happened, and what to say when there is none.
 PHASES: dict[str, tuple[tuple[str, ...], str]] = {
     "route": ((), "no route was chosen"),
     "plan": (("plan",), "the agent made no plan"),
-    "review": ((), "no review was held"),
+    "review": (("review",), "no review was held, or the work has changed since"),
     "dispatch": (("subagent", "skill"), "no subagent or skill was used"),
     "execute": (("write", "shell", "mcp"), "nothing was run or written"),
     "report": (("said",), "the agent gave no closing message"),
@@ -40,7 +41,7 @@ def lanes(run: str, story: Sequence[Step], postflight: str = "") -> list[Lane]:
     capabilities = [entry(s, kind=CAPABILITIES[s.kind], id=s.tool, purpose=s.text, status=s.status) for s in used]
     phases = []
     for phase, (kinds, why_not) in PHASES.items() if story else ():
-        shown = [step for step in story if step.kind in kinds and step.status not in ("denied", "started")]
+        shown = [step for step in story if step.kind in kinds and step.status not in UNDONE]
         stages = [step for step in story if (step.kind, step.tool, step.status) == ("flow", phase, "completed")]
         if shown := stages or shown:
             phases.append(entry(shown[-1], phase=phase, status="completed", note=shown[-1].text, skip_reason=""))

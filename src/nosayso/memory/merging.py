@@ -63,12 +63,12 @@ def groups(entries: Iterable[Entry]) -> Iterator[list[Entry]]:
 
 def joined(found: list[list[Entry]], is_same: Callable[[Entry, Entry], bool]) -> list[list[Entry]]:
     """Joins the groups that `is_same` takes for one. It is asked only about the few that have most words in common."""
-    words = [set(_gist(f"{group[0].title} {group[0].description} {group[0].body}").split()) for group in found]
+    used = [set(_wording(f"{group[0].title} {group[0].description} {group[0].body}")) for group in found]
     holders: dict[str, list[int]] = {}
-    for number, word in ((number, word) for number, own in enumerate(words) for word in own):
+    for number, word in ((number, word) for number, own in enumerate(used) for word in own):
         holders.setdefault(word, []).append(number)
     pairs = {pair for numbers in holders.values() if len(numbers) <= RARE for pair in combinations(numbers, 2)}
-    shares = ((-len(words[a] & words[b]) / len(words[a] | words[b]), a, b) for a, b in pairs)
+    shares = ((-len(used[a] & used[b]) / len(used[a] | used[b]), a, b) for a, b in pairs)
     for share, first, second in nsmallest(MOST_ASKED, shares):
         if -share >= ALIKE and found[first] and found[second] and is_same(found[first][0], found[second][0]):
             found[first], found[second] = found[first] + found[second], []

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
@@ -58,8 +58,6 @@ class Hearing:
     parts: Sequence[Part]
     lengths: Mapping[str, int]
     producers: Sequence[str]
-    authors: Collection[str]
-    """The agents that did the work, which is all there is to go by if their models are not known."""
     seconds: float
 
     def hold(self, judges: Sequence[Judge], critics: Sequence[Judge], fallback: bool) -> list[Ballot]:
@@ -93,10 +91,11 @@ class Hearing:
 
     def _independence(self, ballot: Ballot) -> str:
         models = list(filter(None, ballot.models or [ballot.judge.model]))
-        if any(names.is_same(model, producer) for model in models for producer in self.producers):
+        is_its_agent = ballot.judge.agent and ballot.judge.agent in self.producers
+        if is_its_agent or any(names.is_same(model, producer) for model in models for producer in self.producers):
             return COLLISION
         if not (self.producers and all(map(names.is_known, self.producers))):
-            return COLLISION if not self.producers and ballot.judge.agent in self.authors else NO_PRODUCER
+            return NO_PRODUCER
         return DISTINCT if models and all(map(names.is_known, models)) else NO_NAME
 
     def _hear_next(self, ballot: Ballot) -> bool:

@@ -26,6 +26,7 @@ class Origin:
     """The one last written first."""
     agents: set[str] = field(default_factory=set)
     models: list[str] = field(default_factory=list)
+    """Where no transcript names one, the agent stands for it."""
     prompts: list[str] = field(default_factory=list)
     checks: list[str] = field(default_factory=list)
     """Only those of the very tree that is reviewed."""
@@ -44,7 +45,7 @@ def trace(project: Project, paths: Collection[str], since: float, tree: str) -> 
         if work := _work(top, [record for record in records if record["time"] >= since], paths):
             origin.runs.append(ledger)
             origin.agents.add(agent := next((record["agent"] for record in records if "agent" in record), ""))
-            origin.models += (model for model in models_of(agent, ledger.name) if model not in origin.models)
+            origin.models += (model for model in models_of(agent, ledger.name) or [agent] if model not in origin.models)
             origin.prompts[:0] = _prompts(records, since, work[-1])
     return origin
 

@@ -122,10 +122,10 @@ def _from_top(workspace: Workspace, path: str) -> str:
 
 
 def _hear(case: Case, request: Request, result: Review) -> None:
-    settings, authors = case.settings, case.origin.agents
+    settings = case.settings
     chosen = roles.resolve(settings, request.judges, request.critics, request.gateway)
     try:
-        judges, critics = panel(chosen, settings["seconds"], authors)
+        judges, critics = panel(chosen, settings["seconds"], case.origin.agents)
     except Down as down:
         assert chosen.gateway
         result.trouble = GATEWAY_DOWN
@@ -137,7 +137,7 @@ def _hear(case: Case, request: Request, result: Review) -> None:
         return
     lengths = {exhibit.path: exhibit.length for exhibit in case.exhibits}
     producers = [chosen.aliases.get(name, name) for name in result.producers]
-    court = Hearing(case.parts, lengths, producers, authors, settings["seconds"])
+    court = Hearing(case.parts, lengths, producers, settings["seconds"])
     result.ballots = court.hold(judges, critics, settings["fallback"])
     outcome, seated = hearing.tally(result.ballots), [ballot for ballot in result.ballots if ballot.counted]
     result.findings += hearing.findings(result.ballots, outcome)
@@ -162,11 +162,16 @@ def _absences(ballots: Sequence[Ballot], matter: bool) -> Iterator[Finding]:
             message = f"{name} has no vote: {ballot.model or 'its model'} is {whose} model too."
         else:
             continue
-        yield _unchecked(message) if matter else Finding("review-judge", "note", message, message, outcome="passed")
+        unheard = (one for reading in ballot.readings for one in reading.findings if one.action == "stop")
+        details = tuple(f"It found: {one.message}" for one in unheard if not ballot.counted)
+        finding = _unchecked(message).replace(details=details)
+        yield finding if matter else finding.replace(action="note", outcome="passed")
 
 
 def _gateway_down(url: str, cause: str) -> str:
-    return f"{url}: {cause}. Check the gateway and its key, or ask an agent with --judge {roles.AGENT}NAME."
+    is_too_long = "context" in cause or "HTTP 413" in cause
+    advice = "Lower `tokens` under [review]" if is_too_long else "Check the gateway and its key"
+    return f"{url}: {cause}. {advice}, or ask an agent with --judge {roles.AGENT}NAME."
 
 
 def _unchecked(message: str) -> Finding:
