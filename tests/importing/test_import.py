@@ -30,7 +30,7 @@ THEIRS = {
     ".prometheus/progress-memory-receipts/a.json": json.dumps({"event": EVENT}),
     ".prometheus/gotchas.md": "# Gotchas\n## db\n- **2026-09-20 · Writes are slow.** Wait.\n- (superseded) Use v1.\n",
     ".prometheus/decisions.md": "## 2026-09-21 — Use SQLite\n- no server\n- one file\n",
-    ".prometheus/knowledge/wiki/a.md": "---\ntype: Note\ntitle: Retry\nverified: [{by: 'human:x'}]\n---\nRetry twice.\n",
+    ".prometheus/knowledge/wiki/a.md": "---\ntype: Note\ntitle: Retry\nverified: [{by: 'human:x'}]\n---\nTwice.\n",
     ".agent-os/tasks.yaml": """\
 tasks:
   - {id: T001, title: Set up, status: completed}

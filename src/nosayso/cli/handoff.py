@@ -20,7 +20,7 @@ from nosayso.log import find_run
 @click.command()
 @click.argument("run", required=False)
 @click.option("--note", metavar="TEXT", help="Leave a next step in your own words. An empty one takes it back.")
-@click.option("--write", is_flag=True, help=f"Write {file.NAME}, to commit for another machine.")
+@click.option("--write", is_flag=True, help=f"Write {record.FILE}, to commit for another machine.")
 @dry_run_option
 @json_option
 def command(run: str | None, note: str | None, write: bool, dry_run: bool, as_json: bool) -> None:
@@ -73,7 +73,7 @@ def _leave(project: Project, text: str, dry_run: bool, write: bool) -> Note | No
     except OSError as error:
         if not write:
             raise Problem(
-                f"the note cannot be kept ({error.strerror}). With --write it goes in {file.NAME}."
+                f"the note cannot be kept ({error.strerror}). With --write it goes in {record.FILE}."
             ) from error
     return note
 
@@ -86,4 +86,4 @@ def _carried(project: Project) -> str:
     if not (body := file.body(project)):
         return ""
     is_fresh = file.is_fresh(project, file.read(project)) or (project.top and file.is_last_word(project))
-    return f"From {file.NAME}{'' if is_fresh else ', which is stale: the project has changed since'}.\n\n{body}"
+    return f"From {record.FILE}{'' if is_fresh else ', which is stale: the project has changed since'}.\n\n{body}"

@@ -192,7 +192,7 @@ def _heading(project: Project, loop: Loop) -> str:
 
 
 def _line(loop: Loop, number: int, step: Step) -> str:
-    what = one_line(step.said if loop.goal else step.about, 60)
+    what = one_line(step.about if loop.flow else "" if step.result == "asked" else step.said, 60)
     return f"{number:>3} {MARKS[step.result]} " + " · ".join(filter(None, (what, one_line(step.why, 140))))
 
 

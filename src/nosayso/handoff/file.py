@@ -6,6 +6,7 @@ import os
 import re
 from pathlib import Path
 
+from nosayso.handoff.record import FILE
 from nosayso.handoff.wording import Page
 from nosayso.kernel import state
 from nosayso.kernel.errors import Problem
@@ -14,7 +15,6 @@ from nosayso.kernel.lean import digest
 from nosayso.kernel.project import Project
 from nosayso.kernel.tree import Workspace
 
-NAME = "HANDOFF.md"
 LARGEST = 1 << 16
 _SEAL = re.compile(r"<!-- nosayso handoff 1 (?P<status>unfinished|finished) tree=(?P<tree>\w+) -->")
 
@@ -27,7 +27,7 @@ def text_of(project: Project, page: Page, unfinished: bool) -> str:
 
 
 def write(project: Project, text: str, dry_run: bool) -> Path:
-    path = Path(project.root, NAME)
+    path = Path(project.root, FILE)
     if path.is_symlink() or (path.exists() and not _SEAL.search(read(project))):
         raise Problem(f"{path} was not written by nosayso. Move it away, and put what still holds in --note.")
     if not dry_run:
@@ -36,7 +36,7 @@ def write(project: Project, text: str, dry_run: bool) -> Path:
 
 
 def read(project: Project) -> str:
-    return state.peek(os.path.join(project.root, NAME), LARGEST).decode("utf-8-sig", "replace").replace("\r", "")
+    return state.peek(os.path.join(project.root, FILE), LARGEST).decode("utf-8-sig", "replace").replace("\r", "")
 
 
 def body(project: Project) -> str:
@@ -63,11 +63,11 @@ def arrived(project: Project) -> str:
     seal = _SEAL.search(read(project))
     if not (seal and seal["status"] == "unfinished" and project.top and is_last_word(project)):
         return ""
-    return f"{NAME} tells of work that was left unfinished. Read it if the user wants that taken up."
+    return f"{FILE} tells of work that was left unfinished. Read it if the user wants that taken up."
 
 
 def mark(project: Project) -> str:
-    return project.state("handoff", NAME)
+    return project.state("handoff", FILE)
 
 
 def stamp(project: Project) -> str:
@@ -75,9 +75,9 @@ def stamp(project: Project) -> str:
 
 
 def inside(project: Project) -> str:
-    return f"{project.folder}/{NAME}".lstrip("/")
+    return f"{project.folder}/{FILE}".lstrip("/")
 
 
 def _fingerprint(project: Project) -> str:
     tree = Workspace(project).capture(keep=False)
-    return tree.replace(files={path: file for path, file in tree.files.items() if Path(path).name != NAME}).fingerprint
+    return tree.replace(files={path: file for path, file in tree.files.items() if Path(path).name != FILE}).fingerprint

@@ -22,6 +22,7 @@ from nosayso.log.story import ends_turn
 from nosayso.work import stock
 from nosayso.work.authorship import CLOCK_SLACK
 
+FILE = "HANDOFF.md"
 MOST_LISTED = 200
 
 
@@ -105,7 +106,7 @@ def of(project: Project, policy: Policy, ledger: Ledger, trail: Trail) -> Handof
     """The one that was written at the run's last event, or else one drawn up now."""
     kept = state.load(_file(ledger))
     if kept.pop("size", None) == ledger.size():
-        return Handoff(**kept | {"tree": Tree(**kept["tree"])})
+        return Handoff(**kept).replace(tree=Tree(**kept["tree"]))
     workspace, event = Workspace(project), Event("end", trail.agent, ledger.name, trail.time, project.root)
     work = stock.settle(event, Session(project, policy, ledger, lambda: None), workspace)
     head = workspace.git.text("rev-list", "-1", f"--before=@{int(trail.time)}", "HEAD") or work.seen.head
@@ -159,6 +160,7 @@ def drift_of(project: Project, handoff: Handoff) -> Drift:
         paths = sorted({*handoff.later, *(change.path for change in workspace.changes(handoff.tree, now))})
     except Problem:
         return Drift("its commit is gone", overtaken=True)
+    paths = [path for path in paths if os.path.basename(path) != FILE]
     moved = ["HEAD has moved"] if now.head != handoff.tree.head else []
     changed = [f"{listed(paths, 2)} changed"] if paths else []
     remark, own = " and ".join(moved + changed), handoff.files or handoff.passed

@@ -39,7 +39,7 @@ class Page(Record):
 def page(handoff: Handoff | None, drift: Drift, note: Note | None, policy: Policy, ending: str, flow: str) -> Page:
     """`ending` stands in for how the session ended, if it has not. `flow` is the next step of a flow."""
     verify = ["`nosayso check`", *(f"`{check.run}` ({check.name})" for check in policy.checks)]
-    noted = list(filter(None, (note and _noted(note, 1000), flow)))
+    noted = list(filter(None, (_noted(note, 1000) if note else "", flow)))
     if not handoff:
         return Page("No session on record has changed anything here.", [], noted, verify)
     when = time.strftime("%Y-%m-%d %H:%M UTC", time.gmtime(handoff.time))

@@ -57,7 +57,7 @@ class Work(Record):
 
 class Lesson(Record):
     source: str
-    fields: Json
+    front: Json
     body: str
 
 

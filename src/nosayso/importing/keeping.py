@@ -59,11 +59,11 @@ def take_over(project: Project, dry_run: bool) -> tuple[list[Item], list[str]]:
 
 
 def _lesson(bundle: Bundle, lesson: Lesson, dry_run: bool) -> Item:
-    entry = bundle.draw_up(lesson.fields | {"sources": [{"resource": lesson.source}]}, lesson.body, folder="imported")
+    entry = bundle.draw_up(lesson.front | {"sources": [{"resource": lesson.source}]}, lesson.body, folder="imported")
     is_new = not os.path.exists(entry.document.file)
     if is_new and not dry_run:
         bundle.save(entry)
-    return Item("claim" if lesson.fields["type"] == "Claim" else "lesson", entry.title, lesson.source, is_new)
+    return Item("claim" if lesson.front["type"] == "Claim" else "lesson", entry.title, lesson.source, is_new)
 
 
 def _flows(found: Found, dry_run: bool) -> Iterator[Item]:

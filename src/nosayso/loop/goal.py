@@ -125,7 +125,7 @@ def _instruments(measure: str, root: str) -> Iterator[str]:
     """The files that do the measuring, as patterns. A file that a command only reads is what is measured."""
     table = packs.load("measures")
     try:
-        commands = shell.commands(measure, root, "cmd" if os.name == "nt" else "")
+        commands = shell.commands(measure, None, "cmd" if os.name == "nt" else "")
     except shell.Unreadable as problem:
         raise Problem(f"--measure is not a command line: {problem}") from None
     for command in commands:

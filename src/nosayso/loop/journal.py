@@ -148,7 +148,7 @@ def is_running(project: Project, loop: Loop) -> bool:
 
 def _loop(fields: Json) -> Loop:
     goal, steps = fields["goal"] and Goal(**fields["goal"]), [Step(**step) for step in fields["steps"]]
-    return Loop(**fields | {"budget": Budget(**fields["budget"]), "goal": goal, "steps": steps})
+    return Loop(**fields).replace(budget=Budget(**fields["budget"]), goal=goal, steps=steps)
 
 
 def _file(project: Project, name: str) -> str:
