@@ -122,10 +122,25 @@ def test_an_agent_that_reads_anothers_file_gets_no_second_copy(repo, files, expe
     assert holders(repo, "plainly") == expected
 
 
+def test_a_link_or_an_import_in_a_folder_spares_a_copy(repo):
+    repo.write(FILES | {"src/api/AGENTS.md": "Mine\n", "src/api/GEMINI.md": "@./AGENTS.md\n"})
+    (repo / "src/api/CLAUDE.md").symlink_to("AGENTS.md")
+    sync(repo)
+    assert [path for path in holders(repo, "Validate") if not path.startswith((".cursor", ".github"))] == [
+        "src/api/AGENTS.md",
+        "src/api/CLAUDE.md",
+    ]
+
+
 def test_a_new_claude_md_does_not_hide_a_persons_agents_md(repo):
     sync(repo.write(FILES | {"AGENTS.md": "Mine\n"}))
     assert "\n@AGENTS.md\n" in (repo / "CLAUDE.md").read_text()
     assert holders(repo, "plainly") == ["AGENTS.md", "GEMINI.md"]
+
+
+def test_claude_is_kept_from_falling_back_on_the_nested_copies(repo):
+    sync(repo.write(FILES | {STYLE: ""}))
+    assert [name for name in ROOTS if (repo / name).exists()] == ["CLAUDE.md"]
 
 
 def test_two_branches_that_sync_merge_cleanly(repo):
@@ -251,6 +266,8 @@ def test_adopting_gives_each_agent_what_it_had_once(repo):
             ".claude/rules/web.md": "---\npaths: ['**/*.ts']\n---\nKeep types strict.\n",
             ".cursor/rules/web.mdc": "---\ndescription: Web: all\nglobs: **/*.ts,**/*.tsx\n---\nKeep types strict.\n",
             ".cursor/rules/release.mdc": manual,
+            "src/AGENTS.md": "# Use tabs\n",
+            "src/CLAUDE.md": "# CLAUDE.md\n\n@AGENTS.md\n",
             "src/api/CLAUDE.md": "Validate every request body.\n",
             "src/api/app.py": "",
             "tests/fixtures/AGENTS.md": "A sample.\n",
@@ -264,6 +281,7 @@ def test_adopting_gives_each_agent_what_it_had_once(repo):
         "project-2.md": "# Claude\n\n## Rules\n\nNever:\n\n- guess an API\n",
         "project-3.md": "Read [the app](src/api/app.py) first.\n",
         "web.md": "---\ndescription: 'Web: all'\npaths:\n- '**/*.ts'\n- '**/*.tsx'\n---\n\nKeep types strict.\n",
+        "src.md": "---\npaths:\n- src/**\n---\n\n# Use tabs\n",
         "src-api.md": "---\npaths:\n- src/api/**\n---\n\nValidate every request body.\n",
     }
     assert all(holders(repo, words) == list(ROOTS) for words in ("push to main", "guess an API", "the app"))

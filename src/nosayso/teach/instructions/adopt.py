@@ -98,7 +98,7 @@ def _candidates(plan: Plan) -> Iterator[tuple[str, Rules | None]]:
 
 def _is_own_folder(plan: Plan, folder: str) -> bool:
     """Not a tool's, a sample's or another project's."""
-    is_foreign = any(files.is_a(kind, f"{folder}/") for kind in ("foreign", "fixtures", "templates"))
+    is_foreign = any(files.is_a(kind, f"{folder}/") for kind in ("foreign", "fixtures", "templates", "example"))
     return not (is_foreign or "/." in f"/{folder}" or os.path.isdir(plan.place.file(join(folder, ".nosayso"))))
 
 
@@ -116,7 +116,7 @@ def _rule_file(plan: Plan, path: str, rules: Rules) -> Found:
     found = frontmatter.parse(text, path)
     given, is_always = found.get(rules.key.lower()), found.get("alwaysapply") is True
     if unknown := found.spans.keys() - {rules.key.lower(), "alwaysapply", "description", "name"}:
-        raise ValueError(f"other agents have nothing like its `{min(unknown)}`.")
+        raise ValueError(f"a source has no field like its `{min(unknown)}`.")
     if not (given or is_always or rules.bare_is_always):
         raise ValueError("it is loaded on request, not by path. A skill would do that for every agent.")
     patterns = () if is_always or not given else globs.spelled(given, plan.place)
@@ -151,13 +151,13 @@ def _moved(plan: Plan, path: str, text: str) -> str:
 
 
 def _merged(found: list[Found]) -> list[Found]:
-    """Copies of one text become one, which loads wherever any of them did."""
+    """Copies of one text become one, which loads wherever any of them did. The widest come first."""
     merged: dict[str, Found] = {}
     for one in found:
         first = merged.setdefault(one.text, one)
         patterns = tuple(dict.fromkeys(first.globs + one.globs)) if first.globs and one.globs else ()
         merged[one.text] = first._replace(globs=patterns, description=first.description or one.description)
-    return sorted(merged.values(), key=lambda one: bool(one.globs))
+    return sorted(merged.values(), key=lambda one: max((glob.count("/") + 1 for glob in one.globs), default=0))
 
 
 def _write_sources(plan: Plan, found: list[Found]) -> None:
@@ -165,7 +165,8 @@ def _write_sources(plan: Plan, found: list[Found]) -> None:
     for source in sources.read_all(plan):
         said[source.globs].update(key for _, key in _keyed(source.text))
     for one in found:
-        if text := _unsaid(one.text, said[()], said[one.globs]):
+        wider = [said[glob,] for glob in globs.covering(one.globs)] if len(one.globs) == 1 else [said[one.globs]]
+        if text := _unsaid(one.text, said[()], *wider):
             said[one.globs].update(key for _, key in _keyed(one.text))
             fields = {"description": one.description, "paths": list(one.globs)}
             values = {key: value for key, value in fields.items() if value}
@@ -192,10 +193,14 @@ def _unsaid(text: str, *said: set[Key]) -> str:
     """Without the blocks that other sources have. What stays keeps the headings and the lead-in above it."""
     kept: list[prose.Block] = []
     level, needs_lead = 0, False
-    for block, key in reversed(list(_keyed(text))):
+    keyed = list(_keyed(text))
+    has_title = len(keyed) > 1 or text.endswith(".md")
+    for block, key in reversed(keyed):
         is_new = not any(key in keys for keys in said)
         if block.level:
-            is_kept = block.level < level or (is_new and (block.line > 0 or any(map(str.strip, block.lines[1:]))))
+            is_kept = block.level < level or (
+                is_new and (block.line > 0 or not has_title or any(map(str.strip, block.lines[1:])))
+            )
             level = block.level if is_kept else level
         else:
             is_kept = is_new or (needs_lead and not block.is_bullet and key[-1].rstrip("*").endswith(":"))

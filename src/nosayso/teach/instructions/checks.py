@@ -54,7 +54,7 @@ def _repeats(layout: Layout) -> Iterator[Finding]:
     texts += [(path, text, 1, ()) for path, text in sorted(layout.own.items())]
     first: dict[tuple[str, str], Said] = {}
     for path, text, start, patterns in texts:
-        scopes, heading, is_source = {"", *patterns, *_wider(patterns)}, "", path not in layout.own
+        scopes, heading, is_source = {"", *globs.covering(patterns)}, "", path not in layout.own
         for block in prose.blocks(text):
             heading = block.lines[0] if block.level else heading
             for sentence, is_alone in () if block.level else prose.sentences(block):
@@ -70,14 +70,6 @@ def _repeats(layout: Layout) -> Iterator[Finding]:
                     first.setdefault((scope, gist), said)
 
 
-def _wider(patterns: tuple[str, ...]) -> Iterator[str]:
-    """The patterns that plainly match all that one of these does."""
-    for pattern in patterns:
-        *folders, name = pattern.split("/")
-        for depth in range(len(folders) + 1):
-            yield from ("/".join([*folders[:depth], rest]) for rest in ("**", "**/*", f"**/{name}"))
-
-
 def _references(layout: Layout) -> Iterator[Finding]:
     place = layout.place
     if not place.project:
@@ -89,7 +81,8 @@ def _references(layout: Layout) -> Iterator[Finding]:
         from nosayso.graph.documents import gone_files
 
         for gone in gone_files(place.project, texts):
-            yield _finding("dead-reference", gone.path, gone.line, f"this names `{gone.name}`, which is not there.")
+            cause = f'this names `{gone.name}`, which is not there. Mend it, or put "such as" before an example.'
+            yield _finding("dead-reference", gone.path, gone.line, cause)
 
 
 def _cuts(layout: Layout) -> Iterator[Finding]:

@@ -41,6 +41,15 @@ def missing_folder(glob: str, place: Place) -> str:
     return folder + name if slash and not _WILD.search(name) and not os.path.isdir(place.file(folder + name)) else ""
 
 
+def covering(patterns: tuple[str, ...]) -> Iterator[str]:
+    """The patterns that plainly match all that one of these does."""
+    yield from patterns
+    for pattern in patterns:
+        *folders, name = pattern.split("/")
+        for depth in range(len(folders) + 1):
+            yield from ("/".join([*folders[:depth], rest]) for rest in ("**", "**/*", f"**/{name}"))
+
+
 def _expanded(pattern: str) -> Iterator[str]:
     waiting = [pattern]
     for one in waiting:

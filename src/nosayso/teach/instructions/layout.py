@@ -41,8 +41,8 @@ class Layout:
             found += self._rule_files(source)
             for place in filter(None, self.folders[source.path]):
                 text = source.text if f"{place}**" in source.globs else _headed(source)
-                paths = {self.real(place + name) for name in {agent.always for agent in self.nesting}}
-                found += [Wanted(path, text, source.path, PART) for path in paths]
+                names = {agent.always for agent in self.nesting if not self._is_led_to(agent, place)}
+                found += [Wanted(self.real(place + name), text, source.path, PART) for name in names]
         return found
 
     def always(self) -> list[tuple[str, str]]:
@@ -58,21 +58,37 @@ class Layout:
         return texts
 
     def _at_root(self) -> Iterator[Wanted]:
-        texts = self.always()
+        always = self.always()
         for path in self.own:
             readers = [agent for agent in self.agents if self.real(agent.always) == path]
-            follows = all(agent.imports for agent in readers)
-            imported = self._imported(path) if follows else set()
-            if follows and not self.own[path].strip() and (other := self.hidden(readers[0])):
-                imported = {self.real(other)}
-                yield from [Wanted(path, f"@{other}", folder(self.place), PART)] * bool(texts)
-            if not any(other in self.own and path not in self._imported(other) for other in imported):
-                yield from (Wanted(path, text, source, PART) for source, text in texts)
+            texts = self._for_importer(path, readers[0], always) if all(one.imports for one in readers) else always
+            yield from (Wanted(path, text, source, PART) for source, text in texts)
+
+    def _for_importer(self, path: str, agent: Agent, always: list[tuple[str, str]]) -> list[tuple[str, str]]:
+        """Nothing where an import brings the text. With no file at all, the agent would also read others' nested ones."""
+        if any(other in self.own and path not in self._imported(other) for other in self._imported(path)):
+            return []
+        if self.own[path].strip() or not agent.fallback or not (always or self.nesting):
+            return always
+        if self.hidden(agent):
+            link = [(folder(self.place), f"@{agent.fallback}")]
+            return link if self.real(agent.fallback) in self.own else link + always
+        return always or [(folder(self.place), "Instructions are loaded with the files that they are for.")]
 
     def _imported(self, path: str) -> set[str]:
-        lines = (line for block in prose.blocks(self.own[path]) for line in block.prose)
-        names = {normpath(join(dirname(path), name)) for line in lines for name in prose.IMPORT.findall(line)}
-        return {self.real(agent.always) for agent in self.agents if agent.always in names} - {path}
+        """The other agents' files that a person has made this one import."""
+        text = prose.own(self.plan.text(path))
+        lines = (line for block in prose.blocks(text) for line in block.prose) if "@" in text else ()
+        names = {normpath(name) for line in lines for name in prose.IMPORT.findall(line)}
+        return {self.real(join(dirname(path), one.always)) for one in self.agents if one.always in names} - {path}
+
+    def _is_led_to(self, agent: Agent, place: str) -> bool:
+        """Whether a link or an import in a folder already gives the agent the text that is nested there for others."""
+        if not (agent.imports and place and os.path.lexists(self.place.file(place + agent.always))):
+            return False
+        path = self.real(place + agent.always)
+        others = {self.real(place + one.always) for one in self.nesting if not one.imports}
+        return not others.isdisjoint({path, *self._imported(path)})
 
     def hidden(self, agent: Agent) -> str:
         """The person's file that the agent would stop reading once it has one of its own."""
@@ -80,9 +96,10 @@ class Layout:
 
     def _rule_files(self, source: Source) -> Iterator[Wanted]:
         notice = f"<!-- Generated: edit {source.path}, then run `nosayso sync`. -->\n\n"
-        for rules in (agent.rules for agent in self.agents if agent.rules):
-            text = f"{rules.front_matter(source.globs)}\n{notice}{source.text}\n"
-            yield Wanted(f"{rules.folder}/{source.name}{rules.suffix}", text, source.path)
+        for agent in self.agents:
+            if (rules := agent.rules) and not all(self._is_led_to(agent, one) for one in self.folders[source.path]):
+                text = f"{rules.front_matter(source.globs)}\n{notice}{source.text}\n"
+                yield Wanted(f"{rules.folder}/{source.name}{rules.suffix}", text, source.path)
 
     def _folders(self, source: Source) -> list[str]:
         """None lies within another. In a hidden folder, such as an agent's own, a new file may be taken for more."""
