@@ -1,4 +1,4 @@
-"""`cursor-agent --print`, as its manual describes it. It has not been run."""
+"""`cursor-agent --print`, from public descriptions of it. It has not been run."""
 
 from __future__ import annotations
 
