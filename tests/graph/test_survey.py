@@ -99,7 +99,7 @@ def test_bad_files_are_skipped_by_name(survey):
         "huge.py": "x = 1\n" * 200_000,
         "vendor/lib.py": SWALLOWS,
     }
-    found = survey(bad | {"good.py": SWALLOWS, "empty.py": ""})
+    found = survey(bad | {"good.py": SWALLOWS, "empty.py": "", ".gitignore": "# Auto-generated files\ntags\n"})
     assert found.skipped == {
         "app.js": "minified",
         "broken.py": "does not parse (line 2)",

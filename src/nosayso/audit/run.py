@@ -76,7 +76,8 @@ def _of_files(now: Subject, base: Subject | None, names: Sequence[str], jobs: Se
     """Our own work is done while the tools run."""
     wait = bench.start(jobs, now, names)
     own = dimensions.of_files(names, now)
-    earlier = dimensions.of_files(names, base).faults if base and base is not now else []
+    faulty = list({fault.dimension: None for fault in own.faults})  # In the others, the base has nothing to excuse.
+    earlier = dimensions.of_files(faulty, base).faults if base and base is not now else []
     answers = wait()
     if base is None or base is now:
         faults, gaps = Found.joined([own, *answers.values()])

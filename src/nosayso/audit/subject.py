@@ -9,7 +9,7 @@ from copy import copy
 from functools import cache, cached_property
 
 from nosayso import graph
-from nosayso.diff import Repository
+from nosayso.diff import Repository, files
 from nosayso.kernel import packs, state
 from nosayso.kernel.lean import Json
 from nosayso.kernel.policy import Policy
@@ -63,12 +63,11 @@ class Subject:
         return "\n".join(self.lines(path))
 
     def lines(self, path: str) -> list[str]:
-        """None for a file that is not the project's own text. A lock file may be larger than any that is parsed."""
+        """Empty for a file that is not the project's own text. A lock file may be larger than any that is parsed."""
         if path not in self._lines:
             is_text = path in self.files and self.files[path].skipped not in ("binary", "link", "broken link")
-            data = self._bytes(path) if is_text else b""
-            text = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig", "replace")
-            self._lines[path] = text.replace("\r\n", "\n").split("\n") if text else []
+            text = files.as_text(self._bytes(path)) if is_text else ""
+            self._lines[path] = text.split("\n") if text else []
         return self._lines[path]
 
     def line_with(self, path: str, name: str) -> int:

@@ -21,12 +21,12 @@ MOST_MANIFESTS = 200
 def unknown_imports(pairs: Sequence[Pair], repository: Repository) -> Iterator[Hit]:
     for name in settings.pack()["imports"]:
         own = [pair for pair in pairs if pair.language.name == name]
-        usual = _usual(name)
+        known = usual(name)
         new = {
             hit.text: hit
             for pair in own
             for hit in _imports(pair.new, pair.gained.find("import"))
-            if hit.text not in usual
+            if hit.text not in known
         }
         for hit in (hit for pair in own if new for hit in _imports(pair.old, pair.old.find("import"))):
             new.pop(hit.text, None)
@@ -37,7 +37,7 @@ def undeclared(language: str, imports: Sequence[Hit], repository: Repository) ->
     """Those whose package, which is their `text`, is neither the language's, nor the project's, nor a dependency."""
     known = settings.pack()["imports"][language]
     paths = repository.paths() if imports else ()
-    local = _usual(language) | {part.partition(".")[0] for path in paths for part in path.split("/")}
+    local = usual(language) | {part.partition(".")[0] for path in paths for part in path.split("/")}
     strangers = [hit for hit in imports if hit.text not in local and hit.role != "example"]
     manifests = [path for path in paths if re.search(known["manifests"], path)] if strangers else []
     if 0 < len(manifests) <= MOST_MANIFESTS:
@@ -55,7 +55,8 @@ def package_of(language: str, module: str) -> str:
     return package[0] if package else ""
 
 
-def _usual(language: str) -> set[str]:
+def usual(language: str) -> set[str]:
+    """The packages that need no declaring."""
     standard = settings.pack()["imports"][language]["standard"]
     return {*standard, *(sys.stdlib_module_names if language == "python" else ())}
 

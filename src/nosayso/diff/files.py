@@ -45,12 +45,17 @@ def decode(data: bytes) -> tuple[str, str]:
     """The text, or else why there is none."""
     if len(data) > LARGEST:
         return "", "too large"
-    text = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig", "replace")
+    text = as_text(data)
     if "\0" in text:
         return "", "binary"
     if len(text) > 5000 + LONGEST_LINES * text.count("\n"):
         return "", "minified"
-    return text.replace("\r\n", "\n"), ""
+    return text, ""
+
+
+def as_text(data: bytes) -> str:
+    encoding = "utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"
+    return data.decode(encoding, "replace").replace("\r\n", "\n")
 
 
 def is_generated(text: str) -> bool:

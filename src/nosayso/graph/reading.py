@@ -53,7 +53,8 @@ def read(path: str, data: bytes, rules: Sequence[Rule]) -> Reading:
     text, skipped = files.decode(data)
     if skipped:
         return blank(path, skipped)
-    reading = blank(path, "generated" if files.is_generated(text) else "")._replace(lines=len(text.splitlines()))
+    is_generated = files.is_generated(text) and not files.is_a("kept_by_hand", path)
+    reading = blank(path, "generated" if is_generated else "")._replace(lines=len(text.splitlines()))
     judged, pair = bool(rules) and not reading.skipped, None
     if spoken := language.of(path):
         pair = Pair(path, "", text, spoken)

@@ -43,11 +43,12 @@ def faults(subject: Subject) -> Iterator[Fault | Gap]:
 
 def _undeclared(subject: Subject) -> Iterator[Fault]:
     for language in settings.pack()["imports"] if "unknown-import" in subject.rules else ():
+        usual = {"", *dependencies.usual(language)}
         imports = [
             Hit("unknown-import", path, one.line, package, file.role)
             for path, file in subject.files.items()
             for one in (file.imports if file.language == language and not file.skipped else ())
-            if _is_needed(one) and (package := dependencies.package_of(language, one.module))
+            if _is_needed(one) and (package := dependencies.package_of(language, one.module)) not in usual
         ]
         for hit in dependencies.undeclared(language, list(dict.fromkeys(imports)), subject.repository):
             message = f"`{hit.text}` is not in the standard library, in this project or among its dependencies."

@@ -7,6 +7,7 @@ import posixpath
 import re
 import tomllib
 from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
 from typing import Any
 
 from nosayso.diff.outline import Import
@@ -81,6 +82,7 @@ def texts(value: Any) -> list[str]:
     return [value] if isinstance(value, str) else []
 
 
+@lru_cache(1 << 15)
 def join(*parts: str) -> str:
     """The root is the empty path."""
     path = posixpath.normpath("/".join(filter(None, parts)))
