@@ -24,35 +24,26 @@ if TYPE_CHECKING:
 
     from nosayso.kernel.event import Event
 
-MODULES = {
-    "work": "nosayso.work",
-    "guard": "nosayso.guard",
-    "audit": "nosayso.audit",
-    "conduct": "nosayso.conduct",
-    "gate": "nosayso.gate",
-    "undo": "nosayso.guard.undo",
-    "inbox": "nosayso.inbox",
-    "memory": "nosayso.memory",
-    "sources": "nosayso.memory.refresh",
-    "answers": "nosayso.review.asking",
-    "flow": "nosayso.flow",
-    "handoff": "nosayso.handoff",
-    "loop": "nosayso.loop",
-}
-"""Each has `handle(event, session) -> Verdict | None`, and imports the rest of itself when an event calls for it."""
-CONCERNS = {
+EVERY = ()
+MODULES: dict[str, tuple[str, ...]] = {
+    "work": ("start", "prompt", "call write", "call shell"),
+    "guard": ("start", "prompt", "call"),
+    "audit": ("call write", "result write"),
+    "conduct": EVERY,
+    "gate": EVERY,
+    "guard.undo": EVERY,
+    "inbox": ("start", "prompt", "stop"),
     "memory": ("start", "prompt", "call read", "call write", "result read", "result write", "result shell"),
-    "sources": ("start",),
-    "answers": ("prompt",),
-    "loop": ("stop",),
+    "memory.refresh": ("start",),
+    "review.asking": ("prompt",),
     "flow": ("start",),
     "handoff": ("start", "prompt", "compact", "end"),
-    "audit": ("call write", "result write"),
-    "inbox": ("start", "prompt", "stop"),
-    "guard": ("start", "prompt", "call"),
-    "work": ("start", "prompt", "call write", "call shell"),
+    "loop": ("stop",),
 }
-"""The events that a module is imported for, by kind or by kind and action (`call write`). One not here hears all."""
+"""Who is asked, in order, and about which events: by kind, or by kind and action. An outside module hears of every one.
+
+Each has `handle(event, session) -> Verdict | None`, and imports the rest of itself when an event calls for it.
+"""
 UNREAD = "unreadable"
 """The run that takes the events which name no session of their own."""
 
@@ -75,7 +66,7 @@ def main(arguments: Sequence[str]) -> NoReturn:
 def answer(agent: str, scope: str, data: bytes) -> Json:
     harness = harnesses.load(agent)
     event = harness.event(_payload(data), time.time())
-    if event is None or (os.environ.get(harnesses.READ_ONLY) and event.action not in ("shell", "write", "mcp")):
+    if event is None or _is_spared(event):
         return {}
     home = _home(project.find(harness.started_in()), project.find(event.cwd))
     session = Session(home, policy.load(home), Ledger.of(home, event.session), lambda: harness.sandbox(event))
@@ -105,6 +96,11 @@ def _payload(data: bytes) -> Json:
     return payload
 
 
+def _is_spared(event: Event) -> bool:
+    """An agent that we start only to read, such as a judge, is guarded. It has no work to judge or to remember."""
+    return bool(os.environ.get(harnesses.READ_ONLY)) and event.action not in ("shell", "write", "mcp")
+
+
 def _home(started: project.Project, now: project.Project) -> project.Project:
     """A `cd` does not take a session out of its project; a move to another worktree of the repository does."""
     if now.top != started.top and now.repository == started.repository:
@@ -119,13 +115,13 @@ def _recorded(event: Event) -> Json:
 
 
 def _modules(event: Event, session: Session) -> list[Verdict]:
-    verdicts, modules = [], MODULES
+    verdicts, modules = [], {name: f"nosayso.{name}" for name in MODULES}
     try:
-        modules = plugins.registry("modules", MODULES)
+        modules = plugins.registry("modules", modules)
     except (Problem, OSError) as error:
         verdicts.append(_trouble(event, error))
     for name, module in modules.items():
-        if name in CONCERNS and {event.kind, f"{event.kind} {event.action}"}.isdisjoint(CONCERNS[name]):
+        if (heard := MODULES.get(name)) and {event.kind, f"{event.kind} {event.action}"}.isdisjoint(heard):
             continue
         try:
             verdicts.append(plugins.imported(module).handle(event, session) or Verdict())

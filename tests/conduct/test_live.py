@@ -150,7 +150,7 @@ def test_a_call_that_was_refused_leaves_no_mark(under, repo):
 def test_a_projects_validator_reads_a_pull_requests_text_once_it_is_trusted(under, repo):
     repo.write({"validate.py": "import sys\nsys.exit(0 if 'Risk' in sys.stdin.read() else 'No Risk section.')\n"})
     agent, here = under("pr-validator", top="[conduct]\nvalidator = 'python validate.py'"), project.find(repo.root)
-    for checks, advice in (([], ""), ([policy.load(here).validator], "No Risk section.")):
+    for checks, advice in (([], ""), ([policy.load(here).command("validator")], "No Risk section.")):
         here.trust(checks)
         assert agent.begin("Bash", command="gh pr create --body 'Risk: none'") == Reply()
         assert agent.begin("Bash", command="gh pr create --body Export").advice.rpartition(": ")[2] == advice

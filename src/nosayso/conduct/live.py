@@ -68,7 +68,7 @@ class Live:
 
         from nosayso.kernel import process
 
-        check, sandbox = self.session.policy.validator, self.session.sandbox()
+        check, sandbox = self.session.policy.command("validator"), self.session.sandbox()
         if not (check and self.project.trusts(check)) or (sandbox and not sandbox.enter):
             raise Unknown("objection")
         with tempfile.TemporaryFile() as given:

@@ -147,7 +147,7 @@ def _try_finish(run: Run, note: str) -> Trial:
     trial = _last_checks(run, note)
     if trial.faults:
         return trial
-    postflight = run.terms.policy.postflight
+    postflight = run.terms.policy.command("postflight")
     if postflight and not run.project.trusts(postflight):
         return Trial(
             [missing(f"The postflight `{postflight.run}` is not trusted. Ask the user to run `nosayso init`.")], {}

@@ -40,7 +40,7 @@ ADVISED_LATE = ("gemini", "cursor")
 DEAF_AT_PROMPT = ("cursor",)
 """These pass no advice to the model along with a prompt."""
 READ_ONLY = "NOSAYSO_READ_ONLY"
-"""Set for an agent that we start only to read, such as a judge. Its hooks hear only of calls that could do harm."""
+"""Set for an agent that we start only to read, such as a judge."""
 LOOP = "NOSAYSO_LOOP"
 """Set for an agent that `nosayso loop` has started."""
 

@@ -97,7 +97,7 @@ def checks_of(project: Project) -> list[Check]:
         loaded = policy.load(project.replace(configured=os.path.exists(project.config)))
     if loaded.problem:
         raise Problem(loaded.problem)
-    return [*loaded.checks, *filter(None, [loaded.camera, loaded.postflight, loaded.validator])]
+    return loaded.runnable
 
 
 def hooks_at(project: Project, one: Site) -> Hooks:

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 ROLE, SCOPE = "NOSAYSO_ROLE", "NOSAYSO_SCOPE"
 """Set where an agent is started, to narrow it for one task. Each takes a list with commas."""
+COMMANDS = {"postflight": "flow", "validator": "conduct"}
+"""The settings that hold a command line, each with its table."""
 
 
 class Policy(Record):
@@ -66,7 +68,7 @@ class Policy(Record):
 
     @property
     def camera(self) -> Check | None:
-        """What taking screenshots runs, to be shown and trusted as a check is. A page's scripts are code too."""
+        """What taking screenshots runs. A page's scripts are code too."""
         from nosayso.kernel.check import Check
 
         if not self.screens:
@@ -74,21 +76,17 @@ class Policy(Record):
         run = self.screens["serve"] or f"open {', '.join(self.screens['pages'])} in a browser"
         return Check("screenshots", run, dir=self.screens["dir"])
 
-    @property
-    def postflight(self) -> Check | None:
-        """What ends a flow. It too is shown and trusted as a check is."""
+    def command(self, name: str) -> Check | None:
+        """One of the `COMMANDS`, if it is set."""
         from nosayso.kernel.check import Check
 
-        run = self.settings["flow"]["postflight"]
-        return Check("postflight", run, kind="lint") if run.strip() else None
+        run = self.settings[COMMANDS[name]][name]
+        return Check(name, run, kind="lint") if run.strip() else None
 
     @property
-    def validator(self) -> Check | None:
-        """What reads the text of a pull request. It too is shown and trusted as a check is."""
-        from nosayso.kernel.check import Check
-
-        run = self.settings["conduct"]["validator"]
-        return Check("validator", run, kind="lint") if run.strip() else None
+    def runnable(self) -> list[Check]:
+        """All that the config would have us run. `init` shows each, and nothing runs until it is trusted."""
+        return [*self.checks, *filter(None, [self.camera, *map(self.command, COMMANDS)])]
 
 
 def load(project: Project) -> Policy:
