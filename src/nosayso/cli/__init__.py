@@ -55,6 +55,8 @@ COMMANDS = {
     },
     "Teach": {
         "sync": "Generate every agent's instruction files from one source.",
+        "skill": "Write, check and install Agent Skills, for every agent.",
+        "new": "Start a project from a template, with tests and nosayso set up.",
     },
     "Oversee": {
         "services": "Run SurrealDB and a model gateway in Docker, if you want them.",
