@@ -15,7 +15,8 @@ def offer(plan: Plan) -> Offer:
     if not found:
         return Offer()
     layout = Layout(plan, found)
-    always, scoped = (sum(weight(one.text) for one in found if bool(one.globs) == kind) for kind in (False, True))
+    always = sum(weight(text) for _, text in layout.always())
+    scoped = sum(weight(one.text) for one in found if one.globs and plan.place.project)
     summary = f"{plural(len(found), 'instruction')}: about {plural(always, 'token')} always loaded"
     rows = [
         {"source": one.path, "lines": one.lines, "tokens": weight(one.text), "loaded": ", ".join(one.globs) or "always"}

@@ -65,7 +65,7 @@ class Layout:
             yield from (Wanted(path, text, source, PART) for source, text in texts)
 
     def _for_importer(self, path: str, agent: Agent, always: list[tuple[str, str]]) -> list[tuple[str, str]]:
-        """Nothing where an import brings the text. With no file at all, the agent would also read others' nested ones."""
+        """Nothing where an import brings the text. Without a file of its own, an agent may read the nested ones."""
         if any(other in self.own and path not in self._imported(other) for other in self._imported(path)):
             return []
         if self.own[path].strip() or not agent.fallback or not (always or self.nesting):

@@ -8,15 +8,11 @@ from typing import NamedTuple
 
 IMPORT = re.compile(r"(?<!\S)@([\w./-]*\w)")
 """Claude Code and Gemini CLI read the file that follows an `@` too."""
-_MANAGED = re.compile(
-    r"(?ims)^(?:<!-- nosayso:begin (\S+) .*?^<!-- nosayso:end \1 -->"
-    r"|<!--[^>\n]*(?<![a-z])(?:BEGIN|START)(?![a-z])[^>\n]*-->(?:(?!^<!-- nosayso:).)*?"
-    r"^<!--[^>\n]*(?<![a-z])END(?![a-z])[^>\n]*-->)[ \t]*\r?\n?"
-)
+_MARK = re.compile(r"<!--(?=.*-->\s*$)(?: nosayso:(begin|end) | ?(?:[\w .:-]{0,60}?[ _:-])?(BEGIN|START|END)\b)", re.I)
 _FENCE = re.compile(r"\s*(`{3,}(?!.*`)|~{3,})")
 _HEADING = re.compile(r"#{1,6}(?=\s)")
 _BULLET = re.compile(r"[-*+]\s")
-_ITEM = re.compile(r"(?m)^\s*(?:[-*+]|\d+[.)])\s+")
+_ITEM = re.compile(r"(?m)^[ \t]*(?:[-*+]|\d+[.)])\s+")
 _SENTENCE = re.compile(r"(?<=[.!?])\s+(?=[^a-z])")
 
 
@@ -39,12 +35,23 @@ class Block(NamedTuple):
 
 def own(text: str) -> str:
     """Without what we or other tools keep between marks, but with every line in its place."""
-    text = text.removeprefix("\ufeff").replace("\r\n", "\n")
-    return _MANAGED.sub(lambda found: "\n" * found[0].count("\n"), text)
+    return "\n".join("" if is_managed else line.removesuffix("\r") for line, is_managed in _lines(text))
 
 
 def managed(text: str) -> str:
-    return "".join(found[0] for found in _MANAGED.finditer(text.removeprefix("\ufeff")))
+    return "".join(f"{line}\n" for line, is_managed in _lines(text) if is_managed)
+
+
+def _lines(text: str) -> Iterator[tuple[str, bool]]:
+    """Each with whether it lies in a pair of marks. Within ours, no other mark counts."""
+    lines, inside = text.removeprefix("\ufeff").split("\n"), set[int]()
+    start, is_ours = -1, False
+    for number, line in enumerate(lines):
+        if (mark := _MARK.match(line)) and (mark[1] or not is_ours) and not line.startswith("<!-- nosayso:from"):
+            is_end = (mark[1] or mark[2]).lower() == "end"
+            inside.update(range(start, number + 1) if is_end and start >= 0 else ())
+            start, is_ours = (-1, False) if is_end else (number, bool(mark[1]))
+    return ((line, number in inside) for number, line in enumerate(lines))
 
 
 def blocks(text: str) -> list[Block]:
