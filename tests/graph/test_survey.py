@@ -99,7 +99,9 @@ def test_bad_files_are_skipped_by_name(survey):
         "huge.py": "x = 1\n" * 200_000,
         "vendor/lib.py": SWALLOWS,
     }
-    found = survey(bad | {"good.py": SWALLOWS, "empty.py": "", ".gitignore": "# Auto-generated files\ntags\n"})
+    found = survey(
+        bad | {"good.py": SWALLOWS, "empty.py": "", "id_gen.py": "", ".gitignore": "# Auto-generated files\ntags\n"}
+    )
     assert found.skipped == {
         "app.js": "minified",
         "broken.py": "does not parse (line 2)",
