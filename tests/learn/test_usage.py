@@ -10,11 +10,10 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from nosayso.cli import group
-from nosayso.harnesses import transcript_rows
+from nosayso.harnesses import prices, transcript_rows
 from nosayso.kernel import project, state
 from nosayso.kernel.errors import Problem
 from nosayso.learn import history, index
-from nosayso.learn.usage import prices
 from nosayso.learn.usage.report import report
 from support.transcripts import NOON, Claude, lines, write
 

@@ -8,12 +8,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
+from nosayso.harnesses import prices
 from nosayso.harnesses.transcript import Recorded, Request, readers
 from nosayso.harnesses.transcript_rows import Place
 from nosayso.kernel.project import Project
 from nosayso.learn import index
 from nosayso.learn.index.projects import belonging
-from nosayso.learn.usage import prices
 
 
 @dataclass(frozen=True)

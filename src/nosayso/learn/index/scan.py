@@ -10,10 +10,10 @@ from typing import NamedTuple
 import msgspec
 
 from nosayso.harnesses.listing import owner_of
+from nosayso.harnesses.prices import tier
 from nosayso.harnesses.transcript import Request, readers
 from nosayso.harnesses.transcript_rows import Place
 from nosayso.learn.index.loads import Loads, Memory
-from nosayso.learn.usage.prices import tier
 
 EDGE = 4096
 

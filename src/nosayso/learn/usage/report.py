@@ -9,11 +9,11 @@ from sqlite3 import Connection
 
 import msgspec
 
+from nosayso.harnesses import prices
+from nosayso.harnesses.prices import Prices
 from nosayso.kernel.project import Project
 from nosayso.learn import index
 from nosayso.learn.index.projects import belonging, checkout_of
-from nosayso.learn.usage import prices
-from nosayso.learn.usage.prices import Prices
 
 SPENT = """
 create temp table spent as

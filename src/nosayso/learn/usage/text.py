@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 from collections.abc import Sequence
 
+from nosayso.harnesses import prices
 from nosayso.kernel.finding import plural
 from nosayso.kernel.render.columns import bar, columns
-from nosayso.learn.usage import prices
 from nosayso.learn.usage.report import Burden, Report, Session, Spent
 
 VIEWS = ("day", "project", "session", "model", "agent", "tool", "waste")
