@@ -42,7 +42,17 @@ def test_a_person_is_told_where_and_why(tmp_path, edits, said):
 def test_a_name_must_mean_one_thing(tmp_path, name, code):
     result = spec(lay(tmp_path, SHOP | {"changes/cart/tasks.md": ""}), "validate", name, "--json")
     assert (result.exit_code, json.loads(result.stdout)["status"][0]["code"]) == (1, code)
+    assert json.loads(result.stdout)["status"][0]["fix"] in (
+        'Did you mean "grow"?',
+        "Pass --type change or --type spec.",
+    )
     assert spec(tmp_path, "validate", "cart", "--type", "spec").exit_code == 0
+
+
+def test_an_archived_change_must_have_no_open_task(tmp_path):
+    result = spec(lay(tmp_path, SHOP | {"changes/archive/old/tasks.md": "- [ ] Left\n"}), "validate", "--archived")
+    assert result.exit_code == 1
+    assert "tasks.md  error: It was archived with 1 open task." in result.output
 
 
 def test_outside_a_project_nothing_passes(tmp_path):

@@ -147,6 +147,7 @@ for (const [folder, change] of jobs) {
   await run(() => new ValidateCommand().execute(undefined, { all: true, strict: true, json: true }));
   await run(() => new ListCommand().execute('.', 'changes', { json: true, sort: 'name' }));
   await run(() => new ListCommand().execute('.', 'specs', { json: true }));
+  await run(() => new ValidateCommand().execute(undefined, { archived: true, json: true }));
   const open = answers.at(-1)[1][0].changes.some((one) => one.name === change && one.status === 'in-progress');
   await run(() => new ArchiveCommand().execute(change, { json: true, yes: !open }));
 }
@@ -163,7 +164,13 @@ def compare(folder, projects):
     real = json.loads(subprocess.check_output(arguments, input=request, env=os.environ | ENVIRONMENT))
     for number, (files, change) in enumerate(projects):
         root = lay(Path(folder, f"ours{number}"), files)
-        calls = ("validate --all --strict", "list --sort name", "list --specs", f"archive {change} --yes")
+        calls = (
+            "validate --all --strict",
+            "list --sort name",
+            "list --specs",
+            "validate --archived",
+            f"archive {change} --yes",
+        )
         ours = [spec(root, *call.split(), "--json") for call in calls]
         ours = [[json.loads(result.stdout), result.exit_code] for result in ours]
         yield (_facts(real[number]), contents(jobs[number][0])), (_facts(ours), contents(root))

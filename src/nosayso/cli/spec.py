@@ -11,7 +11,9 @@ from nosayso.cli.shared import dry_run_option, here, is_unattended, json_option,
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.lean import Json
 from nosayso.kernel.sandboxed import writable_state
-from nosayso.spec import Issue, OpenSpec, Refusal, report
+from nosayso.spec import OpenSpec, Refusal, report
+from nosayso.spec.backend import unfinished
+from nosayso.work import flows
 
 MARKS = {"passed": "✓", "failed": "x", "unchecked": "?"}
 type_option = click.option(
@@ -39,7 +41,7 @@ def _project(as_json: bool, **failure: object) -> Iterator[OpenSpec]:
         yield project
     except Refusal as refusal:
         if as_json:
-            status = {"severity": "error", "code": refusal.code, "message": str(refusal)}
+            status = {"severity": "error", "code": refusal.code, "message": refusal.cause, "fix": refusal.fix}
             print_json({**failure, "status": [status]})
         else:
             _say(f"nosayso: {refusal}", err=True)
@@ -86,24 +88,34 @@ def list_(specs: bool, sort: str, as_json: bool) -> None:
 @click.option("--all", "everything", is_flag=True, help="Every change and main spec.  [default without NAME]")
 @click.option("--changes", is_flag=True, help="Every change.")
 @click.option("--specs", is_flag=True, help="Every main spec.")
+@click.option("--archived", is_flag=True, help="Instead, that no archived change has an open task.")
 @click.option("--strict", is_flag=True, help="Fail on a warning too.")
 @type_option
 @json_option
 @click.option("--no-interactive", is_flag=True, hidden=True, expose_value=False)
 @click.option("--concurrency", hidden=True, expose_value=False)
 def validate(
-    name: str | None, everything: bool, changes: bool, specs: bool, strict: bool, kind: str | None, as_json: bool
+    name: str | None,
+    everything: bool,
+    changes: bool,
+    specs: bool,
+    archived: bool,
+    strict: bool,
+    kind: str | None,
+    as_json: bool,
 ) -> None:
     """Check changes and main specs by OpenSpec's rules."""
     with _project(as_json) as project:
         project.journal.settle()
-        if name and not (everything or changes or specs):
+        if archived:
+            project = project.archived()
+            kinds, items = ["change"], report.finished(project)
+        elif name and not (everything or changes or specs):
             kinds = [kind or report.kind_of(project, name)]
-            wanted = [(kinds[0], name)]
+            items = report.validated(project, [(kinds[0], name)], strict)
         else:
             kinds = list(report.KINDS) if everything or changes == specs else ["change" if changes else "spec"]
-            wanted = [(kind, name) for kind in kinds for name in report.names(project, kind)]
-        items = report.validated(project, wanted, strict)
+            items = report.validated(project, [(k, name) for k in kinds for name in report.names(project, k)], strict)
     failed = sum(not item.valid for item in items)
     if as_json:
         print_json(report.validation(items, kinds) | _root(project))
@@ -118,18 +130,11 @@ def _told(project: OpenSpec, item: report.Item) -> Iterator[str]:
     said = set()
     for issue in item.issues:
         line = issue.line or issue.near
-        place = os.path.relpath(_file(project, item, issue)) + (f":{line}" if line else "")
+        file = project.spec_file(item.id) if item.kind == "spec" else project.locate(item.id, issue)
+        place = os.path.relpath(file) + (f":{line}" if line else "")
         if (place, issue.message) not in said:
             said.add((place, issue.message))
             yield f"    {place}  {issue.level.lower()}: {issue.message}"
-
-
-def _file(project: OpenSpec, item: report.Item, issue: Issue) -> str:
-    if item.kind == "spec":
-        return project.spec_file(item.id)
-    folder = project.place(item.id)
-    files = (os.path.join(folder, "specs", issue.path), os.path.join(folder, issue.path))
-    return next(filter(os.path.isfile, files), folder)
 
 
 @command.command()
@@ -141,6 +146,10 @@ def _file(project: OpenSpec, item: report.Item, issue: Issue) -> str:
 def archive(name: str, skip_specs: bool, dry_run: bool, as_json: bool) -> None:
     """Merge a finished change into the main specs, and put it away."""
     with _project(as_json, archive=None) as project:
+        for flow in flows.sound(project.root):
+            if flow.start["place"] == f"openspec/changes/{name}" and not flow.has_ended:
+                fix = "`nosayso flow next` archives it at the end. `nosayso flow status` shows what is left."
+                raise unfinished(f"{name} belongs to the flow {flow.name}, which is not finished.", fix)
         done = project.archive(name, dry_run, skip_specs)
     if as_json:
         print_json({"archive": report.archive(done), **_root(project), **({"dryRun": True} if dry_run else {})})

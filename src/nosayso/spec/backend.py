@@ -37,6 +37,12 @@ class Backend(ABC):
     def verify(self, change: str) -> list[Issue]:
         """What is wrong with its documents. See `is_valid`."""
 
+    def locate(self, change: str, issue: Issue) -> str:
+        """The file that an issue of `verify` is about, or else the change's own place."""
+        place = self.place(change)
+        files = (os.path.join(place, "specs", issue.path), os.path.join(place, issue.path))
+        return os.path.normpath(next(filter(os.path.isfile, files), place))
+
     def list_tasks(self, change: str) -> list[Task]:
         described = (task for task in self._boxes(change) if task.description)
         return [task.replace(id=str(number)) for number, task in enumerate(described, 1)]
@@ -83,14 +89,12 @@ class Backend(ABC):
         if left := [box for box in self._boxes(change) if not box.done]:
             where = f"{os.path.basename(left[0].file)}, line {left[0].line}"
             count = f"an open task ({where})" if len(left) == 1 else f"{len(left)} open tasks (the first in {where})"
-            raise Refusal(
-                "archive_tasks_incomplete", f"{change} has {count}. Finish the work, or take it off the list."
-            )
+            raise unfinished(f"{change} has {count}.", "Finish the work, or take it off the list.")
         name = os.path.basename(self.place(change))
         dated = name if re.match(r"\d{4}-\d\d-\d\d-", name) else f"{time.strftime('%Y-%m-%d')}-{name}"
         target = os.path.join(self.changes_folder, "archive", dated)
         if os.path.lexists(target):
-            raise Refusal("archive_target_exists", f"{target} exists already. Rename the change.")
+            raise Refusal("archive_target_exists", f"{target} exists already.", "Rename the change.")
         return Archived(change, target), {}
 
 
@@ -99,7 +103,11 @@ def unknown(code: str, kind: str, name: str, known: Iterable[str]) -> Refusal:
 
     close = get_close_matches(name, list(known), n=1)
     advice = f'Did you mean "{close[0]}"?' if close else "`nosayso spec list` shows what there is."
-    return Refusal(code, f'There is no {kind} "{name}". {advice}')
+    return Refusal(code, f'There is no {kind} "{name}".', advice)
+
+
+def unfinished(cause: str, fix: str) -> Refusal:
+    return Refusal("archive_tasks_incomplete", cause, fix)
 
 
 class TaskList(Backend):

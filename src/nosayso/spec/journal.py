@@ -60,7 +60,7 @@ class Journal:
         """From the folder, with links followed."""
         real = os.path.realpath(os.path.join(self.folder, path))
         if not real.startswith(self.folder + os.sep):
-            raise Refusal("archive_path_outside_root", f"{path} leads out of {self.folder}. Replace the link.")
+            raise Refusal("archive_path_outside_root", f"{path} leads out of {self.folder}.", "Replace the link.")
         return real[len(self.folder) + 1 :]
 
     def commit(self, edits: Edits, source: str, target: str) -> None:

@@ -9,7 +9,7 @@ from typing import NoReturn
 
 from nosayso.spec import validate
 from nosayso.spec.page import LIST_ITEM, Page
-from nosayso.spec.records import Refusal
+from nosayso.spec.records import UNCHANGED, Refusal
 from nosayso.spec.requirements import Delta, Requirement, Spec, fold
 
 VERBS = ("added", "modified", "removed", "renamed")
@@ -49,7 +49,7 @@ class Merge:
             self._add(requirement)
 
     def _refuse(self, cause: str) -> NoReturn:
-        raise Refusal("archive_spec_update_failed", f"{self.capability}: {cause}")
+        raise Refusal("archive_spec_update_failed", f"{self.capability}: {cause}", UNCHANGED)
 
     def _place(self, name: str) -> int | None:
         return self._places[fold(name)].get(name)

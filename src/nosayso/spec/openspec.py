@@ -14,7 +14,7 @@ from nosayso.spec.backend import Backend
 from nosayso.spec.journal import Edits
 from nosayso.spec.merge import VERBS, Merge, other_content
 from nosayso.spec.page import read
-from nosayso.spec.records import Archived, Issue, Refusal, is_valid
+from nosayso.spec.records import UNCHANGED, Archived, Issue, Refusal, is_valid
 from nosayso.spec.requirements import Delta, Spec
 
 _CONFIGS = ("config.yaml", "config.yml")
@@ -41,7 +41,7 @@ class OpenSpec(Backend):
             folder, name = os.path.split(folder)
             if not name:
                 advice = "Run this in an OpenSpec project, or make openspec/changes/."
-                raise Refusal("no_openspec_root", f"There is no openspec folder in {start} or above it. {advice}")
+                raise Refusal("no_openspec_root", f"There is no openspec folder in {start} or above it.", advice)
         found = cls(folder)
         if found._config.get("store") and not found.changes() and not found.specs():
             raise Problem(f"{found.folder} points at an outside store. Run this in the store's own folder.")
@@ -57,6 +57,12 @@ class OpenSpec(Backend):
     def changes(self) -> list[str]:
         folders = (entry.name for entry in layout.entries(self.changes_folder) if entry.is_dir(follow_symlinks=False))
         return [name for name in folders if name != "archive"]
+
+    def archived(self) -> OpenSpec:
+        """The same project, whose changes are those that were put away."""
+        other = OpenSpec(self.root)
+        other.changes_folder = os.path.join(self.changes_folder, "archive")
+        return other
 
     def specs(self) -> list[str]:
         return layout.capabilities(list(layout.files_under(os.path.join(self.folder, "specs"))))
@@ -98,7 +104,7 @@ class OpenSpec(Backend):
     def verify(self, change: str) -> list[Issue]:
         self.require(change)
         if grouping := self._grouping(change):
-            return [Issue("ERROR", "file", grouping)]
+            return [Issue("ERROR", "file", str(grouping))]
         deltas, settings = self.deltas(change), self._settings(change)
         mains = {name: self.spec(name) for name in deltas}
         issues = [i for name in deltas for i in validate.of_delta(f"{name}/spec.md", deltas[name], mains[name])]
@@ -108,14 +114,16 @@ class OpenSpec(Backend):
                 try:
                     Merge(change, name, delta, mains[name])
                 except Refusal as refusal:
-                    issues.append(Issue("INFO", f"{name}/spec.md", f"It could not be archived now. {refusal}"))
+                    issues.append(Issue("INFO", f"{name}/spec.md", f"It could not be archived now. {refusal.cause}"))
         whole = list(self._of_whole(change, deltas, settings))
         whole += self._of_tasks(change, settings)
         return [i for i in whole if i.path == "spec.md"] + issues + [i for i in whole if i.path != "spec.md"]
 
-    def _grouping(self, change: str) -> str:
-        inner = layout.nested_changes(self.place(change))
-        return f"{change} only groups {', '.join(inner)}. Move each directly under changes/." if inner else ""
+    def _grouping(self, change: str) -> Refusal | None:
+        if not (inner := layout.nested_changes(self.place(change))):
+            return None
+        cause = f"{change} only groups {', '.join(inner)}."
+        return Refusal("archive_change_is_namespace_folder", cause, "Move each directly under changes/.")
 
     def _of_whole(self, change: str, deltas: dict[str, Delta], settings: layout.Settings) -> Iterator[Issue]:
         files = self._delta_files(change)
@@ -150,9 +158,9 @@ class OpenSpec(Backend):
 
     def _plan(self, change: str, skip_specs: bool) -> tuple[Archived, Edits]:
         if os.path.islink(self.place(change)) or not os.path.isdir(self.place(change)):
-            raise Refusal("archive_change_symlink", f"{self.place(change)} is not a real folder. Make it one.")
+            raise Refusal("archive_change_symlink", f"{self.place(change)} is not a real folder.", "Make it one.")
         if grouping := self._grouping(change):
-            raise Refusal("archive_change_is_namespace_folder", grouping)
+            raise grouping
         deltas, settings = self.deltas(change), self._settings(change)
         self._refuse_errors(change, deltas, settings)
         archived, edits = super()._plan(change, skip_specs)
@@ -182,7 +190,7 @@ class OpenSpec(Backend):
             for issue in issues:
                 if issue.level == "ERROR":
                     rest = f"`nosayso spec validate {change}` tells all."
-                    raise Refusal("archive_validation_failed", f"{change} is not valid. {issue.message} {rest}")
+                    raise Refusal("archive_validation_failed", f"{change} is not valid. {issue.message}", rest)
 
 
 def _outcome(merge: Merge, settings: layout.Settings) -> str | None:
@@ -200,4 +208,4 @@ def _outcome(merge: Merge, settings: layout.Settings) -> str | None:
         else:
             advice = f"To delete the main spec, set `retire_capabilities: true` in {layout.METADATA}."
             cause = f"no requirement would be left. {advice} {settings.fault}".rstrip()
-    raise Refusal("archive_spec_validation_failed", f"{merge.capability}: {cause}")
+    raise Refusal("archive_spec_validation_failed", f"{merge.capability}: {cause}", UNCHANGED)

@@ -8,6 +8,8 @@ from typing import Literal
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.lean import Record
 
+UNCHANGED = "Mend that, and archive again. No file was changed."
+
 
 class Task(Record):
     id: str
@@ -59,8 +61,8 @@ class Archived(Record):
 
 
 class Refusal(Problem):
-    """Nothing was changed. `code` is OpenSpec's name for the cause."""
+    """Nothing was changed. `code` is OpenSpec's name for the cause, and `fix` says what to do next."""
 
-    def __init__(self, code: str, message: str) -> None:
-        super().__init__(message)
-        self.code = code
+    def __init__(self, code: str, cause: str, fix: str) -> None:
+        super().__init__(f"{cause} {fix}")
+        self.code, self.cause, self.fix = code, cause, fix

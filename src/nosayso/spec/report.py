@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import os
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 
 from nosayso.kernel.errors import Problem
+from nosayso.kernel.finding import plural
 from nosayso.kernel.lean import Json, Record
 from nosayso.spec import layout
 from nosayso.spec.backend import unknown
@@ -41,20 +42,32 @@ def kind_of(project: OpenSpec, name: str) -> str:
     if not kinds:
         raise unknown("unknown_item", "change or spec", name, project.changes() + project.specs())
     if len(kinds) > 1:
-        raise Refusal("ambiguous_item", f'"{name}" is both a change and a spec. Pass --type change or --type spec.')
+        raise Refusal("ambiguous_item", f'"{name}" is both a change and a spec.', "Pass --type change or --type spec.")
     return kinds[0]
 
 
 def validated(project: OpenSpec, wanted: Sequence[tuple[str, str]], strict: bool) -> list[Item]:
-    items = []
-    for kind, name in sorted(wanted, key=lambda pair: _order(pair[1])):
-        started = time.monotonic()
-        try:
-            issues = project.verify(name) if kind == "change" else project.verify_spec(name)
-        except (OSError, Problem) as error:
-            issues = [Issue("ERROR", "file", str(error))]
-        items.append(Item(name, kind, is_valid(issues, strict), issues, time.monotonic() - started))
-    return items
+    verify = {"change": project.verify, "spec": project.verify_spec}
+    return [_item(name, kind, verify[kind], strict) for kind, name in sorted(wanted, key=lambda pair: _order(pair[1]))]
+
+
+def finished(archive: OpenSpec) -> list[Item]:
+    """An archived change's deltas have been merged, so only its boxes are left to look at."""
+
+    def verify(name: str) -> list[Issue]:
+        left = archive.progress(name).remaining
+        return [Issue("ERROR", "tasks.md", f"It was archived with {plural(left, 'open task')}.")] if left else []
+
+    return [_item(name, "change", verify) for name in archive.changes()]
+
+
+def _item(name: str, kind: str, verify: Callable[[str], list[Issue]], strict: bool = False) -> Item:
+    started = time.monotonic()
+    try:
+        issues = verify(name)
+    except (OSError, Problem) as error:
+        issues = [Issue("ERROR", "file", str(error))]
+    return Item(name, kind, is_valid(issues, strict), issues, time.monotonic() - started)
 
 
 def validation(items: list[Item], kinds: Sequence[str]) -> Json:
