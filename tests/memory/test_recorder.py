@@ -115,7 +115,7 @@ def test_a_kill_before_any_step_loses_and_doubles_nothing(tmp_path):
     for repo in trials:
         assert record(repo, STUCK).result in ("recorded", "duplicate")
         assert (len(logged(repo)), len(lessons(repo)), memory(repo, "flush")) == (1, 1, [])
-        assert not list(repo.path.rglob("*.tmp"))
+        assert not list(repo.path.rglob("*.nosayso-tmp"))
 
 
 def test_two_branches_that_both_record_add_and_archive_merge(repo):

@@ -43,9 +43,7 @@ def new(name: str, line: str, path: str, like: str, message: str, action: str, d
     if dry_run:
         click.echo(f"Would write {shown}:\n\n{inert(text)}", nl=False)
         return
-    os.makedirs(os.path.dirname(file), exist_ok=True)
-    with open(file, "x", encoding="utf-8", newline="\n") as written:
-        written.write(text)
+    rule_files.save(project, file, text)
     state = "Edit it, and take out `off = true` to switch it on" if is_off else "It is on"
     click.echo(f"Wrote {shown}. {state}.\n  nosayso rule test {name}\n  nosayso rule backtest {name}")
 

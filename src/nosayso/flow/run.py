@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cached_property
 
 from nosayso import spec
@@ -10,6 +12,7 @@ from nosayso.flow import routes, store
 from nosayso.flow.routes import FINISH, Stage
 from nosayso.kernel.base import working_terms
 from nosayso.kernel.errors import Problem
+from nosayso.kernel.files import inside
 from nosayso.kernel.lean import Json, Record
 from nosayso.kernel.project import Project
 from nosayso.spec.page import read
@@ -55,6 +58,20 @@ class Run:
         if paused := [flow.name for flow in store.load(project) if flow.status == "paused"]:
             raise Problem(f"{paused[-1]} is paused. `nosayso flow resume {paused[-1]}` goes on with it.")
         raise Problem('no flow is under way. Begin one with `nosayso flow start "INTENT"`.')
+
+    @classmethod
+    @contextmanager
+    def held(cls, project: Project, name: str = "") -> Iterator[Run]:
+        """The flow of this name, or else the active one, under the lock."""
+
+        def find() -> Run:
+            return cls(project, store.named(project, name)) if name else cls.required(project)
+
+        find()  # Taking the lock makes a folder, which a project with no flow should not get.
+        with store.alone(project):
+            if (run := find()).flow.has_ended:
+                raise Problem(f"{run.name} is {run.flow.status} already. `nosayso flow start` begins another.")
+            yield run
 
     def record(self, kind: str, step: Step | None = None, **fields: object) -> None:
         """Hold the lock."""
@@ -120,7 +137,7 @@ class Run:
         return self.expand(name) if name[:1] in ("", "{") else f"{self.notes}/{name}"
 
     def text(self, path: str) -> str:
-        file = store.inside(self.project, path)
+        file = inside(self.project, path)
         return (read(str(file)) or "") if file.is_file() else ""
 
     @cached_property

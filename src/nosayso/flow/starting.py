@@ -6,7 +6,6 @@ import itertools
 import os
 import re
 from collections.abc import Sequence
-from pathlib import Path
 
 from nosayso import spec
 from nosayso.flow import evidence, lessons, plan, routes, store
@@ -15,36 +14,14 @@ from nosayso.flow.routes import SIZES, Stage
 from nosayso.flow.run import Run
 from nosayso.kernel.base import working_terms
 from nosayso.kernel.errors import Problem
+from nosayso.kernel.files import inside
 from nosayso.kernel.lean import Json, Record
 from nosayso.kernel.project import Project
 from nosayso.kernel.redact import redact
 from nosayso.work import flows
 
-_FILLERS = frozenset(
-    [
-        "a",
-        "an",
-        "the",
-        "of",
-        "to",
-        "in",
-        "on",
-        "for",
-        "with",
-        "and",
-        "that",
-        "is",
-        "are",
-        "be",
-        "it",
-        "we",
-        "our",
-        "when",
-        "how",
-        "by",
-        "from",
-        "at",
-    ]
+_TELLING = re.compile(
+    r"\b(?!(?:an?|the|of|to|in|on|for|with|and|that|is|are|be|it|we|our|when|how|by|from|at)\b)[a-z0-9]+"
 )
 
 
@@ -91,10 +68,9 @@ def start(project: Project, intent: Intent, dry_run: bool = False) -> Move:
 def _untouched(project: Project, intent: Intent) -> flows.Flow | None:
     """The same intent again, before any step was closed, is how another route or size is chosen."""
     flow = flows.active(store.load(project))
-    is_same = flow and flow.start["intent"] == redact(intent.text.strip())
-    return (
-        flow if flow and is_same and len(flow.all("started", "began", "refused", "goal")) == len(flow.records) else None
-    )
+    if not flow or flow.start["intent"] != redact(intent.text.strip()):
+        return None
+    return flow if flow.all("started", "began", "refused", "goal") == flow.records else None
 
 
 def _terms(project: Project, intent: Intent) -> Json:
@@ -126,7 +102,7 @@ def _terms(project: Project, intent: Intent) -> Json:
         "stages": [stage.name for stage in stages],
         "backend": backend.name,
         "change": change,
-        "place": project.relative(str(store.inside(project, backend.place(change)))),
+        "place": project.relative(str(inside(project, backend.place(change)))),
         "adopted": bool(intent.change),
         "ticked": ticked,
     } | ({"parent": earlier.start.get("parent")} if earlier else _kin(project, intent.relation))
@@ -157,14 +133,13 @@ def _kin(project: Project, relation: str) -> Json:
 
 
 def _name(project: Project, intent: Intent, backend: spec.Backend) -> str:
-    taken = {Path(file).stem for folder in (flows.OPEN, flows.ENDED) for file in flows.files(project.root, folder)}
-    taken |= set(backend.changes()) - {intent.change} | {"archive", "con", "prn", "aux", "nul"}
+    taken = set(backend.changes()) - {intent.change} | {*store.files(project), "archive", "con", "prn", "aux", "nul"}
     if intent.name:
         if intent.name in taken or not re.fullmatch(r"[a-z0-9][a-z0-9-]{0,39}", intent.name):
             raise Problem(f"`{intent.name}` is taken, or is no name. Use up to 40 small letters, digits and hyphens.")
         return intent.name
-    words = re.findall(r"[a-z0-9]+", redact(intent.change or intent.text).lower())
-    stem = "-".join([word for word in words if word not in _FILLERS][:4])[:36].strip("-") or "flow"
+    words = _TELLING.findall(re.sub(r"[^a-z0-9]", " ", redact(intent.change or intent.text).lower()))
+    stem = "-".join(words[:4])[:36].strip("-") or "flow"
     return next(name for n in itertools.count(1) if (name := stem + f"-{n}" * (n > 1)) not in taken)
 
 

@@ -12,34 +12,32 @@ from pathlib import Path
 
 from nosayso.kernel import state
 from nosayso.kernel.errors import Problem
+from nosayso.kernel.files import inside, write_whole
 from nosayso.kernel.lean import Json
 from nosayso.kernel.project import Project
 from nosayso.kernel.redact import redact
-from nosayso.memory.bundle import write_file
 from nosayso.work import flows
 from nosayso.work.flows import ENDED, OPEN, SUFFIX, Flow
 
-FOR_GIT = {".gitignore": b".lock\n*.tmp\n*.damaged\n", ".gitattributes": b"*.jsonl merge=union\n"}
+FOR_GIT = {".gitignore": b".lock\n*.nosayso-tmp\n*.damaged\n", ".gitattributes": b"*.jsonl merge=union\n"}
 FREE_TEXT = ("intent", "note", "text")
 
 
 def load(project: Project, ended: bool = False) -> list[Flow]:
     """The oldest first."""
-    files = flows.files(project.root) + (flows.files(project.root, ENDED) if ended else [])
-    return sorted(map(flows.read, files), key=lambda flow: flow.start["at"])
+    found = flows.files(project.root) + (flows.files(project.root, ENDED) if ended else [])
+    return sorted(map(flows.read, found), key=lambda flow: flow.start["at"])
+
+
+def files(project: Project) -> dict[str, str]:
+    """Of every flow, by its name."""
+    return {Path(file).stem: file for folder in (ENDED, OPEN) for file in flows.files(project.root, folder)}
 
 
 def named(project: Project, name: str) -> Flow:
-    files = {Path(file).stem: file for folder in (ENDED, OPEN) for file in flows.files(project.root, folder)}
-    if name not in files:
+    if not (file := files(project).get(name)):
         raise Problem(f"there is no flow `{name}`. `nosayso flow status --all` lists them.")
-    return flows.read(files[name])
-
-
-def inside(project: Project, path: str) -> Path:
-    if project.relative(os.path.join(project.root, path)) is None:
-        raise Problem(f"{path} leads out of the project, through a link. Make it a folder.")
-    return Path(project.root, path)
+    return flows.read(file)
 
 
 @contextmanager
@@ -56,7 +54,7 @@ def alone(project: Project) -> Iterator[None]:
                 "When it has ended, `nosayso flow status` shows the next step."
             ) from None
         for name in (name for name in FOR_GIT if not (folder / name).exists()):
-            write_file(str(folder / name), FOR_GIT[name])
+            write_whole(folder / name, FOR_GIT[name])
         yield
 
 
@@ -75,7 +73,7 @@ def extended(flow: Flow, kind: str, **fields: object) -> Flow:
 def save(flow: Flow) -> Flow:
     """Whole or not at all. Hold the lock."""
     text = "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in flow.records)
-    write_file(flow.file, text.encode(errors="backslashreplace"))
+    write_whole(flow.file, text.encode(errors="backslashreplace"))
     return flow
 
 
@@ -94,7 +92,7 @@ def mend(project: Project) -> Iterator[str]:
             if not fault:
                 continue
             copy = f"{file}.{time.time_ns()}.damaged"
-            write_file(copy, state.read(file) or b"")
+            write_whole(copy, state.read(file) or b"")
             if flow.records:
                 save(flow := flow.replace(file=blank(project, flow.name).file))
             if not flow.records or flow.file != file:

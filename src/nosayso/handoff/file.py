@@ -10,6 +10,7 @@ from nosayso.handoff.record import FILE
 from nosayso.handoff.wording import Page
 from nosayso.kernel import state
 from nosayso.kernel.errors import Problem
+from nosayso.kernel.files import write_whole
 from nosayso.kernel.git import Git
 from nosayso.kernel.lean import digest
 from nosayso.kernel.project import Project
@@ -31,7 +32,7 @@ def write(project: Project, text: str, dry_run: bool) -> Path:
     if path.is_symlink() or (path.exists() and not _SEAL.search(read(project))):
         raise Problem(f"{path} was not written by nosayso. Move it away, and put what still holds in --note.")
     if not dry_run:
-        path.write_bytes(text.encode(errors="replace"))
+        write_whole(path, text.encode(errors="replace"))
     return path
 
 

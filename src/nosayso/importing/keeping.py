@@ -18,13 +18,14 @@ from nosayso.importing.found import Found, Lesson, Task, Work
 from nosayso.install.changes import Plan
 from nosayso.kernel import policy
 from nosayso.kernel.errors import Problem
+from nosayso.kernel.files import inside, write_whole
 from nosayso.kernel.finding import one_line
 from nosayso.kernel.globs import compile_globs
 from nosayso.kernel.lean import Record
 from nosayso.kernel.project import Project
 from nosayso.kernel.redact import redact
 from nosayso.memory import recorder, registry
-from nosayso.memory.bundle import Bundle, write_file
+from nosayso.memory.bundle import Bundle
 
 SYSTEMS = (kbd, prometheus, knowledgeos)
 
@@ -45,7 +46,7 @@ def take_over(project: Project, dry_run: bool) -> tuple[list[Item], list[str]]:
     found = Found(project)
     for system in systems:
         system.read(found)
-    bundle = Bundle(store.inside(project, registry.BUNDLE))
+    bundle = Bundle(inside(project, registry.BUNDLE))
     items = [*_flows(found, dry_run), *_limits(found, dry_run)]
     for lesson in found.lessons:
         with found.reading(lesson.source):
@@ -85,7 +86,7 @@ def _flows(found: Found, dry_run: bool) -> Iterator[Item]:
 
 def _begin(project: Project, backend: spec.Backend, work: Work, name: str, parent: str) -> None:
     """Paused, so that no session is told of it unasked, and with no box ticked."""
-    file = store.inside(project, backend.place(name))
+    file = inside(project, backend.place(name))
     terms = {"name": name, "intent": work.intent, "route": routes.DEFAULT, "size": "small", "parent": parent}
     terms |= {"backend": backend.name, "change": name, "place": project.relative(str(file)) or ""}
     stages = [stage.name for stage in routes.load(project, routes.DEFAULT).stages_for("small")]
@@ -94,7 +95,7 @@ def _begin(project: Project, backend: spec.Backend, work: Work, name: str, paren
     with store.alone(project):
         flow = began(imported=work.source, tree=evidence.work(Run(project, began())).mark)
         file.parent.mkdir(parents=True, exist_ok=True)
-        write_file(str(file), redact(text).encode(errors="replace"))
+        write_whole(file, redact(text).encode(errors="replace"))
         store.save(store.extended(flow, "paused", note=f"imported from {work.source}"))
 
 

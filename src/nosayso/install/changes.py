@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import os
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from nosayso.kernel import state
 from nosayso.kernel.errors import Problem
+from nosayso.kernel.files import DRAFT as DRAFT
+from nosayso.kernel.files import write_whole
 from nosayso.kernel.lean import digest
 
-DRAFT = ".nosayso-tmp"
+replace = write_whole
 
 
 @dataclass(frozen=True)
@@ -69,21 +70,7 @@ def _write(path: Path, data: bytes) -> None:
     if not any(nearest.iterdir()):
         state.write(_was_empty(nearest), b"")
     real.parent.mkdir(parents=True, exist_ok=True)
-    replace(str(real), data)
-
-
-def replace(file: str, data: bytes, mode: int = 0o666) -> None:
-    """Whole or not at all. A file that is there keeps its own mode."""
-    draft = f"{file}.{os.getpid()}{DRAFT}"
-    try:
-        with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as stream:
-            with suppress(FileNotFoundError):
-                os.chmod(draft, os.stat(file).st_mode)
-            stream.write(data)
-        os.replace(draft, file)
-    except BaseException:
-        Path(draft).unlink(missing_ok=True)
-        raise
+    write_whole(real, data)
 
 
 def _remove(path: Path) -> None:

@@ -15,6 +15,7 @@ import tomlkit
 
 from nosayso.kernel import packs, policy
 from nosayso.kernel.errors import Problem
+from nosayso.kernel.files import inside, write_whole
 from nosayso.kernel.lean import Json
 from nosayso.kernel.project import Project
 from nosayso.kernel.rule import Rule
@@ -88,6 +89,11 @@ def draft(project: Project, name: str, line: str, path: str, like: str, given: J
     text = f"[rules.{name}]\n{tomlkit.dumps(rule).strip()}\n"
     _check(text, file)
     return file, text, bool(rule.get("off"))
+
+
+def save(project: Project, file: str, text: str) -> None:
+    inside(project, os.path.dirname(file)).mkdir(parents=True, exist_ok=True)
+    write_whole(file, text.encode())
 
 
 def _on_command(line: str) -> tomlkit.TOMLDocument:

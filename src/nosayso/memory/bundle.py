@@ -5,13 +5,13 @@ from __future__ import annotations
 import glob
 import os
 import re
-import shutil
 import time
 from collections.abc import Iterator, Sequence
 
 from nosayso import __version__
 from nosayso.kernel import frontmatter, secrets
 from nosayso.kernel.errors import Problem
+from nosayso.kernel.files import write_whole
 from nosayso.kernel.frontmatter import Document
 from nosayso.kernel.lean import Json, digest
 from nosayso.memory.entry import Entry, is_human, moment, timestamp
@@ -104,8 +104,8 @@ class Bundle:
         is_new = not os.path.isdir(self.folder)
         os.makedirs(os.path.dirname(file), exist_ok=True)
         if is_new:
-            write_file(os.path.join(self.folder, "index.md"), ROOT_INDEX.encode())
-        write_file(file, data)
+            write_whole(os.path.join(self.folder, "index.md"), ROOT_INDEX.encode())
+        write_whole(file, data)
         return entry.replace(document=entry.document.replace(file=file))
 
 
@@ -139,17 +139,3 @@ def _refuse_secrets(text: str) -> None:
 def _refuse_reviews(entry: Entry, before: Sequence[Json]) -> None:
     if any(is_human(review["by"]) and review not in before for review in entry.verified):
         raise Problem("only a person can mark an entry as reviewed, with `nosayso memory verify`.")
-
-
-def write_file(file: str, data: bytes) -> None:
-    """Unlike the state folder's files, these have the usual permissions."""
-    draft = f"{file}.{os.getpid()}.tmp"
-    try:
-        with open(draft, "xb") as stream:
-            stream.write(data)
-        if os.path.exists(file):
-            shutil.copymode(file, draft)
-        os.replace(draft, file)
-    finally:
-        if os.path.exists(draft):
-            os.unlink(draft)

@@ -15,11 +15,12 @@ from pathlib import Path
 
 from nosayso.kernel import frontmatter, state
 from nosayso.kernel.errors import Problem
+from nosayso.kernel.files import DRAFT, inside, write_whole
 from nosayso.kernel.lean import Record, digest
 from nosayso.kernel.project import Project
 from nosayso.kernel.prune import DAY
 from nosayso.memory import distil, registry
-from nosayso.memory.bundle import Bundle, write_file
+from nosayso.memory.bundle import Bundle
 from nosayso.memory.progress import Progress
 
 PENDING = ".pending.md"
@@ -55,7 +56,7 @@ def record(project: Project, event: Progress, dry_run: bool = False) -> Recorded
             return Recorded("recorded", event.event_id, str(_finished(pending)))
         if not file:
             folder.mkdir(parents=True, exist_ok=True)
-            write_file(str(pending), text.encode())
+            write_whole(pending, text.encode())
         return _finish(project, pending)
 
 
@@ -81,21 +82,21 @@ def archive(project: Project, days: float = ARCHIVE_DAYS, dry_run: bool = False)
         )
         old = [file for file in finished if file.name < oldest]
         for file in [] if dry_run else old:
-            year = _inside(project, folder / "archive" / file.name[:4])
+            year = inside(project, folder / "archive" / file.name[:4])
             year.mkdir(parents=True, exist_ok=True)
             file.replace(year / file.name)
     return old
 
 
 def log_folder(project: Project) -> Path:
-    return _inside(project, Path(project.root, ".nosayso", "progress"))
+    return inside(project, ".nosayso/progress")
 
 
 def _finish(project: Project, file: Path) -> Recorded:
     event_id = ""
     try:
         event_id = (event := _read(file)).event_id
-        bundle = Bundle(_inside(project, Path(project.root, registry.BUNDLE)))
+        bundle = Bundle(inside(project, registry.BUNDLE))
         story = _events(_files(log_folder(project), f"*-{_work_mark(event)}-*.md"), [])
         lesson = distil.distil(story, bundle, only=event_id).get(event_id)
         file.replace(_finished(file))
@@ -112,7 +113,7 @@ def _alone(project: Project) -> Iterator[Path]:
         with suppress(OSError):
             held.enter_context(state.Lock(project.state("progress.lock")))
             for pattern in _LEFT_BY_A_KILL:
-                for draft in folder.parent.glob(f"{pattern}.*.tmp"):
+                for draft in folder.parent.glob(f"{pattern}.*{DRAFT}"):
                     if project.relative(str(draft)) is not None:
                         draft.unlink()
         yield folder
@@ -161,9 +162,3 @@ def _work_mark(event: Progress) -> str:
 
 def _mark(event_id: str) -> str:
     return digest(event_id)[:12]
-
-
-def _inside(project: Project, path: Path) -> Path:
-    if project.relative(str(path)) is None:
-        raise Problem(f"{path} is a link that leads out of the project. Make it a folder.")
-    return path

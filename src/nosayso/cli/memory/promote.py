@@ -2,7 +2,6 @@ from __future__ import annotations
 
 import re
 import time
-from pathlib import Path
 
 import click
 
@@ -45,6 +44,5 @@ def command(name: str, line: str, path: str, action: str, dry_run: bool) -> None
         click.echo(inert(f"Would write {shown(file)}:\n\n{text}"), nl=False)
         return
     require_person("making a rule")
-    Path(file).parent.mkdir(exist_ok=True)
-    Path(file).write_bytes(text.encode())
+    rule_files.save(here(), file, text)
     click.echo(f"Wrote {shown(file)}. To try it on past sessions: nosayso rule backtest {rule}")

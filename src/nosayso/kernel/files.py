@@ -1,0 +1,35 @@
+"""Writing in a person's own folders, where a file has the usual permissions and a link may lead anywhere."""
+
+from __future__ import annotations
+
+import os
+from contextlib import suppress
+from pathlib import Path
+
+from nosayso.kernel.errors import Problem
+from nosayso.kernel.project import Project
+
+DRAFT = ".nosayso-tmp"
+"""Ends the name of a file that is being written."""
+
+
+def write_whole(file: str | Path, data: bytes, mode: int = 0o666) -> None:
+    """Or not at all. A file that is there keeps its own mode, and a link is replaced and not followed."""
+    draft = f"{file}.{os.getpid()}{DRAFT}"
+    try:
+        with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as stream:
+            with suppress(FileNotFoundError):
+                os.chmod(draft, os.stat(file).st_mode)
+            stream.write(data)
+        os.replace(draft, file)
+    except BaseException:
+        Path(draft).unlink(missing_ok=True)
+        raise
+
+
+def inside(project: Project, path: str | Path) -> Path:
+    """A path from the project's root. A cloned repository's links must not lead a write anywhere else."""
+    full = Path(project.root, path)
+    if project.relative(str(full)) is None:
+        raise Problem(f"{path} is a link that leads out of the project. Make it a folder.")
+    return full
