@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from nosayso.kernel import state
+from nosayso.kernel import background, state
 from nosayso.kernel.tokens import weight
-from nosayso.memory import background, sweep
+from nosayso.memory import sweep
 from support.agent import Agent, configure
 from support.lessons import MEMORY, fire, found, lesson, memory, remember, told
 
@@ -157,11 +157,11 @@ def test_the_person_hears_of_a_broken_entry_at_the_start(repo):
 def test_a_large_bundle_is_indexed_outside_the_hook(repo, monkeypatch):
     started = []
     monkeypatch.setattr(sweep, "SMALL", 1)
-    monkeypatch.setattr(background, "start", lambda *arguments: started.append(arguments))
+    monkeypatch.setattr(background, "Popen", lambda command, **_: started.append(command))
     remember(repo, celery=CELERY, other=lesson("Other"))
     os.utime(repo / MEMORY, (0, 0))
     assert (ask(repo), len(started)) == ("", 1)
-    subprocess.run([sys.executable, "-m", *started.pop()], check=True)
+    subprocess.run(started.pop(), check=True)
     assert "Celery" in ask(repo)
     assert not started
 

@@ -161,12 +161,3 @@ def _prune(folder: str) -> None:
                 if item.name.endswith(".sqlite") and time.time() - item.stat().st_mtime > UNUSED_DAYS * 86_400:
                     for ending in ("", ".lock", ".paths"):
                         os.unlink(item.path + ending)
-
-
-if __name__ == "__main__":
-    import sys
-
-    from nosayso.memory.registry import Source
-
-    state.pinned = sys.argv[1]
-    update(Index(Source(**from_json(sys.argv[2]))))

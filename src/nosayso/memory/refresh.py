@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import sys
 import time
 
 from nosayso.kernel import state
@@ -43,15 +42,14 @@ def _start_if_due(project: Project) -> None:
     receipt = project.shared_state(RECEIPT)
     if not os.path.exists(receipt) or abs(time.time() - os.path.getmtime(receipt)) < INTERVAL:
         return
-    from nosayso.memory.background import start
+    from nosayso.kernel.background import start
 
     os.utime(receipt)
-    start(__name__, project.root, state.folder(), state.config_folder(), state.data_folder())
+    start(_sync, project.root)
 
 
-if __name__ == "__main__":
+def _sync(root: str) -> None:
     from nosayso.kernel.project import find
     from nosayso.memory.sync import sync
 
-    root, state.pinned, state.pinned_config, state.pinned_data = sys.argv[1:]
     sync(find(root), unasked=True)

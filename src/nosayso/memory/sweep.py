@@ -12,9 +12,10 @@ import time
 from _sqlite3 import Error
 
 from nosayso.kernel import state
-from nosayso.kernel.lean import Json, Record, to_json
+from nosayso.kernel.lean import Json, Record, from_json, to_json
 from nosayso.memory import files
 from nosayso.memory.index import Index, stamp
+from nosayso.memory.registry import Source
 
 SMALL, SMALL_BYTES = 200, 500_000
 """The most files and folders, and the most text, that a hook indexes itself."""
@@ -77,8 +78,12 @@ def _update(index: Index) -> None:
 
 
 def _start_update(index: Index) -> None:
-    from nosayso.memory.background import start
+    from nosayso.kernel.background import start
 
     with state.Lock(f"{index.file}.lock", wait=0):
         pass
-    start("nosayso.memory.indexing", state.folder(), to_json(index.source))
+    start(_update_source, to_json(index.source))
+
+
+def _update_source(source: str) -> None:
+    _update(Index(Source(**from_json(source))))

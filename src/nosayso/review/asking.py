@@ -6,7 +6,6 @@ This file runs at every prompt, so it imports the rest late.
 from __future__ import annotations
 
 import os
-import sys
 
 from nosayso.kernel import state
 from nosayso.kernel.errors import Problem
@@ -35,7 +34,7 @@ def handle(event: Event, session: Session) -> Verdict | None:
 
 def submit(question: str, finding: Finding, event: Event, session: Session) -> None:
     """Does nothing unless the person lets rules ask, as it is their money and their words."""
-    from nosayso.memory.background import start
+    from nosayso.kernel.background import start
     from nosayso.review import roles
     from nosayso.review.masking import masked
 
@@ -45,7 +44,7 @@ def submit(question: str, finding: Finding, event: Event, session: Session) -> N
     job = {"question": question, "text": masked("\n".join(filter(None, shown))), "finding": finding.fields()}
     file = os.path.join(session.ledger.folder, FOLDER, os.urandom(6).hex())
     state.save(file, job | {"agent": event.agent, "root": session.project.root})
-    start(__name__, file, state.folder(), state.config_folder())
+    start(answer, file)
 
 
 def answer(file: str) -> None:
@@ -61,8 +60,3 @@ def answer(file: str) -> None:
         state.save(file + ANSWERED, {"finding": job["finding"] | unchecked})
     finally:
         os.unlink(file)
-
-
-if __name__ == "__main__":
-    state.pinned, state.pinned_config = sys.argv[2:]
-    answer(sys.argv[1])

@@ -1,0 +1,26 @@
+"""Work that no hook may wait for."""
+
+import sys
+from collections.abc import Callable
+from subprocess import DEVNULL, Popen
+
+from nosayso.kernel import plugins, state
+
+
+def start(job: Callable[..., object], *arguments: str) -> None:
+    """Calls a module's function in a process that outlives the hook, and ends when the job is done."""
+    folders = state.folder(), state.config_folder(), state.data_folder()
+    Popen(  # -E and -P keep the project's own files from being imported.
+        [sys.executable, "-EPm", __name__, *folders, job.__module__, job.__name__, *arguments],
+        cwd=state.folder(),
+        stdin=DEVNULL,
+        stdout=DEVNULL,
+        stderr=DEVNULL,
+        start_new_session=True,
+        creationflags=0x08000000 if sys.platform == "win32" else 0,  # CREATE_NO_WINDOW
+    )
+
+
+if __name__ == "__main__":
+    state.pinned, state.pinned_config, state.pinned_data, module, name, *given = sys.argv[1:]
+    getattr(plugins.imported(module), name)(*given)
