@@ -173,7 +173,7 @@ def test_the_working_style_holds_what_recurs(shop):
         Session(shop).say("Yes.").user(request).say("Yes.").user("Keep your answers short.")
     corrected(shop, lambda s: s, "Never use emoji in commit messages.")
     skill = frontmatter.parse(reflect("--me"), "SKILL.md")
-    assert (list(skill.values), skill.get("name")) == (["name", "description"], "working-style")
+    assert (list(skill.values), skill.get("name")) == (["name", "description", "metadata"], "working-style")
     assert [line for line in skill.body.splitlines() if line.startswith("- ")] == [
         "- Keep your answers short. (3 sessions)",
         "- Never use emoji in commit messages. (2 sessions)",

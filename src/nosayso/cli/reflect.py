@@ -54,7 +54,7 @@ def command(
     if me:
         skill = style.draft(scanned, found)
         click.echo(render.as_json({"name": style.NAME, "text": skill}) if as_json else skill.rstrip())
-        click.echo(f"Read it, then save it as {style.NAME}/SKILL.md in your agent's folder of skills.", err=True)
+        click.echo("Read it, save it as SKILL.md, and run `nosayso skill install --user SKILL.md`.", err=True)
         return
     offered = proposals(found, sessions, scanned, home)
     if applying:

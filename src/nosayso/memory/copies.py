@@ -88,15 +88,22 @@ def commit(source: Source, names: list[str], message: str) -> None:
         git.run("commit", "--quiet", f"--message={message}", "--", *paths)
 
 
+def cloned(url: str, folder: str, deadline: float, *options: str) -> Git:
+    """With nothing checked out. The address must be one that `registry_files.address` has given."""
+    state.make_folder(folder)
+    git = Git(Project(folder, folder))
+    _remotely(git, (*_CLONE, *options, "--", url, "."), deadline)
+    return git
+
+
 def _clone(source: Source, draft: str, deadline: float) -> Git:
     """Git's folder takes its place last. No file that is there already is overwritten."""
     remove(draft)
     try:
-        state.make_folder(draft)
-        git, options = Git(Project(draft, draft)), [f"--branch={source.branch}"] if source.branch else []
+        options = [f"--branch={source.branch}"] if source.branch else []
         if source.tier != "personal":  # The person's own `core.hooksPath` may name a folder of the working tree.
             options += ["-c", f"core.hooksPath={os.devnull}"]
-        _remotely(git, (*_CLONE, *options, "--", source.url, "."), deadline)
+        git = cloned(source.url, draft, deadline, *options)
         state.make_folder(source.checkout)
         if git.commit("HEAD"):
             there = git.aside(source.checkout, os.path.join(draft, ".git", "index"))

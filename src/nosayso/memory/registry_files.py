@@ -67,15 +67,22 @@ def _source(table: Table, earlier: Json, name: str) -> Json:
     return values | {"path": _path(table, values), "folder": _folder(table, "folder", values["folder"])}
 
 
-def _url(table: Table, url: str) -> str:
-    """Git takes other forms too, and some of them run a command."""
+def address(url: str) -> str:
+    """Git takes other forms too, and some of them run a command. The ValueError's text follows the address's name."""
     if _LOCAL.fullmatch(url):
         return os.path.expanduser(url)
     if re.search(r"://[^/]*:[^/]*@", url):
-        table.fail("url", "`url` holds a password", "Take it out, and let git's credential helper give it.")
-    if url and not _REMOTE.fullmatch(url):
-        table.fail("url", "`url` must be an https or ssh address, or the full path of a repository")
+        raise ValueError("holds a password. Take it out, and let git's credential helper give it")
+    if not _REMOTE.fullmatch(url):
+        raise ValueError("must be an https or ssh address, or the full path of a repository")
     return url
+
+
+def _url(table: Table, url: str) -> str:
+    try:
+        return url and address(url)
+    except ValueError as error:
+        table.fail("url", f"`url` {error}")
 
 
 def _path(table: Table, values: Json) -> str:

@@ -97,10 +97,11 @@ class Plan:
             raise Problem(f"{path}, line 1: this is not UTF-8 text. Save the file as UTF-8.")
         return data.decode(errors="surrogateescape")
 
-    def put(self, path: str, content: str | bytes | None) -> None:
+    def put(self, path: str, content: str | bytes | None, executable: bool = False) -> None:
         """Sets or removes a file unasked and unrecorded, such as a source. Sources are written first."""
         self.read(path)
         self._after[path] = content.encode(errors="surrogateescape") if isinstance(content, str) else content
+        self._executable |= {path} if executable else set()
 
     def recorded(self, owner: str) -> set[Entry]:
         path = self._record(owner)
@@ -173,8 +174,7 @@ class Plan:
                 return
             if isinstance(content, str) and data.partition(b"\n")[0].endswith(b"\r"):
                 content = content.replace("\r\n", "\n").replace("\n", "\r\n")
-        self.put(path, content)
-        self._executable |= {path} if one and one.executable else set()
+        self.put(path, content, bool(one and one.executable))
 
     def _want_parts(self, owner: str, path: str, ones: list[Wanted], known: set[Entry], may_go: bool) -> None:
         region = Region(self.text(path), owner, path)

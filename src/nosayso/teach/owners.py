@@ -12,6 +12,7 @@ from nosayso.teach.generated import Plan, Wanted
 
 OWNERS = {
     "instructions": "nosayso.teach.instructions",
+    "skills": "nosayso.teach.skills",
 }
 """Each is a module with `offer(plan) -> Offer`, which reads its sources under `plan.place.ours`."""
 

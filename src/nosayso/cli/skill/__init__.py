@@ -1,0 +1,71 @@
+"""`nosayso skill`, and what its commands have in common."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Sequence
+
+import click
+
+from nosayso.cli import Commands
+from nosayso.cli.shared import here, print_json
+from nosayso.kernel.errors import Problem
+from nosayso.kernel.finding import Finding, as_text
+from nosayso.kernel.render import inert
+from nosayso.teach.generated import Plan
+from nosayso.teach.place import Place
+from nosayso.teach.skills import editing
+from nosayso.teach.skills.library import Library
+
+COMMANDS = {
+    "Commands": {
+        "list": "Show which skill serves what, and the bundled ones that you could have.",
+        "install": "Take skills from the bundle, a folder or a git repository.",
+        "remove": "Take installed skills out again.",
+        "new": "Begin a skill of your own.",
+        "lint": "Check skills against the standard, their references and their buckets.",
+    },
+}
+
+user_option = click.option("--user", is_flag=True, help="Your own skills, which serve in all your projects.")
+
+
+@click.group(cls=Commands, sections=COMMANDS, package=__name__)
+def command() -> None:
+    """Agent Skills, kept once in .nosayso/skills and copied to every agent."""
+
+
+def library_here(user: bool) -> Library:
+    project = here()
+    place = Place(None if user else project)
+    if not (user or project.bounded) and place.root == Place().root:
+        raise Problem("this is your home folder. Go to a project, or add --user.")
+    return Library(Plan(place))
+
+
+def finish(library: Library, lines: Sequence[str], findings: Sequence[Finding], dry_run: bool, as_json: bool) -> None:
+    """Writes what has been planned, and tells of it."""
+    plan = library.plan
+    editing.settle(library)
+    if plan.conflicts or not dry_run:
+        plan.apply()
+    if as_json:
+        changes = [change._asdict() for change in plan.changes]
+        print_json({"root": plan.place.root, "written": not dry_run, "changes": changes, "findings": findings})
+    else:
+        planned = [f"Would {action} {path}" for action, path in plan.changes] or ["Nothing would change."]
+        told = planned if dry_run else [*lines, *_whereabouts(library)]
+        click.echo(inert("\n".join([*told, as_text(findings)]).strip()))
+    sys.exit(1 if any(finding.action == "stop" for finding in findings) else 0)
+
+
+def _whereabouts(library: Library) -> list[str]:
+    home, held = "" if library.place.project else "~/", len(library.skills) - len(library.active())
+    if not library.skills:
+        return []
+    if not library.targets:
+        return ["No agent is set up here yet. Once one is, run `nosayso sync" + " --user" * bool(home) + "`."]
+    folders = " and ".join(f"{home}{target}".replace("~//", "/") for target in library.targets)
+    cost = sum(skill.cost for skill in library.active())
+    lines = [f"The agents find {len(library.active())} in {folders}, for about {cost:,} tokens a session."]
+    return lines + [f"Engine only: {held} held back, until `nosayso skill install --no-engine-only`."] * bool(held)

@@ -1,0 +1,85 @@
+from __future__ import annotations
+
+import os
+import re
+from contextlib import nullcontext
+
+import click
+
+from nosayso.cli.shared import dry_run_option, json_option
+from nosayso.cli.skill import finish, library_here, user_option
+from nosayso.kernel.errors import Problem
+from nosayso.kernel.finding import Finding
+from nosayso.teach.skills import editing, stores
+from nosayso.teach.skills.origins import BUNDLED, Origin
+from nosayso.teach.skills.skill import ENGINE
+
+
+@click.command()
+@click.argument("names", nargs=-1, metavar="[FOLDER|URL] [NAME]...")
+@click.option("--ref", default="", metavar="REF", help="A commit, tag or branch of the repository. Its commit is kept.")
+@click.option("--all", "everything", is_flag=True, help="Every skill of the source.")
+@click.option(
+    "--engine-only/--no-engine-only",
+    default=None,
+    help="Install the engine bucket, and give the agents only that and what it needs.",
+)
+@user_option
+@dry_run_option
+@json_option
+def command(
+    names: tuple[str, ...],
+    ref: str,
+    everything: bool,
+    engine_only: bool | None,
+    user: bool,
+    dry_run: bool,
+    as_json: bool,
+) -> None:
+    """Take skills from the bundle, or from a folder or a git repository. Run it again to update them.
+
+    Nothing of a skill is run, and one that somebody has written or edited is never replaced.
+
+    \b
+    Examples:
+      nosayso skill install lifecycle draft-pr
+      nosayso skill install --engine-only --user
+      nosayso skill install ./vendor/release-notes
+      nosayso skill install https://github.com/acme/skills pdf --ref v2.1
+    """
+    source = names[0] if names and _is_source(names[0]) else ""
+    if ref and not source:
+        raise click.UsageError("--ref needs the address of a repository.")
+    if not (names or everything) and engine_only is None:
+        raise click.UsageError("Name a skill, a folder or a repository, or give --all. See `nosayso skill list`.")
+    library, chosen = library_here(user), list(names[bool(source) :])
+    with stores.opened(source, ref) if source else nullcontext(editing.bundle()) as store:
+        if everything or (source and not chosen):
+            chosen += _all_of(store, everything)
+        elif engine_only and not source:
+            chosen += [name for name, skill in editing.bundled().items() if skill.bucket == ENGINE]
+        taken, kept = editing.install(library, store, chosen)
+    if engine_only is not None or (everything and not source):
+        library.engine_only = bool(engine_only)
+    findings = [Finding("skill-kept", "stop", reason) for reason in kept]
+    for skill in taken:
+        if powers := ", and ".join(editing.powers(skill)):
+            findings.append(Finding("skill-powers", "warn", f"{skill.name} {powers}. Read it before an agent uses it."))
+    origin = "the bundle" if store.label == BUNDLED else Origin(store.label, store.commit)
+    verb = "Installed" if library.plan.changes else "Up to date:"
+    lines = [f"{verb} {', '.join(skill.name for skill in taken)} from {origin}."] if taken else []
+    finish(library, lines, findings, dry_run, as_json)
+
+
+def _is_source(word: str) -> bool:
+    return bool(re.search(r"[/\\:.]", word)) or (os.path.isdir(word) and word not in editing.bundle().folders())
+
+
+def _all_of(store: stores.Store, may_be_several: bool) -> list[str]:
+    folders = store.folders()
+    if not folders:
+        raise Problem(f"there is no SKILL.md in {store.label}. Give a skill's folder, or one above it.")
+    names = [name for name, folder in folders.items() if not folder] or sorted(folders)
+    if len(names) > 1 and not may_be_several:
+        raise Problem(f"{store.label} has {', '.join(names)}. Name those that you want, or add --all.")
+    return names

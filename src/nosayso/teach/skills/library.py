@@ -1,0 +1,116 @@
+"""The skills of a project or a person, and the copies of them that the agents are to have."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterable
+from functools import cached_property
+
+from nosayso.kernel import packs
+from nosayso.kernel.errors import Problem
+from nosayso.kernel.render.markdown import code
+from nosayso.teach import settings
+from nosayso.teach.generated import Plan, Wanted
+from nosayso.teach.skills import origins, standard
+from nosayso.teach.skills.skill import ENGINE, MAIN, Skill, main_of
+from nosayso.teach.skills.stores import Store, is_portable
+
+OWNER = "skills"
+
+
+class Library:
+    def __init__(self, plan: Plan) -> None:
+        self.plan, self.place = plan, plan.place
+        self.folder = f"{self.place.ours}/{OWNER}"
+        self.record = f"{self.folder}/installed.toml"
+        self.origins, self.engine_only = origins.read(self.place.file(self.record))
+
+    @cached_property
+    def skills(self) -> dict[str, Skill]:
+        return {name: self._read(name) for name in self.names_in(self.folder)}
+
+    def names_in(self, folder: str) -> list[str]:
+        top = self.place.file(folder)
+        names = sorted(name for name in os.listdir(top) if name[0] != ".") if os.path.isdir(top) else []
+        return [name for name in names if os.path.isdir(inner := f"{top}/{name}") and main_of(os.listdir(inner))]
+
+    def is_edited(self, name: str) -> bool:
+        return self.skills[name].seal != self.origins[name].seal
+
+    def active(self) -> list[Skill]:
+        """Those that the agents get."""
+        chosen = [name for name, skill in self.skills.items() if skill.bucket == ENGINE or not self.engine_only]
+        return with_needs(chosen, self.skills.get)
+
+    @cached_property
+    def targets(self) -> list[str]:
+        """The fewest folders that serve the agents. In the home folder, only agents that the person has count."""
+        table = packs.parse(packs.path("skills"))["project" if self.place.project else "user"]
+        choices = [self._choices(agent, table[agent]) for agent in settings.of(self.place).agents]
+        chosen: list[str] = []
+        for folders in sorted(filter(None, choices), key=len):
+            chosen += folders[:1] if set(folders).isdisjoint(chosen) else []
+        return sorted(chosen)
+
+    def unmanaged(self) -> list[str]:
+        """The folders of skills that somebody has put straight into an agent's folder."""
+        ours = {entry.path for entry in self.plan.recorded(OWNER)}
+        found = (f"{target}/{name}" for target in self.targets for name in self.names_in(target))
+        return [path for path in found if self.place.real(f"{path}/{MAIN}") not in ours and not self._is_source(path)]
+
+    def wanted(self) -> list[Wanted]:
+        active = self.active()
+        found = [Wanted(f"{self.folder}/ROUTING.md", _routing(active), self.folder)] if active else []
+        for skill in active:
+            files = skill.copy()
+            for folder in (f"{target}/{skill.name}" for target in self.targets):
+                if not self._is_source(folder):
+                    found += [
+                        Wanted(f"{folder}/{path}", data, f"{self.folder}/{skill.name}/{path}", executable=executable)
+                        for path, (data, executable) in files.items()
+                    ]
+        return found
+
+    def _read(self, name: str) -> Skill:
+        folder = f"{self.folder}/{name}"
+        if not is_name(name):
+            raise Problem(f"{folder} cannot be a skill's folder. Name it with lower-case letters, digits and hyphens.")
+        return Store(self.place.file(self.place.real(folder)), folder).skill(name)
+
+    def _choices(self, agent: str, folders: list[str]) -> list[str]:
+        if self.place.project:
+            return folders
+        from nosayso.harnesses import setup
+
+        own = setup.load(agent).folder()
+        return [folder.format(own=self.place.relative(str(own))) for folder in folders] if own.is_dir() else []
+
+    def _is_source(self, folder: str) -> bool:
+        """People link an agent's folder to the sources."""
+        return self.place.real(folder) == self.place.real(f"{self.folder}/{os.path.basename(folder)}")
+
+
+def is_name(name: str) -> bool:
+    return standard.is_name(name) and is_portable(name)
+
+
+def with_needs(names: Iterable[str], find: Callable[[str], Skill | None]) -> list[Skill]:
+    """These skills and all that they need, as far as they can be found, in order of name."""
+    found: dict[str, Skill] = {}
+    waiting = list(names)
+    while waiting:
+        if (name := waiting.pop()) not in found and (skill := find(name)):
+            found[name] = skill
+            waiting += skill.needs
+    return [found[name] for name in sorted(found)]
+
+
+def _routing(skills: list[Skill]) -> str:
+    """A description may come from anybody, so it goes in as code."""
+    lines = ["# Which skill serves what", "", "Generated by `nosayso sync` from the descriptions.", ""]
+    lines += ["| Skill | Bucket | Domains | Serves |", "|---|---|---|---|"]
+    for skill in skills:
+        domains = " ".join(code(path.removeprefix("domains/").removesuffix(".md")) for path in skill.domains)
+        serves = code(skill.description).replace("|", r"\|")
+        lines.append(f"| [{skill.name}]({skill.name}/{skill.main}) | {skill.bucket} | {domains} | {serves} |")
+    return "\n".join([*lines, ""])
