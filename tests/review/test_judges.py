@@ -1,4 +1,5 @@
 import json
+import threading
 import time
 from pathlib import Path
 
@@ -34,7 +35,7 @@ def test_a_block(gateway, cli, cart):
 
 
 def test_nothing_is_sent_for_no_change_or_on_a_dry_run(gateway, cli, cart):
-    assert "2 +     return a - b" in cli("review", "--dry-run").output
+    assert "2 +     return a - b" in cli("review", "cart.py", "--dry-run").output
     cart.commit()
     assert (cli("review").output, gateway.keys) == ("nosayso ✓ nothing to review\n", set())
 
@@ -193,6 +194,13 @@ def test_votes(gateway, reviewed, votes, status):
     assert any("(outvoted)" in one.message for one in result.findings) == (votes in ("PPB", "PP!"))
 
 
+def test_judges_are_asked_at_once(gateway, reviewed):
+    all_there = threading.Barrier(3, timeout=10)
+    for number in range(3):
+        gateway.offers(f"gpt-{number}", lambda _: (all_there.wait(), passing())[1])
+    assert "3 of 3 judges pass it" in reviewed(judges=list(gateway.scripts)).receipt
+
+
 def test_one_model_under_two_names_has_one_vote(gateway, reviewed):
     gateway.offers("a", passing(), model="gpt-5").offers("b", passing(), model="openai/gpt-5").offers("o3", blocking())
     assert reviewed(judges=["a,b,o3"]).status == 1
@@ -227,6 +235,12 @@ def test_neither_a_second_try_nor_the_critic_turns_an_objection_into_a_pass(gate
 def test_faults(gateway, reviewed, replies, status, requests):
     gateway.offers("judge", *replies)
     assert (reviewed().status, len(gateway.asked)) == (status, requests)
+
+
+@pytest.mark.parametrize(("status", "advice"), [(429, "Try again later"), (401, "its key"), (413, "Lower `tokens`")])
+def test_the_advice_fits_the_fault(gateway, reviewed, status, advice):
+    gateway.offers("judge", Raw(status))
+    assert advice in reviewed().findings[0].message
 
 
 def test_retry_after_is_waited_for(gateway, reviewed):

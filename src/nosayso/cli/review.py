@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+import os
 import sys
 from collections.abc import Callable
 
@@ -17,8 +18,7 @@ from nosayso.review.run import KINDS, Request, prepare, review
 
 
 @click.command()
-@click.argument("kind", type=click.Choice(KINDS, case_sensitive=False), default="diff")
-@click.argument("paths", nargs=-1)
+@click.argument("words", nargs=-1, metavar=f"[{'|'.join(KINDS)}] [PATHS]...")
 @click.option("--base", default="HEAD", metavar="REF", help="Review what has changed since this.  [default: HEAD]")
 @click.option("--intent", default="", metavar="TEXT", help="What was asked for, if not your prompts; - reads stdin.")
 @click.option("--judge", "judges", multiple=True, metavar="NAME", help="A model, or agent:NAME[:MODEL]. Several vote.")
@@ -29,8 +29,7 @@ from nosayso.review.run import KINDS, Request, prepare, review
 @click.option("--dry-run", is_flag=True, help="Print what would be sent, and send nothing.")
 @format_options
 def command(
-    kind: str,
-    paths: tuple[str, ...],
+    words: tuple[str, ...],
     base: str,
     intent: str,
     judges: tuple[str, ...],
@@ -54,8 +53,9 @@ def command(
       nosayso review plan docs/plan.md --gateway http://localhost:11434 --judge qwen3-coder
     """
     project, outputs = here(), printed(shape, as_json, output)
+    kind, paths = _kind_and_paths(words)
     intent = sys.stdin.buffer.read().decode("utf-8-sig", "replace") if intent == "-" else intent
-    request = Request(kind, paths, base, intent, producers, judges, critics, gateway, remember=remember)
+    request = Request(kind, paths, base, intent, producers, judges, critics, gateway, remember=remember, tell=_progress)
     with writable_state(project):
         if dry_run:
             prompts = [part.prompt for part in prepare(project, request).parts]
@@ -66,6 +66,20 @@ def command(
     for name, file in outputs:
         write_output(file, FORMATS[name](project, result))
     sys.exit(result.status)
+
+
+def _kind_and_paths(words: tuple[str, ...]) -> tuple[str, tuple[str, ...]]:
+    if words and words[0].lower() in KINDS:
+        return words[0].lower(), words[1:]
+    if words and not os.path.lexists(words[0]):
+        raise click.UsageError(f"{words[0]} is no file, and none of {', '.join(KINDS)}.")
+    return "diff", words
+
+
+def _progress(line: str) -> None:
+    """A model may take minutes."""
+    if sys.stderr.isatty():
+        click.echo(render.line(line), err=True)
 
 
 def _text(_: Project, result: Review) -> str:

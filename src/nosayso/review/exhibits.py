@@ -47,7 +47,8 @@ def of_documents(project: Project, given: Sequence[str]) -> list[Exhibit]:
                 text.strip()
             )
     if not exhibits:
-        raise Problem(f"there is no text to review in {', '.join(given)}." if given else "name the file to review.")
+        way = "name the file to review, as in `nosayso review plan docs/plan.md`."
+        raise Problem(f"there is no text to review in {', '.join(given)}." if given else way)
     return exhibits
 
 

@@ -5,12 +5,13 @@ from __future__ import annotations
 import json
 import threading
 import time
+from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import dataclass, field
 from email.utils import parsedate_to_datetime
 from http.client import HTTPException
-from typing import Any
+from typing import Any, TypeVar
 from urllib import request
 from urllib.error import HTTPError
 from urllib.parse import urlsplit
@@ -22,6 +23,8 @@ from nosayso.kernel import render
 from nosayso.kernel.finding import one_line
 from nosayso.kernel.lean import Json
 from nosayso.kernel.redact import MASK
+
+Result = TypeVar("Result")
 
 LARGEST = 4 << 20
 PAUSES = (0.5, 2.0)
@@ -89,17 +92,8 @@ class Gateway:
 
     def _within(self, path: str, body: Json | None, seconds: float) -> Any:
         """A socket's time limit is for each read, so a reply that trickles in would never reach it."""
-        outcome = Future[Any]()
-
-        def attempt() -> None:
-            try:
-                outcome.set_result(self._once(path, body, max(seconds, 0) + 1))
-            except Exception as error:
-                outcome.set_exception(error)
-
-        threading.Thread(target=attempt, daemon=True).start()
         try:
-            return outcome.result(seconds)
+            return aside(self._once, path, body, max(seconds, 0) + 1).result(seconds)
         except TimeoutError:
             raise Down(f"no answer in {seconds:.0f} s") from None
 
@@ -127,6 +121,20 @@ class Gateway:
             said = said or str(told["message"] if isinstance(told, dict) else told)
         said = one_line(render.line(said.replace(self.key, MASK) if self.key else said))
         return f"HTTP {error.code}{f' ({said})' if said else ''}"
+
+
+def aside(function: Callable[..., Result], *arguments: object) -> Future[Result]:
+    """In a thread that, unlike those of a pool, is not waited for at a Ctrl-C."""
+    outcome = Future[Result]()
+
+    def attempt() -> None:
+        try:
+            outcome.set_result(function(*arguments))
+        except Exception as error:
+            outcome.set_exception(error)
+
+    threading.Thread(target=attempt, daemon=True).start()
+    return outcome
 
 
 class _NoRedirects(request.HTTPRedirectHandler):

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 from nosayso.kernel import packs
 from nosayso.kernel.finding import ACTIONS, Finding
 from nosayso.review import names
+from nosayso.review.gateway import aside
 from nosayso.review.judges import Judge
 from nosayso.review.packet import Part
 from nosayso.review.reading import Reading, read
@@ -59,14 +60,16 @@ class Hearing:
     lengths: Mapping[str, int]
     producers: Sequence[str]
     seconds: float
+    tell: Callable[[str], None]
 
     def hold(self, judges: Sequence[Judge], critics: Sequence[Judge], fallback: bool) -> list[Ballot]:
-        """With `fallback`, the producer's own model judges in a fresh context if nobody else can."""
+        """All judges at once. With `fallback`, the producer's model judges in a fresh context if nobody else can."""
         ballots, waiting = list[Ballot](), list(critics)
-        for judge in judges:
-            tried = [self._try(judge, ballots)]
+        others = [aside(self._try, Ballot(judge), ()) for judge in judges[1:]]
+        for heard in [self._try(Ballot(judges[0]), ()), *(other.result() for other in others)]:
+            tried = [self._try(heard, ballots)]
             while waiting and not (tried[-1].counted and tried[-1].has_spoken):
-                tried.append(self._try(waiting.pop(0), ballots))
+                tried.append(self._try(Ballot(waiting.pop(0)), ballots))
             for replaced in [ballot for ballot in tried if ballot.counted][:-1]:
                 replaced.counted = False
             ballots += tried
@@ -78,9 +81,8 @@ class Hearing:
                 pass
         return ballots
 
-    def _try(self, judge: Judge, earlier: Sequence[Ballot]) -> Ballot:
+    def _try(self, ballot: Ballot, earlier: Sequence[Ballot]) -> Ballot:
         """Who a judge is may show only when it answers. One model under two names has one vote."""
-        ballot = Ballot(judge)
         voted = [model for other in earlier if other.counted and other.has_spoken for model in other.models]
         while True:
             ballot.independence = self._independence(ballot)
@@ -103,6 +105,8 @@ class Hearing:
         if ballot.error or len(ballot.readings) == len(self.parts) or (ballot.readings and not ballot.has_spoken):
             return False
         part = self.parts[len(ballot.readings)]
+        which = f", part {len(ballot.readings) + 1} of {len(self.parts)}" if self.parts[1:] else ""
+        self.tell(f"Asking {ballot.judge.name}{which} …")
         first = self._ask(ballot, part)
         if first.fault and not (first.blocks or ballot.error):
             again = packs.load("review")["prompts"]["again"].format(fault=first.fault)

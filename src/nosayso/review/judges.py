@@ -88,5 +88,7 @@ def _judge(name: str, roles: Roles, routes: list[str] | None) -> Judge:
     if routes is not None and {name, f"{name}:latest", f"models/{name}"}.isdisjoint(routes):
         offered = ", ".join(routes[:8]) + ", …" * (len(routes) > 8) or "none"
         advice = f"Choose with --judge and --critic, or under [roles] in {personal_file()}"
-        raise NoJudge(f"{roles.gateway.url} has no model `{name}`. It has: {offered}. {advice}.")
+        is_named = name in (*roles.judges, *roles.critics)
+        lack = f"has no model `{name}`" if is_named else "needs to be told which model is to judge"
+        raise NoJudge(f"{roles.gateway.url} {lack}. It has: {offered}. {advice}.")
     return Judge(name, roles.aliases.get(name, name), roles.gateway)

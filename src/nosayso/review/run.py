@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from nosayso.kernel import packs, policy
@@ -24,6 +25,13 @@ from nosayso.review.report import GATEWAY_DOWN, NO_JUDGE, Review
 
 KINDS = tuple(packs.load("review")["kinds"])
 FEWEST_TOKENS = 500
+ADVICE = {
+    "context|HTTP 413": "Lower `tokens` under [review]",
+    "no answer in": "Raise `seconds` under [review]",
+    "HTTP 40[123]": "Check its key",
+    "HTTP (429|5)": "Try again later",
+}
+"""By what the gateway's failure says."""
 
 
 @dataclass(frozen=True)
@@ -45,6 +53,8 @@ class Request:
     """The ledger to record it in. By default, that of the last agent to work on these files."""
     remember: bool = False
     """Put the decision in the project's memory, which is committed, and not in the person's."""
+    tell: Callable[[str], None] = lambda _: None
+    """Hears of each request as it is made."""
 
 
 @dataclass(frozen=True)
@@ -137,7 +147,7 @@ def _hear(case: Case, request: Request, result: Review) -> None:
         return
     lengths = {exhibit.path: exhibit.length for exhibit in case.exhibits}
     producers = [chosen.aliases.get(name, name) for name in result.producers]
-    court = Hearing(case.parts, lengths, producers, settings["seconds"])
+    court = Hearing(case.parts, lengths, producers, settings["seconds"], request.tell)
     result.ballots = court.hold(judges, critics, settings["fallback"])
     outcome, seated = hearing.tally(result.ballots), [ballot for ballot in result.ballots if ballot.counted]
     result.findings += hearing.findings(result.ballots, outcome)
@@ -169,8 +179,7 @@ def _absences(ballots: Sequence[Ballot], matter: bool) -> Iterator[Finding]:
 
 
 def _gateway_down(url: str, cause: str) -> str:
-    is_too_long = "context" in cause or "HTTP 413" in cause
-    advice = "Lower `tokens` under [review]" if is_too_long else "Check the gateway and its key"
+    advice = next((advice for sign, advice in ADVICE.items() if re.search(sign, cause)), "Check the gateway's address")
     return f"{url}: {cause}. {advice}, or ask an agent with --judge {roles.AGENT}NAME."
 
 
