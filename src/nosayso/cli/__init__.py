@@ -56,6 +56,7 @@ COMMANDS = {
     "Teach": {
         "sync": "Generate every agent's instruction files from one source.",
         "skill": "Write, check and install Agent Skills, for every agent.",
+        "team": "Give agents roles with paths of their own, and a board of tasks.",
         "new": "Start a project from a template, with tests and nosayso set up.",
     },
     "Oversee": {

@@ -52,7 +52,7 @@ def command(check: bool, adopt: bool, user: bool, weights: bool, dry_run: bool, 
         )
     else:
         summaries = [offer.summary for offer in offers.values() if offer.summary]
-        lines = [f"In {plan.place.root}", "", *_change_lines([] if plan.conflicts else changes, is_written), *summaries]
+        lines = [f"In {plan.place.root}", "", *change_lines([] if plan.conflicts else changes, is_written), *summaries]
         if weights and rows:
             from nosayso.kernel.render.columns import columns
 
@@ -62,7 +62,7 @@ def command(check: bool, adopt: bool, user: bool, weights: bool, dry_run: bool, 
     sys.exit(1 if (check and changes) or any(finding.action == "stop" for finding in findings) else 0)
 
 
-def _change_lines(changes: list[Change], is_written: bool) -> Iterator[str]:
+def change_lines(changes: list[Change], is_written: bool) -> Iterator[str]:
     """Every removal is named."""
     many = {action: number for action, number in Counter(one.action for one in changes).items() if number > MOST_SHOWN}
     many.pop("remove", None)

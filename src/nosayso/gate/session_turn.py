@@ -10,6 +10,7 @@ from nosayso.gate.runs import AgentRun, keep_tree, tree_of
 from nosayso.gate.turn import Agent, Turn
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.finding import Finding
+from nosayso.kernel.policy import team_roles
 from nosayso.work.calls import History
 from nosayso.work.limits import Limits, consented
 
@@ -63,7 +64,7 @@ def judge_session(
         first_head=work.first_head,
         turn_head=work.turn_head,
         sandbox=sandbox,
-        limits=Limits.of(work.policy, event),
+        limits=Limits.of(work.policy, event, team_roles(session.project, event.role)),
         consented=cache(lambda: consented(session.ledger)),
     )
     shared = [change.path for change in changes if work.own[change.path].shared]

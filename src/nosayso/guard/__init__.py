@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from nosayso.kernel.finding import Verdict
 from nosayso.kernel.lean import Record
+from nosayso.kernel.policy import ROLE, listed, team_roles
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -78,9 +79,19 @@ def _read(event: Event, project: Project) -> Reading:
 
 def assess(event: Event, session: Session) -> Assessment:
     """Judges a call as if a snapshot could hold all that it threatens. It records nothing, and takes none."""
-    effects = read(event, session.project).effects
-    if not (effects or session.policy.write):
+    reading = read(event, session.project)
+    effects = reading.effects
+    if not (effects or _is_limited(event, session, reading.line)):
         return Assessment([], [], [])
     from nosayso.guard.judge import weigh
 
     return weigh(event, session, effects)
+
+
+def _is_limited(event: Event, session: Session, line: Line | None) -> bool:
+    """Of a call with no known effect, a team's role minds only a command that does more than read."""
+    if session.policy.write or not (line and (event.role or listed(ROLE))):
+        return bool(session.policy.write)
+    from nosayso.kernel.shell import reads_only
+
+    return not (line.commands and all(map(reads_only, line.commands))) and bool(team_roles(session.project, event.role))

@@ -10,7 +10,7 @@ from nosayso.guard.scene import Scene
 from nosayso.kernel import plugins
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.finding import Finding, one_line
-from nosayso.kernel.policy import SCOPE
+from nosayso.kernel.policy import SCOPE, team_roles
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -61,10 +61,12 @@ def weigh(event: Event, session: Session, effects: list[Effect]) -> Assessment:
         except (Problem, OSError) as error:  # The other effects are still judged.
             trouble = [_unchecked(f"the guard could not tell what `{effect.command[:40]}` would lose: {error}")]
             scene.threaten()
-    if session.policy.write or SCOPE in os.environ or _may_leave_task(session, effects):
+    team = team_roles(session.project, event.role)
+    trouble += [_unchecked(role["problem"]) for role in team if "problem" in role]
+    if session.policy.write or team or SCOPE in os.environ or _may_leave_task(session, effects):
         from nosayso.guard.protection import breaches
 
-        scene.facts += breaches(event, session, effects)
+        scene.facts += breaches(event, session, effects, team)
     return Assessment(effects, scene.facts, _judged(session, scene.facts) + trouble, scene.threatened)
 
 

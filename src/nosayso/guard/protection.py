@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import os
-from itertools import islice
+from itertools import islice, pairwise
 
 from nosayso.guard.effect import CHANGES
 from nosayso.guard.places import is_output, is_scratch, shown
 from nosayso.guard.scene import call_named
 from nosayso.kernel import shell
 from nosayso.kernel.finding import one_line, plural
+from nosayso.kernel.policy import ROLE
 from nosayso.kernel.rule import Fact
 from nosayso.work.calls import shares_work, writing_commands
 from nosayso.work.limits import Breach, Limits, consented
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 
     from nosayso.guard.effect import Effect
     from nosayso.kernel.event import Event
+    from nosayso.kernel.lean import Json
     from nosayso.kernel.session import Session
 
 MOST_FILES = 20_000
@@ -27,9 +29,9 @@ MOST_FILES = 20_000
 OUTWARD = ("push", "publish", "destroy")
 
 
-def breaches(event: Event, session: Session, effects: Sequence[Effect]) -> list[Fact]:
+def breaches(event: Event, session: Session, effects: Sequence[Effect], team: Sequence[Json]) -> list[Fact]:
     project = session.project
-    limits = Limits.of(session.policy, event).in_task(project.root)
+    limits = Limits.of(session.policy, event, team).in_task(project.root)
     found: dict[Breach, list[str]] = {}
     for path in islice(_touched(effects), MOST_FILES):
         local = project.relative(path)
@@ -51,6 +53,8 @@ def breaches(event: Event, session: Session, effects: Sequence[Effect]) -> list[
             facts.append(_fact(breach, f"{call} would change {what}", paths))
     if not facts and (breach := _beyond_tier(event, session, limits, effects)):
         facts.append(_fact(breach, f"{call} may change more than that", []))
+    if other := _poses_as(event, [role["name"] for role in team if role["name"]]):
+        facts.append(_fact(Breach("tier", "this agent has another role"), f"{call} would act as `{other}`", []))
     return facts
 
 
@@ -83,6 +87,22 @@ def _beyond_tier(event: Event, session: Session, limits: Limits, effects: Sequen
     return None
 
 
+def _poses_as(event: Event, own: list[str]) -> str:
+    """The role that the line gives itself on the team's board, if that is not the agent's own."""
+    commands = writing_commands(event.text, event.dialect) if own and event.action == "shell" else None
+    for command in filter(_is_teamwork, commands or ()):
+        words = [part for word in command.argv for part in word.split("=", 1)]
+        named = [name for option, name in pairwise(words) if option == "--as"] or [command.env.get(ROLE, own[0])]
+        if named[-1].lower() not in own:
+            return named[-1]
+    return ""
+
+
+def _is_teamwork(command: shell.Command) -> bool:
+    """Even a role that only reads has tasks."""
+    return (command.program, *command.argv[1:3]) in {("nosayso", "team", verb) for verb in ("task", "show", "check")}
+
+
 def _is_harmless(command: shell.Command, event: Event, session: Session) -> bool:
     """Its redirects have been judged by where they lead."""
     import shlex
@@ -90,5 +110,6 @@ def _is_harmless(command: shell.Command, event: Event, session: Session) -> bool
     from nosayso.checks.sighting import sight
 
     folder, root = os.path.join(event.cwd, command.cwd or ""), session.project.root
-    bare = command.replace(redirects=())
-    return shell.reads_only(bare) or bool(sight(shlex.join(command.argv), folder, root, session.policy.checks, "", 0))
+    if _is_teamwork(command) or shell.reads_only(command.replace(redirects=())):
+        return True
+    return bool(sight(shlex.join(command.argv), folder, root, session.policy.checks, "", 0))

@@ -46,6 +46,8 @@ def _ours(scene: Scene, effect: Effect) -> Iterator[tuple[str, str]]:
     yield os.path.join(os.path.dirname(project.config), "rules"), "nosayso's rules"
     yield os.path.join(os.path.dirname(project.config), "flow", "routes"), "nosayso's routes"
     yield os.path.join(os.path.dirname(project.config), "flow", "state"), "the records that `nosayso flow` keeps"
+    yield os.path.join(os.path.dirname(project.config), "teams"), "the roles of the team"
+    yield os.path.join(os.path.dirname(project.config), "board"), "the records that `nosayso team task` keeps"
     registries = [os.path.join(os.path.dirname(project.config), f"sources{own}.toml") for own in ("", ".local")]
     for file in (*registries, state.config_folder("sources.toml")):
         yield os.path.realpath(file), "the list of whose memory is believed"

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 ROLE, SCOPE = "NOSAYSO_ROLE", "NOSAYSO_SCOPE"
 """Set where an agent is started, to narrow it for one task. Each takes a list with commas."""
+TEAMS, ACTIVE, BOARD = ".nosayso/teams", "active", ".nosayso/board"
+"""The folder of the teams' manifests, the file there that names one, and the folder of their tasks."""
 COMMANDS = {"postflight": "flow", "validator": "conduct"}
 """The settings that hold a command line, each with its table."""
 
@@ -97,6 +99,25 @@ def load(project: Project) -> Policy:
     except OSError as error:
         return _load("").replace(problem=str(error))
     return _load("")
+
+
+def team_roles(project: Project, role: str) -> list[Json]:
+    """The active team's limits for an agent in this role. If the team cannot be read, one with only a `problem`."""
+    names = [name.lower() for name in (role, *listed(ROLE)) if name]
+    if not (names and (files := packs.files_in(folder := os.path.join(project.root, TEAMS)))):
+        return []
+
+    def build() -> Json:
+        from nosayso.kernel.team import limits
+
+        return limits(project.root)
+
+    roles = packs.cached(f"team {folder}", [os.path.join(folder, ACTIVE), *files], build)
+    return [roles[name] for name in ("", *names) if name in roles]
+
+
+def listed(variable: str) -> list[str]:
+    return [item.strip() for item in os.environ.get(variable, "").split(",") if item.strip()]
 
 
 def rule_files(config: str) -> list[str]:

@@ -118,11 +118,12 @@ def save(path: str, document: Json) -> None:
 class Lock:
     """Holds a file exclusively. The system frees it when its holder dies, so a kill leaves nothing stale."""
 
-    def __init__(self, path: str, wait: float = 10) -> None:
-        self.path, self.wait = path, wait
+    def __init__(self, path: str, wait: float = 10, exists: bool = False) -> None:
+        """A file that `exists` is only read, which a sandbox allows."""
+        self.path, self.wait, self.exists = path, wait, exists
 
     def __enter__(self) -> int:
-        self.descriptor = open_private(self.path, os.O_RDWR)
+        self.descriptor = os.open(self.path, os.O_RDONLY) if self.exists else open_private(self.path, os.O_RDWR)
         deadline = time.monotonic() + self.wait
         while not _try_lock(self.descriptor):
             if time.monotonic() > deadline:

@@ -89,9 +89,9 @@ class Table:
         return "" if folder == "." else folder
 
     def fail(self, key: str, cause: str, hint: str = "") -> NoReturn:
-        raise Problem(f"{self.file}, line {self._line(key)}: {cause}. {hint}".strip())
+        raise Problem(f"{self.file}, line {self.line(key)}: {cause}. {hint}".strip())
 
-    def _line(self, key: str) -> int:
+    def line(self, key: str) -> int:
         """tomllib keeps no positions, so this looks for each key after the one that holds it."""
         text, at = (state.read(self.file) or b"").decode(), 0
         for name in filter(None, (*self.keys, key)):

@@ -13,6 +13,7 @@ from nosayso.teach.generated import Plan, Wanted
 OWNERS = {
     "instructions": "nosayso.teach.instructions",
     "skills": "nosayso.teach.skills",
+    "teams": "nosayso.teach.teams",
 }
 """Each is a module with `offer(plan) -> Offer`, which reads its sources under `plan.place.ours`."""
 

@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-import os
 import sys
 
 from nosayso.kernel import packs
 from nosayso.kernel.globs import compile_globs, in_globs
 from nosayso.kernel.lean import Json, Record
-from nosayso.kernel.policy import ROLE, SCOPE
+from nosayso.kernel.policy import ROLE, SCOPE, listed
 from nosayso.work import flows
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Sequence
+
     from nosayso.kernel.event import Event
     from nosayso.kernel.globs import Globs
     from nosayso.kernel.ledger import Ledger
@@ -41,17 +42,17 @@ class Limits(Record):
     """The `scope` and `globs` of a flow's present task. Only the guard sets it: a stop sees earlier tasks' work too."""
 
     @classmethod
-    def of(cls, policy: Policy, event: Event | None) -> Limits:
-        """With no event, those that hold for everybody."""
+    def of(cls, policy: Policy, event: Event | None, team: Sequence[Json] = ()) -> Limits:
+        """With no event, those that hold for everybody. `team` is what `policy.team_roles` gives."""
         write = policy.write
-        names = ["", *(name.lower() for name in (event.agent, event.role, *_listed(ROLE)) if name)] if event else [""]
+        names = ["", *(name.lower() for name in (event.agent, event.role, *listed(ROLE)) if name)] if event else [""]
         roles = [write["roles"][name] for name in names if name in write.get("roles", ())]
-        if event and (scope := _listed(SCOPE)):
+        if event and (scope := listed(SCOPE)):
             compiled = packs.cached(
                 "scope", [], lambda: {"globs": compile_globs(one for one in scope if one.strip("!\\"))}, also=scope
             )
             roles.append({"tier": "trusted", "scope": scope} | compiled)
-        return cls(write.get("immutable", ()), write.get("consent", ()), roles)
+        return cls(write.get("immutable", ()), write.get("consent", ()), [*roles, *team])
 
     def in_task(self, root: str) -> Limits:
         flow = flows.active(flows.sound(root))
@@ -72,7 +73,8 @@ class Limits(Record):
             return Breach("immutable", "it is immutable")
         for role in self.roles:
             if role["scope"] and not (_is_in(path, role["globs"]) or path.startswith(PAPERS)):
-                return Breach("scope", f"it is outside this task's scope ({', '.join(role['scope'])})")
+                whose = f"the paths of the role `{role['name']}`" if "name" in role else "this task's scope"
+                return Breach("scope", f"it is outside {whose} ({', '.join(role['scope'])})")
         if self.task and not (_is_in(path, self.task["globs"]) or path.startswith(PAPERS)):
             return Breach("task", f"it is not among this task's files ({', '.join(self.task['scope'])})")
         return Breach("consent", "it needs the user's consent") if _is_in(path, self.consent) else None
@@ -90,10 +92,6 @@ def consented(ledger: Ledger) -> set[str]:
         elif record["kind"] == "result":
             paths |= pending.pop(record.get("call", ""), set())
     return paths
-
-
-def _listed(variable: str) -> list[str]:
-    return [item.strip() for item in os.environ.get(variable, "").split(",") if item.strip()]
 
 
 def _is_in(path: str, globs: Globs) -> bool:

@@ -36,7 +36,7 @@ class Layout:
         return real
 
     def wanted(self) -> list[Wanted]:
-        found = [*self._at_root()]
+        found = [*self.at_root(self.always())]
         for source in (source for source in self.sources if source.globs):
             found += self._rule_files(source)
             for place in filter(None, self.folders[source.path]):
@@ -57,8 +57,7 @@ class Layout:
             texts.append((folder(self.place), "\n".join([lead, "", *rows])))
         return texts
 
-    def _at_root(self) -> Iterator[Wanted]:
-        always = self.always()
+    def at_root(self, always: list[tuple[str, str]]) -> Iterator[Wanted]:
         for path in self.own:
             readers = [agent for agent in self.agents if self.real(agent.always) == path]
             texts = self._for_importer(path, readers[0], always) if all(one.imports for one in readers) else always
