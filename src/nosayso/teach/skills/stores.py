@@ -76,7 +76,7 @@ class Store:
         label, start = f"{self.label}/{folder}".rstrip("/"), f"{folder}/".lstrip("/")
         inside = {path[len(start) :]: item for path, item in self.items.items() if path.startswith(start)}
         items = {path: item for path, item in inside.items() if not re.search(r"(?:^|/)\.[^./]", path)}
-        _check(items, label)
+        check(items, label)
         files = zip(items.items(), self.read(list(items.values())), strict=True)
         return Skill(name, label, {path: File(data, bool(item.mode & stat.S_IXUSR)) for (path, item), data in files})
 
@@ -142,16 +142,16 @@ def _commit(url: str, ref: str, scratch: str) -> Commit:
     return Commit(url, git, commit)
 
 
-def _check(items: dict[str, Item], label: str) -> None:
+def check(items: dict[str, Item], label: str, noun: str = "skill") -> None:
     if len(items) > MOST_FILES or sum(item.size for item in items.values()) > MOST_BYTES:
         raise Problem(
-            f"{label} is too large for a skill. Keep it to {MOST_FILES:,} files and {MOST_BYTES // 10**6} MB."
+            f"{label} is too large for a {noun}. Keep it to {MOST_FILES:,} files and {MOST_BYTES // 10**6} MB."
         )
     folded = {path: unicodedata.normalize("NFC", path).casefold() for path in items}
     taken = {path[: slash.start()] for path in folded.values() for slash in re.finditer("/", path)}
     for path, item in items.items():
         if not stat.S_ISREG(item.mode):
-            raise Problem(f"{label}/{path} is a link, a submodule or a device. A skill holds only plain files.")
+            raise Problem(f"{label}/{path} is a link, a submodule or a device. A {noun} holds only plain files.")
         if not is_portable(path) or folded[path] in taken:
             raise Problem(f"{label} has {path!r}, which is not a safe name on every system. Rename it.")
         taken.add(folded[path])
