@@ -12,6 +12,7 @@ from nosayso.harnesses.setup import Scope
 from nosayso.install.changes import Change
 from nosayso.install.health import GitHook, Hooks, uncached
 from nosayso.kernel.check import Check
+from nosayso.kernel.phrases import tilde
 
 agent_option = click.option("--agent", "agents", multiple=True, metavar="NAME", help="Only this agent. Repeatable.")
 _DONE = {"create": "Created", "edit": "Edited", "remove": "Removed"}
@@ -26,7 +27,7 @@ def scope_of(user: bool, shared: bool) -> Scope:
 def short(path: Path, root: str) -> str:
     if path.is_relative_to(root) and Path(root) != Path.home():
         return str(path.relative_to(root))
-    return str("~" / path.relative_to(Path.home()) if path.is_relative_to(Path.home()) else path)
+    return tilde(str(path))
 
 
 def change_lines(changes: list[Change], root: str, dry_run: bool) -> list[str]:

@@ -13,6 +13,7 @@ from nosayso.kernel.errors import Problem
 from nosayso.kernel.files import write_whole
 from nosayso.kernel.git import Git
 from nosayso.kernel.lean import digest
+from nosayso.kernel.phrases import for_others
 from nosayso.kernel.project import Project
 from nosayso.kernel.tree import Workspace
 
@@ -21,8 +22,6 @@ _SEAL = re.compile(r"<!-- nosayso handoff 1 (?P<status>unfinished|finished) tree
 
 
 def text_of(project: Project, page: Page, unfinished: bool) -> str:
-    from nosayso.kernel.proposal import for_others
-
     seal = f"<!-- nosayso handoff 1 {'unfinished' if unfinished else 'finished'} tree={_fingerprint(project)} -->"
     return f"{seal}\n{for_others(page.markdown())}\n"
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 import shutil
 import subprocess
 import tempfile
@@ -14,8 +13,8 @@ from nosayso.kernel import state
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.git import Git
 from nosayso.kernel.lean import Record, digest
+from nosayso.kernel.phrases import for_others
 from nosayso.kernel.project import Project
-from nosayso.kernel.redact import redact
 
 LONGEST = 120
 """Seconds for a push, or for `gh`."""
@@ -59,15 +58,6 @@ def propose(
     text_file = project.shared_state("proposals", f"{digest(branch)[:12]}.md")
     state.write(text_file, body.encode(errors="replace"))
     return Proposal(branch, commit, text_file, _publish(project, branch, title, text_file) if publish else "")
-
-
-def for_others(text: str) -> str:
-    """Without secrets, and without the way to anybody's home folder."""
-    home = os.path.expanduser("~")
-    text = (
-        re.sub(rf"(?<![\w.]){re.escape(home)}\b", "~", redact(text)) if os.path.dirname(home) != home else redact(text)
-    )
-    return re.sub(r"(?<![\w.])(?:/Users|/home|[A-Za-z]:[\\/]+Users)[\\/]+[\w.@-]+", "~", text)
 
 
 def _commit(git: Git, files: Mapping[str, bytes | None], message: str) -> str:

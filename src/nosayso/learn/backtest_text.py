@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from nosayso.kernel.finding import ACTIONS, one_line, plural
+from nosayso.kernel.phrases import span
 from nosayso.kernel.render.columns import columns
 from nosayso.learn.backtest import Backtest, Trial
 
@@ -48,9 +49,5 @@ def _summary(result: Backtest, silent: list[Trial], seconds: dict[str, float] | 
         yield "Unchecked: a rule needed the repository as it was, or a run of the checks. It might have fired there."
     if seconds:
         each = sum(seconds.values()) / max(1, result.turns)
-        hooks, checks = (_span(seconds[part]) for part in ("hooks", "checks"))
+        hooks, checks = (span(seconds[part]) for part in ("hooks", "checks"))
         yield f"Time added, by estimate: {each:.1f} s a turn. In all, {hooks} in hooks and {checks} in checks."
-
-
-def _span(seconds: float) -> str:
-    return f"{seconds:.0f} s" if seconds < 120 else f"{seconds / 60:,.0f} min"

@@ -11,6 +11,7 @@ from nosayso.kernel.finding import plural
 from nosayso.kernel.git import Git, worktrees
 from nosayso.kernel.lean import Record
 from nosayso.kernel.ledger import Ledger
+from nosayso.kernel.phrases import span
 from nosayso.kernel.project import Project, find
 from nosayso.kernel.prune import DAY
 from nosayso.kernel.render.columns import columns
@@ -108,7 +109,4 @@ def _percent(share: float | None) -> str:
 
 
 def _span(seconds: float | None) -> str:
-    if seconds is None:
-        return "unknown"
-    size, unit = (DAY, "days") if seconds >= 2 * DAY else (3600, "hours") if seconds >= 7200 else (60, "minutes")
-    return f"{seconds / size:.0f} {unit}"
+    return "unknown" if seconds is None else span(seconds)

@@ -17,6 +17,7 @@ from nosayso.kernel import frontmatter, state
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.files import DRAFT, inside, write_whole
 from nosayso.kernel.lean import Record, digest
+from nosayso.kernel.phrases import slug
 from nosayso.kernel.project import Project
 from nosayso.kernel.prune import DAY
 from nosayso.memory import distil, registry
@@ -157,7 +158,7 @@ def _finished(file: Path) -> Path:
 
 def _work_mark(event: Progress) -> str:
     """The same for all the events of one task, change or phase."""
-    return "-".join(re.findall(r"[a-z0-9]+", event.subject.lower()))[:40].strip("-")
+    return slug(event.subject, 40)
 
 
 def _mark(event_id: str) -> str:

@@ -1,6 +1,5 @@
 from __future__ import annotations
 
-import re
 import time
 
 import click
@@ -10,6 +9,7 @@ from nosayso.cli.person import require_person
 from nosayso.cli.shared import dry_run_option, here
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.finding import ACTIONS, one_line
+from nosayso.kernel.phrases import slug
 from nosayso.kernel.render import inert
 from nosayso.learn import rule_files
 from nosayso.memory import trust
@@ -36,7 +36,7 @@ def command(name: str, line: str, path: str, action: str, dry_run: bool) -> None
         raise Problem(f"{entry.id} is {level}, and a rule needs a person's review. See `nosayso memory verify`.")
     if entry.status != "stable" or entry.is_expired(time.time()):
         raise Problem(f"{entry.id} is a draft, deprecated or expired. Only what holds now can become a rule.")
-    rule = "-".join(re.findall(r"[a-z0-9]+", entry.id.rpartition("/")[2].lower()))[:64] or "lesson"
+    rule = slug(entry.id.rpartition("/")[2], 64) or "lesson"
     lesson = " ".join(f"{entry.title.rstrip('.')}. {entry.description or entry.body}".split())
     file, text, _ = rule_files.draft(here(), rule, line, path, "", {"action": action, "message": one_line(lesson, 400)})
     text = f"# From the entry {entry.id}, as reviewed with the seal {entry.seal}.\n{text}"

@@ -20,8 +20,8 @@ from nosayso.kernel import packs, policy
 from nosayso.kernel.finding import one_line
 from nosayso.kernel.globs import in_globs
 from nosayso.kernel.lean import Json, Record
+from nosayso.kernel.phrases import for_others
 from nosayso.kernel.project import Project
-from nosayso.kernel.proposal import for_others
 from nosayso.kernel.shell import Command, reads_only
 from nosayso.kernel.tokens import weight
 

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Sequence
 
 from nosayso.harnesses import prices
 from nosayso.kernel.finding import plural
+from nosayso.kernel.phrases import tilde
 from nosayso.kernel.render.columns import bar, columns
 from nosayso.learn.usage.report import Burden, Report, Session, Spent
 
@@ -53,9 +53,7 @@ def _table(view: str, rows: Sequence[Spent | Burden]) -> str:
     charted = [[*row.values(), bar(size / (max(sizes) or 1), 10)] for row, size in zip(cells, sizes, strict=True)]
     table = columns(charted, [*cells[0], ""])
     if view == "waste" and isinstance(worst := max(rows, key=_largest), Burden) and worst.largest:
-        table += (
-            f"\nThe largest is {_short(worst.largest)} tokens from {worst.largest_tool}: {_tilde(worst.largest_at)}"
-        )
+        table += f"\nThe largest is {_short(worst.largest)} tokens from {worst.largest_tool}: {tilde(worst.largest_at)}"
     return table
 
 
@@ -70,10 +68,10 @@ def _cells(view: str, row: Spent | Burden) -> dict[str, str]:
         )
         return {view: _end(row.name), **calls, "added": _short(row.added), "read again": _short(row.carried)}
     if isinstance(row, Session):
-        about = {"agent": row.agent, "day": row.day, "project": _end(_tilde(row.project), 24)}
+        about = {"agent": row.agent, "day": row.day, "project": _end(tilde(row.project), 24)}
         return {view: row.name[:13], **about, "tokens": _short(row.tokens), "hit": _rate(row)}
     counts = {"input": row.input, "output": row.output, "cache write": row.cache_write, "cache read": row.cache_read}
-    return {view: _end(_tilde(row.name)), **{key: _short(count) for key, count in counts.items()}, "hit": _rate(row)}
+    return {view: _end(tilde(row.name)), **{key: _short(count) for key, count in counts.items()}, "hit": _rate(row)}
 
 
 def _notes(report: Report) -> list[str]:
@@ -81,11 +79,11 @@ def _notes(report: Report) -> list[str]:
     if unpriced := [model.name for model in report.models if model.unpriced]:
         names = _end(", ".join(unpriced), 200)
         notes.append(
-            f"Unpriced: {_short(report.totals.unpriced)} tokens of {names}. Give prices in {_tilde(prices.own_file())}."
+            f"Unpriced: {_short(report.totals.unpriced)} tokens of {names}. Give prices in {tilde(prices.own_file())}."
         )
     if faults := [f"{count:,} {FAULTS[fault]}" for fault, count in report.skipped.items() if count]:
         notes.append(f"Skipped {plural(sum(report.skipped.values()), 'row')}: {', '.join(faults)}.")
-        notes.append(f"The file with the most is {_tilde(report.most_skipped_in)}")
+        notes.append(f"The file with the most is {tilde(report.most_skipped_in)}")
     return notes
 
 
@@ -104,11 +102,6 @@ def _short(count: int) -> str:
         if count >= size * 0.99995:
             return f"{count / size:.1f}{unit}"
     return str(count)
-
-
-def _tilde(path: str) -> str:
-    home = os.path.expanduser("~")
-    return f"~{path[len(home) :]}" if os.path.join(path, "").startswith(os.path.join(home, "")) else path
 
 
 def _end(name: str, width: int = 32) -> str:
