@@ -9,7 +9,7 @@ from pathlib import Path
 
 import click
 
-from nosayso.kernel import project
+from nosayso.kernel import project, render
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 dry_run_option = click.option("--dry-run", is_flag=True, help="Say what would change, and change nothing.")
@@ -62,5 +62,6 @@ def write_output(file: str, text: str) -> None:
         Path(file).write_bytes(f"{text}\n".encode())
 
 
-def print_json(value: object) -> None:
-    click.echo(json.dumps(value, indent=2, default=lambda record: record.fields()))
+def print_json(value: object, exact: bool = False) -> None:
+    """Secrets are masked, as the output may end in a log, unless a program needs the person's own text `exact`."""
+    click.echo(json.dumps(value, indent=2, default=lambda record: record.fields()) if exact else render.as_json(value))

@@ -42,7 +42,7 @@ def _project(as_json: bool, **failure: object) -> Iterator[OpenSpec]:
     except Refusal as refusal:
         if as_json:
             status = {"severity": "error", "code": refusal.code, "message": refusal.cause, "fix": refusal.fix}
-            print_json({**failure, "status": [status]})
+            print_json({**failure, "status": [status]}, exact=True)
         else:
             _say(f"nosayso: {refusal}", err=True)
         sys.exit(1)
@@ -71,7 +71,7 @@ def list_(specs: bool, sort: str, as_json: bool) -> None:
         project.journal.settle()
         rows = report.specs(project) if specs else report.changes(project, sort == "name")
     if as_json:
-        print_json({kind: rows, **_root(project)})
+        print_json({kind: rows, **_root(project)}, exact=True)
     elif not rows:
         _say(f"There are no {kind} in {project.folder}.")
     elif specs:
@@ -118,7 +118,7 @@ def validate(
             items = report.validated(project, [(k, name) for k in kinds for name in report.names(project, k)], strict)
     failed = sum(not item.valid for item in items)
     if as_json:
-        print_json(report.validation(items, kinds) | _root(project))
+        print_json(report.validation(items, kinds) | _root(project), exact=True)
     else:
         lines = [line for item in items if item.issues or len(items) == 1 for line in _told(project, item)]
         _say(*lines, *([] if len(items) == 1 else [f"{len(items) - failed} valid, {failed} not."]))
@@ -152,7 +152,9 @@ def archive(name: str, skip_specs: bool, dry_run: bool, as_json: bool) -> None:
                 raise unfinished(f"{name} belongs to the flow {flow.name}, which is not finished.", fix)
         done = project.archive(name, dry_run, skip_specs)
     if as_json:
-        print_json({"archive": report.archive(done), **_root(project), **({"dryRun": True} if dry_run else {})})
+        print_json(
+            {"archive": report.archive(done), **_root(project), **({"dryRun": True} if dry_run else {})}, exact=True
+        )
         return
     counts = ", ".join(f"{count} {verb}" for verb, count in (done.totals or {}).items() if count)
     merged = f"Requirements: {counts}, in {', '.join(done.specs)}." if counts else "No main spec changes."
@@ -196,7 +198,7 @@ def coverage(name: str | None, strict: bool, no_run: bool, kind: str | None, as_
     outcomes = [one.outcome for one in found]
     totals = {outcome: outcomes.count(outcome) for outcome in ("passed", "failed", "unchecked")}
     if as_json:
-        print_json({"requirements": found, "totals": totals, "gaps": gaps, **_root(project)})
+        print_json({"requirements": found, "totals": totals, "gaps": gaps, **_root(project)}, exact=True)
     else:
         rows = [(MARKS[one.outcome], one.capability, one.requirement, one.brief) for one in found]
         _say(columns(rows), *gaps, ", ".join(f"{count} {outcome}" for outcome, count in totals.items()) + ".")

@@ -60,7 +60,7 @@ def command(names: tuple[str, ...], listing: bool, as_diff: bool, force: bool, d
         undo = None if dry_run else restore(project, planned, whole=not paths)
     report = _report(project, planned, undo, with_refs=not paths)
     if as_json:
-        print_json(report)
+        print_json(report, exact=True)
     else:
         click.echo(_printable("\n".join(_told(report))))
     if planned.lost:
@@ -86,7 +86,7 @@ def _list(shown: list[Step], known: list[Step], as_json: bool) -> None:
     undos = steps.undos(known)
     rows: list[Json] = [_summary(step) | {"undone": steps.is_undone(undos[step.id])} for step in shown]
     if as_json:
-        print_json(rows)
+        print_json(rows, exact=True)
         return
     click.echo(f"{'id':8}{'when':18}{'kind':6}{'files':>6}  about" if rows else "There is nothing to undo.")
     for row in rows:
@@ -97,7 +97,7 @@ def _list(shown: list[Step], known: list[Step], as_json: bool) -> None:
 
 def _diff(step: Step, patches: dict[str, str], as_json: bool) -> None:
     if as_json:
-        print_json({"step": _summary(step), "diff": patches})
+        print_json({"step": _summary(step), "diff": patches}, exact=True)
         return
     for path, patch in patches.items():
         click.echo(_printable(f"Not the agent's alone: {path}\n" * (path in step.others) + patch), nl=False)

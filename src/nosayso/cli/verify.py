@@ -44,7 +44,7 @@ def command(
         found = verify(os.getcwd(), request)
     outcome = outcome_of(found.findings)
     if as_json:
-        click.echo(render.as_json({"outcome": outcome, "receipt": found.receipt, **found.fields()}))
+        print_json({"outcome": outcome, "receipt": found.receipt, **found.fields()})
     else:
         remarks = as_text(finding for finding in render.shown(found.findings) if finding.action != "note")
         click.echo(render.inert(f"{remarks}\n{render.line(found.receipt)}".lstrip()))

@@ -5,7 +5,7 @@ import os
 import click
 
 from nosayso.cli.memory.shared import bundle_option, shown, sources
-from nosayso.cli.shared import here, json_option
+from nosayso.cli.shared import here, json_option, print_json
 from nosayso.kernel import render
 from nosayso.kernel.finding import as_text, plural
 from nosayso.memory.bundle import Bundle
@@ -28,7 +28,7 @@ def command(bundle: str | None, as_json: bool) -> None:
     findings = [one.replace(message=shown(one.message), path=shown(one.path)) for one in found]
     errors = sum(finding.action == "stop" for finding in findings)
     if as_json:
-        click.echo(render.as_json(findings))
+        print_json(findings)
     else:
         count = sum(len(Bundle(source.folder).ids()) for source in chosen)
         summary = f"{count:,} {'entry' if count == 1 else 'entries'}, {plural(errors, 'error')}, "

@@ -8,7 +8,7 @@ from contextlib import ExitStack, closing, suppress
 import click
 
 from nosayso.cli.memory.shared import bundle_option, shown, sources
-from nosayso.cli.shared import here, json_option
+from nosayso.cli.shared import here, json_option, print_json
 from nosayso.kernel import render
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.finding import one_line
@@ -67,7 +67,7 @@ def command(
         hits = search(" ".join(query), indexes, limit, () if everything else ("deprecated",), meaning)
         results = [_result(hit, project) for hit in first(hits, limit)]
     if as_json:
-        click.echo(render.as_json(results))
+        print_json(results)
     else:
         nothing = "Nothing matches." if indexes else "There is no memory here yet. Begin with `nosayso memory add`."
         click.echo(render.inert("\n\n".join(map(_text, results)) or nothing))

@@ -5,7 +5,7 @@ import time
 import click
 
 from nosayso.cli.memory.shared import bundle_option, find_entry, shown
-from nosayso.cli.shared import here, json_option
+from nosayso.cli.shared import here, json_option, print_json
 from nosayso.kernel import render
 from nosayso.kernel.redact import redact
 from nosayso.memory import trust
@@ -26,7 +26,7 @@ def command(name: str, bundle: str | None, as_json: bool) -> None:
         standing = {"trust": level, "status": entry.status, "expired": expired, "changed": changed}
         place = {"bundle": source.name, "tier": source.tier or None, "file": entry.document.file}
         content = {"fields": entry.document.values, "body": entry.body}
-        click.echo(render.as_json({"id": entry.id, "title": entry.title} | standing | place | content))
+        print_json({"id": entry.id, "title": entry.title} | standing | place | content)
         return
     reviewers = ", ".join(dict.fromkeys(str(review["by"]) for review in entry.reviews))
     if level != entry.trust:

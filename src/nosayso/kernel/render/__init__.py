@@ -8,7 +8,6 @@ from collections.abc import Iterable
 from typing import Any
 
 from nosayso.kernel.finding import ACTIONS, Finding, one_line
-from nosayso.kernel.lean import Record
 from nosayso.kernel.redact import redact
 
 WIDTH = 2000
@@ -40,7 +39,7 @@ def as_json(value: object) -> str:
 
 
 def _redacted(value: Any) -> Any:
-    if isinstance(value, Record):
+    if hasattr(value, "fields"):
         value = value.fields()
     if isinstance(value, dict):
         return {key: _redacted(item) for key, item in value.items()}
