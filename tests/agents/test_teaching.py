@@ -4,7 +4,9 @@ from support.installs import run
 from support.rig import Read, Say
 
 ALWAYS, SCOPED, ELSEWHERE = "Name every variable after a bird.", "Give each handler a motto.", "Paint all buttons teal."
+ON_REQUEST = "Rhyme every second line."
 SOURCES = {
+    ".nosayso/skills/ode-to-owls/SKILL.md": f"---\nname: ode-to-owls\ndescription: Writes odes.\n---\n{ON_REQUEST}\n",
     "api/app.py": "motto = None\n",
     "web/page.ts": "",
     ".nosayso/instructions/style.md": f"{ALWAYS}\n",
@@ -20,6 +22,7 @@ def test_what_is_synced_reaches_the_model(bench):
     first, after_reading = (turn.text for turn in result.turns[:2])
 
     assert first.count(ALWAYS) == 1
+    assert ("ode-to-owls" in first, ON_REQUEST in first) == (True, False)
     assert SCOPED not in first
     assert (SCOPED in after_reading) == (bench.agent != "codex")  # It loads only those above its working folder.
     assert not result.model_saw(ELSEWHERE)
