@@ -17,7 +17,7 @@ from nosayso.kernel.render.columns import columns
 from nosayso.teach.projects import making, template
 from nosayso.teach.projects.making import Made
 
-_UNREAD = "Read the template's code and these checks, then run `nosayso init` there to trust them."
+_UNREAD = "Read these and the new files, then run `nosayso init` there, which trusts them and installs the hooks."
 
 
 @click.command()
@@ -25,6 +25,7 @@ _UNREAD = "Read the template's code and these checks, then run `nosayso init` th
 @click.argument("folder", metavar="FOLDER", required=False)
 @click.option("--set", "settings", multiple=True, metavar="NAME=VALUE", help="Set a variable. Repeatable.")
 @click.option("--list", "listing", is_flag=True, help="List the templates and their variables.")
+@click.option("--ref", default="", help="The commit, tag or branch of a template that is a git repository.")
 @agent_option
 @dry_run_option
 @json_option
@@ -33,6 +34,7 @@ def command(
     folder: str,
     settings: Sequence[str],
     listing: bool,
+    ref: str,
     agents: Sequence[str],
     dry_run: bool,
     as_json: bool,
@@ -46,21 +48,22 @@ def command(
       nosayso new ./templates/service billing
     """
     if listing:
-        return _list([template.find(source)] if source else [*map(template.read, template.folders().values())], as_json)
+        return _list([template.find(name, ref) for name in ([source] if source else template.folders())], as_json)
     if not (source and folder):
         raise click.UsageError("Name a template and a folder. `nosayso new --list` shows the templates.")
     if not all("=" in setting for setting in settings):
         raise click.BadParameter("write it as NAME=VALUE.", param_hint="--set")
     for agent in agents:
         setup.load(agent.lower())
-    chosen, root = template.find(source), Path(folder).resolve()
+    chosen, root = template.find(source, ref), Path(folder).resolve()
     values = chosen.values(root.name, dict(setting.split("=", 1) for setting in settings))
     made = making.make(chosen.render(values), root, dry_run)
     hooks, undone = _init(root, agents) if chosen.is_built_in and not dry_run else ([], _UNREAD * (not dry_run))
     if as_json:
-        about = {"root": str(root), "written": not dry_run, "variables": values, **vars(made)}
+        about = {"root": str(root), "template": chosen, "written": not dry_run, "variables": values, **vars(made)}
         return print_json(about | {"hooks": hooks, "trusted": not (dry_run or undone), "left_to_do": undone})
     lines = [f"{'Would create' if dry_run else 'Created'} {values['name']} in {root}"]
+    lines[0] += f", from commit {chosen.commit[:10]}" * bool(chosen.commit)
     lines += [f"  {path}" for path in made.files]
     if not dry_run:
         lines += _state_lines(made, hooks, undone, str(root))
@@ -70,7 +73,7 @@ def command(
 
 def _list(templates: list[template.Template], as_json: bool) -> None:
     rows = [
-        (one.folder.name, "built in" if one.is_built_in else "yours", one.description, ", ".join(one.variables))
+        (Path(one.source).name, "built in" if one.is_built_in else "yours", one.description, ", ".join(one.variables))
         for one in templates
     ]
     if as_json:

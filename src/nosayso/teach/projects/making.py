@@ -18,7 +18,7 @@ from nosayso.kernel.removal import remove
 from nosayso.teach import owners
 from nosayso.teach.generated import Plan
 from nosayso.teach.place import Place
-from nosayso.teach.projects.template import File
+from nosayso.teach.skills.skill import File
 
 
 @dataclass(frozen=True)

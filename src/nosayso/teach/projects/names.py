@@ -1,4 +1,4 @@
-"""What a project is called, and where a template's files may go."""
+"""What a project is called."""
 
 from __future__ import annotations
 
@@ -8,10 +8,9 @@ import sys
 import unicodedata
 
 from nosayso.kernel.errors import Problem
+from nosayso.teach.skills.stores import is_portable
 
 LONGEST = 64
-_DEVICE = re.compile(r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\..*)?")
-"""Windows has these in every folder."""
 _CARGO = """abstract alloc as async await become box break build const continue core crate deps do dyn else enum
 examples extern false final fn for gen if impl in incremental let loop macro match mod move mut override priv proc_macro
 pub ref return self static std struct super test trait true try type typeof unsafe unsized use virtual where while
@@ -33,16 +32,10 @@ def spellings(given: str, language: str, reserved: list[str]) -> dict[str, str]:
         "it needs Latin letters": not (name and name.isascii()),
         f"it is over {LONGEST} characters": len(name) > LONGEST,
         "it must begin with a letter": language and name[:1].isdigit(),
-        "Windows keeps it for a device": _DEVICE.fullmatch(name),
+        "Windows keeps it for a device": not is_portable(name),
         f"{language.title()} has a use for it": package in LANGUAGES[language],
         "something that the project needs has that name": package in reserved or name in reserved,
     }
     for fault in filter(faults.get, faults):
         raise Problem(f"`{given}` cannot be the project's name: {fault}. Give another with --set name=NAME.")
     return {"name": name, "package": package}
-
-
-def is_inside(path: str) -> bool:
-    """Whether on every system this is a file below the project's root, and none of git's own."""
-    unusable = re.compile(r'(?i)^$|[. ]$|[\\:*?"<>|]|^\.git$|^git~\d+$')
-    return path.isprintable() and not any(unusable.search(part) or _DEVICE.fullmatch(part) for part in path.split("/"))

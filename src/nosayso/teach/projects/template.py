@@ -1,35 +1,36 @@
-"""Finds a template, and fills it in. Nothing here writes."""
+"""Finds a template, and fills it in. Nothing of it is run."""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Mapping
+import re
+import stat
+import tempfile
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
 
 from nosayso.kernel import frontmatter, packs, state
 from nosayso.kernel.errors import Problem
-from nosayso.kernel.git import LITTER
 from nosayso.kernel.lean import Json
 from nosayso.kernel.table import Table
 from nosayso.teach import templating
 from nosayso.teach.projects import names
+from nosayso.teach.skills import stores
+from nosayso.teach.skills.skill import File
 
 MANIFEST, SUFFIX = "template.toml", ".jinja"
-BUILT_IN = Path(packs.FOLDER, "templates")
+BUILT_IN = Path(packs.FOLDER, "templates").resolve()
 _FIELDS: Json = {"description": "", "language": "", "reserved": [], "next": [], "variables": {}}
 _TRUTH = {"true": True, "yes": True, "false": False, "no": False}
 
 
-class File(NamedTuple):
-    data: bytes
-    executable: bool = False
-
-
 @dataclass(frozen=True)
 class Template:
-    folder: Path
+    source: str
+    """A folder, or a repository's address."""
+    commit: str
+    files: dict[str, File]
     description: str
     language: str
     reserved: list[str]
@@ -40,11 +41,11 @@ class Template:
 
     @property
     def is_built_in(self) -> bool:
-        return self.folder.parent == BUILT_IN
+        return not self.commit and Path(self.source).parent == BUILT_IN
 
     def fields(self) -> Json:
-        about = {"description": self.description, "variables": self.variables}
-        return {"name": self.folder.name, "built_in": self.is_built_in, "folder": str(self.folder), **about}
+        origin = {"source": self.source, "commit": self.commit or None, "built_in": self.is_built_in}
+        return {"name": Path(self.source).name, "description": self.description, "variables": self.variables, **origin}
 
     def values(self, name: str, given: Mapping[str, str]) -> Json:
         """A default may use the name, and the variables before it."""
@@ -55,7 +56,7 @@ class Template:
             if key in given:
                 values[key] = _like(default, key, given[key])
             elif isinstance(default, str):
-                values[key] = templating.render(default, values, f"the default of `{key}` in {self.folder / MANIFEST}")
+                values[key] = templating.render(default, values, f"the default of `{key}` in {self.source}/{MANIFEST}")
             else:
                 values[key] = default
         return values
@@ -63,58 +64,67 @@ class Template:
     def render(self, values: Json) -> dict[str, File]:
         """By path. A file is left out if its name, or a folder's above it, comes out empty."""
         files: dict[str, File] = {}
-        folded: set[str] = set()
-        for source, (data, executable) in _sources(self.folder):
-            origin = str(self.folder / source)
+        for source, (data, executable) in self.files.items():
+            origin = f"{self.source}/{source}"
             parts = [templating.render(part, values, origin) for part in source.removesuffix(SUFFIX).split("/")]
-            if source == MANIFEST or not all(parts):
+            if not all(parts):
                 continue
             path = "/".join(parts)
-            if not names.is_inside(path):
-                raise Problem(f"{origin} would be written to {path!r}, which cannot be a file of the project.")
-            if path.casefold() in folded:
-                raise Problem(f"{origin} would be written to {path}, as another file of the template is.")
+            if path in files or ".git" in path.lower().split("/"):
+                raise Problem(f"{origin} would be written to {path}, which is git's or another file's. Rename it.")
             if source.endswith(SUFFIX):
-                data = templating.render(frontmatter.decoded(data, origin), values, origin).encode()
-            folded.add(path.casefold())
+                text = frontmatter.decoded(data, origin).removeprefix("\ufeff")
+                data = templating.render(text, values, origin).encode(errors="replace")
             files[path] = File(data, executable)
         if not files:
-            raise Problem(f"{self.folder} has no files to make a project of.")
+            raise Problem(f"{self.source} has no files to make a project of.")
+        items = {path: stores.Item(stat.S_IFREG, len(file.data), path) for path, file in files.items()}
+        stores.check(items, f"{self.source}, filled in,", "template")
         return files
 
 
-def folders() -> dict[str, Path]:
+def folders() -> dict[str, str]:
     """The templates that go by a name. The person's own win."""
     homes = (BUILT_IN, Path(state.config_folder("templates")))
-    return {folder.name.lower(): folder for home in homes for folder in sorted(home.glob("[!.]*")) if folder.is_dir()}
+    return {one.name.lower(): str(one) for home in homes for one in sorted(home.glob("[!.]*")) if one.is_dir()}
 
 
-def find(wanted: str) -> Template:
+def find(wanted: str, ref: str = "") -> Template:
     """A bare name is never a folder here, which anybody might have put there."""
-    if wanted.startswith(".") or os.path.dirname(wanted):
-        if not os.path.isdir(wanted):
-            raise Problem(f"there is no folder {wanted}. `nosayso new --list` shows the templates.")
-        return read(Path(wanted).resolve())
     known = folders()
-    if wanted.lower() not in known:
+    source = wanted if re.search(r"^\.|[/\\:]", wanted) else known.get(wanted.lower())
+    if not source:
         raise Problem(f"there is no template `{wanted}`. Choose from {', '.join(known)}, or write a path: ./{wanted}")
-    return read(known[wanted.lower()])
+    if os.path.isfile(source):
+        raise Problem(f"{source} is a file. Name the template's folder.")
+    with stores.opened(source, ref) as store:
+        stores.check(store.items, store.label, "template")
+        read = zip(store.items.items(), store.read(list(store.items.values())), strict=True)
+        files = {path: File(data, bool(item.mode & stat.S_IXUSR)) for (path, item), data in read}
+    with tempfile.TemporaryDirectory(prefix="nosayso-") as scratch:  # A table is read from a file; a commit has none.
+        Path(scratch, MANIFEST).write_bytes(files.pop(MANIFEST, File(b"")).data)
+        try:
+            return Template(store.top, store.commit, files, **_manifest(Table.of(os.path.join(scratch, MANIFEST))))
+        except Problem as problem:
+            raise Problem(str(problem).replace(scratch, store.label)) from problem
 
 
-def read(folder: Path) -> Template:
-    _refuse_link(folder / MANIFEST)
-    table = Table.of(str(folder / MANIFEST))
+def _manifest(table: Table) -> Json:
     fields = table.read_file(_FIELDS)
     del fields["version"]
     fields["language"] = table.choice("language", fields["language"], names.LANGUAGES, "language")
-    for key, default in fields["variables"].items():
+    for key in ("reserved", "next"):
+        if not all(isinstance(item, str) for item in fields[key]):
+            table.fail(key, f"`{key}` must be a list of texts in quotes")
+    table = Table(table.file, fields["variables"], "variables")
+    for key, default in table.content.items():
         if key in ("name", "package") or not key.isidentifier():
             table.fail(
                 key, f"a variable cannot be called `{key}`", "Use letters, digits and _, but not name or package."
             )
         if not isinstance(default, str | int | list):
             table.fail(key, f"the default of `{key}` must be text, a whole number, true, false or a list")
-    return Template(folder, **fields)
+    return fields
 
 
 def _like(default: object, key: str, text: str) -> object:
@@ -128,17 +138,3 @@ def _like(default: object, key: str, text: str) -> object:
         kind = "true or false" if isinstance(default, bool) else "a whole number"
         raise Problem(f"`{key}` must be {kind}, not {text!r}.") from error
     return [item.strip() for item in text.split(",") if item.strip()] if isinstance(default, list) else text
-
-
-def _sources(folder: Path, prefix: str = "") -> Iterator[tuple[str, File]]:
-    for path in sorted(path for path in folder.iterdir() if path.name not in (".git", *LITTER)):
-        _refuse_link(path)
-        if path.is_dir():
-            yield from _sources(path, f"{prefix}{path.name}/")
-        else:
-            yield prefix + path.name, File(path.read_bytes(), bool(path.stat().st_mode & 0o100))
-
-
-def _refuse_link(path: Path) -> None:
-    if path.is_symlink() or (path.exists() and not (path.is_file() or path.is_dir())):
-        raise Problem(f"{path} is a link or a device, which a template may not hold. Put a copy in its place.")

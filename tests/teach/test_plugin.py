@@ -1,0 +1,65 @@
+import json
+import os
+import posixpath
+from pathlib import Path
+from zipfile import ZipFile
+
+import pytest
+from hatchling.builders.wheel import WheelBuilder
+
+from nosayso.harnesses import setup
+from nosayso.install import launcher
+from nosayso.teach import plugin
+from support.installs import fire
+from support.repo import posix_only
+
+CHECKOUT = Path(__file__).parents[2]
+AGENTS = ("claude", "codex")
+
+
+def document(path):
+    return json.loads((CHECKOUT / path).read_bytes())
+
+
+def paths_in(value):
+    if isinstance(value, dict | list):
+        return [path for item in (value.values() if isinstance(value, dict) else value) for path in paths_in(item)]
+    return [value] if str(value).startswith("./") else []
+
+
+def test_the_committed_manifests_are_what_the_sources_give():
+    committed = {path: (CHECKOUT / path).read_text("utf-8") for path in plugin.manifests()}
+    assert committed == plugin.manifests(), "Run: python dev.py python -m nosayso.teach.plugin"
+
+
+def test_every_path_that_they_name_and_every_template_is_in_the_wheel(tmp_path):
+    (wheel,) = WheelBuilder(str(CHECKOUT)).build(directory=str(tmp_path), versions=["standard"])
+    with ZipFile(wheel) as archive:
+        packed = {f"src/{name}" for name in archive.namelist()}
+    named = {
+        posixpath.normpath(posixpath.join(plugin.ROOT if manifest.startswith(plugin.ROOT) else "", path))
+        for manifest in plugin.manifests()
+        for path in paths_in(document(manifest))
+    }
+    assert {plugin.ROOT, f"{plugin.ROOT}/skills", f"{plugin.ROOT}/hooks/codex.json"} <= named
+    for path in named:
+        files = [file for file in (CHECKOUT / path, *(CHECKOUT / path).rglob("*")) if file.is_file()]
+        assert files, path
+        assert {file.relative_to(CHECKOUT).as_posix() for file in files} <= packed
+
+
+def test_no_other_pack_is_taken_for_a_part_of_the_plugin():
+    found_unlisted = {"agents", "bin", "commands", "output-styles", "settings.json", ".mcp.json", ".lsp.json"}
+    assert found_unlisted.isdisjoint(os.listdir(CHECKOUT / plugin.ROOT))
+
+
+@posix_only
+@pytest.mark.parametrize("agent", AGENTS)
+def test_without_nosayso_each_of_inits_events_passes_and_the_start_says_so(repo, agent):
+    file, bare = CHECKOUT / plugin.ROOT / "hooks" / f"{agent}.json", {"PATH": repo.root}
+    events = setup.load(agent).entries(launcher.command(agent, "local"))
+    runs = {event: fire(file, event, repo.path, bare) for event in events}
+    assert {(done.returncode, done.stderr) for done in runs.values()} == {(0, "")}
+    said = {event: json.loads(done.stdout) for event, done in runs.items() if done.stdout}
+    assert said == {"SessionStart": {"systemMessage": plugin.ABSENT}}
+    assert "PATH" not in fire(file, "SessionStart", repo.path).stdout
