@@ -8,7 +8,8 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from nosayso.handoff import offer, record
+from nosayso.handoff import offer
+from nosayso.handoff.trail import is_over, trail_of
 from nosayso.kernel import state
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.lean import Record
@@ -77,7 +78,7 @@ def find(project: Project, name: str) -> Box:
 def require_quiet(project: Project) -> None:
     """An agent that runs this is in the middle of a turn, however it hides where the command came from."""
     for ledger in offer.runs(project)[: offer.RUNS_SEEN]:
-        if (trail := record.trail_of(ledger)).in_turn and not record.is_over(ledger, trail):
+        if (trail := trail_of(ledger)).in_turn and not is_over(ledger, trail):
             raise Problem(f"a session of {trail.agent} is at work here ({ledger.name[:8]}). Let it finish, or quit it.")
 
 

@@ -56,6 +56,16 @@ def test_a_killed_session_is_handed_on_once_and_only_when_it_is_gone(repo):
     assert offered(repo) == ""
 
 
+@pytest.mark.parametrize("look_up", dict.fromkeys([presence._look_up, presence._from_psutil]))
+def test_a_process_is_found_until_it_has_ended(look_up):
+    with subprocess.Popen([sys.executable, "-S", "-c", "input()"], stdin=subprocess.PIPE) as child:
+        found = look_up(child.pid)
+        assert (found.parent, found.is_go_between) == (os.getpid(), False)
+        assert found.born > look_up(os.getpid()).born
+        child.kill()
+    assert look_up(child.pid) is None
+
+
 def test_finished_work_and_mere_reading_cause_no_text(repo):
     agent = working(repo)
     assert "✓" in agent.stop("Added it.").receipt
@@ -140,6 +150,8 @@ def test_the_commit_hook_asks_for_a_fresh_file_and_records_the_escape(repo):
     configure(repo, f"{CONFIG}[handoff]\nrequired = true\n").commit()
     run(repo, "init", "--agent", "claude", "--git-hooks")
     assert "nosayso handoff --write" in commit("ONE = 1\nA = 1\n").stderr
+    run(repo, "handoff", "--write")
+    assert b"not staged" in subprocess.run(["git", "commit", "-m", "Change"], cwd=repo.path, capture_output=True).stderr
     assert commit("ONE = 1\nA = 1\n", write=True).returncode == 0
     assert commit("Words", name="README.md").returncode == 0
     assert commit("ONE = 1\nA = 2\n").returncode == 1

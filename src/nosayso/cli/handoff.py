@@ -5,9 +5,10 @@ import time
 
 import click
 
-from nosayso.cli.shared import dry_run_option, here, json_option
+from nosayso.cli.shared import dry_run_option, here, json_option, print_json
 from nosayso.handoff import file, offer, record, wording
 from nosayso.handoff.record import Drift, Handoff, Note
+from nosayso.handoff.trail import is_over, trail_of
 from nosayso.kernel import policy, render, state
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.ledger import Ledger
@@ -38,6 +39,8 @@ def command(run: str | None, note: str | None, write: bool, dry_run: bool, as_js
         raise Problem(f"{project.root} is no project. Go to one.")
     noted = record.note_of(project) if note is None else _leave(project, note, dry_run, write)
     rules, ledgers = policy.load(project), [find_run(project, run)] if run else offer.runs(project)
+    if run and ledgers[0].folder != Ledger.of(project, ledgers[0].name).folder:
+        raise Problem(f"the run {run} is a loop's, and left nothing here. See `nosayso loop status`.")
     with writable_state(project):
         handoff, drift, ending = _latest(project, rules, ledgers, is_named=bool(run))
         page = wording.page(handoff, drift, noted, rules, ending, offer.flow_step(project))
@@ -46,7 +49,7 @@ def command(run: str | None, note: str | None, write: bool, dry_run: bool, as_js
         carried = "" if handoff or noted or write else _carried(project)
     if as_json:
         facts = _facts(handoff) | {"unfinished": unfinished, "stale": drift.remark, "note": noted and noted.text}
-        click.echo(render.as_json(page.fields() | facts | {"file": path and str(path), "carried": carried}))
+        print_json(page.fields() | facts | {"file": path and str(path), "carried": carried})
     else:
         told = f"\n\n{'Would write' if dry_run else 'Wrote'} {os.path.relpath(path)}." if path else ""
         click.echo(render.inert(carried or page.text() + told))
@@ -57,11 +60,11 @@ def _latest(
 ) -> tuple[Handoff | None, Drift, str]:
     """With what has happened since, and how to say that its session has not ended, if that is so."""
     for ledger in ledgers:
-        trail = record.trail_of(ledger)
+        trail = trail_of(ledger)
         handoff = record.of(project, rules, ledger, trail) if trail.acted or is_named else None
         if handoff and (is_named or handoff.files or handoff.passed or handoff.why):
             going = "is still at work" if trail.in_turn else "is still open"
-            return handoff, record.drift_of(project, handoff), "" if record.is_over(ledger, trail) else going
+            return handoff, record.drift_of(project, handoff), "" if is_over(ledger, trail) else going
     return None, Drift(), ""
 
 

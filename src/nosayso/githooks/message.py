@@ -34,7 +34,10 @@ def at_message(call: Call) -> Verdict:
         inbox.alert(project, "skipped-handoff", f"{head} {subject}", f"Committed without a fresh {name}: {subject}")
         return Verdict(receipt="nosayso ? no fresh hand-off. It is noted in `nosayso inbox`.")
     way = f"Run `nosayso handoff --write` and stage it, or put {ESCAPE} in the message."
-    told = f"{name} does not tell of this change. {way}"
+    is_written = file.is_fresh(lacking[0].project, file.read(lacking[0].project))
+    told = (
+        f"{name} is not staged. Run `git add {name}`." if is_written else f"{name} does not tell of this change. {way}"
+    )
     return Verdict((Finding("stale-handoff", "warn" if lacking[0].policy.profile == "observe" else "stop", told),))
 
 

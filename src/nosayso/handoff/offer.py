@@ -1,4 +1,4 @@
-"""What the hooks do: write a hand-off at a compaction or an end, and tell it once to whoever goes on."""
+"""Tells a hand-off once, to whoever goes on."""
 
 from __future__ import annotations
 
@@ -7,8 +7,9 @@ import time
 from collections.abc import Iterator
 
 from nosayso import flow, harnesses
-from nosayso.handoff import COMPACTED, file, presence, record, wording
+from nosayso.handoff import COMPACTED, presence, record, wording
 from nosayso.handoff.record import Drift, Handoff
+from nosayso.handoff.trail import is_over, trail_of
 from nosayso.kernel import state
 from nosayso.kernel.event import Event
 from nosayso.kernel.finding import Finding, Verdict
@@ -22,19 +23,11 @@ TOKENS = 290
 RUNS_SEEN, LONGEST_AGO = 10, 7 * 86_400
 
 
-def leave(event: Event, session: Session) -> None:
-    trail = record.trail_of(session.ledger)
-    if trail.acted:
-        record.keep(session.ledger, record.of(session.project, session.policy, session.ledger, trail))
-        if event.kind == "compact":
-            state.write(os.path.join(session.ledger.folder, COMPACTED), b"")
-
-
 def remind(event: Event, session: Session) -> Verdict | None:
     """After a compaction, the summary is the model's own account. These are the facts."""
     presence.note(session.ledger)
     os.unlink(os.path.join(session.ledger.folder, COMPACTED))
-    handoff = record.of(session.project, session.policy, session.ledger, record.trail_of(session.ledger))
+    handoff = record.of(session.project, session.policy, session.ledger, trail_of(session.ledger))
     if handoff.why not in ("cut", "failing") or not session.policy.settings["handoff"]["offer"]:
         return None
     heading = "this session's work so far, from its record."
@@ -53,8 +46,7 @@ def greet(event: Event, session: Session) -> Verdict | None:
             note = None
         if handoff or note:
             return _told(wording.short(wording.heading(handoff), handoff, drift, note, _room(event, session)))
-        carried = file.arrived(project)
-        return _told(carried) if carried and _is_new(file.mark(project), file.stamp(project)) else None
+        return _carried(project) if os.path.exists(os.path.join(project.root, record.FILE)) else None
 
 
 def runs(project: Project) -> list[Ledger]:
@@ -69,6 +61,13 @@ def flow_step(project: Project) -> str:
     return f"In the flow {point.headline.rstrip('.')}. Then `{point.command}`." if point else ""
 
 
+def _carried(project: Project) -> Verdict | None:
+    from nosayso.handoff import file
+
+    carried = file.arrived(project)
+    return _told(carried) if carried and _is_new(file.mark(project), file.stamp(project)) else None
+
+
 def _room(event: Event, session: Session) -> int:
     told = flow.handle(event, session) if event.kind == "start" else None
     return TOKENS - sum(weight(finding.message) for finding in (told.findings if told else ()))
@@ -80,8 +79,8 @@ def _left(session: Session) -> Iterator[tuple[Handoff, Drift]]:
         is_old = time.time() - ledger.last_written() > LONGEST_AGO
         if is_old or ledger.name == session.ledger.name or _was_seen(ledger.file, ledger.size()):
             continue
-        trail = record.trail_of(ledger)
-        if record.is_over(ledger, trail) and _is_new(ledger.file, ledger.size()) and trail.acted:
+        trail = trail_of(ledger)
+        if is_over(ledger, trail) and _is_new(ledger.file, ledger.size()) and trail.acted:
             handoff = record.of(session.project, session.policy, ledger, trail)
             record.keep(ledger, handoff)
             if handoff.why and not (drift := record.drift_of(session.project, handoff)).overtaken:

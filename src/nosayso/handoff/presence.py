@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import os
+import sys
 import time
 
-import psutil
-
 from nosayso.kernel import state
+from nosayso.kernel.lean import Record
 from nosayso.kernel.ledger import Ledger
 
 GO_BETWEENS = ("sh", "bash", "dash", "zsh", "fish", "cmd", "powershell", "pwsh", "bwrap", "sandbox-exec", "nosayso")
@@ -16,35 +16,66 @@ SILENCE = 3600
 """Seconds without an event after which a turn counts as given up, as when a usage limit has cut it short."""
 
 
+class Process(Record):
+    parent: int
+    born: float
+    """In seconds. An id is used again."""
+    is_go_between: bool
+
+
 def note(ledger: Ledger) -> None:
-    """The outermost of a hook's own processes may be a Python, which on Windows starts the real one."""
-    own, found = psutil.Process(), {}
+    pid = os.getppid()
     try:
-        for parent in own.parents():
-            is_go_between = parent.name().lower().removesuffix(".exe") in GO_BETWEENS
-            if not (is_go_between or parent.cmdline()[1:] == own.cmdline()[1:]):
-                found = {"pid": parent.pid, "born": parent.create_time()}
-                break
-    except psutil.Error:
-        pass
-    state.save(_file(ledger), found)
+        while (process := _look_up(pid)) and process.is_go_between:
+            pid = process.parent
+    except PermissionError:
+        process = None
+    state.save(_file(ledger), {"pid": pid, "born": process.born} if process else {})
 
 
 def is_gone(ledger: Ledger) -> bool:
     """False where the process is not known, unless the run has long been silent."""
-    noted = state.load(_file(ledger))
-    if not noted:
+    if not (noted := state.load(_file(ledger))):
         return is_silent(ledger)
     try:
-        process = psutil.Process(noted["pid"])
-        # An id is used again. Linux tells the time of birth from that of the boot, which drifts.
-        return abs(process.create_time() - noted["born"]) > 2 or process.status() == psutil.STATUS_ZOMBIE
-    except psutil.Error as error:
-        return isinstance(error, psutil.NoSuchProcess)
+        process = _look_up(noted["pid"])
+    except PermissionError:
+        return False
+    return not process or abs(process.born - noted["born"]) > 2
 
 
 def is_silent(ledger: Ledger) -> bool:
     return time.time() - ledger.last_written() > SILENCE
+
+
+def _from_proc(pid: int) -> Process | None:
+    """See proc_pid_stat(5). Importing psutil would make a session's start a third slower."""
+    try:
+        with open(f"/proc/{pid}/stat", errors="replace", encoding="utf-8") as file:
+            name, _, rest = file.read().partition("(")[2].rpartition(")")
+    except (FileNotFoundError, ProcessLookupError):
+        return None
+    status, parent, *fields = rest.split()
+    return None if status == "Z" else Process(int(parent), int(fields[17]) / 100, name in GO_BETWEENS)
+
+
+def _from_psutil(pid: int) -> Process | None:
+    """The outermost of a hook's own processes may be a Python, which on Windows starts the real one."""
+    import psutil
+
+    try:
+        process = psutil.Process(pid)
+        is_ours = process.cmdline()[1:] == psutil.Process().cmdline()[1:]
+        is_go_between = is_ours or process.name().lower().removesuffix(".exe") in GO_BETWEENS
+        found = Process(process.ppid(), process.create_time(), is_go_between)
+        return None if process.status() == psutil.STATUS_ZOMBIE else found
+    except psutil.NoSuchProcess:
+        return None
+    except psutil.AccessDenied as error:
+        raise PermissionError from error
+
+
+_look_up = _from_proc if sys.platform == "linux" else _from_psutil
 
 
 def _file(ledger: Ledger) -> str:

@@ -6,42 +6,23 @@ import os
 from collections.abc import Sequence
 from contextlib import suppress
 
-from nosayso.handoff import presence
+from nosayso.handoff.trail import Trail
 from nosayso.kernel import state
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.event import Event
 from nosayso.kernel.finding import one_line, plural
-from nosayso.kernel.lean import Json, Record
+from nosayso.kernel.lean import Record
 from nosayso.kernel.ledger import Ledger
 from nosayso.kernel.policy import Policy
 from nosayso.kernel.project import Project
 from nosayso.kernel.redact import redact
 from nosayso.kernel.session import Session
 from nosayso.kernel.tree import Tree, Workspace, changed_at
-from nosayso.log.story import ends_turn
 from nosayso.work import stock
 from nosayso.work.authorship import CLOCK_SLACK
 
 FILE = "HANDOFF.md"
 MOST_LISTED = 200
-
-
-class Trail(Record):
-    """What the ledger alone tells of a run."""
-
-    agent: str = ""
-    time: float = 0
-    ended: bool = False
-    in_turn: bool = False
-    """No stop has been let through since the last prompt or call."""
-    acted: bool = False
-    """It has done more than read."""
-    running: str = ""
-    """The last call that has no result."""
-    plan: str = ""
-    said: str = ""
-    receipt: str = ""
-    failing: Sequence[str] = ()
 
 
 class Handoff(Record):
@@ -67,39 +48,6 @@ class Handoff(Record):
 class Note(Record):
     text: str
     time: float
-
-
-def trail_of(ledger: Ledger) -> Trail:
-    found: Json = {}
-    calls: dict[str, str] = {}
-    for record in ledger.records():
-        kind, is_main = record["kind"], not record.get("actor")
-        if "agent" in record:
-            found |= {"agent": record["agent"], "time": record["time"], "ended": kind == "end"}
-        if kind == "call":
-            action = record.get("action", "")
-            calls[record.get("call", "")] = record.get("text", "") if action == "shell" else ""
-            found |= {"in_turn": True, "acted": found.get("acted") or action not in ("read", "plan")}
-            found |= {"plan": record.get("text", "")} if action == "plan" and is_main else {}
-        elif kind == "result":
-            calls.pop(record.get("call", ""), "")
-        elif kind == "prompt" and record.get("human"):
-            found |= {"in_turn": True, "said": ""}
-        elif kind == "stop" and is_main:
-            found |= {"in_turn": bool(record.get("background")), "said": record.get("text", "")}
-            calls.clear()
-        elif kind == "judged" and is_main:
-            failing = [name for check in record.get("checks", ()) for name in check["failed"]]
-            found |= {"receipt": record["receipt"], "failing": failing if record["outcome"] == "failed" else []}
-        elif kind == "verdict" and record.get("blocked"):
-            calls.pop(record.get("call", ""), "")
-            found |= {"in_turn": True} if ends_turn(record) else {}
-    return Trail(**found, running=next(filter(None, reversed(calls.values())), ""))
-
-
-def is_over(ledger: Ledger, trail: Trail) -> bool:
-    given_up = trail.in_turn and not trail.running and presence.is_silent(ledger)
-    return trail.ended or given_up or presence.is_gone(ledger)
 
 
 def of(project: Project, policy: Policy, ledger: Ledger, trail: Trail) -> Handoff:

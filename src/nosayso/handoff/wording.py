@@ -8,13 +8,14 @@ from collections.abc import Sequence
 from nosayso.handoff.record import Drift, Handoff, Note, listed
 from nosayso.kernel.finding import one_line, plural
 from nosayso.kernel.lean import Record
+from nosayso.kernel.phrases import span
 from nosayso.kernel.policy import Policy
 from nosayso.kernel.tokens import weight
 
 ENDINGS = {
     "cut": "was cut off in the middle of a turn",
     "failing": "ended with work that fails the gate",
-    "admitted": "ended saying that the work is unfinished",
+    "admitted": "said that its work is unfinished",
     "": "left nothing unfinished",
 }
 
@@ -66,7 +67,7 @@ def short(heading: str, handoff: Handoff | None, drift: Drift, note: Note | None
 
 def heading(handoff: Handoff | None) -> str:
     """The person may have come for something else."""
-    told = f"A session of {handoff.agent} {ENDINGS[handoff.why]} {_ago(handoff.time)}. " if handoff else ""
+    told = f"A session of {handoff.agent} {ENDINGS[handoff.why]}, {_ago(handoff.time)}. " if handoff else ""
     return f"hand-off. {told}Take it up only if that is what the user wants."
 
 
@@ -98,8 +99,5 @@ def _noted(note: Note, width: int) -> str:
 
 
 def _ago(moment: float) -> str:
-    minutes = max(int(time.time() - moment) // 60, 0)
-    for length, unit in ((1440, "day"), (60, "hour"), (1, "minute")):
-        if minutes >= length:
-            return f"{plural(minutes // length, unit)} ago"
-    return "just now"
+    seconds = time.time() - moment
+    return f"{span(seconds)} ago" if seconds >= 60 else "just now"
