@@ -19,6 +19,7 @@ from nosayso.loop import starting
 from nosayso.loop.goal import number_in, protected
 from nosayso.loop.journal import Goal
 from support.agent import configure
+from support.installs import run
 
 FILES = {
     "calc.py": "ONE = 1\nSIZE = 9\n",
@@ -45,11 +46,13 @@ class Player:
             Path(folder, "calc.py").write_text("half")
             subprocess.run(["git", "commit", "-qam", "Unjudged"], cwd=folder, check=True)
             raise turn
-        type(self.repo)(Path(folder)).write(turn if isinstance(turn, dict) else {})
+        turn = {str: ({}, turn), dict: (turn, f"Try {len(self.prompts)}.")}.get(type(turn), turn)
+        type(self.repo)(Path(folder)).write(turn[0])
         ledger = Ledger.of(project.find(folder), f"run{len(self.prompts)}")
+        ledger.append("prompt", {"agent": agent, "human": True, "text": prompt})
         if self.sandbox != "unhooked":
             state.save(os.path.join(ledger.folder, loop.CONFINEMENT), {"sandbox": self.sandbox})
-        return headless.Answer(turn if isinstance(turn, str) else f"Try {len(self.prompts)}.", cost=self.cost)
+        return headless.Answer(turn[1], cost=self.cost)
 
     def __call__(self, *arguments, turns=(), status=0):
         self.turns = list(turns)
@@ -89,6 +92,9 @@ def test_only_a_step_that_passes_and_improves_is_kept(play, repo):
     assert len(repo.git("worktree", "list").splitlines()) == 1
     assert "git branch NAME" in play("drop", "shrink-it")
     assert repo.git("branch") == "* main"
+    assert lines[-1].endswith("run run7")
+    assert "It is 7 now" in run(repo, "log", "run7", "--json")
+    assert "is a loop's" in run(repo, "handoff", "run7", status=2)
 
 
 def test_it_goes_on_after_a_kill_and_an_answer_until_a_budget_is_spent(play, repo):
@@ -101,7 +107,9 @@ def test_it_goes_on_after_a_kill_and_an_answer_until_a_budget_is_spent(play, rep
     (item,) = listing.waiting(home)
     assert item.id[:8] in output
     listing.resolve(home, item, "Yes, freely.")
-    assert "budget of $0.70" in play("resume", "--steps", "9", "--cost", "0.7", turns=["Nothing."])
+    output = play("resume", "--steps", "9", "--cost", "0.7", turns=["Nothing."])
+    assert "budget of $0.70" in output
+    assert "resume shrink-it --cost 2\n" in output
     assert "May the API change? Answer: Yes, freely." in play.prompts[-1]
     assert "no progress in 2 steps" in play("resume", "--cost", "9", "--patience", "2", turns=["No.", "No."])
     assert repo.git("log", "--format=%s", "main..nosayso/loop/shrink-it") == "Try 1."
@@ -143,6 +151,15 @@ def test_a_flow_is_taken_task_by_task_and_a_question_holds_up_only_its_own(play,
     assert "Answered: Crimson." in play.prompts[-1]
     repo.git("merge", "nosayso/loop/add-colours")
     assert "finished" in repo.nosayso("flow", "status", "--all").stdout
+
+
+def test_only_an_outright_note_excuses_a_step_and_a_dropped_loop_asks_nothing(play, repo):
+    run(repo, "flow", "start", "Fix the typo in calc.py", "--route", "fix", "--size", "small")
+    repo.commit()
+    assert "no test shows it" in play("flow", turns=[size(8), "QUESTION: Which typo?"], status=1)
+    play("drop", json.loads(play("status", "--json"))[0]["name"])
+    assert listing.waiting(project.find(repo.root)) == []
+    assert "with the note: Only a number." in play("flow", turns=[(size(8), "Done.\nNOTE: Only a number.")])
 
 
 @pytest.mark.parametrize(

@@ -9,9 +9,8 @@ from nosayso.cli.shared import here, json_option, print_json
 from nosayso.kernel import policy
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.finding import MARKS, one_line
-from nosayso.kernel.ledger import Ledger
 from nosayso.kernel.project import Project
-from nosayso.log import find_run
+from nosayso.log import every_run, find_run
 from nosayso.log.lanes import Lane, content, lanes
 from nosayso.log.story import Step, steps, summarise
 
@@ -55,7 +54,7 @@ def command(run: str | None, limit: int, export: Path | None, as_json: bool) -> 
 
 
 def _list(project: Project, limit: int, as_json: bool) -> None:
-    runs = [summarise(ledger) for ledger in Ledger.all_of(project)[:limit]]
+    runs = [summarise(ledger) for ledger in every_run(project)[:limit]]
     if as_json:
         print_json(runs)
         return

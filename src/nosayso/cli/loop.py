@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from nosayso.cli.shared import dry_run_option, here, json_option
+from nosayso.cli.shared import dry_run_option, here, json_option, print_json
 from nosayso.flow.run import Run
 from nosayso.kernel import render
 from nosayso.kernel.errors import Problem
@@ -117,7 +117,7 @@ def status(name: str | None, as_json: bool) -> None:
     project = here()
     loops = [journal.find(project, name)] if name else journal.every(project)
     if as_json:
-        click.echo(render.as_json(loops[0] if name else loops))
+        print_json(loops[0] if name else loops)
     elif name:
         _say(*(_line(loops[0], at, step) for at, step in enumerate(loops[0].steps, 1)), _summary(project, loops[0]))
     else:
@@ -175,6 +175,7 @@ def _drop(project: Project, loop: Loop) -> None:
         bench.clear(project, journal.find(project, loop.name))
         if (git := Git(project)).commit(f"refs/heads/{loop.branch}"):
             git.run("branch", "-D", loop.branch)
+    driver.withdraw_questions(project, loop)
     journal.forget(project, loop)
 
 
@@ -192,8 +193,9 @@ def _heading(project: Project, loop: Loop) -> str:
 
 
 def _line(loop: Loop, number: int, step: Step) -> str:
-    what = one_line(step.about if loop.flow else "" if step.result == "asked" else step.said, 60)
-    return f"{number:>3} {MARKS[step.result]} " + " · ".join(filter(None, (what, one_line(step.why, 140))))
+    what = step.about.removeprefix(f"{loop.flow}, ") if loop.flow else "" if step.result == "asked" else step.said
+    parts = (one_line(what, 60), one_line(step.why, 140), step.run and f"run {step.run[:8]}")
+    return f"{number:>3} {MARKS[step.result]} " + " · ".join(filter(None, parts))
 
 
 def _ending(project: Project, loop: Loop) -> str:
@@ -205,7 +207,7 @@ def _summary(project: Project, loop: Loop) -> str:
     facts += [f"{loop.baseline:g} → {loop.best:g}"] if loop.goal and loop.kept else []
     facts += [f"{loop.seconds / 60:.1f} min", *([f"${loop.cost:.2f}"] if loop.cost else [])]
     lines, answered = [f"{loop.name}: {_ending(project, loop)}. {' · '.join(facts)}"], driver.answers(project, loop)
-    for text in (text for text in loop.questions if text not in answered):
+    for text in (text for text in loop.questions if text not in answered and not loop.reached):
         lines += [
             f"Question: {text}",
             f'  Answer:  nosayso inbox resolve {driver.question_id(loop, text)[:8]} --note "..."',
@@ -217,7 +219,10 @@ def _summary(project: Project, loop: Loop) -> str:
 
 
 def _more(loop: Loop) -> str:
-    return f" --steps {2 * loop.budget.steps}" if len(loop.steps) >= loop.budget.steps else ""
+    """The options without which a resumed loop would stop at once."""
+    spent = {"steps": len(loop.steps), "minutes": loop.seconds / 60, "cost": loop.cost}
+    limits = loop.budget.fields()
+    return "".join(f" --{name} {math.ceil(2 * used)}" for name, used in spent.items() if used >= (limits[name] or 1e18))
 
 
 def _say(*lines: str, err: bool = False) -> None:

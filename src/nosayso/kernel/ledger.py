@@ -46,9 +46,9 @@ class Ledger:
         return cls(project.state("runs", session if plain else digest(session)[:32]))
 
     @classmethod
-    def all_of(cls, project: Project) -> list[Ledger]:
+    def all_of(cls, project: Project, shelf: str = "runs") -> list[Ledger]:
         """The runs of a working tree, the one last written first."""
-        folder = project.state("runs")
+        folder = project.state(shelf)
         ledgers = [cls(os.path.join(folder, name)) for name in os.listdir(folder)] if os.path.isdir(folder) else []
         return sorted(ledgers, key=Ledger.last_written, reverse=True)
 

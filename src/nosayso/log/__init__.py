@@ -6,10 +6,17 @@ from nosayso.kernel.errors import Problem
 from nosayso.kernel.ledger import Ledger
 from nosayso.kernel.project import Project
 
+LOOP_RUNS = "loop-runs"
+"""Those of loops' agents. They worked in other trees, so no hand-off, review or alert is drawn from them."""
+
+
+def every_run(project: Project) -> list[Ledger]:
+    return sorted([*Ledger.all_of(project), *Ledger.all_of(project, LOOP_RUNS)], key=Ledger.last_written, reverse=True)
+
 
 def find_run(project: Project, name: str) -> Ledger:
     """By the beginning of its id, or "last"."""
-    ledgers = Ledger.all_of(project)
+    ledgers = every_run(project)
     found = ledgers[:1] if name == "last" else [ledger for ledger in ledgers if ledger.name.startswith(name)]
     found = [ledger for ledger in found if ledger.name == name] or found
     if len(found) != 1:

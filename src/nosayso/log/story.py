@@ -123,7 +123,7 @@ def _told_by(project: Project, record: Json) -> Iterator[Json]:
         case "prompt" if record.get("human"):
             yield {"kind": "prompt", "text": text}
         case "call":
-            paths = ", ".join(_short(project, path) for path in record.get("paths", ()))
+            paths = ", ".join(_short(project, path, record.get("cwd", "")) for path in record.get("paths", ()))
             tool = record.get("tool", "")
             yield {
                 "kind": record.get("action", "other"),
@@ -157,5 +157,6 @@ def check_line(check: Json) -> str:
     return f"{check['run']}: {check['reason'] or counts or check['outcome']} ({SOURCES[check['source']]})"
 
 
-def _short(project: Project, path: str) -> str:
-    return path.removeprefix(project.root + os.sep)
+def _short(project: Project, path: str, cwd: str) -> str:
+    """A loop's agent worked in a tree that is gone."""
+    return path.removeprefix((cwd if cwd and not path.startswith(project.root) else project.root) + os.sep)

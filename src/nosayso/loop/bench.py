@@ -15,13 +15,15 @@ from nosayso.install import site as sites
 from nosayso.kernel import process
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.git import LITTER, Git
+from nosayso.kernel.ledger import PERSON, Ledger
 from nosayso.kernel.project import Project
 from nosayso.kernel.removal import remove
 from nosayso.kernel.tree import Tree, Workspace
+from nosayso.log import LOOP_RUNS
 from nosayso.loop.journal import Loop
 
 PREFIX = "nosayso-loop-"
-SETUP_SECONDS = 1800
+SETUP_SECONDS, MOST_RUNS = 1800, 200
 
 
 def new_top(home: Project) -> str:
@@ -31,9 +33,20 @@ def new_top(home: Project) -> str:
 
 def clear(home: Project, loop: Loop) -> None:
     if os.path.basename(folder := os.path.dirname(loop.top)).startswith(PREFIX):
+        keep_runs(home, loop)
         remove(folder)
         remove(_project(home, loop).state())
         Git(home).run("worktree", "remove", "--force", "--force", loop.top, check=False)
+
+
+def keep_runs(home: Project, loop: Loop) -> None:
+    """The ledgers outlive the worktree, for `nosayso log`. Its snapshots do not."""
+    for ledger in Ledger.all_of(_project(home, loop)):
+        kept = Ledger(home.state(LOOP_RUNS, ledger.name))
+        if ledger.name != PERSON and kept.size() != ledger.size():
+            shutil.copytree(ledger.folder, kept.folder, ignore=shutil.ignore_patterns("*.json"), dirs_exist_ok=True)
+    for old in Ledger.all_of(home, LOOP_RUNS)[MOST_RUNS:]:
+        remove(old.folder)
 
 
 class Bench:

@@ -11,15 +11,15 @@ from contextlib import contextmanager
 from nosayso import harnesses, inbox
 from nosayso.harnesses import headless
 from nosayso.inbox import listing
-from nosayso.inbox.store import new_item
+from nosayso.inbox.store import drop, new_item
 from nosayso.kernel import policy, state
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.finding import one_line, plural
 from nosayso.kernel.git import Git
 from nosayso.kernel.globs import compile_globs, in_globs
-from nosayso.kernel.ledger import Ledger
+from nosayso.kernel.ledger import PERSON, Ledger
+from nosayso.kernel.phrases import for_others
 from nosayso.kernel.project import Project
-from nosayso.kernel.proposal import for_others
 from nosayso.loop import CONFINEMENT, bench, journal
 from nosayso.loop.bench import Bench
 from nosayso.loop.goal import Climb
@@ -32,7 +32,8 @@ QUESTION = "question"
 OURS = ("!/.nosayso/config.toml", "!/.nosayso/rules/", "!/.nosayso/flow/**/*.jsonl", "!/.nosayso/flow/routes/")
 TRIES_TOLD, FAILURES = 12, 2
 RULES = """\
-Nobody is watching. Do not commit, push or switch branches. End with one sentence on what you changed.
+Nobody is watching. Do not commit, push or switch branches. The checks are run for you, so do without a command that is
+refused. End with one sentence on what you changed.
 If only a person can decide something, change nothing, and end with a line `QUESTION: ...`."""
 _ASKED = re.compile(r"(?m)^\W{0,4}QUESTION\W{0,3}:[\s*]*(.+)")
 
@@ -57,6 +58,12 @@ def answers(home: Project, loop: Loop) -> dict[str, str]:
     return {text: notes[id] for text in loop.questions if (id := question_id(loop, text)) in notes}
 
 
+def withdraw_questions(home: Project, loop: Loop) -> None:
+    """Nobody would hear an answer to them any more."""
+    for text in loop.questions:
+        drop(home, "alerts", question_id(loop, text))
+
+
 def question_id(loop: Loop, text: str) -> str:
     return new_item(QUESTION, f"{loop.name} {text}", "").id
 
@@ -76,6 +83,8 @@ class Driver:
             brief = self.quest.next(self.loop, known)
             self._keep("Record an answer")
             if isinstance(brief, Ending):
+                if brief.reached:
+                    withdraw_questions(self.home, self.loop)
                 return self._save(ending=brief.why, reached=brief.reached, top="")
             if spent := _spent(self.loop):
                 return self._save(ending=spent, top="")
@@ -110,9 +119,12 @@ class Driver:
             )
         said = for_others(answer.text[-8000:])
         step = Step(brief.about, "dropped", "", one_line(" ".join(said.split()), 300), cost=answer.cost)
+        runs = [ledger for ledger in Ledger.all_of(project) if ledger.name not in {PERSON, *earlier}]
+        bench.keep_runs(self.home, loop)
+        step = step.replace(run=runs[0].name if runs else "")
         if answer.error:
             return step.replace(result="dropped" if answer.timed_out else "failed", why=answer.error)
-        enter = _way_in([ledger for ledger in Ledger.all_of(project) if ledger.name not in earlier])
+        enter = _way_in(runs)
         paths, allowed = self.bench.stage(loop.tip), compile_globs(scope)
         step = step.replace(files=paths[:20])
         if asked := _ASKED.search(said):

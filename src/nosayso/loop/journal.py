@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from glob import escape, glob
@@ -12,6 +11,7 @@ from nosayso.kernel import state
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.git import Git
 from nosayso.kernel.lean import Json, Record
+from nosayso.kernel.phrases import slug
 from nosayso.kernel.project import Project
 
 BRANCHES = "nosayso/loop/"
@@ -46,6 +46,8 @@ class Step(Record):
     value: float | None = None
     seconds: float = 0
     cost: float | None = None
+    run: str = ""
+    """The agent's session, as `nosayso log` knows it."""
 
 
 class Loop(Record):
@@ -98,7 +100,7 @@ class Loop(Record):
 
 
 def new_name(project: Project, about: str) -> str:
-    stem, git = "-".join(re.findall(r"[a-z0-9]+", about.lower())[:4])[:32].strip("-") or "loop", Git(project)
+    stem, git = slug(about, 32, words=4) or "loop", Git(project)
     names = (stem if number == 1 else f"{stem}-{number}" for number in range(1, 1000))
     return next(n for n in names if not (os.path.exists(_file(project, n)) or git.commit(f"refs/heads/{BRANCHES}{n}")))
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping, Sequence
 
 from nosayso.flow import steering, store
@@ -15,6 +16,10 @@ from nosayso.loop.quest import Brief, Ending, Trial
 
 PAPERS = (".nosayso", "openspec")
 """Where a flow keeps its records, its lessons and its specs."""
+RULES = """\
+Run no `nosayso flow` command: the loop does that.
+If earlier work has done this, a test changes on purpose or no test can show it, say why in a line `NOTE: ...`."""
+_NOTED = re.compile(r"(?m)^\W{0,4}NOTE\W{0,3}:[\s*]*(.+)")
 
 
 class Errands:
@@ -32,16 +37,18 @@ class Errands:
             return Ending("all that is left waits for your answer")
         if len(loop.fruitless) >= 2 * loop.budget.patience:
             return Ending(f"no progress in {plural(len(loop.fruitless), 'step')}")
-        parts = (point.headline, point.instruction, point.pack, "Run no `nosayso flow` command: the loop does that.")
+        parts = (point.headline, point.instruction, point.pack, RULES)
         # The guard holds a task to its own files. An agent that could change the plan could change its own check.
         scope = ["*", *([f"!/{run.task_file}"] if run.flow.plan else [])]
         return Brief(one_line(point.headline, 200), "\n".join(filter(None, parts)), scope)
 
     def judge(self, loop: Loop, said: str, enter: Sequence[str]) -> Trial:
-        if objection := judge.objection(self.project.root, enter, "flow", one_line(said, 2000)):
-            return Trial(False, objection)
+        """A note excuses some faults, so an ordinary closing message must not count as one."""
+        note = one_line(" ".join(_NOTED.findall(said)), 2000)
+        if objection := judge.objection(self.project.root, enter, "flow", note):
+            return Trial(False, objection.replace("--note WHY", "`NOTE: WHY`"))
         self.bench.stage_under(PAPERS)
-        return Trial(True, "its checks pass")
+        return Trial(True, f"its checks pass, with the note: {note}" if note else "its checks pass")
 
     def question(self, loop: Loop, asked: str) -> str:
         """A step that keeps failing is set aside too, so that the other tasks get their turn."""
