@@ -25,6 +25,7 @@ THEIRS = {
     ".kbd-orchestrator/current-waypoint.json": '{"active_phase": "cart", "exact_next_command": "/kbd-execute tax"}',
     f"{PHASES}/cart/progress.json": json.dumps({"changes": [*CHANGES, {"id": "fax", "status": "SKIPPED"}]}),
     f"{PHASES}/cart/children/ui/progress.json": '{"completed_changes": ["a"], "active_change": "b"}',
+    f"{PHASES}/next/assessment.md": "# Gaps\n",
     f"{PHASES}/old/progress.json": '{"changes": {"one": {"status": "DONE"}}}',
     f"{PHASES}/old/reflection.md": "## Goal\n- Met\n## 5. Lessons Captured\n1. **Pin the clock.** It drifts.\n",
     ".prometheus/progress-memory-receipts/a.json": json.dumps({"event": EVENT}),
@@ -35,19 +36,22 @@ THEIRS = {
 tasks:
   - {id: T001, title: Set up, status: completed}
   - id: T002
-    title: Write docs
+    title: Docs: write them
     status: ready
     outputs: [docs/*.md]
     acceptance:
       - check: python evil.py
 """,
     ".agent-os/decisions.yaml": "decisions:\n  - {id: D1, decision: Keep it public, rationale: Others use it.}\n",
+    ".agent-os/specs/SPEC-1/spec.md": "# Public docs\n\nStatus: active\n",
+    ".agent-os/specs/SPEC-1/non-goals.md": "# Non-Goals\n\n- A search box\n",
     ".agent-os/runs/RUN-1/run.yaml": "run_id: RUN-1\ntask_id: T001\nstatus: completed\n",
     ".agent-os/runs/RUN-1/eval.md": "Status: passed\n",
     ".agent-os/write-policy.yaml": """\
 write_policy:
   immutable: [data/*.csv]
-  controlled: [src/**]
+  controlled:
+    - *.py
   forbidden_without_human_gate: ["**/.env", reports/final/**]
 """,
 }
@@ -72,7 +76,9 @@ def test_all_is_taken_over_once_and_no_done_is_believed(repo):
     assert contents(repo / ".nosayso") == before
 
     flows = {flow.name: (flow.status, flow.start.get("parent")) for flow in store.load(project.find(repo.root))}
-    assert flows == {"cart": ("paused", None), "ui": ("paused", "cart"), "agent-os-tasks": ("paused", None)}
+    assert flows == {"ui": ("paused", "cart")} | dict.fromkeys(("cart", "next", "agent-os-tasks"), ("paused", None))
+    assert "- [ ] T002: Docs: write them\n" in (repo / ".nosayso/flow/tasks/agent-os-tasks.md").read_text("utf-8")
+    assert any(b"A search box" in file.read_bytes() for file in repo.path.glob(".nosayso/memory/imported/*"))
     tasks = (repo / ".nosayso/flow/tasks/cart.md").read_text(encoding="utf-8")
     assert (
         "/kbd-execute tax\n\n- [ ] add: Add items (said to be done: confirm it)\n- [ ] tax\n  - Blocked by: rates\n"
@@ -82,6 +88,7 @@ def test_all_is_taken_over_once_and_no_done_is_believed(repo):
     entries = {entry.title: (entry.status, entry.trust) for entry in Bundle(repo / ".nosayso/memory").entries()}
     drafts = (
         "Pin the clock",
+        "Public docs (SPEC-1)",
         "Phase old is said to be done",
         "Tasks that KnowledgeOS says are done",
         "Run RUN-1 of task T001",
@@ -109,14 +116,14 @@ def test_a_broken_file_is_named_and_the_rest_imported(repo):
     broken = {
         f"{PHASES}/old/progress.json": '{\n"changes": ',
         f"{PHASES}/cart/children/ui/progress.json": "[]",
-        ".agent-os/tasks.yaml": "tasks:\n  - id: T1\n    title: a: b\n",
+        ".agent-os/tasks.yaml": "tasks:\n  - id: T1\n   title: a\n",
         ".agent-os/decisions.yaml": "decisions: [3, {decision: 'Use ghp_" + "aB3dE5gH7j" * 3 + "K9mN1p'}]",
         ".prometheus/progress-memory-receipts/b.json": "{}",
     }
     report = imported(repo.write(broken), status=1)
     assert {problem.replace(",", ":").partition(":")[0] for problem in report["problems"]} == set(broken)
     assert any(problem.startswith(".agent-os/tasks.yaml, line 3:") for problem in report["problems"])
-    assert {item["kind"] for item in report["items"]} == {"flow", "lesson", "claim", "event", "limit"}
+    assert {item["kind"] for item in report["items"]} == {"flow", "lesson", "spec", "claim", "event", "limit"}
 
 
 def segments(*choices):

@@ -13,6 +13,7 @@ from nosayso.kernel.render.columns import columns
 KINDS = {
     "flow": ("flow", "paused; `nosayso flow resume NAME` takes one up"),
     "lesson": ("lesson", "in .nosayso/memory/imported, unreviewed"),
+    "spec": ("spec", "in .nosayso/memory/imported, as drafts"),
     "claim": ("claim", 'in .nosayso/memory/imported, as drafts: a "done" there is no evidence'),
     "event": ("progress event", "in .nosayso/progress"),
     "limit": ("write limit", "under [write] in .nosayso/config.toml"),

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -22,6 +23,8 @@ from nosayso.memory.progress import Progress
 LARGEST = 8 << 20
 DONE = ("done", "complete", "completed", "archived", "merged", "verified")
 DROPPED = ("skipped", "cancelled", "canceled")
+_BARE = re.compile(r"""(?m)^( *+(?>(?:- ++)?[\w-]+: ++|- ++(?![\w-]+: *$)))([^\s"'\[{|>#].*)""")
+"""A line with a value that is neither quoted nor a structure."""
 
 
 class Task(Record):
@@ -75,6 +78,9 @@ class Found:
         root = Path(self.project.root)
         return sorted(path.relative_to(root).as_posix() for path in root.glob(pattern) if not path.is_dir())
 
+    def has(self, source: str) -> bool:
+        return os.path.lexists(os.path.join(self.project.root, source))
+
     @contextmanager
     def reading(self, source: str) -> Iterator[None]:
         """Whatever is wrong with one file, it is named, and the rest goes on."""
@@ -117,6 +123,14 @@ class Found:
 
 
 def _yaml(text: str) -> Any:
+    """KnowledgeOS takes the rest of a line for its value, be it `Fix: this` or `*.key`, which YAML refuses."""
+    try:
+        return _strict_yaml(text)
+    except (yaml.YAMLError, Problem):
+        return _strict_yaml(_BARE.sub(lambda line: line[1] + json.dumps(line[2].strip(), ensure_ascii=False), text))
+
+
+def _strict_yaml(text: str) -> Any:
     """Every value stays text, so that `T001`, `007` and `no` are read alike."""
     if any(isinstance(token, yaml.AliasToken) for token in yaml.scan(text)):
         raise Problem("it has a YAML alias. Put a value that begins with `*` in quotes.")

@@ -12,6 +12,7 @@ FOLDER = ".kbd-orchestrator"
 LISTS = {"completedchanges": "done", "activechange": "in progress", "pendingchanges": "", "blockedchanges": "blocked"}
 """Some files have a list of names for each status, and no `changes`."""
 ENDED = ("reflectioncomplete", "reflectcomplete", "executecomplete", "implementationcomplete")
+_PHASE = re.compile(r"([^/]+/phases/[^/]+(?:/children/[^/]+)*)/(?:progress\.json|assessment\.md|plan\.md)")
 _LEARNT = re.compile(r"(?i)lesson|corrective action")
 
 
@@ -20,17 +21,18 @@ def read(found: Found) -> None:
     for source in found.files(f"{FOLDER}/current-waypoint.json"):
         with found.reading(source):
             waypoint = found.data(source)
-    for source in found.files(f"{FOLDER}/phases/**/progress.json"):
-        if re.fullmatch(r"[^/]+/phases/[^/]+(?:/children/[^/]+)*/progress\.json", source):
-            with found.reading(source):
-                _phase(found, source, waypoint)
+    for folder in dict.fromkeys(phase[1] for phase in map(_PHASE.fullmatch, found.files(f"{FOLDER}/**/*")) if phase):
+        with found.reading(f"{folder}/progress.json"):
+            _phase(found, folder, waypoint)
     for source in found.files(f"{FOLDER}/phases/**/reflection.md"):
         with found.reading(source):
             _reflection(found, source)
 
 
-def _phase(found: Found, source: str, waypoint: Json) -> None:
-    progress, folder = found.data(source), posixpath.dirname(source)
+def _phase(found: Found, folder: str, waypoint: Json) -> None:
+    """One that has only been assessed or planned has no progress yet."""
+    source = f"{folder}/progress.json"
+    progress = found.data(source) if found.has(source) else {"reflectcomplete": found.has(f"{folder}/reflection.md")}
     name, tasks = posixpath.basename(folder), [task for task in _changes(progress) if not task.is_dropped]
     counted = words(progress.get("changestotal"))
     is_short = counted.isdecimal() and len(tasks) < int(counted) and counted != words(progress.get("changescompleted"))
@@ -39,7 +41,7 @@ def _phase(found: Found, source: str, waypoint: Json) -> None:
         found.claim(source, f"Phase {name} is said to be done", [task.text for task in tasks])
         return
     if all(task.is_claimed for task in tasks):
-        plan = f"{folder}/plan.md" if found.files(f"{folder}/plan.md") else folder
+        plan = f"{folder}/plan.md" if found.has(f"{folder}/plan.md") else folder
         tasks.append(Task(f"Do what is left of {plan}"))
     is_current = name in (words(waypoint.get(key)) for key in ("phase", "activephase", "activephaseid"))
     next_step = words(waypoint.get("exactnextcommand")) if is_current else ""

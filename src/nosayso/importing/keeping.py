@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -22,6 +21,7 @@ from nosayso.kernel.files import inside, write_whole
 from nosayso.kernel.finding import one_line
 from nosayso.kernel.globs import compile_globs
 from nosayso.kernel.lean import Record
+from nosayso.kernel.phrases import slug
 from nosayso.kernel.project import Project
 from nosayso.kernel.redact import redact
 from nosayso.memory import recorder, registry
@@ -32,7 +32,7 @@ SYSTEMS = (kbd, prometheus, knowledgeos)
 
 class Item(Record):
     kind: str
-    """flow, lesson, claim, event or limit."""
+    """flow, lesson, spec, claim, event or limit."""
     name: str
     source: str
     new: bool
@@ -64,7 +64,9 @@ def _lesson(bundle: Bundle, lesson: Lesson, dry_run: bool) -> Item:
     is_new = not os.path.exists(entry.document.file)
     if is_new and not dry_run:
         bundle.save(entry)
-    return Item("claim" if lesson.front["type"] == "Claim" else "lesson", entry.title, lesson.source, is_new)
+    return Item(
+        {"Claim": "claim", "Spec": "spec"}.get(lesson.front["type"], "lesson"), entry.title, lesson.source, is_new
+    )
 
 
 def _flows(found: Found, dry_run: bool) -> Iterator[Item]:
@@ -75,7 +77,7 @@ def _flows(found: Found, dry_run: bool) -> Iterator[Item]:
     for work in sorted(found.works, key=lambda work: work.source.count("/")):  # A parent before its children.
         with found.reading(work.source):
             if is_new := work.source not in names:
-                stem = "-".join(re.findall(r"[a-z0-9]+", work.name.lower()))[:36].strip("-") or "imported"
+                stem = slug(work.name, 36) or "imported"
                 free = (name for n in range(1, 1000) if (name := stem + f"-{n}" * (n > 1)) not in taken)
                 name = next(name for name in free if not os.path.exists(backend.place(name)))
                 if not dry_run:
@@ -102,6 +104,8 @@ def _begin(project: Project, backend: spec.Backend, work: Work, name: str, paren
 def _box(task: Task) -> Iterator[str]:
     """Every note has a label in front, so that none can pass for a `check:` line, which would be run."""
     yield f"- [ ] {task.text}{' (said to be done: confirm it)' * task.is_claimed}"
+    if task.status.lower() == "blocked" and not any(note.startswith("Blocked") for note in task.notes):
+        yield "  - Blocked: no reason was given"
     if task.files:
         yield f"  - files: {', '.join(f'`{pattern}`' for pattern in task.files)}"
     yield from (f"  - {one_line(note, 400)}" for note in task.notes)

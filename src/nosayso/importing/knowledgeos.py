@@ -5,7 +5,7 @@ from __future__ import annotations
 import posixpath
 import re
 
-from nosayso.importing.found import Found, Task, Work, listed, mapping, words
+from nosayso.importing.found import Found, Task, Work, headline, listed, mapping, words
 from nosayso.importing.globs import from_fnmatch
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.lean import Json
@@ -13,6 +13,7 @@ from nosayso.kernel.lean import Json
 FOLDER = ".agent-os"
 LIMITS = {"immutable": "immutable", "forbiddenwithouthumangate": "consent"}
 """What is `controlled`, or not listed, may be written there too."""
+SPEC_PARTS = ("spec.md", "acceptance.md", "non-goals.md")
 
 
 def read(found: Found) -> None:
@@ -26,6 +27,9 @@ def read(found: Found) -> None:
         for source in found.files(f"{FOLDER}/{pattern}"):
             with found.reading(source):
                 reader(found, source, found.data(source))
+    for source in found.files(f"{FOLDER}/specs/*/spec.md"):
+        with found.reading(source):
+            _spec(found, source)
 
 
 def _rows(found: Found, source: str, data: Json, key: str) -> list[Json]:
@@ -65,9 +69,22 @@ def _policy(found: Found, source: str, data: Json) -> None:
         found.limits[ours] = [pattern for glob in listed(lists.get(theirs)) for pattern in from_fnmatch(words(glob))]
 
 
+def _spec(found: Found, source: str) -> None:
+    """A draft, as a spec stays "active" there long after its work is over. Its alignment is the agent's own report."""
+    folder = posixpath.dirname(source)
+    files = filter(found.has, (f"{folder}/{name}" for name in SPEC_PARTS))
+    text = "\n\n".join(found.text(file).strip() for file in files)
+    if not text.strip():
+        raise Problem("it is empty.")
+    title = headline(text.strip().lstrip("# "))
+    found.learn(source, "Spec", f"{title} ({posixpath.basename(folder)})", text, status="draft")
+
+
 def _run(found: Found, source: str, run: Json) -> None:
     """Its evaluation looked only at whether the declared outputs exist."""
     folder = posixpath.dirname(source)
+    if not (run.get("taskid") or run.get("status")):
+        raise Problem("it has neither `task_id` nor `status`.")
     lines = [f"Status: {words(run.get('status'))}"]
     for file in found.files(f"{folder}/eval.md"):
         lines += [
