@@ -105,3 +105,13 @@ def test_what_an_abandoned_working_tree_left_expires_too(tmp_path):
     prune.prune_if_due(Project(str(tmp_path / "here")))
     left = [[os.path.exists(one.state(name)) for name in ("objects", "runs")] for one in projects.values()]
     assert left == [[True, True], [False, True], [False, False]]
+
+
+def test_old_caches_and_the_texts_of_old_proposals_expire(project):
+    folders = state.folder("cache"), project.shared_state("proposals")
+    files = {os.path.join(folder, str(days)): days for folder in folders for days in (20, 100)}
+    for file, days in files.items():
+        state.write(file, b"")
+        age(file, days * DAY)
+    prune_if_due(project)
+    assert [days for file, days in files.items() if os.path.exists(file)] == [20, 20]

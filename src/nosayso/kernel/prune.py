@@ -14,6 +14,8 @@ from nosayso.kernel.ledger import Ledger
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterable
+
     from nosayso.kernel.project import Project
 
 DAY = 86_400
@@ -45,6 +47,8 @@ def prune_if_due(project: Project) -> None:
         state.write(file, b"")
     _prune_copies()
     _prune_abandoned(now)
+    for folder in (state.folder("cache"), project.shared_state("proposals")):
+        _unlink(path for path, info in _files(folder).items() if now - info.st_mtime > LEDGER_DAYS * DAY)
     size, of_runs = 0, dict[str, os.stat_result]()
     for ledger in Ledger.all_of(project):
         size, age = size + ledger.size(), now - ledger.last_written()
@@ -58,7 +62,11 @@ def prune_if_due(project: Project) -> None:
     snapshots |= _files(project.state("screenshots"))
     kept = _within_bounds(of_runs | snapshots, copies, now)
     unnamed = [path for path, info in copies.items() if path not in kept and now - info.st_mtime > UNNAMED_SECONDS]
-    for path in [*(snapshots.keys() - kept), *unnamed]:
+    _unlink([*(snapshots.keys() - kept), *unnamed])
+
+
+def _unlink(paths: Iterable[str]) -> None:
+    for path in paths:
         try:
             os.unlink(path)
         except (FileNotFoundError, PermissionError):  # Another process has removed it, or has it open on Windows.
