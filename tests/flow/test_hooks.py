@@ -29,7 +29,7 @@ def test_the_guard_holds_a_task_to_its_files_until_they_are_widened(agent):
     assert not agent.begin("Edit", file_path=str(agent.repo / TASKS), old_string="tax", new_string="fee").block
     assert not agent.begin("Bash", command="nosayso flow pause").block
     assert not agent.begin("Bash", command="git add -A && git commit -m x").block
-    flow(agent.repo, "widen", "./tax.txt", "--why", "It holds the rate.")
+    flow(agent.repo, "widen", "./tax.txt", "--reason", "It holds the rate.")
     assert not writes(agent, "tax.txt")
     assert "widened /tax.txt: It holds the rate." in flow(agent.repo, "report")
     assert writes(agent, "has.py")

@@ -148,7 +148,7 @@ def test_only_the_option_pushes_and_the_evidence_is_the_pull_requests_text(shop,
     wrong_script(Session(shop))
     reflect("--apply", "all")
     assert origin.git("branch") == ""
-    assert "Backtest: this rule would have stopped 1 of 2 calls" in reflect("--apply", "all", "--pr")
+    assert "Backtest: this rule would have stopped 1 of 2 calls" in reflect("--apply", "all", "--publish")
     assert origin.git("branch") == "nosayso/no-npm-test-2"
 
 

@@ -43,13 +43,13 @@ COMMANDS = {
     },
     "Plan": {
         "flow": "Carry large work from an intent to evidence, step by step.",
-        "spec": "List, validate and archive OpenSpec changes, and show what is tested.",
+        "spec": "List, validate and archive OpenSpec changes; show what is tested.",
         "loop": "Drive a headless agent through a flow, or toward a measured goal.",
         "handoff": "Show what the last session left: state, next step, how to verify.",
     },
     "Learn": {
         "usage": "Show where the tokens and the money went.",
-        "reflect": "Find what went wrong in past sessions, and propose rules against it.",
+        "reflect": "Find what went wrong in past sessions, and propose rules.",
         "rule": "Write a rule, try it, and replay it on past sessions.",
         "memory": "Keep and find lessons for later sessions, yourself and your team.",
     },

@@ -63,8 +63,8 @@ def command(
     \b
     Examples:
       nosayso check
-      nosayso check --base origin/main --message "Fixes the rounding. All tests pass."
-      nosayso check --base origin/main --output sarif=out.sarif --output markdown=out.md
+      nosayso check --base origin/main --message "All tests pass."
+      nosayso check --output sarif=out.sarif --output markdown=out.md
     """
     if sign and not attest:
         raise click.UsageError("--sign needs --attest.")

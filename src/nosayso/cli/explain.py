@@ -26,7 +26,9 @@ PATHS_SHOWN = 5
 
 @click.command(context_settings={"ignore_unknown_options": True})
 @click.argument("words", metavar="COMMAND", nargs=-1, required=True)
-@click.option("--shell", type=click.Choice(["posix", "powershell", "cmd"]), default="posix", show_default=True)
+@click.option(
+    "--shell", type=click.Choice(["posix", "powershell", "cmd"]), default="posix", show_default=True, help="Its syntax."
+)
 @click.option("--run", metavar="RUN", help='Judge it as in this run, or "last": with its prompt and its own edits.')
 @json_option
 def command(words: tuple[str, ...], shell: str, run: str | None, as_json: bool) -> None:

@@ -50,7 +50,7 @@ def command(
     Examples:
       nosayso review
       nosayso review --base origin/main --judge agent:codex --judge agent:gemini
-      nosayso review plan docs/plan.md --gateway http://localhost:11434 --judge qwen3-coder
+      nosayso review plan plan.md --gateway http://localhost:11434 --judge qwen3
     """
     project, outputs = here(), printed(shape, as_json, output)
     kind, paths = _kind_and_paths(words)

@@ -24,7 +24,7 @@ def command() -> None:
 @click.option("--path", metavar="PATTERN", help="Match writes to these files, as in .gitignore.")
 @click.option("--like", metavar="RULE", help="Start from a copy of this rule.")
 @click.option("--message", metavar="TEXT", help="What the agent is told: why, and what to do instead.")
-@click.option("--action", type=click.Choice(ACTIONS), help="[default: stop]")
+@click.option("--action", type=click.Choice(ACTIONS), help="What the rule does; stop unless given.")
 @dry_run_option
 def new(name: str, line: str, path: str, like: str, message: str, action: str, dry_run: bool) -> None:
     """Write the rule NAME in .nosayso/rules. With no option, it is a sample to edit.
@@ -32,7 +32,7 @@ def new(name: str, line: str, path: str, like: str, message: str, action: str, d
     \b
     Examples:
       nosayso rule new use-pnpm --command 'npm install' --message 'Use pnpm.'
-      nosayso rule new generated --path gen/ --message 'Edit api.yaml, and run `make gen`.'
+      nosayso rule new generated --path gen/ --message 'Run `make gen`.'
       nosayso rule new small-context --like context-budget
     """
     if sum(map(bool, (line, path, like))) > 1:
@@ -53,7 +53,10 @@ def new(name: str, line: str, path: str, like: str, message: str, action: str, d
 @click.option("--built-in", is_flag=True, help="Try the built-in rules too.")
 @json_option
 def test(names: tuple[str, ...], built_in: bool, as_json: bool) -> None:
-    """Try rules on their own examples: by default, all of this project's. Exits 1 if one is refused."""
+    """Try rules on their own examples.
+
+    By default, all of this project's. Exits 1 if one is refused.
+    """
     tried = rule_files.try_examples(here(), names, built_in)
     faults = [fault for fault in tried.values() if fault]
     if as_json:
@@ -73,7 +76,9 @@ def test(names: tuple[str, ...], built_in: bool, as_json: bool) -> None:
 @history_options()
 @json_option
 def backtest(names: tuple[str, ...], off_too: bool, show: int | None, history: Chosen, as_json: bool) -> None:
-    """Replay rules on past sessions: where each would have fired, and the ordinary work that it would have stopped.
+    """Replay rules on past sessions.
+
+    It shows where each would have fired, and the ordinary work that it would have stopped.
 
     A rule may be built in, the project's or in a file, and on or off. With none named, all that are on are replayed,
     and the time that nosayso would have added is estimated. No command of a transcript is run.

@@ -28,7 +28,7 @@ def command(
     \b
     Examples:
       nosayso verify
-      nosayso verify receipt.json --commit HEAD --allowed-signers ~/.ssh/allowed_signers --rerun
+      nosayso verify receipt.json --commit HEAD --allowed-signers FILE --rerun
     """
     if "" in (commit, allowed_signers, base):  # An unset variable must not switch a requirement off.
         raise click.UsageError("--commit, --allowed-signers and --base cannot be empty.")

@@ -64,13 +64,13 @@ def advance(note: str, as_json: bool) -> None:
 
 @click.command()
 @click.argument("paths", nargs=-1, required=True)
-@click.option("--why", required=True, metavar="REASON", help="Goes on the record.")
-def widen(paths: tuple[str, ...], why: str) -> None:
+@click.option("--reason", "--why", required=True, metavar="TEXT", help="Goes on the record.")
+def widen(paths: tuple[str, ...], reason: str) -> None:
     """Let the present task write more files.
 
     PATHS are patterns as in .gitignore, from the project's root.
     """
-    _tell(steering.widen(here(), paths, why))
+    _tell(steering.widen(here(), paths, reason))
 
 
 @click.command()

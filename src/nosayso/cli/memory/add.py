@@ -52,7 +52,7 @@ def command(
 
     \b
     Examples:
-      nosayso memory add "Run migration tests on an empty database. Seed data hid a failure." --about db/migrations
+      nosayso memory add "Test migrations on an empty database." --about db
       nosayso memory add "I review diffs in small commits." --bundle personal
     """
     text = (sys.stdin.buffer.read().decode("utf-8-sig", "replace") if text == "-" else text).strip()

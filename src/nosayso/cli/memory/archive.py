@@ -9,7 +9,13 @@ from nosayso.memory import recorder
 
 
 @click.command()
-@click.option("--days", type=click.IntRange(0, 36_500), default=recorder.ARCHIVE_DAYS, show_default=True)
+@click.option(
+    "--days",
+    type=click.IntRange(0, 36_500),
+    default=recorder.ARCHIVE_DAYS,
+    show_default=True,
+    help="Keep this many days.",
+)
 @dry_run_option
 @json_option
 def command(days: int, dry_run: bool, as_json: bool) -> None:

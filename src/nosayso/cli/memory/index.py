@@ -24,8 +24,9 @@ def command() -> None:
 @click.argument("url")
 @click.option("--user", default="", help="Not needed for the server of `nosayso services`.")
 def connect(url: str, user: str) -> None:
-    """Agree to send this project's lessons, and your searches, to the server at URL, which the registry must name.
+    """Agree to send lessons and searches to the server at URL.
 
+    The lessons are this project's, and the registry must name the server.
     The password is asked for, or taken from NOSAYSO_INDEX_PASSWORD, and kept in your data folder.
     """
     registry.checked(here())

@@ -17,8 +17,8 @@ from nosayso.memory.progress import MOST_BYTES, STATUSES, Progress
 
 @click.command()
 @click.argument("status", required=False, type=click.Choice(STATUSES, case_sensitive=False))
-@click.option("--task", default="", metavar="ID")
-@click.option("--change", default="", metavar="ID")
+@click.option("--task", default="", metavar="ID", help="The task that it is about.")
+@click.option("--change", default="", metavar="ID", help="The change that it is about, or that the task is in.")
 @click.option("--phase", default="", metavar="ID", help="The boundary is that of the smallest of these three.")
 @click.option("--file", "files", multiple=True, metavar="PATH", help="A file that the work touched.")
 @click.option("--ran", "runs", multiple=True, metavar="COMMAND=STATUS", help="A check, and its exit status.")
@@ -46,8 +46,8 @@ def command(
 
     \b
     Examples:
-      nosayso memory record blocked --change add-cart --task 1.2 --blocker "The tax API has no sandbox."
-      nosayso memory record complete --change add-cart --task 1.2 --file src/tax.py --ran "pytest -q=0"
+      nosayso memory record blocked --change cart --blocker "No tax sandbox."
+      nosayso memory record complete --change cart --task 1.2 --ran "pytest=0"
     """
     project, named = here(), {"task": task, "change": change, "phase": phase}
     if not project.bounded:

@@ -29,7 +29,7 @@ UNASKED = 500
 @click.argument("query", nargs=-1, required=True)
 @bundle_option
 @click.option(
-    "--limit", type=click.IntRange(1, 1000), default=10, metavar="N", help="At most so many; 10 unless given."
+    "--limit", "-n", type=click.IntRange(1, 1000), default=10, metavar="N", help="At most so many; 10 unless given."
 )
 @click.option("--all", "everything", is_flag=True, help="Deprecated entries too.")
 @click.option(
