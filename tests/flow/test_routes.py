@@ -31,6 +31,9 @@ from support.lessons import lesson, remember
 SOURCES = '## Sources\n- [S1] cart.txt: "total"\n'
 SOURCES += '- [S2] https://example.com/a: "Codes raise sales"\n- [S3] `tax.txt`: “none”\n'
 MAP = '```mermaid\nmindmap\n  root((Sales))\n    Price\n      Codes\n    Reach\n      a["Mail (weekly)"]\n```\n'
+UNEVENTFUL = (
+    "## Delta\nEach task went as planned.\n## Root cause\nNone\n## Corrective action\nNothing to do, well done.\n"
+)
 OWN = ".nosayso/flow/routes/own.toml"
 STAGE = '[stages.write]\ninstruction = "Write."\nartifact = "a.md"\n'
 
@@ -88,11 +91,41 @@ def test_a_change_from_intent_to_memory(repo):
     pack = flow(repo.write({TASKS: task("Round the discount", "cart.txt", "discount", "discount")}), "next")
     assert "The cart SHALL take a tenth off." in pack
     assert "Round the discount down" in pack
-    flow(repo.write({"cart.txt": "total discount"}), "next")
-    refused(note(repo, reflection=REFLECTION.replace("No test was run before the task was closed.", "None.")))
+    dropped = repo.write({TASKS: task("Do less", "cart.txt", "total")})
+    assert 'No task has `requirements: "Discount"`' in refused(dropped, "--note", "It is not needed.")
+    refused(
+        repo.write({TASKS: task("Round the discount", "cart.txt", "discount", "discount"), "cart.txt": "total off"})
+    )
+    assert "On the record:\n- `" in flow(repo.write({"cart.txt": "total discount"}), "next")
+    for cause in ("None.", "There is no root cause, because the work was done with care."):
+        text = REFLECTION.replace("No test was run before the task was closed.", cause)
+        assert "`## Root cause` only says there is none" in refused(note(repo, reflection=text))
+    assert "but the record has" in refused(note(repo, reflection=UNEVENTFUL))
     assert not lessons(repo)
     assert "finished" in flow(note(repo, reflection=REFLECTION), "next")
     assert ["title: Run the discount test before closing a cart task" in text for text in lessons(repo)] == [True]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Nothing checked the rounding of cents.",
+        "No action was taken when the test failed.",
+        "No issue template existed, so I guessed.",
+        "Task 1 went well. Task 2 needed three tries.",
+        "No departure from the plan, but the tests took an hour.",
+    ],
+)
+def test_a_lesson_may_begin_like_a_denial(text):
+    stage = routes.Stage("reflect", "", {"Delta": "what happened"}, {}, remember=True)
+    assert not list(prose.sections(prose.page_of(f"## Delta\n{text}"), stage))
+
+
+def test_work_that_went_as_planned_leaves_no_lesson(repo):
+    start(repo.write({OWN: '[stages.reflect]\nlike = "change.reflect"'}), "--route", "own")
+    refused(note(repo, reflection=UNEVENTFUL.replace("Each task went as planned", "None")))
+    assert "finished" in flow(note(repo, reflection=UNEVENTFUL), "next")
+    assert not lessons(repo)
 
 
 def test_an_openspec_change_is_validated_packed_within_bounds_and_archived(repo):
@@ -100,7 +133,9 @@ def test_an_openspec_change_is_validated_packed_within_bounds_and_archived(repo)
     assert "openspec/changes/cart/proposal.md" in flow(note(repo, assessment=ASSESSMENT), "next")
     why = "## Why\nShoppers leave when the cart has no place for a discount code.\n"
     why += "## What Changes\nA code takes a tenth off.\n"
-    assert "openspec/changes/cart (" in refused(repo.write({"openspec/changes/cart/proposal.md": why}))
+    assert "openspec/changes/cart: It changes no requirement" in refused(
+        repo.write({"openspec/changes/cart/proposal.md": why})
+    )
     long = REQUIREMENT.replace("Discount", "Long") + "- AND more words\n" * 2000
     flow(
         repo.write({"openspec/changes/cart/specs/cart/spec.md": f"## ADDED Requirements\n{long}{REQUIREMENT}"}), "next"
@@ -155,6 +190,8 @@ def test_research_ties_each_claim_to_a_source(repo):
         ('"total"', '"grand total"', "[S1] quotes words that are not in cart.txt"),
         ("https://example.com/a", "common knowledge", "[S2] names neither"),
         (': "Codes raise sales"', "", "[S2] needs the words"),
+        ("Codes raise sales", "total", "[S2] only repeats [S1]"),
+        ("cart.txt", f"{NOTES}/sources.md", "[S1] is a flow's own note"),
         ("S3", "S1", "[S1] is recorded twice"),
     ]:
         assert told in refused(note(repo, sources=SOURCES.replace(old, new)))

@@ -1,10 +1,12 @@
 """A task closes on evidence, and on nothing else."""
 
 import json
+import os
 
 import pytest
 
-from support.flows import PLAN, TASKS, flow, has, planned, problem, records, refused, shop, start, task
+from nosayso.flow.plan import check_fault
+from support.flows import PLAN, TASKS, flow, has, nosayso, planned, problem, records, refused, shop, start, task
 
 
 @pytest.fixture
@@ -55,6 +57,33 @@ def test_a_check_that_passed_already_needs_work_or_a_reason(repo):
     assert "closed Name it: Task 1 did it." in flow(repo, "report")
 
 
+def test_no_note_closes_a_task_that_no_work_or_check_of_its_own_shows(repo):
+    idle = task("Name it", "cart.txt", "named") + task("Leave the tax", "tax.txt", "none")
+    planned(repo, plan := task("Add the discount", "cart.txt", "discount") + idle)
+    flow(repo.write({"cart.txt": "total discount"}), "next")
+    assert "Nothing has changed" in refused(repo.write({TASKS: plan.replace("named", "total")}), "--note", "Done.")
+    repo.write({TASKS: plan.replace("named", "total").replace("Name it", "Call it")})
+    assert "task 2 of 3: Call it" in flow(repo, "next", "--note", "Done.")
+    assert "No note stands in" in refused(repo, "--note", "Done.")
+    flow(
+        repo.write({TASKS: plan.replace("Name it", "Label it"), "cart.txt": "total discount named"}),
+        "next",
+        "--note",
+        "Clearer.",
+    )
+    assert "✓ task 2" in flow(repo, "next", "--note", "It was done under its old name.")
+    assert "No note stands in" in refused(repo, "--note", "Done.")
+    assert "4 departures from the plan" in flow(repo.write({"tax.txt": "none at all"}), "next")
+
+
+def test_a_childs_files_are_not_held_against_the_task_that_waited(repo):
+    planned(repo)
+    flow(repo, "start", "Fix the fee", "--child")
+    flow(repo.write({"fee.txt": "1"}), "next")
+    told = flow(repo.write({"cart.txt": "total discount", "stray.txt": "x"}), "next")
+    assert ("stray.txt is outside its files" in told, "fee.txt" in told) == (True, False)
+
+
 def test_a_later_task_that_undoes_an_earlier_one_holds_the_finish(repo):
     planned(repo, task("Add the discount", "cart.txt", "discount") + task("Add the tax", "cart.txt", "tax"))
     flow(repo.write({"cart.txt": "total discount"}), "next")
@@ -103,6 +132,15 @@ def test_a_plan_is_refused(repo, plan, told):
     assert told in refused(repo.write({TASKS: plan}))
 
 
+@pytest.mark.skipif(os.name == "nt", reason="these are a POSIX shell's")
+def test_a_check_must_be_able_to_fail():
+    inert = ["", "exit 0", "make; echo $?", "make 2>&1 | tail -n 5", "git status", "cd src && ls -l", "python -c pass"]
+    inert += ["pytest --version", "bash -c true", "make || true", "/bin/true"]
+    real = ["make && echo ok", "cat a | grep b", "git diff --exit-code", "ls out.txt", "! grep a b", "shop --version"]
+    real += ["set -o pipefail; make | tail", "make || exit 1", "a || b", "python -c 'import shop'", "cat a", "a '"]
+    assert [line for line in inert + real if check_fault(line)] == inert
+
+
 def test_a_check_that_the_guard_stops_is_not_run(repo):
     planned(
         repo,
@@ -122,6 +160,24 @@ def test_a_small_fix_is_one_step(repo):
     assert "Route fix, small: execute." in start(repo, intent="Fix the total")
     refused(repo)
     assert "cart is finished" in flow(repo.write({"cart.txt": "the total"}), "next")
+
+
+@pytest.mark.parametrize(
+    ("files", "note"),
+    [({"tests/test_fee.py": "def test_fee():\n    assert len('a') == 1\n"}, ""), ({}, "It shows only on a printer.")],
+)
+def test_a_fix_of_code_needs_a_test_or_a_reason(repo, files, note):
+    start(repo.commit({"fee.py": "FEE = 1\n"}), intent="Fix the fee")
+    assert "no test shows it" in refused(repo.write({"fee.py": "FEE = 2\n"}))
+    assert "finished" in flow(repo.write(files), "next", "--note", note)
+
+
+def test_ticked_boxes_do_not_get_a_flows_change_archived(repo):
+    file = "openspec/changes/cart/tasks.md"
+    settings = {"openspec/changes/cart/.openspec.yaml": "schema: spec-driven\nskip_specs: true\n"}
+    flow(repo.commit({file: PLAN} | settings), "start", "--change", "cart")
+    result = nosayso(repo.write({file: PLAN.replace("[ ]", "[x]")}), "spec", "archive", "cart")
+    assert (result.exit_code, "which is not finished" in result.output) == (1, True)
 
 
 def test_a_fix_is_not_done_while_an_old_failure_stands(repo):

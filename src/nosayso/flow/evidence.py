@@ -6,10 +6,13 @@ import os
 import time
 from collections.abc import Iterator, Sequence
 
-from nosayso import guard
+from nosayso import diff, guard
 from nosayso.checks.run import execute
+from nosayso.flow import store
 from nosayso.flow.run import Run
 from nosayso.gate import standalone
+from nosayso.gate.turn import LARGEST_READ
+from nosayso.kernel import state
 from nosayso.kernel.check import Check
 from nosayso.kernel.config import LONGEST_BUDGET
 from nosayso.kernel.event import Event
@@ -22,6 +25,9 @@ from nosayso.kernel.session import Session
 from nosayso.kernel.tree import Change, Tree, Workspace, changed_at
 from nosayso.work.flows import moment
 from nosayso.work.limits import PAPERS
+
+DIALECT = "cmd" if os.name == "nt" else "posix"
+"""Of the shell that runs a check."""
 
 
 class Work(Record):
@@ -61,15 +67,32 @@ def work(run: Run, since: Json | None = None) -> Work:
     return Work(head, {p: change for p, change in local.items() if not p.startswith(papers)}, tree.fingerprint)
 
 
-def is_as_at(run: Run, record: Json) -> bool:
-    return bool(work(run, record["tree"]).mark == record["tree"])
-
-
 def touched(run: Run, now: Work, began: Json) -> list[str]:
     """Earlier tasks may be uncommitted too, so the files' times tell which are this one's."""
+    if now.mark == began["tree"]:
+        return []
     files = {path: os.path.join(run.project.root, path) for path in now.changes}
     since = moment(began) - 0.02  # File times come from a coarser clock.
     return [path for path, file in files.items() if not os.path.lexists(file) or changed_at(os.lstat(file)) >= since]
+
+
+def of_other_flows(run: Run, began: Json) -> set[str]:
+    """The files of the steps that a child, or a flow begun in a pause, has closed since then."""
+    others = (flow for flow in store.load(run.project, ended=True) if flow.name != run.name)
+    return {path for flow in others for r in flow.all("closed") if r["at"] > began["at"] for path in r.get("files", ())}
+
+
+def is_untested(run: Run, now: Work, paths: Sequence[str]) -> bool:
+    """Whether these alter what code does, and no test with it."""
+    entries = {path: now.changes[path].before for path in paths}
+    with writable_state(run.project):
+        old = dict(Workspace(run.project).read(entries.values(), LARGEST_READ))
+    files = [
+        diff.FileChange(path, old.get(entry), state.peek(os.path.join(run.project.root, path), LARGEST_READ) or None)
+        for path, entry in entries.items()
+    ]
+    has_tests = any(diff.serves_tests(file.path) or diff.with_new_tests(file) for file in files)
+    return not has_tests and any(map(diff.alters_behaviour, files))
 
 
 def within(paths: Sequence[str], scope: Sequence[str]) -> list[str]:
@@ -133,8 +156,7 @@ def failure(run: Run, check: Check) -> Finding | None:
 def _objection(run: Run, command: str) -> Finding | None:
     """An agent wrote this command, and the guard has seen only `nosayso flow next`."""
     session = Session(run.project, run.terms.policy, Ledger.of(run.project, "flow"), lambda: None)
-    dialect = "cmd" if os.name == "nt" else ""
-    event = Event("call", "", "flow", time.time(), run.project.root, text=command, action="shell", dialect=dialect)
+    event = Event("call", "", "flow", time.time(), run.project.root, text=command, action="shell", dialect=DIALECT)
     findings = guard.assess(event, session).findings
     stops = [finding.message for finding in findings if finding.action == "stop" and finding.rule != "out-of-task"]
     return missing(f"The check `{one_line(command)}` was not run: the guard stops it.", *stops) if stops else None

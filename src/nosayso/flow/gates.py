@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from nosayso.flow import evidence, mindmap, plan, prose, reviews
+from nosayso.flow import evidence, mindmap, plan, prose, report, reviews
 from nosayso.flow.evidence import Proof, missing
 from nosayso.flow.routes import Stage
 from nosayso.flow.run import Run, Step
@@ -57,7 +57,10 @@ def _papers(run: Run, stage: Stage) -> Iterator[str]:
 
 def _document(run: Run, stage: Stage, file: str) -> Iterator[str]:
     page = prose.page_of(run.text(file))
-    yield from prose.sections(page, stage)
+    if not prose.is_uneventful(page, stage):
+        yield from prose.sections(page, stage)
+    elif troubles := report.troubles(run.flow):
+        yield f"it says that all went as planned, but the record has: {troubles[-1].rstrip('.')}."
     for title in stage.paths:
         yield from prose.paths(page, title, run.project)
     if "mindmap" in stage.gates:
@@ -80,18 +83,44 @@ def _sources(run: Run, stage: Stage) -> Iterator[str]:
 
 
 def _work(run: Run, step: Step, note: str) -> Trial:
-    began, scope = run.about(step, "began")[0], run.flow.scope
+    began, checks = run.about(step, "began")[0], run.checks(step)
     now = evidence.work(run, began["tree"])
-    files = evidence.touched(run, now, began) if now.mark != began["tree"] else []
-    if is_idle := not evidence.within(files, scope):
-        could_be_done = not evidence.is_as_at(run, run.flow.start)
-        if not (note and could_be_done):
-            way_out = " If earlier work has done it, say so: --note WHY." * could_be_done
-            return Trial([missing(f"Nothing has changed{' in its files' * bool(scope)} yet.{way_out}")], {}, False)
-    proof = evidence.prove(run, run.checks(step), now, note)
-    strays = sorted({*files} - {*evidence.within(files, scope)})
-    remarks = [*proof.remarks, *["no change"] * is_idle, *(f"{path} is outside its files" for path in strays[:3])]
+    files = evidence.touched(run, now, began)
+    own = evidence.within(files, run.flow.scope)
+    if not own and (fault := _idleness(run, step, note)):
+        return Trial([missing(fault)], {}, is_attempt=False)
+    proof = evidence.prove(run, checks, now, note)
+    if not (proof.faults or step.task or checks or note) and evidence.is_untested(run, now, files):
+        advice = 'Add one, or `nosayso flow goal "WHAT HOLDS" --check COMMAND`, or say why none can: --note WHY.'
+        return Trial([missing(f"The code has changed, and no test shows it. {advice}")], {})
+    strays = {*files} - {*own}
+    strays -= evidence.of_other_flows(run, began) if strays else set()
+    remarks = [*proof.remarks, *["no change"] * (not own)]
+    remarks += [f"{path} is outside its files" for path in sorted(strays)[:3]]
     return Trial(list(proof.faults), shown(proof.replace(remarks=remarks), now) | {"files": files[:MOST_FILES]})
+
+
+def _idleness(run: Run, step: Step, note: str) -> str:
+    """Why a step with no work of its own stays open, if it does."""
+    fault = f"Nothing has changed{' in its files' * bool(run.flow.scope)} yet."
+    if _could_be_done(run, step):
+        return "" if note else f"{fault} If earlier work has done it, say so: --note WHY."
+    return fault + " No note stands in for that. A task that is not needed comes off the list." * bool(
+        note and step.task
+    )
+
+
+def _could_be_done(run: Run, step: Step) -> bool:
+    """By earlier work of this flow, on the step's own files. Only a check from the first plan can show that.
+
+    The task may have been reworded since.
+    """
+    start = run.flow.start
+    first: Json = next((record["plan"] for record in run.flow.records if "plan" in record), {})
+    its_own = (terms["checks"] for key, terms in first.items() if key == step.key[1] or key not in run.flow.plan)
+    if step.task and [*step.task.checks] not in its_own:
+        return False
+    return bool(evidence.within(evidence.touched(run, evidence.work(run, start["tree"]), start), run.flow.scope))
 
 
 def shown(proof: Proof, work: evidence.Work) -> Json:

@@ -33,8 +33,10 @@ def bearing_on(run: Run, text: str) -> list[str]:
 
 def remember(run: Run, stage: Stage) -> str:
     """Keeps an accepted artifact, titled by how its last section begins. Safe to repeat."""
-    text = run.text(run.artifact(stage))
-    parts = {title: prose.body(prose.page_of(text), title) for title in stage.sections}
+    page = prose.page_of(text := run.text(run.artifact(stage)))
+    if prose.is_uneventful(page, stage):
+        return ""
+    parts = {title: prose.body(page, title) for title in stage.sections}
     opening = re.split(r"(?<=[.!?])\s|\n\s*[\n*-]", [text, *parts.values()][-1].lstrip("#*-+ "))[0]
     fields = {"title": one_line(opening.rstrip("."), 100), "tags": [stage.name, run.name]}
     body = "\n\n".join(f"## {title}\n\n{part}" for title, part in parts.items()) or text

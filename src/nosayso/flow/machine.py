@@ -5,13 +5,13 @@ from __future__ import annotations
 import time
 from collections.abc import Sequence
 
-from nosayso.flow import evidence, gates, lessons, plan, store
+from nosayso.flow import evidence, gates, lessons, plan, report, store
 from nosayso.flow.evidence import missing
 from nosayso.flow.gates import Trial
 from nosayso.flow.routes import FINISH
 from nosayso.flow.run import Run, Step
 from nosayso.flow.waypoint import NEXT, Waypoint, waypoint
-from nosayso.kernel.finding import Finding, as_text, one_line
+from nosayso.kernel.finding import Finding, as_text, one_line, plural
 from nosayso.kernel.lean import Json, Record
 from nosayso.kernel.project import Project
 from nosayso.kernel.sandboxed import writable_state
@@ -45,9 +45,7 @@ class Move(Record):
 
 def advance(project: Project, note: str = "") -> Move:
     """Closes one step, and after it those that ask nothing more of anybody."""
-    Run.required(project)
-    with store.alone(project):
-        run = Run.required(project)
+    with Run.held(project) as run:
         _tick(run)
         if faults := _replan(run, note):
             return Move((), faults, waypoint(run, with_pack=False), f"Then run: {NEXT}")
@@ -99,7 +97,7 @@ def _replan(run: Run, note: str) -> list[Finding]:
     departures = list(plan.departures(run))
     if departures and not note:
         return [missing(f"The plan in {run.task_file} has changed. Put it back, or say why: --note WHY.", *departures)]
-    if faults := list(plan.task_faults(run, run.open_tasks)):
+    if faults := list(plan.plan_faults(run)):
         return list(map(missing, faults))
     present = step_of(run.flow.present)
     run.record("replanned", plan=plan.terms_of(run), text="; ".join(departures) or "tasks were added", note=note)
@@ -127,10 +125,16 @@ def _close(run: Run, step: Step, shown: Json) -> str:
         lessons.boundary(run, "complete")
     run.record("finished" if is_end else "closed", step, **shown)
     _tick(run)
-    parts = [f"`{one_line(c['run'], 60)}` passes" for c in shown.get("checks", ()) if c["outcome"] == "passed"]
-    parts += shown.get("remarks", ())
+    parts = [*_passed(shown.get("checks", ())), *shown.get("remarks", ())]
     parts += [f"{word} {shown[key]}" for key, word in _TOLD.items() if shown.get(key)]
+    if is_end and (departures := report.departures(run.flow)):
+        parts.append(f"{plural(len(departures), 'departure')} from the plan: `nosayso flow report {run.name}`")
     return " · ".join([f"✓ {f'{run.name} is finished' if is_end else step.label}", *dict.fromkeys(parts)])
+
+
+def _passed(checks: Sequence[Json]) -> list[str]:
+    commands = dict.fromkeys(check["run"] for check in checks if check["outcome"] == "passed")
+    return [f"{len(commands)} checks pass"] if len(commands) > 2 else [f"`{one_line(c, 60)}` passes" for c in commands]
 
 
 def _tick(run: Run) -> None:

@@ -6,8 +6,9 @@ import re
 from collections.abc import Iterable, Iterator
 
 from nosayso.flow import prose
+from nosayso.flow.evidence import DIALECT
 from nosayso.flow.run import Run
-from nosayso.kernel import secrets
+from nosayso.kernel import secrets, shell
 from nosayso.kernel.finding import one_line
 from nosayso.kernel.globs import compile_globs, in_globs
 from nosayso.kernel.lean import Json
@@ -15,7 +16,12 @@ from nosayso.spec import Task
 from nosayso.spec.requirements import fold
 from nosayso.work.flows import task_key
 
-_CANNOT_FAIL = re.compile(r"(?i)(?:^|;|\|\|)\s*(?:true|:|exit 0|pwd|ls|(?:echo|printf)\b[^|&;]*)\s*$")
+_INERT = re.compile(
+    r"true|:|exit 0|pwd|date|ls(?: -\S+)*(?: \.)?|(?:cat|head|tail|sort|wc)(?: -\S+| \d+)*"
+    r"|(?:echo|printf|cd|sleep|touch|tee|git (?:status|log|show|diff)(?!.* --(?:exit-code|quiet|check)))(?: .*)?"
+    r"|python[\d.]* -c (?:pass|print\([^()]*\))|(?:python[\d.]*|pytest|node|npm|go|cargo) (?:--)?version"
+)
+"""Commands whose status is the same whatever the project holds."""
 
 
 def spec_faults(run: Run, artifact: str) -> Iterator[str]:
@@ -35,8 +41,8 @@ def spec_faults(run: Run, artifact: str) -> Iterator[str]:
 def _invalid(run: Run) -> Iterator[str]:
     for issue in run.backend.verify(run.change) if run.has_change else ():
         if issue.level == "ERROR":
-            line = issue.line or issue.near
-            yield f"{run.flow.start['place']} ({issue.path}{f', line {line}' if line else ''}): {issue.message}"
+            file, line = run.project.relative(run.backend.locate(run.change, issue)), issue.line or issue.near
+            yield f"{file}{f', line {line}' if line else ''}: {issue.message}"
 
 
 def plan_faults(run: Run) -> Iterator[str]:
@@ -73,7 +79,17 @@ def task_faults(run: Run, tasks: Iterable[Task]) -> Iterator[str]:
 def check_fault(command: str) -> str:
     if secrets.find(command):
         return "its check holds a secret, and would be committed"
-    return f"`{one_line(command, 80)}` cannot fail" if _CANNOT_FAIL.search(command) or not command.strip() else ""
+    return "" if _can_fail(command) else f"`{one_line(command, 80)}` cannot fail"
+
+
+def _can_fail(line: str) -> bool:
+    """Only a command whose status reaches the end counts: not that of `make | tail`, nor of `make || true`."""
+    try:
+        commands = shell.commands(line, dialect=DIALECT)
+    except shell.Unreadable:
+        return True
+    heeded = [command for command in commands if command.decides] or commands[-1:]
+    return not all(_INERT.fullmatch(" ".join([command.program, *command.argv[1:]])) for command in heeded)
 
 
 def pattern_fault(pattern: str) -> str:

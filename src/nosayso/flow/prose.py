@@ -11,14 +11,26 @@ from nosayso.kernel import state
 from nosayso.kernel.finding import one_line, plural
 from nosayso.kernel.project import Project
 from nosayso.spec.page import LIST_ITEM, Page
+from nosayso.work.flows import FOLDER
 
-LEAST_WORDS = 5
+LEAST_WORDS, LONGEST_DENIAL = 5, 25
 LARGEST_SOURCE = 20 << 20
 _WORD = re.compile(r"[\u2e80-\ud7ff]|[^\W\d_]+")
 _PLACEHOLDER = re.compile(
     r"(?m)^[ \t>*+-]*+(?:TODO\b|FIXME\b|<[^<>\n/=]+>[ \t]*$|\.\.\.[ \t]*$|…[ \t]*$)|\bTBD\b|\{\{[^{}\n]*\}\}"
     r"|(?i:lorem ipsum|\bto be (?:written|filled in|determined)\b|\b(?:text|content|description) goes here)"
 )
+_DENIAL = re.compile(
+    r"""(?ix)\W* (?:there\ (?:is|was|are|were)\ )? (?:
+      (?:none|nothing|n/?a|not\ applicable|unknown) \b (?!\ +\w)
+    | (?:none|nothing)\ (?:is\ |was\ )? (?:needed|required|found|went\ wrong|to\ (?:do|report|change|correct|learn))
+    | no\ (?:real\ |major\ )? (?:(?:root\ )?cause|delta|deviation|departure|(?:corrective\ )?action|problem|issue)s?\b
+      (?:\ (?:is|was|are|were))? (?:\ (?:needed|required|found|identified|from|because|since|as)\b|(?!\ \w))
+    | [^.]{0,80} \bwent\ (?:exactly\ )? (?:well|fine|great|smoothly|as\ planned|(?:according\ )?to\ (?:the\ )?plan)
+      (?:,?\ (?:with\ no|without|and\ no\w*)\ [^.]*)? \W*$
+    )"""
+)
+_BUT = re.compile(r"(?i)\b(?:but|except|however|though|although|apart|other than|until)\b")
 _CODE = re.compile(r"`([^`\n]+)`")
 _PLACE = re.compile(r"(?P<path>[\w./\\@+-]+)(?::(?P<line>\d{1,9})(?:[-:]\d+)?|::[\w:.]+)?")
 _CITATION = re.compile(r"\[(S\d+(?:[,; ]+S\d+)*)\]")
@@ -65,7 +77,6 @@ def placeholder(text: str) -> str:
 
 def sections(page: Page, stage: Stage) -> Iterator[str]:
     said: dict[tuple[str, ...], str] = {}
-    least = {title.lower(): count for title, count in stage.items.items()}
     for title, hint in stage.sections.items():
         if (lines := section(page, title)) is None:
             yield f"`## {title}` is missing: {hint}."
@@ -74,12 +85,25 @@ def sections(page: Page, stage: Stage) -> Iterator[str]:
         items = {text.split(None, 1)[1].lower() for _, text in blocks(page, lines) if LIST_ITEM.match(text)}
         if left := placeholder("\n".join(line for _, line in page.prose(lines))):
             yield f"`## {title}` still has the placeholder `{left}`."
+        elif stage.remember and _denies(body(page, title)):
+            yield f"`## {title}` only says there is none. It should give {hint}."
         elif len(set(own)) < LEAST_WORDS or len(set(own) - set(words(f"{title} {hint}"))) < 2:
             yield f"`## {title}` says too little. It should give {hint}."
         elif (twin := said.setdefault(tuple(own), title)) != title:
             yield f"`## {title}` only repeats `## {twin}`."
-        elif len(items) < least.get(title.lower(), 0):
-            yield f"`## {title}` needs a list of {least[title.lower()]} different items or more, and has {len(items)}."
+        elif len(items) < stage.items.get(title, 0):
+            yield f"`## {title}` needs a list of {stage.items[title]} different items or more, and has {len(items)}."
+
+
+def _denies(text: str) -> bool:
+    """Whether it says no more than that there is nothing to say."""
+    return bool(_DENIAL.match(text)) and len(words(text)) < LONGEST_DENIAL and not _BUT.search(text)
+
+
+def is_uneventful(page: Page, stage: Stage) -> bool:
+    """Work that went as planned teaches nothing, and a lesson made up for it would only litter memory."""
+    texts = [body(page, title) for title in stage.sections if stage.remember]
+    return bool(texts) and all(map(_denies, texts)) and len(words(texts[0])) >= LEAST_WORDS
 
 
 def paths(page: Page, title: str, project: Project) -> Iterator[str]:
@@ -109,6 +133,7 @@ def _length(file: str) -> int:
 def sources(page: Page, project: Project) -> tuple[set[str], list[str]]:
     """Their ids, and what is wrong with them. A quotation is held to its file. No address is fetched."""
     ids: set[str] = set()
+    quoted: dict[str, str] = {}
     faults = []
     for number, text in blocks(page, section(page, "Sources") or range(len(page.lines))):
         if not LIST_ITEM.match(text):
@@ -117,6 +142,8 @@ def sources(page: Page, project: Project) -> tuple[set[str], list[str]]:
             faults.append(f'line {number} should read `- [S1] URL or path: "its words"`.')
             continue
         fault = "is recorded twice" if source[1] in ids else _fault_of(source["place"], source["quote"] or "", project)
+        if not fault and (twin := quoted.setdefault(source["quote"].lower(), source[1])) != source[1]:
+            fault = f"only repeats [{twin}]"
         faults += [f"[{source[1]}] {fault}."] if fault else []
         ids.add(source[1])
     return ids, faults if ids or faults else ["no source is recorded."]
@@ -131,6 +158,8 @@ def _fault_of(place: str, quote: str, project: Project) -> str:
     file = next((file for name in names if os.path.isfile(file := _local(project, name))), "")
     if not file:
         return "names neither a URL nor a file of this project"
+    if (project.relative(file) or "").startswith(f"{FOLDER}/"):
+        return "is a flow's own note. Record the source that it rests on"
     text = " ".join(state.peek(file, LARGEST_SOURCE).decode(errors="replace").split())
     parts = (" ".join(part.split()) for part in re.split(r"…|\.\.\.", quote))
     return "" if all(part in text for part in parts) else f"quotes words that are not in {project.relative(file)}"

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 
 from nosayso.kernel.finding import one_line, plural
 from nosayso.kernel.lean import Json, Record
+from nosayso.kernel.phrases import span
 from nosayso.kernel.render.columns import bar, columns
 from nosayso.work.flows import Flow, moment, step_of
 
@@ -108,12 +109,19 @@ def spent(flow: Flow) -> list[Spent]:
 
 def departures(flow: Flow) -> list[str]:
     """Each time that the work left its plan, with the reason given."""
-    records = (r for r in flow.records if r["kind"] in DEPARTURES or (r["kind"] == "closed" and "note" in r))
+    records = (r for r in flow.records if r["kind"] in DEPARTURES or ("note" in r and "tree" in r))
     return [
         one_line(f"{r['kind']} {r.get('text') or ', '.join(r.get('scope', ())) or step_of(r)[1] or step_of(r)[0]}", 100)
         + (f": {one_line(r['note'])}" if "note" in r else "")
         for r in records
     ]
+
+
+def troubles(flow: Flow) -> list[str]:
+    """What a reflection has to account for. A document that was sent back for its form is no part of that."""
+    worked_on = {step_of(record) for record in flow.all("began") if "tree" in record}
+    refusals = (record["text"] for record in flow.all("refused") if step_of(record) in worked_on)
+    return list(dict.fromkeys([*refusals, *departures(flow)]))
 
 
 def time_text(flow: Flow) -> str:
@@ -129,6 +137,7 @@ def time_text(flow: Flow) -> str:
             bar(s.lost / (most.lost or 1)),
         )
         for s in steps
+        if s.working or s.lost
     )
     lines = [columns(rows, (flow.name, "working", "retrying", "waiting", "paused", "refused", "lost")), ""]
     lines.append(
@@ -139,5 +148,4 @@ def time_text(flow: Flow) -> str:
 
 
 def _span(seconds: float) -> str:
-    size, unit = next(pair for pair in ((86_400, "d"), (3600, "h"), (60, "min"), (0, "s")) if seconds >= 2 * pair[0])
-    return f"{max(seconds / (size or 1), 1):.0f} {unit}" if seconds else "-"
+    return span(max(seconds, 1)) if seconds else "-"

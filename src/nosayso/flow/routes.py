@@ -121,8 +121,20 @@ def _stage(name: str, table: Table, defaults: Json = _STAGE) -> Stage:
     values["size"] = table.choice("size", values["size"], SIZES, "size")
     values["review"] = table.choice("review", values["review"], ("", *SIZES), "size")
     _check(stage := Stage(name, **values), table)
+    stage = _with_exact_titles(stage, table)
     inner = Table(table.file, variant, *table.keys, "openspec")
     return stage.replace(openspec=_stage(name, inner, _STAGE | values) if variant else None)
+
+
+def _with_exact_titles(stage: Stage, table: Table) -> Stage:
+    """Other keys may name a section in any letter case."""
+    titles = {title.lower(): title for title in stage.sections}
+
+    def exact(key: str) -> list[str]:
+        return [titles[table.choice(key, title, titles, "section")] for title in getattr(stage, key)]
+
+    items = dict(zip(exact("items"), stage.items.values(), strict=True))
+    return stage.replace(items=items, paths=exact("paths"), cited=exact("cited"))
 
 
 def _check(stage: Stage, table: Table) -> None:
@@ -132,9 +144,6 @@ def _check(stage: Stage, table: Table) -> None:
         table.fail("sections", "each of `sections` must be a title with its hint in quotes")
     if not all(type(count) is int for count in stage.items.values()):
         table.fail("items", "each of `items` must be a section's title with a whole number")
-    for key in ("items", "paths", "cited"):
-        for title in getattr(stage, key):
-            table.choice(key, title, [known.lower() for known in stage.sections], "section")
     if not stage.artifact and (stage.sections or stage.remember or {"spec", "sources", "mindmap"} & {*stage.gates}):
         table.fail("", f"`{stage.name}` needs an `artifact`, the file that it asks for")
     path = PurePosixPath(stage.artifact.replace("\\", "/"))

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 
 from nosayso.flow import lessons, plan, store
 from nosayso.flow.machine import Move, onward
@@ -13,18 +12,6 @@ from nosayso.kernel.errors import Problem
 from nosayso.kernel.project import Project
 from nosayso.kernel.redact import redact
 from nosayso.work import flows
-
-
-@contextmanager
-def _held(project: Project, name: str = "") -> Iterator[Run]:
-    def find() -> Run:
-        return Run(project, store.named(project, name)) if name else Run.required(project)
-
-    find()  # Taking the lock makes a folder, which a project with no flow should not get.
-    with store.alone(project):
-        if (run := find()).flow.has_ended:
-            raise Problem(f"{run.name} is {run.flow.status} already. `nosayso flow start` begins another.")
-        yield run
 
 
 def _step(run: Run) -> Step:
@@ -42,7 +29,7 @@ def _said(text: str, what: str) -> str:
 def ask(project: Project, question: str) -> Move:
     """Sets the present step aside until the person answers. Other tasks go on."""
     question = _said(question, "question")
-    with _held(project) as run:
+    with Run.held(project) as run:
         step = _step(run)
         lessons.boundary(run, "blocked", step if step.task else None, blocker=question)
         run.record("asked", step, text=question)
@@ -50,7 +37,7 @@ def ask(project: Project, question: str) -> Move:
 
 
 def answer(project: Project, text: str, number: int = 0) -> Move:
-    with _held(project) as run:
+    with Run.held(project) as run:
         questions = run.flow.questions
         if not 0 < (number or len(questions) == 1) <= len(questions):
             advice = f"Give its number, 1 to {len(questions)}." if questions else "None is open."
@@ -62,7 +49,7 @@ def answer(project: Project, text: str, number: int = 0) -> Move:
 def widen(project: Project, patterns: Sequence[str], why: str) -> Move:
     if fault := next(filter(None, map(plan.pattern_fault, patterns)), ""):
         raise Problem(f"{fault}. Name a file or a folder from the project's root.")
-    with _held(project) as run:
+    with Run.held(project) as run:
         if not run.flow.scope:
             return Move(["The present step may write anywhere already."])
         run.record("widened", _step(run), scope=list(map(plan.spelled, patterns)), note=_said(why, "reason"))
@@ -72,14 +59,14 @@ def widen(project: Project, patterns: Sequence[str], why: str) -> Move:
 def add_goal(project: Project, text: str, check: str) -> Move:
     if fault := plan.check_fault(check):
         raise Problem(f"{fault}. Give --check a command that fails until the goal is met.")
-    with _held(project) as run:
+    with Run.held(project) as run:
         run.record("goal", text=_said(text, "goal"), check=check)
         return Move([f"{run.name} finishes only when `{check}` passes."])
 
 
 def skip(project: Project, why: str) -> Move:
     """For a person. The stage counts as skipped and never as passed."""
-    with _held(project) as run:
+    with Run.held(project) as run:
         step = _step(run)
         if step.task or step.stage.name == FINISH or "plan" in step.stage.gates:
             raise Problem(f"{step.label} cannot be skipped. Take a task off the list, or run `nosayso flow cancel`.")
@@ -88,7 +75,7 @@ def skip(project: Project, why: str) -> Move:
 
 
 def pause(project: Project, why: str = "") -> Move:
-    with _held(project) as run:
+    with Run.held(project) as run:
         run.record("paused", note=why)
         return Move([f"{run.name} is paused. `nosayso flow resume` goes on with it."])
 
@@ -96,7 +83,7 @@ def pause(project: Project, why: str = "") -> Move:
 def resume(project: Project, name: str = "") -> Move:
     """By default, the one paused last."""
     paused = sorted((f for f in store.load(project) if f.status == "paused"), key=lambda f: f.records[-1]["at"])
-    with _held(project, name or (paused[-1].name if paused else "")) as run:
+    with Run.held(project, name or (paused[-1].name if paused else "")) as run:
         run.record("resumed")
         move = onward(project)
         waits = f"{run.name} waits for another flow. `nosayso flow status` shows which."
@@ -106,7 +93,7 @@ def resume(project: Project, name: str = "") -> Move:
 def cancel(project: Project, why: str, name: str = "") -> Move:
     """With its children. The work and the notes stay where they are."""
     why = _said(why, "reason")
-    with _held(project, name) as run:
+    with Run.held(project, name) as run:
         family = _family(run.flow, [flow for flow in store.load(project) if not flow.has_ended])
         for member in (Run(project, flow) for flow in family):
             lessons.boundary(member, "cancelled", blocker=why)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
+from nosayso.flow import report
 from nosayso.flow.run import Run, Step
 from nosayso.kernel.finding import one_line
 from nosayso.kernel.lean import Record
@@ -11,7 +12,7 @@ from nosayso.kernel.tokens import weight
 from nosayso.spec.requirements import fold
 
 NEXT = "nosayso flow next"
-PACK_TOKENS = 800
+PACK_TOKENS, MOST_TROUBLES = 800, 5
 
 
 class Waypoint(Record):
@@ -59,10 +60,9 @@ def _outline(run: Run, step: Step) -> Iterator[str]:
     stage = step.stage
     if stage.artifact:
         yield f"Write {run.artifact(stage)}{' with' * bool(stage.sections)}"
-    least, cited = {title.lower(): n for title, n in stage.items.items()}, [title.lower() for title in stage.cited]
     for title, hint in stage.sections.items():
-        count = f"; a list of {least[title.lower()]} or more" if title.lower() in least else ""
-        yield f"  ## {title}  ({hint}{count}{'; cite as [S1]' * (title.lower() in cited)})"
+        count = f"; a list of {stage.items[title]} or more" if title in stage.items else ""
+        yield f"  ## {title}  ({hint}{count}{'; cite as [S1]' * (title in stage.cited)})"
 
 
 def context_pack(run: Run, step: Step) -> str:
@@ -91,8 +91,10 @@ def _parts(run: Run, step: Step) -> Iterator[str]:
         yield from ("\n".join(filter(str.strip, block.splitlines())) for block in blocks)
     elif "plan" in step.stage.gates and run.requirements:
         yield "Requirements: " + ", ".join(f'"{requirement.name}"' for requirement in run.requirements)
-    elif step.stage.remember and (refused := run.flow.all("refused")):
-        yield "Refused on the way:\n" + "\n".join(f"- {one_line(record['text'], 120)}" for record in refused[-3:])
+    elif step.stage.remember and (troubles := report.troubles(run.flow)):
+        yield "On the record:\n" + "\n".join(f"- {one_line(text, 160)}" for text in troubles[-MOST_TROUBLES:])
+    elif step.stage.remember and step.stage.sections:
+        yield 'If all went as planned, say so in a sentence, and put "None" under the rest. Nothing is remembered then.'
     if step.task or {"memory", "checks"} & set(step.stage.gates):
         about = " ".join([step.task.description, *step.task.files]) if step.task else run.flow.start["intent"]
         if found := lessons.bearing_on(run, about):
