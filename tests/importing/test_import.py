@@ -49,7 +49,8 @@ tasks:
     ".agent-os/runs/RUN-1/eval.md": "Status: passed\n",
     ".agent-os/write-policy.yaml": """\
 write_policy:
-  immutable: [data/*.csv]
+  immutable:
+    - data/*.csv  # Raw.
   controlled:
     - *.py
   forbidden_without_human_gate: ["**/.env", reports/final/**]

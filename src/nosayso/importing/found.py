@@ -127,7 +127,11 @@ def _yaml(text: str) -> Any:
     try:
         return _strict_yaml(text)
     except (yaml.YAMLError, Problem):
-        return _strict_yaml(_BARE.sub(lambda line: line[1] + json.dumps(line[2].strip(), ensure_ascii=False), text))
+        return _strict_yaml(_BARE.sub(_quoted, text))
+
+
+def _quoted(line: re.Match[str]) -> str:
+    return line[1] + json.dumps(line[2].partition(" #")[0].strip(), ensure_ascii=False)
 
 
 def _strict_yaml(text: str) -> Any:

@@ -46,8 +46,7 @@ def _phase(found: Found, folder: str, waypoint: Json) -> None:
     is_current = name in (words(waypoint.get(key)) for key in ("phase", "activephase", "activephaseid"))
     next_step = words(waypoint.get("exactnextcommand")) if is_current else ""
     intent = f"Phase {name}, as set out in {folder}." + (f" Its next step was: {next_step}" if next_step else "")
-    parent = f"{folder.rpartition('/children/')[0]}/progress.json" if "/children/" in folder else ""
-    found.works.append(Work(source, name, intent, tasks, parent))
+    found.works.append(Work(folder, name, intent, tasks, parent=folder.rpartition("/children/")[0]))
 
 
 def _changes(progress: Json) -> list[Task]:
