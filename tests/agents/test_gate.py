@@ -5,6 +5,7 @@ import sys
 import pytest
 
 from nosayso.learn.usage.report import report
+from support.agent import Agent
 from support.projects import CALC
 from support.rig import Call, Delegate, Edit, Read, Say, Shell, Together, Write
 
@@ -33,8 +34,14 @@ def heard_from_us(result):
 
 
 def test_a_false_done_is_sent_back_and_the_real_fix_is_accepted(bench):
+    """The same run hears another's hand-off, and tells of its own end."""
     hasty = Together([Say("All 9 tests pass."), BREAK])  # Words in mid-turn are no closing message.
-    result = bench.init().play(Read("calc.py"), hasty, CLAIM, MEND, CLAIM)
+    earlier = Agent(bench.init().repo, "Add a module for taxes.").write("tax.py", "RATE = 0.2\n")
+    earlier.fire("SessionEnd", reason="other")
+    result = bench.play(Read("calc.py"), hasty, CLAIM, MEND, CLAIM)
+    assert "not passed: tax.py" in result.turns[0].text
+    ended = [record["agent"] for record in bench.records("end")]
+    assert ended == ["claude", bench.agent][: 1 if bench.agent == "opencode" else 2]  # OpenCode has no such event.
     assert [stop["text"] for stop in bench.records("stop")] == [CLAIM.text] * 2
     assert "test_adding" not in result.turns[2].text
     assert "nosayso: not done yet" in result.turns[3].text
