@@ -27,7 +27,7 @@ STOPPED = "The edit was not made. If it is meant as it is, make it again and tel
 
 def before_edit(event: Event, session: Session, suspects: Sequence[Suspect], is_late: bool) -> Verdict:
     """With `is_late`, advice is held for the edit's result."""
-    rules = {fields["id"]: Rule(**fields) for fields in session.policy.rules["code"]}
+    rules = session.policy.vices
     changes = {suspect.path: change for suspect in suspects if (change := _change(suspect))}
     notes, vices = Notes(session.ledger), {vice for suspect in suspects for vice in suspect.vices}
     facts = diff.read(changes.values(), {"code": [rules[vice].fields() for vice in sorted(vices)]}).facts

@@ -68,7 +68,7 @@ def refuse_once(project: Project, deed: str, findings: Sequence[Finding]) -> Ver
     rules, known = policy.load(project), memo(project)
     if rules.profile == "observe":
         return Verdict(tuple(map(_let_through, findings)))
-    excusable = {UNCLEAR, *(rule["id"] for rule in rules.rules.get("code", ()) if rule.get("excused_by"))}
+    excusable = {UNCLEAR, *(rule.id for rule in rules.vices.values() if rule.excused_by)}
     findings = [finding.replace(action="stop") if finding.rule == UNCLEAR else finding for finding in findings]
     stops = [finding for finding in findings if finding.action == "stop"]
     soft = [finding for finding in stops if finding.rule in excusable]

@@ -125,7 +125,7 @@ def _audited(report: Report, terms: Terms, base: str, commit: str) -> Report:
     """With what the audit finds new. The vices are left to the gate, which knows what excuses them."""
     from nosayso.audit.run import Request, audit
 
-    vices = {rule["id"] for rule in terms.policy.rules.get("code", ())}
+    vices = terms.policy.vices
     found = audit(terms.project, terms.policy, Request(base, commit)).findings()
     return report.replace(
         findings=[*report.findings, *(f for f in found if f.action == "stop" and f.rule not in vices)]

@@ -68,7 +68,7 @@ def survey(project: Project, policy: Policy | None = None, revision: str = "", s
     commit = workspace.git.commit(revision) if revision else ""
     if revision and not commit:
         raise Problem(f"`{revision}` is not a commit of this repository. Fetch it, or name another.")
-    rules = [Rule(**fields) for fields in policy.rules.get("code", ())] if policy else []
+    rules = list(policy.vices.values()) if policy else []
     listed = dict(sorted(_committed(workspace, commit) if commit else _present(workspace)))
     blobs = {path: blob for path, blob in listed.items() if isinstance(blob, str)}
     found = Readings(workspace, rules, in_git=bool(commit)).of(blobs, deadline)

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from nosayso.kernel.check import Check
     from nosayso.kernel.globs import Globs
     from nosayso.kernel.project import Project
-    from nosayso.kernel.rule import Cues
+    from nosayso.kernel.rule import Cues, Rule
 
 ROLE, SCOPE = "NOSAYSO_ROLE", "NOSAYSO_SCOPE"
 """Set where an agent is started, to narrow it for one task. Each takes a list with commas."""
@@ -61,6 +61,13 @@ class Policy(Record):
                 raise AttributeError(name)
             self.rules = marshal.loads(self.packed_rules)
             return self.rules
+
+    @property
+    def vices(self) -> dict[str, Rule]:
+        """The rules on code, by id."""
+        from nosayso.kernel.rule import Rule
+
+        return {fields["id"]: Rule(**fields) for fields in self.rules.get("code", ())}
 
     @property
     def checks(self) -> list[Check]:

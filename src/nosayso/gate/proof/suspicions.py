@@ -23,7 +23,7 @@ _SCAFFOLDING = "try except catch pass return Exception e err error as any None n
 
 
 def facts(study: Study, hidden: Sequence[Hidden]) -> Iterator[Fact]:
-    rules = {fields["id"]: Rule(**fields) for fields in study.turn.policy.rules.get("code", ())}
+    rules = study.turn.policy.vices
     for fact in study.diff.facts:
         vice, rule = fact.values, rules[fact.values["vice"]]
         if not _is_judged(study, vice, rule, hidden):
