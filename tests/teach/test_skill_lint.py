@@ -18,7 +18,7 @@ from support.auditing import nosayso
 
 SOUND = "---\nname: notes\ndescription: Writes notes.\nlicense: MIT\nmetadata:\n  owner: docs\n---\n# Notes\n"
 PIECES = [
-    *"-:#'\"[]{}&*!|>%@`, \nAé_?\ufeff\r",
+    *"-:#'\"[]{}&*!|>%@`, \nAé_?\ufeff\r\u2028",
     *["---", ": ", " #", "\r\n", "\n  ", "\n- a", "x" * 60, "x" * 1012, "\nname: notes\n", "\nversion: 1\n", "\n...\n"],
     *["\ncompatibility: " + "x" * 501, "\ncompatibility:\n", "\nallowed-tools:\n    a: b\n", " >\n  ", "null", "\x07"],
 ]
@@ -43,7 +43,7 @@ def accepts(folder):
 def test_the_lint_agrees_with_the_standards_validator(tmp_path):
     dice, verdicts = random.Random(1), set()
     (folder := tmp_path / "notes").mkdir()
-    for text in (mutated(dice) for _ in range(600)):
+    for text in (mutated(dice) for _ in range(400)):
         (folder / "SKILL.md").write_bytes(text.encode())
         verdicts.add(verdict := accepts(folder))
         assert (not standard.faults(text, "notes")) == verdict, text

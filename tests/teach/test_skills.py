@@ -75,7 +75,7 @@ def test_installing_brings_what_is_needed_and_removing_leaves_nothing(repo):
     skill(repo, "install", "lifecycle", "--dry-run")
     assert files(repo) == {}
     skill(repo, "install", "Lifecycle")
-    assert listed(repo) == {"elicit": "bundle", "lifecycle": "bundle"}
+    assert listed(repo) == {"elicit": "the bundle", "lifecycle": "the bundle"}
     assert (nosayso(repo, "sync", "--check").exit_code, skill(repo, "lint").exit_code) == (0, 0)
     with pytest.raises(Problem, match="needed by lifecycle"):
         skill(repo, "remove", "elicit")
@@ -126,7 +126,7 @@ def test_an_edited_skill_is_neither_replaced_nor_removed(repo, theirs, path):
 
 
 def test_what_a_person_put_in_an_agents_folder_stays(repo, theirs):
-    before = files(repo.write({".claude/skills/notes/SKILL.md": text(body="Mine.\n")}))
+    before = files(repo.write({".claude/skills/notes/SKILL.md": text(body="Mine.\n", more="tags: [a]\n")}))
     with pytest.raises(Problem, match="did not write this"):
         skill(repo, "install", theirs / "notes")
     assert files(repo) == before
@@ -134,6 +134,12 @@ def test_what_a_person_put_in_an_agents_folder_stays(repo, theirs):
     skill(repo, "install", ".claude/skills/notes")
     skill(repo, "remove", "--all")
     assert (listed(repo), names(repo / FOLDERS[0])) == ({"notes": "yours"}, ["notes"])
+
+
+def test_a_skill_within_another_is_installed_once(repo, theirs):
+    theirs.write({"notes/inner/SKILL.md": text("inner"), "other/SKILL.md": text("other")})
+    skill(repo, "install", theirs.path, "--all")
+    assert (names(repo / OURS), names(repo / OURS / "notes")) == (["notes", "other"], ["inner"])
 
 
 def test_an_edited_copy_is_not_removed(repo, theirs):

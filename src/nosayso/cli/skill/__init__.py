@@ -10,7 +10,8 @@ import click
 from nosayso.cli import Commands
 from nosayso.cli.shared import here, print_json
 from nosayso.kernel.errors import Problem
-from nosayso.kernel.finding import Finding, as_text
+from nosayso.kernel.finding import Finding, as_text, plural
+from nosayso.kernel.phrases import tilde
 from nosayso.kernel.render import inert
 from nosayso.teach.generated import Plan
 from nosayso.teach.place import Place
@@ -60,12 +61,12 @@ def finish(library: Library, lines: Sequence[str], findings: Sequence[Finding], 
 
 
 def _whereabouts(library: Library) -> list[str]:
-    home, held = "" if library.place.project else "~/", len(library.skills) - len(library.active())
+    place, active = library.place, library.active()
     if not library.skills:
         return []
     if not library.targets:
-        return ["No agent is set up here yet. Once one is, run `nosayso sync" + " --user" * bool(home) + "`."]
-    folders = " and ".join(f"{home}{target}".replace("~//", "/") for target in library.targets)
-    cost = sum(skill.cost for skill in library.active())
-    lines = [f"The agents find {len(library.active())} in {folders}, for about {cost:,} tokens a session."]
+        return [f"No agent is set up here yet. Once one is, run `nosayso sync{'' if place.project else ' --user'}`."]
+    folders = " and ".join(target if place.project else tilde(place.file(target)) for target in library.targets)
+    cost, held = sum(skill.cost for skill in active), len(library.skills) - len(active)
+    lines = [f"The agents find {plural(len(active), 'skill')} in {folders}, for about {cost:,} tokens a session."]
     return lines + [f"Engine only: {held} held back, until `nosayso skill install --no-engine-only`."] * bool(held)

@@ -3,6 +3,7 @@ from __future__ import annotations
 import os
 import re
 from contextlib import nullcontext
+from pathlib import PurePosixPath
 
 import click
 
@@ -11,7 +12,7 @@ from nosayso.cli.skill import finish, library_here, user_option
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.finding import Finding
 from nosayso.teach.skills import editing, stores
-from nosayso.teach.skills.origins import BUNDLED, Origin
+from nosayso.teach.skills.origins import Origin
 from nosayso.teach.skills.skill import ENGINE
 
 
@@ -65,7 +66,7 @@ def command(
     for skill in taken:
         if powers := ", and ".join(editing.powers(skill)):
             findings.append(Finding("skill-powers", "warn", f"{skill.name} {powers}. Read it before an agent uses it."))
-    origin = "the bundle" if store.label == BUNDLED else Origin(store.label, store.commit)
+    origin = Origin(store.label, store.commit)
     verb = "Installed" if library.plan.changes else "Up to date:"
     lines = [f"{verb} {', '.join(skill.name for skill in taken)} from {origin}."] if taken else []
     finish(library, lines, findings, dry_run, as_json)
@@ -79,7 +80,8 @@ def _all_of(store: stores.Store, may_be_several: bool) -> list[str]:
     folders = store.folders()
     if not folders:
         raise Problem(f"there is no SKILL.md in {store.label}. Give a skill's folder, or one above it.")
-    names = [name for name, folder in folders.items() if not folder] or sorted(folders)
+    tops = set(map(PurePosixPath, folders.values()))  # A skill within another comes as part of that one.
+    names = sorted(name for name, folder in folders.items() if tops.isdisjoint(PurePosixPath(folder).parents))
     if len(names) > 1 and not may_be_several:
         raise Problem(f"{store.label} has {', '.join(names)}. Name those that you want, or add --all.")
     return names

@@ -22,7 +22,7 @@ def command(user: bool, as_json: bool) -> None:
     """Show which skill serves what and where it came from, then the bundled skills that are not installed."""
     library, bundled = library_here(user), editing.bundled()
     active = {skill.name for skill in library.active()}
-    rows = [
+    rows: list[Json] = [
         _row(skill) | {"from": _origin(library, skill, bundled), "active": skill.name in active}
         for skill in library.skills.values()
     ]

@@ -5,9 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
+from posixpath import basename
 
 from nosayso.kernel import frontmatter
 from nosayso.kernel.errors import Problem
+from nosayso.kernel.phrases import tilde
 from nosayso.teach.record import seal
 from nosayso.teach.skills import origins
 from nosayso.teach.skills.library import OWNER, Library, is_name, with_needs
@@ -63,22 +65,16 @@ def install(library: Library, store: Store, names: Sequence[str]) -> tuple[list[
         is_due = name in folders and (name in names or name not in library.skills)
         return store.skill(name, folders[name]) if is_due else None
 
-    taken, kept = [], []
-    unmanaged = {path.rpartition("/")[2] for path in library.unmanaged()}
+    taken, kept, unmanaged = [], [], library.unmanaged()
     for skill in with_needs(names, find):
-        name = skill.name
-        if not is_name(name):
-            raise Problem(f"{skill.file}: `{name}` cannot be a skill's name. Give it another `name`.")
-        origin = Origin(store.label, store.commit, folders[name] if store.commit else "", skill.seal)
+        if not is_name(skill.name):
+            raise Problem(f"{skill.file}: `{skill.name}` cannot be a skill's name. Give it another `name`.")
+        origin = Origin(tilde(store.label), store.commit, folders[skill.name] if store.commit else "", skill.seal)
         if reason := _reason_to_keep(library, skill, origin):
             kept.append(reason)
-            continue
-        is_own = name in unmanaged or (
-            name in library.skills and name not in library.origins and _is_same(library, skill)
-        )
-        library.origins |= {} if is_own else {name: origin}  # What was here before us is never ours to remove.
-        _put(library, name, skill.files)
-        taken.append(skill)
+        else:
+            _take(library, skill, origin, [folder for folder in unmanaged if basename(folder) == skill.name])
+            taken.append(skill)
     return taken, kept
 
 
@@ -133,8 +129,15 @@ def _reason_to_keep(library: Library, skill: Skill, origin: Origin) -> str:
     return ""
 
 
-def _is_same(library: Library, skill: Skill) -> bool:
-    return library.skills[skill.name].seal == skill.seal
+def _take(library: Library, skill: Skill, origin: Origin, unmanaged: list[str]) -> None:
+    """What was here before gets no origin, and so is never ours to remove."""
+    there = library.skills.get(skill.name)
+    if skill.name in library.origins or not (unmanaged or (there and there.seal == skill.seal)):
+        library.origins[skill.name] = origin
+    for file in (library.place.real(f"{folder}/{MAIN}") for folder in unmanaged):
+        if library.plan.read(file) == skill.files[skill.main].data:  # It lives on as the source.
+            library.plan.put(file, skill.copy()[MAIN].data)
+    _put(library, skill.name, skill.files)
 
 
 def _seals(skill: Skill) -> set[tuple[str, str]]:

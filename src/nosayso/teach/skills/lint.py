@@ -31,7 +31,7 @@ Fault = tuple[str, str, int, str]
 def folders_at(path: str) -> list[str]:
     """The skill that a path is or names, or else all those below it."""
     top = os.path.normpath(path if os.path.isdir(path) else os.path.dirname(path))
-    found = []
+    found: list[str] = []
     for folder, folders, names in os.walk(top):
         is_skill = bool(main_of(names))
         folders[:] = [] if is_skill else sorted(set(folders) - {".git", *LITTER})
@@ -76,7 +76,10 @@ def _findings(skill: Skill, bucket_of: Callable[[str], str], root: str, is_own: 
     with suppress(Problem):  # What is wrong with the front matter has been told.
         is_own = is_own or bool(skill.metadata("bucket"))
         faults += _buckets(skill, bucket_of)
-    for rule, path, line, cause in dict.fromkeys(faults):
+    firsts: dict[tuple[str, str, str], int] = {}
+    for rule, path, line, cause in faults:
+        firsts.setdefault((rule, path, cause), line)
+    for (rule, path, cause), line in firsts.items():
         file, stops = f"{skill.folder}/{path}", rule == "standard" or (is_own and rule != "too-long")
         yield Finding(rule, "stop" if stops else "warn", f"{file}:{line}  {cause}", path=file, line=line)
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from nosayso.kernel import state
 from nosayso.kernel.table import Table
 
-BUNDLED = "bundle"
+BUNDLED = "the bundle"
 _HEADING = "# Written by `nosayso skill`. Commit it with the skills."
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import unicodedata
 from collections.abc import Iterator
 
@@ -72,11 +73,12 @@ def _fields(text: str) -> dict[str, tuple[int, object]]:
     if before or len(parts) < 2:
         hint = " Save the file without a byte order mark." * before.startswith("\ufeff")
         raise _Unreadable(1, f"the file must begin with front matter, between two lines of `---`.{hint}")
+    head = re.sub("[\x85\u2028\u2029]", " ", parts[0])  # They end a line for PyYAML, and not for the validator.
     try:
-        for token in yaml.scan(parts[0], yaml.BaseLoader):
+        for token in yaml.scan(head, yaml.BaseLoader):
             if sign := _REFUSED.get(type(token)):
                 raise _Unreadable(_line(token), f"the standard's YAML has no {sign}. Put the value in quotes.")
-        top = yaml.compose(parts[0], yaml.BaseLoader)
+        top = yaml.compose(head, yaml.BaseLoader)
         if not isinstance(top, yaml.MappingNode):
             raise _Unreadable(1, "the front matter must be lines of `name: value`.")
         _check(top)
@@ -104,4 +106,4 @@ def _check(node: yaml.Node) -> None:
 
 
 def _line(where: yaml.Node | yaml.Token) -> int:
-    return int(where.start_mark.line) + 1
+    return where.start_mark.line + 1 if where.start_mark else 1

@@ -136,7 +136,9 @@ def _commit(url: str, ref: str, scratch: str) -> Commit:
     except ValueError as error:
         raise Problem(f"the source {error}.") from error
     except Problem as problem:
-        raise Problem(f"{url} could not be cloned: {problem}. Check that `git clone` can.") from problem
+        raise Problem(
+            f"{url} could not be cloned: {str(problem).rstrip('.')}. Give the address that `git clone` takes."
+        ) from problem
     if not (commit := git.commit(ref or "HEAD") or git.commit(f"origin/{ref}")):
         raise Problem(f"{url} has no {f'commit, tag or branch `{ref}`' if ref else 'commit'}. Name one with --ref.")
     return Commit(url, git, commit)
