@@ -6,7 +6,7 @@ import os
 from itertools import islice, pairwise
 
 from nosayso.guard.effect import CHANGES
-from nosayso.guard.places import is_output, is_scratch, shown
+from nosayso.guard.places import is_litter, is_named, is_output, is_scratch, shown
 from nosayso.guard.scene import call_named
 from nosayso.kernel import shell
 from nosayso.kernel.finding import one_line, plural
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from nosayso.guard.effect import Effect
     from nosayso.kernel.event import Event
     from nosayso.kernel.lean import Json
+    from nosayso.kernel.project import Project
     from nosayso.kernel.session import Session
 
 MOST_FILES = 20_000
@@ -40,14 +41,13 @@ def breaches(event: Event, session: Session, effects: Sequence[Effect], team: Se
             breach = Breach("tier", "this agent is kept to its own project") if confined else None
         else:
             breach = limits.breach(local + "/" * os.path.isdir(path)) if local else None
-            if breach and breach.kind in ("scope", "task") and any(map(is_output, local.split("/"))):
-                breach = None
         if breach:
             found.setdefault(breach, []).append(local or shown(path, project.root))
     granted = consented(session.ledger) if any(b.kind in ("consent", "scope", "task") for b in found) else set()
     call = call_named(event, event.text if event.action == "shell" else "")
     facts = []
     for breach, paths in found.items():
+        paths = _without_output(project, paths) if breach.kind in ("scope", "task") else paths
         if paths := [path for path in paths if breach.kind in ("tier", "immutable") or path not in granted]:
             what = paths[0] + (f" and {plural(len(paths) - 1, 'more file')}" if len(paths) > 1 else "")
             facts.append(_fact(breach, f"{call} would change {what}", paths))
@@ -56,6 +56,21 @@ def breaches(event: Event, session: Session, effects: Sequence[Effect], team: Se
     if other := _poses_as(event, [role["name"] for role in team if role["name"]]):
         facts.append(_fact(Breach("tier", "this agent has another role"), f"{call} would act as `{other}`", []))
     return facts
+
+
+def _without_output(project: Project, paths: list[str]) -> list[str]:
+    """`lib`, `pkg` and the like hold source as often as output, so for those git must ignore the file."""
+    paths = [
+        path for path in paths if not any(is_litter(one) or is_named(one, "output_folders") for one in path.split("/"))
+    ]
+    doubtful = os.fsencode("".join(f"{path}\0" for path in paths if any(map(is_output, path.split("/")))))
+    if not (doubtful and project.top):
+        return paths
+    from nosayso.kernel.git import Git
+
+    answer = Git(project).run("-C", project.root, "check-ignore", "-z", "--stdin", check=False, stdin=doubtful)
+    ignored = set(os.fsdecode(answer).split("\0"))
+    return [path for path in paths if path not in ignored]
 
 
 def _fact(breach: Breach, what: str, paths: Sequence[str]) -> Fact:

@@ -38,6 +38,8 @@ class Delegate:
 
     task: str
     steps: Sequence["Step"]
+    role: str = ""
+    """The kind of subagent, if not the agent's general one."""
 
 
 @dataclass(frozen=True)

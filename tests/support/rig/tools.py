@@ -50,6 +50,7 @@ _SUBAGENTS = {
     ),
     "opencode": ("task", "prompt", {"description": "Help", "subagent_type": "general"}),
 }
+_ROLE_INPUTS = {"claude": "subagent_type", "gemini": "agent_name", "opencode": "subagent_type"}
 
 
 def spelt_out(agent: str, script: Sequence[Step]) -> list[Step]:
@@ -60,6 +61,7 @@ def spelt_out(agent: str, script: Sequence[Step]) -> list[Step]:
             steps.append(step)
             continue
         name, key, others = _SUBAGENTS[agent]
+        others = others | ({_ROLE_INPUTS.get(agent, "agent_type"): step.role} if step.role else {})
         if agent == "codex":
             steps += [Call(name, {key: step.task, **others}, "collaboration"), Call("wait_agent", {}, "collaboration")]
         else:

@@ -45,7 +45,7 @@ def new(
     """
     from nosayso.teach.teams import faults, start
 
-    project, asks = here(), sys.stdin.isatty() and not (yes or as_json or is_unattended())
+    project, asks = here(), _can_ask() and not (yes or as_json)
     if not project.bounded:
         raise Problem("this folder is no project. Go to one, or run `git init`.")
     outcome = outcome.strip() or (click.prompt("What should be different when the work is done?") if asks else "")
@@ -72,6 +72,10 @@ def new(
     lines += [f"The outcome may also call for: {', '.join(unused)}. --role adds one."] * bool(unused)
     lines += [f"Read and edit it, then run `nosayso team install{f' {name}' * bool(others)}`."] * (not dry_run)
     report(lines, [], as_json, team=name, path=path, written=not dry_run, manifest=text, suggested=unused)
+
+
+def _can_ask() -> bool:
+    return sys.stdin.isatty() and not is_unattended()
 
 
 def _listed(text: str) -> list[str]:

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 import tomllib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 
 from nosayso.kernel import packs
 from nosayso.kernel.errors import Problem
@@ -59,7 +60,9 @@ def roles(owned: Mapping[str, list[str]], files: Sequence[str], skills: set[str]
     made: Json = {}
     for name in dict.fromkeys([IMPLEMENTER, *owned]):
         preset = presets().get(name, {"description": f"Does the {name} part of the work.", "prompt": ""})
-        owns = owned.get(name) or (["*"] if name == IMPLEMENTER else paths_for(name, files))
+        with _unsaved():
+            given = Table("", {}).patterns("owns", list(owned.get(name, ())))
+        owns = given or (["*"] if name == IMPLEMENTER else paths_for(name, files))
         if not (owns or preset.get("read_only")):
             raise Problem(f"the role `{name}` needs paths of its own. Give them, as in --role {name}=src/{name}/")
         for earlier in made.values():
@@ -81,4 +84,14 @@ def manifest(name: str, values: Json) -> tuple[Team, str]:
     if bad := [one for one in (name, *values["roles"]) if not NAME.match(one)]:
         raise Problem(f"`{bad[0]}` cannot be the name of a team or a role. {NAMING}")
     text, file = render("manifest", team=values).encode(errors="replace").decode(), f"{TEAMS}/{name}.toml"
-    return read(name, Table(file, tomllib.loads(text))), text
+    with _unsaved():
+        return read(name, Table(file, tomllib.loads(text))), text
+
+
+@contextmanager
+def _unsaved() -> Iterator[None]:
+    """There is no file yet, and so no line to point at."""
+    try:
+        yield
+    except Problem as error:
+        raise Problem(re.sub(r"^.*?, line \d+: ", "", str(error))) from error
