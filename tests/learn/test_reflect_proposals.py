@@ -120,6 +120,18 @@ def test_a_skill_is_edited_in_the_repository_that_owns_it(shop, home, tmp_path):
     assert shop.git("branch", "--list", "nosayso/*") == ""
 
 
+def test_a_persons_own_skill_is_edited_at_its_source(shop, home):
+    source = ".config/nosayso/skills/ship/SKILL.md"
+    dotfiles = Repo(home).write({source: "# Ship\n", ".claude/skills/ship/SKILL.md": "# Ship\n"})
+    dotfiles.git("init", "-q")
+    dotfiles.git("add", source, ".claude/skills")
+    dotfiles.git("commit", "-qm", "Add a skill")
+    session = Session(shop).call("Skill", {"skill": "ship"})
+    session.run("python ship.py", "zsh: command not found: python", 127).run("python3 ship.py")
+    reflect("--apply", "skill")
+    assert dotfiles.git("diff", "--name-only", "HEAD", "nosayso/no-python") == source
+
+
 def test_a_single_slip_becomes_a_memory_entry_once(shop):
     Session(shop).run("python app.py", "zsh: command not found: python", 127).run("python3 app.py")
     reflect("--apply", "all")

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from typing import Literal
 
 from nosayso.install import detect, first_config
-from nosayso.kernel import policy, project
+from nosayso.kernel import policy, project, state
 from nosayso.kernel.check import Check
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.lean import Json, Record, digest
@@ -135,6 +135,9 @@ def _skill_file(blank: Proposal) -> str:
         return ""
     patterns = (os.path.join(glob.escape(top), ".*", "skills", skill, "SKILL.md") for top in (blank.root, "~"))
     files = (os.path.realpath(file) for each in patterns for file in sorted(glob.glob(os.path.expanduser(each))))
+    own = os.path.realpath(state.config_folder("skills", skill, "SKILL.md"))
+    if os.path.isfile(own) and not glob.glob(os.path.join(glob.escape(blank.root), ".*", "skills", skill)):
+        return own if project.find(os.path.dirname(own)).top else ""  # The agents' folders hold only its copies.
     in_git = [file for file in files if project.find(os.path.dirname(file)).top]
     return min(in_git, key=lambda file: ".nosayso" not in file, default="")  # The others are copies of that one.
 

@@ -49,7 +49,8 @@ def check(library: Library, folders: Sequence[str]) -> list[Finding]:
                 return _read(folder).bucket
         return ""
 
-    sources, found = os.path.realpath(library.place.file(library.folder)), []
+    sources = os.path.realpath(library.place.file(library.folder))
+    found: list[Finding] = []
     for folder in folders:
         beside, name = os.path.split(os.path.realpath(folder))
         try:
