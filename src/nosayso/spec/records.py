@@ -8,7 +8,7 @@ from typing import Literal
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.lean import Record
 
-UNCHANGED = "Mend that, and archive again. No file was changed."
+UNCHANGED = "Then archive again. No file was changed."
 
 
 class Task(Record):
