@@ -12,7 +12,7 @@ from nosayso.handoff import offer
 from nosayso.handoff.trail import is_over, trail_of
 from nosayso.kernel import state
 from nosayso.kernel.errors import Problem
-from nosayso.kernel.lean import Record
+from nosayso.kernel.lean import Json, Record
 from nosayso.kernel.project import Project
 
 OWN = ".nosayso"
@@ -37,11 +37,10 @@ def contents(project: Project, everything: bool) -> list[str]:
 
 
 def put_away(project: Project, kind: str, items: list[str]) -> Box:
-    """The list is written first, so that a box that a kill has left half full can still be brought back."""
     stamp = time.strftime("%Y%m%d-%H%M%S")
     names = (stamp if number == 1 else f"{stamp}-{number}" for number in range(1, 1000))
     box = Box(next(name for name in names if not folder(project, name).exists()), kind, time.time(), items)
-    state.save(str(folder(project, box.id) / "box.json"), box.fields())
+    state.save(str(folder(project, box.id) / "box.json"), {"kind": kind, "time": box.time})
     for item in items:
         _move(place_of(project, item), folder(project, box.id) / item)
     with suppress(OSError):
@@ -50,13 +49,13 @@ def put_away(project: Project, kind: str, items: list[str]) -> Box:
 
 
 def in_the_way(project: Project, box: Box) -> list[str]:
-    return [item for item in _held(project, box) if os.path.lexists(place_of(project, item))]
+    return [item for item in box.items if os.path.lexists(place_of(project, item))]
 
 
 def bring_back(project: Project, box: Box) -> Box | None:
     """Nothing is overwritten: what has taken an item's place goes in a box of its own, which is returned."""
     replaced = put_away(project, "replaced", items) if (items := in_the_way(project, box)) else None
-    for item in _held(project, box):
+    for item in box.items:
         _move(folder(project, box.id) / item, place_of(project, item))
     shutil.rmtree(folder(project, box.id))
     return replaced
@@ -64,7 +63,7 @@ def bring_back(project: Project, box: Box) -> Box | None:
 
 def boxes(project: Project) -> list[Box]:
     """The oldest first."""
-    found = (Box(**state.load(str(file))) for file in folder(project).glob("*/box.json"))
+    found = (_box(path) for path in folder(project).glob("*") if path.is_dir())
     return sorted(found, key=lambda box: box.time)
 
 
@@ -97,8 +96,13 @@ def _places(project: Project) -> dict[str, Path]:
     return {"project": Path(project.root, OWN), "state": Path(project.state())}
 
 
-def _held(project: Project, box: Box) -> list[str]:
-    return [item for item in box.items if os.path.lexists(folder(project, box.id) / item)]
+def _box(path: Path) -> Box:
+    """It holds what is in it, so one that a kill has left half full, or whose label is damaged, still comes back."""
+    label: Json = {"kind": "archive", "time": path.stat().st_mtime}
+    with suppress(Problem):
+        label |= state.load(str(path / "box.json"))
+    items = [f"{place}/{item.name}" for place in ("project", "state") for item in sorted(path.glob(f"{place}/*"))]
+    return Box(path.name, items=items, **label)
 
 
 def _move(source: Path, target: Path) -> None:

@@ -1,7 +1,9 @@
 import json
+from pathlib import Path
 
 import pytest
 
+from nosayso.kernel import state
 from support.agent import Agent, configure
 from support.installs import contents, run
 
@@ -20,6 +22,8 @@ def test_an_archive_comes_back_whole(repo):
     way_back = run(repo, "archive").splitlines()[-1].partition("nosayso ")[2]
     assert not (repo / ".nosayso").exists()
     assert run(repo, "log") != runs
+    [label] = Path(state.data_folder("archives")).glob("*/*/box.json")
+    label.write_text("{")
     run(repo, *way_back.split())
     assert (contents(repo / ".nosayso"), run(repo, "log")) == (before, runs)
     assert "no archive `../x`" in run(repo, "archive", "--restore", "../x", status=2)

@@ -95,6 +95,7 @@ def test_only_a_step_that_passes_and_improves_is_kept(play, repo):
     assert lines[-1].endswith("run run7")
     assert "It is 7 now" in run(repo, "log", "run7", "--json")
     assert "is a loop's" in run(repo, "handoff", "run7", status=2)
+    assert "7 runs" in run(repo, "verify")
 
 
 def test_it_goes_on_after_a_kill_and_an_answer_until_a_budget_is_spent(play, repo):
@@ -116,6 +117,10 @@ def test_it_goes_on_after_a_kill_and_an_answer_until_a_budget_is_spent(play, rep
     repo.git("branch", "-f", "nosayso/loop/shrink-it", "main")
     with pytest.raises(Problem, match="has moved"):
         play("resume")
+    file = Path(home.shared_state("loops", "shrink-it.json"))
+    file.write_bytes(file.read_bytes().replace(b'"tip"', b'"top"'))
+    with pytest.raises(Problem, match="is damaged"):
+        play("status")
 
 
 @pytest.mark.parametrize(

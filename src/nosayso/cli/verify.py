@@ -8,9 +8,8 @@ import click
 from nosayso.cli.shared import here, is_unattended, json_option, print_json
 from nosayso.kernel import render
 from nosayso.kernel.finding import Verdict, as_text, outcome_of, plural
-from nosayso.kernel.ledger import Ledger
 from nosayso.kernel.sandboxed import writable_state
-from nosayso.log import find_run
+from nosayso.log import every_run, find_run
 
 
 @click.command()
@@ -53,7 +52,7 @@ def command(
 
 def _runs(run: str, as_json: bool) -> bool:
     project = here()
-    ledgers = [find_run(project, run)] if run else Ledger.all_of(project)
+    ledgers = [find_run(project, run)] if run else every_run(project)
     faults = {ledger: ledger.verify() for ledger in ledgers}
     damaged = [ledger for ledger in ledgers if faults[ledger]]
     if as_json:

@@ -10,7 +10,7 @@ from glob import escape, glob
 from nosayso.kernel import state
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.git import Git
-from nosayso.kernel.lean import Json, Record
+from nosayso.kernel.lean import Record, to_json
 from nosayso.kernel.phrases import slug
 from nosayso.kernel.project import Project
 
@@ -113,7 +113,7 @@ def save(project: Project, loop: Loop) -> Loop:
 def every(project: Project) -> list[Loop]:
     """The one last heard of comes last."""
     files = sorted(glob(os.path.join(escape(os.path.dirname(_file(project, ""))), "*.json")), key=os.path.getmtime)
-    return [_loop(state.load(file)) for file in files]
+    return [_loop(file) for file in files]
 
 
 def find(project: Project, name: str | None) -> Loop:
@@ -148,9 +148,15 @@ def is_running(project: Project, loop: Loop) -> bool:
         return not loop.ending
 
 
-def _loop(fields: Json) -> Loop:
-    goal, steps = fields["goal"] and Goal(**fields["goal"]), [Step(**step) for step in fields["steps"]]
-    return Loop(**fields).replace(budget=Budget(**fields["budget"]), goal=goal, steps=steps)
+def _loop(file: str) -> Loop:
+    fields = state.load(file)
+    try:
+        goal, steps = fields["goal"] and Goal(**fields["goal"]), [Step(**step) for step in fields["steps"]]
+        loop = Loop(**fields).replace(budget=Budget(**fields["budget"]), goal=goal, steps=steps)
+        to_json(loop)  # A field that is missing shows only when it is read.
+    except (AttributeError, KeyError, TypeError) as error:
+        raise Problem(f"{file} is damaged ({error}). Delete it: the kept steps are on the loop's branch.") from error
+    return loop
 
 
 def _file(project: Project, name: str) -> str:
