@@ -1,6 +1,5 @@
 from __future__ import annotations
 
-import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -17,7 +16,7 @@ from nosayso.kernel.render.columns import columns
 from nosayso.teach.projects import making, template
 from nosayso.teach.projects.making import Made
 
-_UNREAD = "Read these and the new files, then run `nosayso init` there, which trusts them and installs the hooks."
+_UNREAD = "Read the new files, then run `nosayso init` there, which installs the hooks and trusts the checks."
 
 
 @click.command()
@@ -67,7 +66,7 @@ def command(
     lines += [f"  {path}" for path in made.files]
     if not dry_run:
         lines += _state_lines(made, hooks, undone, str(root))
-        lines += ["", f"Next, in {os.path.normpath(folder)}: {', then '.join(chosen.next)}"] * bool(chosen.next)
+        lines += ["", f"Next, in {root.name}: {', then '.join(chosen.next)}"] * bool(chosen.next)
     return click.echo("\n".join(map(printable, lines)))
 
 
@@ -104,6 +103,7 @@ def _state_lines(made: Made, hooks: list[Hooks], undone: str, root: str) -> Iter
         yield "Agents" if hooks else "Found no agent on this machine. Run `nosayso init` there once you have one."
     for one in hooks:
         yield from hook_lines(one, root, "not active yet" if one.faults else "the hook fires")
-    yield "Checks, not trusted yet" if undone else "Checks, now trusted to run at each stop"
-    yield from check_lines(made.checks, root)
+    if made.checks:
+        yield "Checks, not trusted yet" if undone else "Checks, now trusted to run at each stop"
+        yield from check_lines(made.checks, root)
     yield from [undone] * bool(undone)
