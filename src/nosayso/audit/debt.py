@@ -58,10 +58,10 @@ class Entry(NamedTuple):
 class _Row(Table):
     """One `[[debt]]`, which has no name to be found by."""
 
-    line = 1
+    start = 1
 
-    def _line(self, key: str) -> int:
-        return self.line
+    def line(self, key: str) -> int:
+        return self.start
 
 
 def file_of(project: Project) -> str:
@@ -148,7 +148,7 @@ def _entries(file: str, content: Json, text: str) -> list[Entry]:
 
 def _entry(file: str, row: Mapping[str, object], line: int) -> Entry:
     table = _Row(file, {key: str(v)[:10] if isinstance(v, date) else v for key, v in row.items()}, "[debt]")
-    table.line = line
+    table.start = line
     values = {key: value.strip() for key, value in table.read(_FIELDS).items()}
     for key in (key for key in _REQUIRED if not values[key]):
         table.fail(key, f"this entry needs `{key}`", "`nosayso audit --accept` writes whole entries.")
