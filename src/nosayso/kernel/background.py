@@ -5,6 +5,7 @@ from collections.abc import Callable
 from subprocess import DEVNULL, Popen
 
 from nosayso.kernel import plugins, state
+from nosayso.kernel.process import NO_WINDOW
 
 
 def start(job: Callable[..., object], *arguments: str) -> None:
@@ -17,7 +18,7 @@ def start(job: Callable[..., object], *arguments: str) -> None:
         stdout=DEVNULL,
         stderr=DEVNULL,
         start_new_session=True,
-        creationflags=0x08000000 if sys.platform == "win32" else 0,  # CREATE_NO_WINDOW
+        creationflags=NO_WINDOW,
     )
 
 

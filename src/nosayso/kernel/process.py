@@ -16,6 +16,8 @@ from typing import IO
 from nosayso.kernel.errors import Terminated
 
 MARK = "NOSAYSO_PROCESS"
+NO_WINDOW = getattr(subprocess, "CREATE_NO_WINDOW", 0)
+"""Windows would open a console for each process."""
 CHUNK = 1 << 16
 KEPT = 1 << 23
 """How many bytes are kept from each end of the output."""
@@ -69,7 +71,7 @@ def call(
             stdout=subprocess.PIPE,
             stderr=stderr,
             start_new_session=True,
-            creationflags=subprocess.CREATE_NO_WINDOW if sys.platform == "win32" else 0,
+            creationflags=NO_WINDOW,
         )
         status = None
         try:
