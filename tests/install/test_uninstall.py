@@ -31,6 +31,14 @@ def test_all_is_given_back(repo, home, scope, exclude):
     assert [path for path in Path(state.folder()).rglob("*") if path.is_file()] == []
 
 
+def test_purging_the_last_project_leaves_no_build_and_no_copy_of_its_lessons(repo):
+    run(repo, "init", *BOTH)
+    for folder in ("builds", "memory/indexes"):
+        state.write(state.folder(folder, "a"), b"")
+    run(repo, "uninstall", "--purge")
+    assert [path for path in Path(state.folder()).rglob("*") if path.is_file()] == []
+
+
 def test_later_edits_stay_and_so_do_the_config_and_the_runs(repo):
     run(repo, "init", *BOTH)
     fire(repo / CLAUDE, "PreToolUse", repo.path)

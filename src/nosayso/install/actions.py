@@ -21,8 +21,8 @@ from nosayso.kernel.errors import Problem
 from nosayso.kernel.git import worktrees
 from nosayso.kernel.project import Project
 
-_MACHINE_STATE = ("transcripts", "launchers", "installs", "cache", "plugins.json")
-_PROJECTS_STATE = ("projects", "repositories", "builds", "blocks", "memory")
+_MACHINE_STATE = ("transcripts", "launchers", "installs", "cache", "builds", "memory/indexes", "plugins.json")
+_PROJECTS_STATE = ("projects", "repositories", "blocks", "memory")
 
 
 @dataclass
