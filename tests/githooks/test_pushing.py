@@ -108,3 +108,14 @@ def test_a_history_that_is_not_the_projects_runs_no_check(clone):
     clone.repo.git("notes", "add", "-m", "Read.")
     done, said = clone.attempt("push", "origin", "refs/notes/commits")
     assert (done, "tests" in said) == (True, False)
+
+
+def test_a_first_push_is_not_refused_for_debt_from_before_the_hooks(clone, monkeypatch):
+    clone.repo.git("init", "-q", "--bare", "../empty.git")
+    clone.repo.git("remote", "remove", "origin")
+    with monkeypatch.context() as past:
+        past.setenv("GIT_COMMITTER_DATE", "2015-01-01T00:00:00Z")
+        clone.quietly({"old.py": "breakpoint()\n"})
+    clone.quietly({"new.py": "breakpoint()\n"})
+    done, said = clone.attempt("push", "../empty.git", "main")
+    assert (done, "new.py" in said, "old.py" in said) == (False, True, False)

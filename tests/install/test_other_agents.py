@@ -28,7 +28,7 @@ def test_each_hook_fires_and_uninstall_gives_the_files_back(repo, home, scope):
     before = contents(repo.path, home)
     hooks = json.loads(run(repo, "init", *AGENTS, *scope, "--json"))["hooks"]
     assert [one["fired"] for one in hooks] == [True] * 4
-    assert "Nothing to change" in run(repo, "init", *AGENTS, *scope)
+    assert "No file to change" in run(repo, "init", *AGENTS, *scope)
     run(repo, "uninstall", *scope)
     after = contents(repo.path, home)
     assert {path: after.get(path) for path in before} == before

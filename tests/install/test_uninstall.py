@@ -51,7 +51,7 @@ def test_later_edits_stay_and_so_do_the_config_and_the_runs(repo):
     assert (repo / CONFIG).exists()
     assert "s1" in run(repo, "log")
     assert "No hooks are installed" in faults(repo)
-    assert "Nothing to change" in run(repo, "uninstall")
+    assert "No file to change" in run(repo, "uninstall")
 
 
 @posix_only

@@ -51,7 +51,7 @@ def command(words: tuple[str, ...], shell: str, run: str | None, as_json: bool) 
     findings = sorted([*found.findings, *own], key=lambda finding: -ACTIONS.index(finding.action))
     stopped, snapshot = Verdict(tuple(findings)).blocks, found.threatened is not None
     if session.policy.problem:
-        click.echo(f"nosayso: {session.policy.problem} The built-in rules stand in.", err=True)
+        click.echo(f"nosayso: {session.policy.problem} That file is left out.", err=True)
     if as_json:
         effects = [effect.replace(text=None, command=redact(effect.command)) for effect in found.effects]
         facts = [{"on": fact.subject, **fact.values} for fact in found.facts]

@@ -32,7 +32,7 @@ def short(path: Path, root: str) -> str:
 
 def change_lines(changes: list[Change], root: str, dry_run: bool) -> list[str]:
     lines = [f"{f'Would {c.verb}' if dry_run else _DONE[c.verb]} {short(c.path, root)}" for c in changes]
-    return lines or ["Nothing to change."]
+    return lines or ["No file to change."]
 
 
 def hook_lines(hooks: Hooks, root: str, remark: str) -> Iterator[str]:

@@ -11,7 +11,7 @@ from nosayso.gate import claims
 from nosayso.gate.judge import judge
 from nosayso.gate.report import Report
 from nosayso.gate.turn import Turn
-from nosayso.githooks import Call, judging, leaks
+from nosayso.githooks import Call, judging, leaks, script
 from nosayso.kernel import state
 from nosayso.kernel.base import Terms, configs
 from nosayso.kernel.check import Check
@@ -118,7 +118,21 @@ def _judge(top: Project, base: str, commit: str) -> Iterator[Report]:
         rules = terms.policy.replace(every_check=True, budget=LONGEST_BUDGET, visual=terms.policy.visual and not aside)
         refusal = partial(_refusal, terms.project)
         report = judge(Turn(Workspace(terms.project), rules, tree, share, message, reading, refusal, aside=aside))
-        yield _audited(report, terms, base, commit) if base and rules.settings["git-hooks"]["audit"] else report
+        if not base:
+            yield _without_old_vices(report, terms, git, commit)
+        else:
+            yield _audited(report, terms, base, commit) if rules.settings["git-hooks"]["audit"] else report
+
+
+def _without_old_vices(report: Report, terms: Terms, git: Git, commit: str) -> Report:
+    """To an empty remote all is new, but what was committed before the hooks came is old debt."""
+    file = script.file(terms.project)
+    old = file.exists() and git.text("rev-list", "-1", f"--min-age={int(file.stat().st_mtime) - 1}", commit)
+    if not old:
+        return report
+    scope = f"--relative={terms.project.folder}/" if terms.project.folder else "--no-relative"
+    touched, vices = git.fields("diff-tree", "-rz", "--name-only", scope, old, commit), terms.policy.vices
+    return report.replace(findings=[f for f in report.findings if f.rule not in vices or f.path in touched])
 
 
 def _audited(report: Report, terms: Terms, base: str, commit: str) -> Report:
