@@ -32,7 +32,7 @@ def command(run: str | None, note: str | None, write: bool, dry_run: bool, as_js
     \b
     Examples:
       nosayso handoff
-      nosayso handoff --note "The parser is done. Next, the error messages." --write
+      nosayso handoff --note "The parser is done. Next, the errors." --write
     """
     project = here()
     if not project.bounded:

@@ -64,7 +64,7 @@ def command() -> None:
     \b
     Examples:
       nosayso loop flow --steps 10
-      nosayso loop goal "Speed up the parser" --measure "python bench.py" --lower --target 0.5
+      nosayso loop goal "Parse faster" --measure "make bench" --lower
       nosayso loop resume --steps 40
     """
 

@@ -19,6 +19,7 @@ from nosayso.kernel.finding import one_line
 from nosayso.kernel.lean import Json, Record
 from nosayso.kernel.project import Project
 from nosayso.memory.progress import Progress
+from nosayso.spec.page import Page
 
 LARGEST = 8 << 20
 DONE = ("done", "complete", "completed", "archived", "merged", "verified")
@@ -160,15 +161,9 @@ def words(value: object) -> str:
 
 def sections(markdown: str) -> Iterator[tuple[str, str]]:
     """Each `##` heading with what is under it."""
-    heading, lines, is_fenced = "", list[str](), False
-    for line in [*markdown.split("\n"), None]:
-        if line is None or (line.startswith("## ") and not is_fenced):
-            if heading:
-                yield heading, "\n".join(lines).strip()
-            heading, lines = (line or "")[3:].strip(), []
-        else:
-            is_fenced ^= line.lstrip().startswith(("```", "~~~"))
-            lines.append(line)
+    page = Page(markdown)
+    for _, lines in page.sections():
+        yield page.headings[lines.start - 1].title, page.text(lines.start, lines.stop).strip()
 
 
 def items(text: str) -> list[str]:
