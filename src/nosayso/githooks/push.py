@@ -131,7 +131,7 @@ def _without_old_vices(report: Report, terms: Terms, git: Git, commit: str) -> R
     if not old:
         return report
     scope = f"--relative={terms.project.folder}/" if terms.project.folder else "--no-relative"
-    touched, vices = git.fields("diff-tree", "-rz", "--name-only", scope, old, commit), terms.policy.vices
+    touched, vices = git.fields("diff-tree", "-r", "-z", "--name-only", scope, old, commit), terms.policy.vices
     return report.replace(findings=[f for f in report.findings if f.rule not in vices or f.path in touched])
 
 
