@@ -36,6 +36,8 @@ def test_each_role_is_kept_to_its_own(shop):
         ("critic", "make install"): "forbidden-write",
         ("critic", "git diff | head"): "",
         ("critic", "nosayso team task accept 1 --rev 2 --as critic"): "",
+        ("critic", "uv run nosayso team task list"): "",
+        ("critic", "python3 -m nosayso team show"): "",
         ("writer", "nosayso team task accept 1 --rev 2 --as=critic"): "forbidden-write",
         ("writer", "NOSAYSO_ROLE=critic nosayso team task accept 1 --rev 2"): "forbidden-write",
         ("Explore", "echo x >> calc.py"): "",

@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 MOST_FILES = 20_000
 """Looked at in the folders that one call takes whole. The gate sees the rest."""
 OUTWARD = ("push", "publish", "destroy")
+TEAMWORK = r"(python[\d.]* -m |py -m |uvx |(uv|pipx|poetry) run )?nosayso team (task|show|check) "
 
 
 def breaches(event: Event, session: Session, effects: Sequence[Effect], team: Sequence[Json]) -> list[Fact]:
@@ -115,7 +116,9 @@ def _poses_as(event: Event, own: list[str]) -> str:
 
 def _is_teamwork(command: shell.Command) -> bool:
     """Even a role that only reads has tasks."""
-    return (command.program, *command.argv[1:3]) in {("nosayso", "team", verb) for verb in ("task", "show", "check")}
+    import re
+
+    return bool(re.match(TEAMWORK, " ".join((command.program, *command.argv[1:6], ""))))
 
 
 def _is_harmless(command: shell.Command, event: Event, session: Session) -> bool:

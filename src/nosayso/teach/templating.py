@@ -6,6 +6,7 @@ import json
 import re
 import traceback
 from collections.abc import Mapping
+from functools import lru_cache
 
 from jinja2 import StrictUndefined, TemplateSyntaxError
 from jinja2.sandbox import ImmutableSandboxedEnvironment
@@ -26,12 +27,13 @@ _ENVIRONMENT = ImmutableSandboxedEnvironment(
     undefined=StrictUndefined, keep_trailing_newline=True, trim_blocks=True, lstrip_blocks=True
 )
 _ENVIRONMENT.filters.update(json=quoted, toml=quoted, yaml=quoted)
+_compiled = lru_cache(_ENVIRONMENT.from_string)
 
 
 def render(text: str, values: Mapping[str, object], name: str) -> str:
     """`name` is where the text is from, for a message."""
     try:
-        return _ENVIRONMENT.from_string(text).render(values)
+        return _compiled(text).render(values)
     except TemplateSyntaxError as error:
         raise Problem(f"{name}, line {error.lineno}: {str(error.message).rstrip('.')}.") from error
     except Exception as error:  # A template's own expressions can raise anything.

@@ -39,7 +39,7 @@ def new(
     as_json: bool,
     **wish: object,
 ) -> None:
-    """Write a manifest for an outcome: one implementer, and the roles that you add.
+    """Write a manifest for an outcome. It has one implementer, and the roles that you add.
 
     These need no paths: reviewer, security, tester, writer, designer, platform.
     """
@@ -110,7 +110,7 @@ def _ask_models() -> dict[str, object]:
 @dry_run_option
 @json_option
 def install(name: str, dry_run: bool, as_json: bool) -> None:
-    """Make a team the active one, and generate each agent's files for it. Your own agent files stay.
+    """Make a team active, and generate its files. Your own agent files stay.
 
     Without a name it is the active team, or the only one, also from .agent-team.
     """

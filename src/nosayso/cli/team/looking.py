@@ -49,7 +49,7 @@ def report(lines: Sequence[str], findings: Sequence[Finding], as_json: bool, **f
 @click.option("--role", default="", metavar="NAME", help="Print this role's whole prompt.")
 @json_option
 def show(name: str, role: str, as_json: bool) -> None:
-    """Show the roles, their paths, and the model that each agent gives them."""
+    """Show the roles, their paths and their models."""
     from nosayso.teach.place import Place
     from nosayso.teach.teams.export import prompt_of
     from nosayso.teach.teams.install import exports
@@ -78,7 +78,7 @@ def show(name: str, role: str, as_json: bool) -> None:
 @team_option
 @json_option
 def check(name: str, as_json: bool) -> None:
-    """Find shared ownership, unknown skills, cycles, and price limits that no model meets."""
+    """Find the manifest's faults. Two roles may own one file, a skill be missing, or no model meet a limit."""
     from nosayso.teach.place import Place
     from nosayso.teach.teams import faults
     from nosayso.teach.teams.install import exports
@@ -98,7 +98,7 @@ def check(name: str, as_json: bool) -> None:
 @dry_run_option
 @json_option
 def export(target: str, out: Path | None, name: str, dry_run: bool, as_json: bool) -> None:
-    """Make a team's files for one target, and say what it cannot express. No file is replaced."""
+    """Make the files of one target. It says what they cannot express, and replaces no file."""
     from nosayso.teach.teams import faults
     from nosayso.teach.teams.export import Export
 
