@@ -20,7 +20,7 @@ from nosayso.learn.reflect.scan import scans
 @click.command()
 @click.argument("ids", metavar="[ID]...", nargs=-1)
 @click.option("--apply", "applying", is_flag=True, help="Commit these proposals, or `all`, on a new branch.")
-@click.option("--publish", "--pr", is_flag=True, help="With --apply: push it, and open a pull request with `gh`.")
+@click.option("--publish", is_flag=True, help="With --apply: push it, and open a pull request with `gh`.")
 @click.option("--me", is_flag=True, help="Print a skill on how you like to work, drafted from your requests.")
 @click.option("--full", is_flag=True, help="Show every finding and proposal, and where each turn is.")
 @history_options()

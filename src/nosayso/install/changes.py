@@ -8,11 +8,8 @@ from pathlib import Path
 
 from nosayso.kernel import state
 from nosayso.kernel.errors import Problem
-from nosayso.kernel.files import DRAFT as DRAFT
 from nosayso.kernel.files import write_whole
 from nosayso.kernel.lean import digest
-
-replace = write_whole
 
 
 @dataclass(frozen=True)

@@ -15,9 +15,9 @@ from contextlib import suppress
 from posixpath import dirname
 from typing import NamedTuple
 
-from nosayso.install.changes import DRAFT, replace
 from nosayso.kernel import state
 from nosayso.kernel.errors import Problem
+from nosayso.kernel.files import DRAFT, write_whole
 from nosayso.kernel.finding import Finding, as_text
 from nosayso.teach import record
 from nosayso.teach.place import Place
@@ -238,7 +238,7 @@ class Plan:
         if data is not None:
             if not os.path.isdir(os.path.dirname(file)):
                 os.makedirs(os.path.dirname(file))
-            replace(file, data, 0o777 if path in self._executable else 0o666)
+            write_whole(file, data, 0o777 if path in self._executable else 0o666)
             return
         os.unlink(file)
         with suppress(OSError):  # The first folder that holds something else ends it.

@@ -64,7 +64,7 @@ def advance(note: str, as_json: bool) -> None:
 
 @click.command()
 @click.argument("paths", nargs=-1, required=True)
-@click.option("--reason", "--why", required=True, metavar="TEXT", help="Goes on the record.")
+@click.option("--reason", required=True, metavar="TEXT", help="Goes on the record.")
 def widen(paths: tuple[str, ...], reason: str) -> None:
     """Let the present task write more files.
 

@@ -20,11 +20,11 @@ from nosayso.teach.skills.library import Library
 
 COMMANDS = {
     "Commands": {
-        "list": "Show which skill serves what, and the bundled ones that you could have.",
+        "list": "Show which skill serves what, and which others are bundled.",
         "install": "Take skills from the bundle, a folder or a git repository.",
         "remove": "Take installed skills out again.",
         "new": "Begin a skill of your own.",
-        "lint": "Check skills against the standard, their references and their buckets.",
+        "lint": "Check skills: the standard, references and buckets.",
     },
 }
 

@@ -11,7 +11,13 @@ from nosayso.teach.skills.skill import BUCKETS, PRODUCT
 @click.command()
 @click.argument("name")
 @click.option("--description", required=True, help="What it does, and when to use it. Agents choose by this alone.")
-@click.option("--bucket", type=click.Choice(BUCKETS, case_sensitive=False), default=PRODUCT, show_default=True)
+@click.option(
+    "--bucket",
+    type=click.Choice(BUCKETS, case_sensitive=False),
+    default=PRODUCT,
+    show_default=True,
+    help="What kind of skill it is.",
+)
 @click.option("--domain", "domains", multiple=True, metavar="NAME", help="Add a file for one kind of task; may repeat.")
 @user_option
 @dry_run_option
