@@ -120,17 +120,17 @@ def test_nothing_outside_the_project_is_written_or_removed(root, path):
 @pytest.mark.parametrize("then", ["Old", "New", "Newer"])
 def test_a_run_that_dies_leaves_whole_files_and_the_next_one_right(root, monkeypatch, writes, then):
     planned(root, *both("Old")).apply()
-    left, replace = iter(range(writes)), generated.replace
+    left, write = iter(range(writes)), generated.write_whole
 
     def dying(file, data, mode):
         if next(left, None) is None:
             raise OSError("No space left on device")
-        replace(file, data, mode)
+        write(file, data, mode)
 
-    monkeypatch.setattr(generated, "replace", dying)
+    monkeypatch.setattr(generated, "write_whole", dying)
     with pytest.raises(OSError, match="No space"):
         planned(root, *both("New")).apply()
-    monkeypatch.setattr(generated, "replace", replace)
+    monkeypatch.setattr(generated, "write_whole", write)
     assert (root / "a/b/rule.md").read_text() in ("Old", "New")
     planned(root, *both(then)).apply()
     assert (root / "a/b/rule.md").read_text() == then
