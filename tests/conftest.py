@@ -36,7 +36,7 @@ def homes():
 def home(homes, monkeypatch):
     """Gives each test a throwaway home folder, and none of the settings of whoever runs it."""
     folder = Path(tempfile.mkdtemp(prefix="home", dir=homes))
-    for name in [name for name in os.environ if name.startswith(INHERITED) or name == "CI"]:
+    for name in [name for name in os.environ if name.startswith(INHERITED) or name in ("CI", "COLUMNS")]:
         monkeypatch.delenv(name)
     for name, usual in TOOLCHAIN_HOMES.items():
         monkeypatch.setenv(name, os.environ.get(name, str(usual)))
