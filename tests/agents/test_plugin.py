@@ -5,6 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from nosayso.install import health
+from nosayso.kernel import project
 from nosayso.teach import plugin
 from support import rig
 from support.rig import Say, Shell
@@ -33,6 +35,8 @@ def test_the_plugin_brings_the_skills_and_hooks_that_do_not_repeat_inits(bench, 
     manage(bench, INSTALL[bench.agent], "nosayso@nosayso")
 
     bench.repo.commit({"README.md": "A project.\n"})
+    (hooks,) = health.examine(project.find(bench.repo.root)).hooks
+    assert (hooks.site.agent, hooks.site.scope) == (bench.agent, "plugin")
     result = bench.play(Shell("echo one"), Say("Noted."))
     assert [record["echo"].split("/")[1] for record in bench.records("call")] == ["plugin"]
     skills = [file.parent.name for file in (market / plugin.ROOT).glob("skills/*/SKILL.md")]

@@ -1,6 +1,7 @@
 import json
 import os
 import posixpath
+import sys
 from pathlib import Path
 from zipfile import ZipFile
 
@@ -10,7 +11,7 @@ from hatchling.builders.wheel import WheelBuilder
 from nosayso.harnesses import setup
 from nosayso.install import launcher
 from nosayso.teach import plugin
-from support.installs import fire
+from support.installs import faults, fire, run
 from support.repo import posix_only
 
 CHECKOUT = Path(__file__).parents[2]
@@ -51,6 +52,22 @@ def test_every_path_that_they_name_and_every_template_is_in_the_wheel(tmp_path):
 def test_no_other_pack_is_taken_for_a_part_of_the_plugin():
     found_unlisted = {"agents", "bin", "commands", "output-styles", "settings.json", ".mcp.json", ".lsp.json"}
     assert found_unlisted.isdisjoint(os.listdir(CHECKOUT / plugin.ROOT))
+
+
+def test_doctor_knows_the_plugin_and_what_keeps_its_hooks_from_running(repo, home, monkeypatch):
+    monkeypatch.setenv("PATH", os.path.dirname(sys.executable), prepend=os.pathsep)
+    (home / ".claude").mkdir()
+    (home / ".claude/settings.json").write_text(json.dumps({"enabledPlugins": {setup.PLUGIN: True}}))
+    assert "(plugin): active" in run(repo, "doctor")
+    run(repo, "repair")
+    repo.write({".claude/settings.json": json.dumps({"enabledPlugins": {setup.PLUGIN: False}})})
+    assert "No hooks are installed" in run(repo, "doctor", status=1)
+
+    (home / ".codex").mkdir()
+    (home / ".codex/config.toml").write_text(enabled := f'[plugins."{setup.PLUGIN}"]\nenabled = true\n')
+    assert "until you approve" in faults(repo)
+    (home / ".codex/config.toml").write_text(f'{enabled}[hooks.state."{setup.PLUGIN}:hooks/codex.json:stop:0:0"]\n')
+    assert faults(repo) == ""
 
 
 @posix_only

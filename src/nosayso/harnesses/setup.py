@@ -17,8 +17,11 @@ from nosayso.kernel.errors import Problem
 from nosayso.kernel.lean import Json
 from nosayso.kernel.project import Project
 
-Scope = Literal["local", "user", "shared"]
+Scope = Literal["local", "user", "shared", "plugin"]
 SCOPES: tuple[Scope, ...] = ("local", "user", "shared")
+"""Those that `init` writes in."""
+PLUGIN = "nosayso@nosayso"
+"""The plugin and its marketplace, as an agent's settings name them."""
 OURS = re.compile(r"import nosayso_launcher|\bnosayso\W+hook\W+[\w-]+\W+(?P<shared>shared)\b")
 """Finds a hook's command in any of its forms, whichever copy of nosayso wrote it."""
 
@@ -90,6 +93,8 @@ class Setup:
     """
     obstacles: Callable[[Project, Path, Scope], Iterable[str]] = lambda *_: ()
     """What keeps the hooks in this file from running, each with what the person can do about it."""
+    plugin: Callable[[Project], Path | None] = lambda _: None
+    """The settings file that switches our plugin on here, if one does."""
 
 
 def agents() -> dict[str, Setup]:

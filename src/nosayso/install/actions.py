@@ -69,7 +69,7 @@ def repair(project: Project, dry_run: bool, needs_agent: bool = True) -> Done:
     if not dry_run:
         plugins.resolve()
     plan, sites = Plan(), list(map(site.fit, site.installed(project)))
-    if needs_agent and not sites:
+    if needs_agent and not (sites or site.of_plugin(project)):
         raise Problem(f"no hooks are installed for {project.root}. Run `nosayso init`.")
     for one in sites:
         one.add(plan)

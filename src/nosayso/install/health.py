@@ -65,6 +65,7 @@ class Health:
 
 def examine(project: Project, needs_agent: bool = True) -> Health:
     sites = site.installed(project)
+    sites += [one for one in site.of_plugin(project) if all(one.agent != other.agent for other in sites)]
     faults = [] if sites or not needs_agent else ["No hooks are installed. Run `nosayso init`."]
     checks: list[Check] = []
     try:
@@ -109,6 +110,9 @@ def hooks_at(project: Project, one: Site) -> Hooks:
 
 
 def _faults(one: Site) -> Iterator[str]:
+    if one.scope == "plugin":
+        yield from () if shutil.which("nosayso") else [probe.NOT_ON_PATH]
+        return
     text = read(one.path)
     wanted, _ = one.text_with_hooks(text)
     program = one.note().get("program", one.command.argv[0])

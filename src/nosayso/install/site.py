@@ -131,6 +131,11 @@ def installed(project: Project) -> list[Site]:
     return list(found.values())
 
 
+def of_plugin(project: Project) -> list[Site]:
+    """The agents that get hooks from the plugin, each with the file that switches it on."""
+    return [Site(agent, "plugin", file) for agent, setup in setups.agents().items() if (file := setup.plugin(project))]
+
+
 def noted() -> list[Path]:
     """Each file on this machine that `init` wrote hooks in, and that still has them."""
     paths = (Path(state.load(str(file))["path"]) for file in Path(state.folder("installs")).glob("*.json"))

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from nosayso.harnesses import settings
 from nosayso.harnesses.dialect import KINDS
-from nosayso.harnesses.setup import Command, Scope, Setup, dialect_probe, home_folder, time_limit
+from nosayso.harnesses.setup import PLUGIN, Command, Scope, Setup, dialect_probe, home_folder, time_limit
 from nosayso.kernel.git import worktrees
 from nosayso.kernel.lean import Json
 from nosayso.kernel.project import Project
@@ -21,10 +21,19 @@ def _entries(command: Command) -> dict[str, Json]:
     return {name: {"hooks": [{"type": "command", **run, "timeout": time_limit(kind)}]} for name, kind in KINDS.items()}
 
 
-def _obstacles(project: Project, _file: Path, _scope: Scope) -> Iterator[str]:
+def _setting(project: Project, key: str) -> tuple[object, Path | None]:
     root, local = Path(project.root), SETUP.files["local"]
     files = (worktrees(project)[0] / local, root / local, root / SETUP.files["shared"])
-    disabled, file = settings.deciding("disableAllHooks", *files, SETUP.folder() / SETUP.files["user"])
+    return settings.deciding(key, *files, SETUP.folder() / SETUP.files["user"])
+
+
+def _plugin(project: Project) -> Path | None:
+    enabled, file = _setting(project, f"enabledPlugins.{PLUGIN}")
+    return file if enabled else None
+
+
+def _obstacles(project: Project, _file: Path, _scope: Scope) -> Iterator[str]:
+    disabled, file = _setting(project, "disableAllHooks")
     if disabled:
         yield f"`disableAllHooks` is set in {file}. Take it out."
 
@@ -40,4 +49,5 @@ SETUP = Setup(
     main_checkout=True,
     milestones=("SessionStart", "Stop"),
     obstacles=_obstacles,
+    plugin=_plugin,
 )

@@ -9,19 +9,27 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
+from nosayso.harnesses import settings
 from nosayso.harnesses.dialect import KINDS
-from nosayso.harnesses.setup import OURS, Command, Scope, Setup, dialect_probe, home_folder, time_limit
+from nosayso.harnesses.setup import OURS, PLUGIN, Command, Scope, Setup, dialect_probe, home_folder, time_limit
 from nosayso.kernel import packs, state
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.git import worktrees
 from nosayso.kernel.lean import Json, digest
 from nosayso.kernel.project import Project
 
+_UNAPPROVED = "Codex skips hooks until you approve them. Start `codex` here and trust them when it asks, or in /hooks."
+
 
 def _entries(command: Command) -> dict[str, Json]:
     run = {"type": "command", "command": command.posix, "commandWindows": command.powershell}
     events = {name: kind for name, kind in KINDS.items() if name != "PostToolUseFailure"}
     return {name: {"hooks": [{**run, "timeout": time_limit(kind)}]} for name, kind in events.items()}
+
+
+def _plugin(_project: Project) -> Path | None:
+    file = SETUP.folder() / "config.toml"
+    return file if settings.read(file, f"plugins.{PLUGIN}.enabled") else None
 
 
 def _obstacles(project: Project, file: Path, scope: Scope) -> Iterator[str]:
@@ -33,6 +41,10 @@ def _obstacles(project: Project, file: Path, scope: Scope) -> Iterator[str]:
         if (enabled := features.get("hooks", features.get("codex_hooks"))) is not None:
             yield from () if enabled else [f"Hooks are switched off under [features] in {source}. Take that line out."]
             break
+    states = _table(_table(config, "hooks"), "state")
+    if scope == "plugin":  # Its hooks are kept under the plugin's name, where others have their file's.
+        yield from () if any(key.startswith(f"{PLUGIN}:") for key in states) else [_UNAPPROVED]
+        return
     if scope != "user":
         # In a linked worktree Codex reads the main checkout's file, and only if the worktree has a .codex folder too.
         file = worktrees(project)[0] / SETUP.files[scope]
@@ -46,7 +58,7 @@ def _obstacles(project: Project, file: Path, scope: Scope) -> Iterator[str]:
     elif data.startswith(b"\xef\xbb\xbf"):
         yield f"Codex cannot read {file}, which starts with a byte-order mark. Save it as plain UTF-8."
     else:
-        yield from _unapproved(file, data, _table(_table(config, "hooks"), "state"))
+        yield from _unapproved(file, data, states)
 
 
 def _table(document: Json, key: str) -> Json:
@@ -79,7 +91,7 @@ def _unapproved(file: Path, data: bytes, states: Json) -> Iterator[str]:
         yield "Some of the hooks are switched off in Codex. Switch them on under /hooks."
     # How the hash is made on Windows is not known, so there any hash will do.
     if not all(kept.get("trusted_hash") == seal or (kept and sys.platform == "win32") for kept, seal in ours):
-        yield "Codex skips hooks until you approve them. Start `codex` here and trust them when it asks, or in /hooks."
+        yield _UNAPPROVED
 
 
 def _seals(data: bytes) -> Iterator[tuple[tuple[str, ...], str]]:
@@ -104,4 +116,5 @@ SETUP = Setup(
     main_checkout=True,
     milestones=("SessionStart", "Stop"),
     obstacles=_obstacles,
+    plugin=_plugin,
 )
