@@ -91,6 +91,7 @@ def test_engine_only_holds_the_rest_back_and_keeps_its_sources(repo):
     assert {"reflect", "draft-pr", "brevity", "split-scope"} <= set(given)
     assert names(repo / OURS) == sorted([*given, "habits"])
     assert nosayso(repo, "sync", "--check").exit_code == 0
+    assert "no agent gets it" in skill(repo, "install", "research").stdout
     skill(repo, "install", "--no-engine-only")
     assert names(repo / FOLDERS[0]) == names(repo / OURS)
 
@@ -150,6 +151,34 @@ def test_an_edited_copy_is_not_removed(repo, theirs):
     assert files(repo) == before
 
 
+def test_an_edit_is_carried_from_a_copy_to_its_source_unless_the_copies_differ(repo):
+    nosayso(repo.write({f"{OURS}/notes/skill.md": text(), f"{OURS}/notes/a.txt": "A\n"}), "sync")
+    mine = text(body="Mine.\n")
+    repo.write({f"{FOLDERS[0]}/notes/SKILL.md": mine, f"{FOLDERS[0]}/notes/a.txt": "B\n"})
+    before = files(repo.write({f"{FOLDERS[1]}/notes/a.txt": "C\n"}))
+    assert "sync --adopt" in nosayso(repo, "sync").stdout
+    assert (nosayso(repo, "sync", "--adopt").exit_code, files(repo)) == (1, before)
+
+    assert nosayso(repo.write({f"{FOLDERS[1]}/notes/a.txt": "B\n"}), "sync", "--adopt").exit_code == 0
+    for folder in (OURS, *FOLDERS):
+        assert sorted(path.read_text() for path in (repo / folder / "notes").iterdir()) == [mine, "B\n"]
+
+
+def test_a_folder_is_one_source_however_it_is_named_and_each_outcome_is_told(repo):
+    repo.write({"vendor/notes/SKILL.md": text(), "vendor/other/SKILL.md": text("other")})
+    skill(repo, "install", "./vendor", "--all")
+    repo.write({"vendor/notes/SKILL.md": text(body="Newer.\n"), "vendor/third/SKILL.md": text("third")})
+    told = skill(repo, "install", repo / "vendor", "--all").stdout.splitlines()
+    assert [line.partition(" from")[0] for line in told[:3]] == [
+        "Installed third",
+        "Up to date: other",
+        "Updated notes",
+    ]
+    assert listed(repo)["notes"] == "vendor"
+    with pytest.raises(Problem, match="came from vendor"):
+        skill(repo, "install", "notes")
+
+
 @pytest.mark.parametrize(
     "saved",
     [
@@ -172,6 +201,7 @@ def test_a_saved_draft_goes_alone_to_the_agents_that_a_person_has(repo, home):
     skill(repo, "install", "--user", "SKILL.md")
     assert [path.name for path in (home / ".claude/skills/working-style").iterdir()] == ["SKILL.md"]
     assert (list(listed(repo, "--user")), listed(repo), (home / ".agents").exists()) == (["working-style"], {}, False)
+    assert "in all projects: working-style" in skill(repo, "list").stdout
 
 
 def test_a_lesson_on_a_branch_reaches_the_copies(repo):

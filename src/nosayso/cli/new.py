@@ -105,5 +105,5 @@ def _state_lines(made: Made, hooks: list[Hooks], undone: str, root: str) -> Iter
         yield from hook_lines(one, root, "not active yet" if one.faults else "the hook fires")
     if made.checks:
         yield "Checks, not trusted yet" if undone else "Checks, now trusted to run at each stop"
-        yield from check_lines(made.checks, root)
+        yield from check_lines(made.checks, root, is_built=False)
     yield from [undone] * bool(undone)

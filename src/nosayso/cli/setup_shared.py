@@ -54,8 +54,8 @@ def printable(line: str) -> str:
     return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in line)
 
 
-def check_lines(checks: list[Check], root: str) -> Iterator[str]:
-    """A command is shown whole, since showing it is what makes it trusted."""
+def check_lines(checks: list[Check], root: str, is_built: bool = True) -> Iterator[str]:
+    """A command is shown whole, since showing it is what makes it trusted. A new project has no programs yet."""
     width = max((len(check.name) for check in checks), default=0)
     for check in checks:
         remarks = [check.dir and f"in {check.dir}", check.affected and f"if slow: {check.affected}"]
@@ -63,7 +63,7 @@ def check_lines(checks: list[Check], root: str) -> Iterator[str]:
         line = f"  {check.name:{width}}  {check.run}" + (f"  ({remark})" if remark else "")
         yield printable(line)
         with uncached():
-            program = missing_program(check, root)
+            program = is_built and missing_program(check, root)
         if program:
             yield printable(
                 f"  {'':{width}}  ! {program} is not installed, so this check will be reported as unchecked"

@@ -1,22 +1,16 @@
 from __future__ import annotations
 
 import sys
-from collections import Counter
-from collections.abc import Iterator
 
 import click
 
 from nosayso.cli.shared import dry_run_option, here, json_option, print_json
-from nosayso.kernel.errors import Problem
-from nosayso.kernel.finding import as_text, plural
+from nosayso.cli.teach_shared import change_lines, place_here
+from nosayso.kernel.finding import Finding, as_text
 from nosayso.kernel.render import inert
 from nosayso.kernel.sandboxed import writable_state
 from nosayso.teach import owners
-from nosayso.teach.generated import Change, Plan
-from nosayso.teach.place import Place
-
-MOST_SHOWN = 20
-_DONE = {"create": "Created", "edit": "Edited", "remove": "Removed"}
+from nosayso.teach.generated import Conflict, Plan
 
 
 @click.command()
@@ -27,18 +21,12 @@ _DONE = {"create": "Created", "edit": "Edited", "remove": "Removed"}
 @dry_run_option
 @json_option
 def command(check: bool, adopt: bool, user: bool, weights: bool, dry_run: bool, as_json: bool) -> None:
-    """Generate each agent's files from .nosayso/instructions. What people wrote in them stays."""
+    """Generate each agent's files from the sources in .nosayso. What people wrote in them stays."""
     if check and adopt:
         raise click.UsageError("To see what --adopt would do, add --dry-run.")
-    project = here()
-    plan, findings = Plan(Place(None if user else project)), []
-    if not (user or project.bounded) and plan.place.root == Place().root:
-        raise Problem("this is your home folder. Go to a project, or add --user.")
-    with writable_state(project):
-        if adopt:
-            from nosayso.teach.instructions import adopt as adoption
-
-            findings += adoption.adopt(plan)
+    plan = Plan(place_here(user))
+    with writable_state(here()):
+        findings = _adopt(plan) if adopt else []
         offers = owners.gather(plan)
         findings += [conflict.finding() for conflict in plan.conflicts] + owners.review(offers)
     is_written = not (check or dry_run or plan.conflicts)
@@ -62,18 +50,17 @@ def command(check: bool, adopt: bool, user: bool, weights: bool, dry_run: bool, 
     sys.exit(1 if (check and changes) or any(finding.action == "stop" for finding in findings) else 0)
 
 
-def change_lines(changes: list[Change], is_written: bool) -> Iterator[str]:
-    """Every removal is named."""
-    many = {action: number for action, number in Counter(one.action for one in changes).items() if number > MOST_SHOWN}
-    many.pop("remove", None)
-    named = [(action, path) for action, path in changes if action not in many]
-    for action, what in [*named, *((action, plural(number, "file")) for action, number in many.items())]:
-        yield f"{_DONE[action] if is_written else f'Would {action}'} {what}"
+def _adopt(plan: Plan) -> list[Finding]:
+    from nosayso.teach.instructions import adopt
+    from nosayso.teach.skills import editing
+
+    editing.carry_back(plan)
+    return adopt.adopt(plan)
 
 
 def _advice(plan: Plan, has_sources: bool, check: bool, adopt: bool) -> list[str]:
     if plan.conflicts:
-        can_adopt = any(one.owner == "instructions" and (one.is_alone or not one.is_edit) for one in plan.conflicts)
+        can_adopt = any(map(_is_adoptable, plan.conflicts))
         return ["Nothing was changed." + " `nosayso sync --adopt` moves such text to its source." * (can_adopt > adopt)]
     if plan.changes:
         return ["Out of date. Run `nosayso sync`."] * check
@@ -82,3 +69,9 @@ def _advice(plan: Plan, has_sources: bool, check: bool, adopt: bool) -> list[str
     return [
         f"Nothing to sync. Write Markdown in {plan.place.ours}/instructions/" + ", or use --adopt" * (not adopt) + "."
     ]
+
+
+def _is_adoptable(conflict: Conflict) -> bool:
+    if conflict.owner == "instructions":
+        return conflict.is_alone or not conflict.is_edit
+    return conflict.owner == "skills" and conflict.is_alone and not conflict.entry.path.endswith("/ROUTING.md")

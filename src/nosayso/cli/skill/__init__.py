@@ -2,19 +2,15 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Sequence
 
 import click
 
 from nosayso.cli import Commands
-from nosayso.cli.shared import here, print_json
-from nosayso.kernel.errors import Problem
-from nosayso.kernel.finding import Finding, as_text, plural
+from nosayso.cli.teach_shared import change_lines, place_here, report
+from nosayso.kernel.finding import Finding, plural
 from nosayso.kernel.phrases import tilde
-from nosayso.kernel.render import inert
 from nosayso.teach.generated import Plan
-from nosayso.teach.place import Place
 from nosayso.teach.skills import editing
 from nosayso.teach.skills.library import Library
 
@@ -37,11 +33,7 @@ def command() -> None:
 
 
 def library_here(user: bool) -> Library:
-    project = here()
-    place = Place(None if user else project)
-    if not (user or project.bounded) and place.root == Place().root:
-        raise Problem("this is your home folder. Go to a project, or add --user.")
-    return Library(Plan(place))
+    return Library(Plan(place_here(user)))
 
 
 def finish(library: Library, lines: Sequence[str], findings: Sequence[Finding], dry_run: bool, as_json: bool) -> None:
@@ -50,14 +42,9 @@ def finish(library: Library, lines: Sequence[str], findings: Sequence[Finding], 
     editing.settle(library)
     if plan.conflicts or not dry_run:
         plan.apply()
-    if as_json:
-        changes = [change._asdict() for change in plan.changes]
-        print_json({"root": plan.place.root, "written": not dry_run, "changes": changes, "findings": findings})
-    else:
-        planned = [f"Would {action} {path}" for action, path in plan.changes] or ["Nothing would change."]
-        told = planned if dry_run else [*lines, *_whereabouts(library)]
-        click.echo(inert("\n".join([*told, as_text(findings)]).strip()))
-    sys.exit(1 if any(finding.action == "stop" for finding in findings) else 0)
+    planned = [*change_lines(plan.changes, is_written=False)] or ["Nothing would change."]
+    told, changes = planned if dry_run else [*lines, *_whereabouts(library)], [one._asdict() for one in plan.changes]
+    report(told, findings, as_json, root=plan.place.root, written=not dry_run, changes=changes)
 
 
 def _whereabouts(library: Library) -> list[str]:

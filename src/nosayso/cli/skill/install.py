@@ -2,6 +2,8 @@ from __future__ import annotations
 
 import os
 import re
+from collections import defaultdict
+from collections.abc import Iterator
 from contextlib import nullcontext
 from pathlib import PurePosixPath
 
@@ -13,7 +15,7 @@ from nosayso.kernel.errors import Problem
 from nosayso.kernel.finding import Finding
 from nosayso.teach.skills import editing, stores
 from nosayso.teach.skills.origins import Origin
-from nosayso.teach.skills.skill import ENGINE
+from nosayso.teach.skills.skill import ENGINE, Skill
 
 
 @click.command()
@@ -54,6 +56,7 @@ def command(
     if not (names or everything) and engine_only is None:
         raise click.UsageError("Name a skill, a folder or a repository, or give --all. See `nosayso skill list`.")
     library, chosen = library_here(user), list(names[bool(source) :])
+    before = {name: skill.seal for name, skill in library.skills.items()}
     with stores.opened(source, ref) if source else nullcontext(editing.bundle()) as store:
         if everything or (source and not chosen):
             chosen += _all_of(store, everything)
@@ -66,10 +69,20 @@ def command(
     for skill in taken:
         if powers := ", and ".join(editing.powers(skill)):
             findings.append(Finding("skill-powers", "warn", f"{skill.name} {powers}. Read it before an agent uses it."))
-    origin = Origin(store.label, store.commit)
-    verb = "Installed" if library.plan.changes else "Up to date:"
-    lines = [f"{verb} {', '.join(skill.name for skill in taken)} from {origin}."] if taken else []
+    given = {skill.name for skill in library.active()}
+    for name in (skill.name for skill in taken if skill.name not in given):
+        findings.append(Finding("skill-held-back", "warn", f"{name} is no engine skill, so no agent gets it yet."))
+    lines = [*_outcomes(taken, before, Origin(store.label, store.commit))]
     finish(library, lines, findings, dry_run, as_json)
+
+
+def _outcomes(taken: list[Skill], before: dict[str, str], origin: Origin) -> Iterator[str]:
+    """`before` has the seal of each skill that was there."""
+    names = defaultdict(list)
+    for skill in taken:
+        old = before.get(skill.name)
+        names["Up to date:" if old == skill.seal else "Updated" if old else "Installed"].append(skill.name)
+    return (f"{verb} {', '.join(names[verb])} from {origin}." for verb in sorted(names))
 
 
 def _is_source(word: str) -> bool:

@@ -9,6 +9,8 @@ from nosayso.cli.skill import library_here, user_option
 from nosayso.kernel.finding import one_line
 from nosayso.kernel.lean import Json
 from nosayso.kernel.render.columns import columns
+from nosayso.teach.generated import Plan
+from nosayso.teach.place import Place
 from nosayso.teach.skills import editing
 from nosayso.teach.skills.library import Library
 from nosayso.teach.skills.origins import BUNDLED
@@ -26,14 +28,18 @@ def command(user: bool, as_json: bool) -> None:
         _row(skill) | {"from": _origin(library, skill, bundled), "active": skill.name in active}
         for skill in library.skills.values()
     ]
-    others = [_row(skill) for name, skill in bundled.items() if name not in library.skills]
+    home = Library(Plan(Place()))
+    personal = [] if user else home.names_in(home.folder)
+    others = [_row(skill) for name, skill in bundled.items() if name not in (*library.skills, *personal)]
     if as_json:
-        print_json({"skills": rows, "available": others, "unmanaged": library.unmanaged()})
+        print_json({"skills": rows, "personal": personal, "available": others, "unmanaged": library.unmanaged()})
         return
     parts = []
     if rows:
         cells = [[one["name"], one["bucket"], one["from"] + ", held back" * (not one["active"])] for one in rows]
         parts.append(_table(cells, rows, ["Skill", "Bucket", "From"]))
+    if personal:
+        parts.append(f"Yours in all projects: {', '.join(personal)}. `nosayso skill list --user` shows them.")
     if unmanaged := library.unmanaged():
         lead = "Not managed. `nosayso skill install FOLDER` gives one to every agent:"
         parts.append("\n  ".join([lead, *map(one_line, unmanaged)]))

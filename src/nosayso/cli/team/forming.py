@@ -8,7 +8,8 @@ from collections.abc import Sequence
 import click
 
 from nosayso.cli.shared import dry_run_option, here, is_unattended, json_option
-from nosayso.cli.team.looking import active, report, roster
+from nosayso.cli.teach_shared import change_lines, report
+from nosayso.cli.team.looking import active, roster
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.policy import ACTIVE, TEAMS
 from nosayso.kernel.team import TIERS, Team, manifests, pinned, targets
@@ -43,6 +44,7 @@ def new(
 
     These need no paths: reviewer, security, tester, writer, designer, platform.
     """
+    from nosayso.teach.skills import library
     from nosayso.teach.teams import faults, start
 
     project, asks = here(), _can_ask() and not (yes or as_json)
@@ -59,7 +61,7 @@ def new(
         owned = _ask_roles(outcome, files)
     if asks and not any(value is not None for value in wish.values()):
         wish = _ask_models()
-    values = {"outcome": outcome, "targets": target, "roles": start.roles(owned, files, faults.skills(project))}
+    values = {"outcome": outcome, "targets": target, "roles": start.roles(owned, files, library.installed(project))}
     team, text = start.manifest(name, values | {key: value for key, value in wish.items() if value is not None})
     plan, path = Plan(Place(project)), faults.source(team)
     plan.put(plan.place.real(path), text)
@@ -114,7 +116,6 @@ def install(name: str, dry_run: bool, as_json: bool) -> None:
 
     Without a name it is the active team, or the only one, also from .agent-team.
     """
-    from nosayso.cli.sync import change_lines
     from nosayso.teach.teams import install as installing
 
     plan = Plan(Place(here()))

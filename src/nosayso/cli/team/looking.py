@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
-import sys
-from collections.abc import Sequence
 from pathlib import Path
 
 import click
 
-from nosayso.cli.shared import dry_run_option, here, json_option, print_json
+from nosayso.cli.shared import dry_run_option, here, json_option
+from nosayso.cli.teach_shared import report
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.files import write_whole
-from nosayso.kernel.finding import Finding, as_text, plural
-from nosayso.kernel.render import inert
+from nosayso.kernel.finding import plural
 from nosayso.kernel.render.columns import columns
 from nosayso.kernel.team import Team, chosen, manifests, targets
+from nosayso.teach.place import Place
 
 team_option = click.option("--team", "name", default="", metavar="NAME", help="Another team than the active one.")
 
@@ -36,21 +35,12 @@ def roster(team: Team) -> str:
     return columns(rows, ("role", "owns"))
 
 
-def report(lines: Sequence[str], findings: Sequence[Finding], as_json: bool, **fields: object) -> None:
-    if as_json:
-        print_json(fields | {"findings": findings})
-    else:
-        click.echo(inert("\n".join([*lines, *(["", as_text(findings)] if findings else [])]).strip("\n")))
-    sys.exit(1 if any(finding.action == "stop" for finding in findings) else 0)
-
-
 @click.command()
 @team_option
 @click.option("--role", default="", metavar="NAME", help="Print this role's whole prompt.")
 @json_option
 def show(name: str, role: str, as_json: bool) -> None:
     """Show the roles, their paths and their models."""
-    from nosayso.teach.place import Place
     from nosayso.teach.teams.export import prompt_of
     from nosayso.teach.teams.install import exports
 
@@ -79,7 +69,6 @@ def show(name: str, role: str, as_json: bool) -> None:
 @json_option
 def check(name: str, as_json: bool) -> None:
     """Find the manifest's faults. Two roles may own one file, a skill be missing, or no model meet a limit."""
-    from nosayso.teach.place import Place
     from nosayso.teach.teams import faults
     from nosayso.teach.teams.install import exports
 
@@ -89,8 +78,8 @@ def check(name: str, as_json: bool) -> None:
     report([summary], findings, as_json, team=team.name)
 
 
-@click.command()
-@click.argument("target", type=click.Choice(list(targets()), case_sensitive=False))
+@click.command(epilog=f"The targets: {', '.join(targets())}.")
+@click.argument("target", type=click.Choice(list(targets()), case_sensitive=False), metavar="TARGET")
 @click.option(
     "--out", type=click.Path(file_okay=False, path_type=Path), help="Write the files here, and not to the screen."
 )

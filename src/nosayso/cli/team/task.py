@@ -81,8 +81,10 @@ def show(number: int, as_json: bool) -> None:
     tasks = board.load(here(), active().name)
     task = tasks.task(number)
     _print(tasks, task, as_json)
+    checkout = ""
     for step in () if as_json else task.steps:
-        click.echo(inert(f"  {step.at[:16]}Z  {step.verb}{f' by {step.by}' * bool(step.by)}  {step.checkout}".rstrip()))
+        moved, checkout = step.checkout * (step.checkout != checkout), step.checkout
+        click.echo(inert(f"  {step.at[:16]}Z  {step.verb}{f' by {step.by}' * bool(step.by)}  {moved}".rstrip()))
         for line in step.note.splitlines():
             click.echo(inert(f"      {line}"))
 

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import os
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
 from posixpath import basename
@@ -10,6 +12,8 @@ from posixpath import basename
 from nosayso.kernel import frontmatter
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.phrases import tilde
+from nosayso.teach.generated import Conflict, Plan
+from nosayso.teach.place import Place
 from nosayso.teach.record import seal
 from nosayso.teach.skills import origins
 from nosayso.teach.skills.library import OWNER, Library, is_name, with_needs
@@ -57,6 +61,8 @@ def install(library: Library, store: Store, names: Sequence[str]) -> tuple[list[
     """These skills of the store, with those that they need. Returns what was taken, and why any was left as it is."""
     folders, names = store.folders(), [plain_name(name) for name in names]
     for name in (name for name in names if name not in folders):
+        if store.label == BUNDLED and (old := library.origins.get(name)) and old.source != BUNDLED:
+            raise Problem(f"`{name}` came from {old}. To update it, name that source too, before the skill.")
         close = get_close_matches(name, folders, n=1)
         hint = f"Did you mean `{close[0]}`?" if close else f"It has {', '.join(sorted(folders)) or 'none'}."
         raise Problem(f"{store.label} has no skill `{name}`. {hint}")
@@ -69,7 +75,9 @@ def install(library: Library, store: Store, names: Sequence[str]) -> tuple[list[
     for skill in with_needs(names, find):
         if not is_name(skill.name):
             raise Problem(f"{skill.file}: `{skill.name}` cannot be a skill's name. Give it another `name`.")
-        origin = Origin(tilde(store.label), store.commit, folders[skill.name] if store.commit else "", skill.seal)
+        origin = Origin(
+            _spelled(store, library.place), store.commit, folders[skill.name] if store.commit else "", skill.seal
+        )
         if reason := _reason_to_keep(library, skill, origin):
             kept.append(reason)
         else:
@@ -106,6 +114,21 @@ def settle(library: Library) -> None:
     library.plan.want(OWNER, library.wanted())
 
 
+def carry_back(plan: Plan) -> None:
+    """Moves an edit from a copy to its source, if that has not changed too and all the edited copies agree."""
+    trial = Plan(plan.place)
+    library = Library(trial)
+    trial.want(OWNER, library.wanted())
+    edits: dict[str, list[Conflict]] = defaultdict(list)
+    for conflict in (one for one in trial.conflicts if one.is_alone and one.entry.source != library.folder):
+        edits[conflict.entry.source].append(conflict)
+    for source, copies in edits.items():
+        if len({seal(copy.content) for copy in copies}) == 1:
+            plan.put(plan.place.real(source), copies[0].content)
+            for copy in copies:
+                plan.put(copy.entry.path, None)
+
+
 def powers(skill: Skill) -> Iterator[str]:
     """What a skill can do once an agent uses it, beyond telling the model things."""
     program = re.compile(r"(?i)\.(?:sh|bash|ps1|bat|cmd|py|[cm]?js|ts|rb|exe)$")
@@ -115,6 +138,14 @@ def powers(skill: Skill) -> Iterator[str]:
         yield "runs commands when Claude Code loads it"
     if skill.document.get("allowed-tools"):
         yield "lets tools run unasked"
+
+
+def _spelled(store: Store, place: Place) -> str:
+    """A folder is the same source from wherever it is named. One in the project is so for a teammate too."""
+    if store.label == BUNDLED or not os.path.exists(store.label):
+        return store.label
+    real = os.path.realpath(store.label)
+    return tilde(place.relative(real) if place.project else real)
 
 
 def _reason_to_keep(library: Library, skill: Skill, origin: Origin) -> str:

@@ -5,12 +5,16 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterable
 from functools import cached_property
+from pathlib import Path
 
 from nosayso.kernel import packs
 from nosayso.kernel.errors import Problem
+from nosayso.kernel.project import Project
 from nosayso.kernel.render.markdown import code
 from nosayso.teach import settings
 from nosayso.teach.generated import Plan, Wanted
+from nosayso.teach.place import Place
+from nosayso.teach.record import FILE
 from nosayso.teach.skills import origins, standard
 from nosayso.teach.skills.skill import ENGINE, MAIN, Skill, main_of
 from nosayso.teach.skills.stores import Store, is_portable
@@ -62,12 +66,12 @@ class Library:
         active = self.active()
         found = [Wanted(f"{self.folder}/ROUTING.md", _routing(active), self.folder)] if active else []
         for skill in active:
-            files = skill.copy()
+            files, top = skill.copy(), f"{self.folder}/{skill.name}"
             for folder in (f"{target}/{skill.name}" for target in self.targets):
                 if not self._is_source(folder):
                     found += [
-                        Wanted(f"{folder}/{path}", data, f"{self.folder}/{skill.name}/{path}", executable=executable)
-                        for path, (data, executable) in files.items()
+                        Wanted(f"{folder}/{path}", data, skill.file if path == MAIN else f"{top}/{path}", FILE, runs)
+                        for path, (data, runs) in files.items()
                     ]
         return found
 
@@ -75,7 +79,11 @@ class Library:
         folder = f"{self.folder}/{name}"
         if not is_name(name):
             raise Problem(f"{folder} cannot be a skill's folder. Name it with lower-case letters, digits and hyphens.")
-        return Store(self.place.file(self.place.real(folder)), folder).skill(name)
+        top = self.place.real(folder)
+        skill = Store(self.place.file(top), folder).skill(name)
+        for path, file in skill.files.items():  # As it will be: `sync --adopt` may have carried an edit back.
+            skill.files[path] = file._replace(data=self.plan.read(f"{top}/{path}") or b"")
+        return skill
 
     def _choices(self, agent: str, folders: list[str]) -> list[str]:
         if self.place.project:
@@ -88,6 +96,14 @@ class Library:
     def _is_source(self, folder: str) -> bool:
         """People link an agent's folder to the sources."""
         return self.place.real(folder) == self.place.real(f"{self.folder}/{os.path.basename(folder)}")
+
+
+def installed(project: Project) -> set[str]:
+    """The names of the skills that some agent can find here, whoever put them there."""
+    pack, places = packs.parse(packs.path("skills")), (Place(project), Place())
+    read = {*pack["others"], *(folder for folders in pack["project"].values() for folder in folders)}
+    tops = [Path(place.file(folder)) for place in places for folder in (*read, f"{place.ours}/{OWNER}")]
+    return {file.parent.name for top in tops for depth in ("*", "*/*") for file in top.glob(f"{depth}/{MAIN}")}
 
 
 def is_name(name: str) -> bool:

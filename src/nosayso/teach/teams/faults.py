@@ -7,7 +7,6 @@ import os
 import re
 from collections.abc import Iterator
 from graphlib import CycleError, TopologicalSorter
-from pathlib import Path
 
 from nosayso.kernel.finding import Finding
 from nosayso.kernel.git import Git
@@ -16,9 +15,7 @@ from nosayso.kernel.policy import TEAMS
 from nosayso.kernel.project import Project
 from nosayso.kernel.table import Table
 from nosayso.kernel.team import Team
-
-SKILL_FOLDERS = (".nosayso", ".agents", ".claude", ".codex", ".copilot", ".cursor", ".gemini", ".github", ".opencode")
-"""Each may hold `skills/`, in a project or in the home folder."""
+from nosayso.teach.skills import library
 
 
 def source(team: Team) -> str:
@@ -41,13 +38,6 @@ def files(project: Project) -> list[str]:
     return Git(project).fields("-C", project.root, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
 
 
-def skills(project: Project) -> set[str]:
-    folders = [Path(base, one, "skills") for base in (project.root, Path.home()) for one in SKILL_FOLDERS]
-    return {
-        file.parent.name for folder in folders for depth in ("*", "*/*") for file in folder.glob(f"{depth}/SKILL.md")
-    }
-
-
 def _overlaps(project: Project, team: Team) -> Iterator[Finding]:
     """Shown by a file that two roles own, or that they would as soon as one of them made it."""
     owners = {role.name: compile_globs(role.owns) for role in team.roles.values() if role.owns}
@@ -68,7 +58,7 @@ def example(pattern: str) -> str:
 
 
 def _unknown_skills(project: Project, team: Team) -> Iterator[Finding]:
-    known = skills(project)
+    known = library.installed(project)
     for role in team.roles.values():
         for skill in (skill for skill in role.skills if skill not in known):
             close = difflib.get_close_matches(skill, known, n=1)
