@@ -108,6 +108,7 @@ def _launch_gemini(o: Options) -> Launch:
         {
             "GOOGLE_GEMINI_BASE_URL": BASE_URL,
             "GEMINI_API_KEY": DUMMY_KEY,
+            "GEMINI_CLI_NO_RELAUNCH": "true",  # It starts twice, only to have a larger heap.
             "GEMINI_MODEL": "gemini-2.5-pro",  # A named model skips the routing request.
             **({"GEMINI_CLI_TRUST_WORKSPACE": "true"} if o.trust else {}),
         },
@@ -127,6 +128,7 @@ def _launch_copilot(o: Options) -> Launch:
         {
             "COPILOT_OFFLINE": "true",
             "COPILOT_AUTO_UPDATE": "false",
+            "COPILOT_PKG_CACHE_HOME": str(o.home.parent / "copilot"),  # It unpacks itself at its first start.
             "COPILOT_PROVIDER_BASE_URL": f"{BASE_URL}/v1",
             "COPILOT_PROVIDER_API_KEY": DUMMY_KEY,
             "COPILOT_MODEL": "scripted",
@@ -174,6 +176,7 @@ def environment(home: Path, extra: dict[str, str]) -> dict[str, str]:
     base = {
         "HOME": str(home),
         "TMPDIR": str(temp),
+        "NODE_COMPILE_CACHE": str(home.parent / "node"),
         "SHELL": "/bin/bash",
         "LANG": "C.UTF-8",
         "TERM": "xterm-256color",
