@@ -1,3 +1,4 @@
+import re
 import time
 
 import pytest
@@ -7,6 +8,7 @@ from nosayso.kernel import policy, project
 from nosayso.kernel.event import Event
 from nosayso.kernel.ledger import Ledger
 from nosayso.kernel.session import Session
+from nosayso.teach.skills import editing
 from support.agent import Agent, Reply
 from support.projects import CONFIG, calc
 
@@ -37,6 +39,11 @@ def test_each_role_is_kept_to_its_own(shop):
         ("critic", "git diff | head"): "",
         ("critic", "nosayso team task accept 1 --rev 2 --as critic"): "",
         ("critic", "uv run nosayso team task list"): "",
+        ("critic", "nosayso check --base main && nosayso graph calc.py"): "",
+        ("critic", "nosayso memory search 'tax rates'"): "",
+        ("critic", "nosayso check --message 'a\nb' --output=json=calc.py"): "forbidden-write",
+        ("critic", "nosayso log last --export docs"): "forbidden-write",
+        ("critic", "nosayso skill install brevity"): "forbidden-write",
         ("critic", "python3 -m nosayso team show"): "",
         ("writer", "nosayso team task accept 1 --rev 2 --as=critic"): "forbidden-write",
         ("writer", "NOSAYSO_ROLE=critic nosayso team task accept 1 --rev 2"): "forbidden-write",
@@ -49,6 +56,12 @@ def test_each_role_is_kept_to_its_own(shop):
         ("", "nosayso team new Sell --dry-run"): "",
     }
     assert {case: judged(shop, *case) for case in cases} == cases
+
+
+def test_the_team_skill_leaves_to_the_user_just_what_the_guard_does(shop):
+    for step in re.split(r"\n(?=\S)", editing.bundled()["agent-team"].text):
+        is_stopped = any(judged(shop, "", line) for line in re.findall(r"`(nosayso [^`]+)`", step))
+        assert is_stopped == ("the user to run" in step), step
 
 
 def test_a_session_can_be_started_in_a_role_and_an_edit_holds_at_once(shop, monkeypatch):

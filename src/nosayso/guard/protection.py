@@ -28,7 +28,13 @@ if TYPE_CHECKING:
 MOST_FILES = 20_000
 """Looked at in the folders that one call takes whole. The gate sees the rest."""
 OUTWARD = ("push", "publish", "destroy")
-TEAMWORK = r"(python[\d.]* -m |py -m |uvx |(uv|pipx|poetry) run )?nosayso team (task|show|check) "
+_OURS = r"(python[\d.]* -m |py -m |uvx |(uv|pipx|poetry) run )?nosayso "
+TEAMWORK = rf"{_OURS}team (task|show|check) "
+LOOKING = (
+    rf"{_OURS}(?!.* --(output|attest|export)\b)"
+    r"(check|graph|log|explain|memory search|flow (status|report)|spec (list|validate|coverage)|skill (list|lint)) "
+)
+"""Even a role that only reads has tasks, and may ask what nosayso knows, unless the answer goes to a file."""
 
 
 def breaches(event: Event, session: Session, effects: Sequence[Effect], team: Sequence[Json]) -> list[Fact]:
@@ -106,7 +112,7 @@ def _beyond_tier(event: Event, session: Session, limits: Limits, effects: Sequen
 def _poses_as(event: Event, own: list[str]) -> str:
     """The role that the line gives itself on the team's board, if that is not the agent's own."""
     commands = writing_commands(event.text, event.dialect) if own and event.action == "shell" else None
-    for command in filter(_is_teamwork, commands or ()):
+    for command in (one for one in commands or () if _is(TEAMWORK, one)):
         words = [part for word in command.argv for part in word.split("=", 1)]
         named = [name for option, name in pairwise(words) if option == "--as"] or [command.env.get(ROLE, own[0])]
         if named[-1].lower() not in own:
@@ -114,11 +120,10 @@ def _poses_as(event: Event, own: list[str]) -> str:
     return ""
 
 
-def _is_teamwork(command: shell.Command) -> bool:
-    """Even a role that only reads has tasks."""
+def _is(pattern: str, command: shell.Command) -> bool:
     import re
 
-    return bool(re.match(TEAMWORK, " ".join((command.program, *command.argv[1:6], ""))))
+    return bool(re.match(pattern, " ".join((command.program, *command.argv[1:], "")), re.DOTALL))
 
 
 def _is_harmless(command: shell.Command, event: Event, session: Session) -> bool:
@@ -128,6 +133,6 @@ def _is_harmless(command: shell.Command, event: Event, session: Session) -> bool
     from nosayso.checks.sighting import sight
 
     folder, root = os.path.join(event.cwd, command.cwd or ""), session.project.root
-    if _is_teamwork(command) or shell.reads_only(command.replace(redirects=())):
+    if _is(TEAMWORK, command) or _is(LOOKING, command) or shell.reads_only(command.replace(redirects=())):
         return True
     return bool(sight(shlex.join(command.argv), folder, root, session.policy.checks, "", 0))
