@@ -60,6 +60,7 @@ def test_doctor_knows_the_plugin_and_what_keeps_its_hooks_from_running(repo, hom
     (home / ".claude/settings.json").write_text(json.dumps({"enabledPlugins": {setup.PLUGIN: True}}))
     assert "(plugin): active" in run(repo, "doctor")
     run(repo, "repair")
+    assert "plugin's hooks remain" in run(repo, "uninstall")
     repo.write({".claude/settings.json": json.dumps({"enabledPlugins": {setup.PLUGIN: False}})})
     assert "No hooks are installed" in run(repo, "doctor", status=1)
 

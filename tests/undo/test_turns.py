@@ -40,7 +40,9 @@ def test_a_session_through_the_real_hook_and_command_line(desk, repo):
         ],
     )
     assert texts(repo, "a.txt", "b.txt", "docs") == ["newer\n", "mine\n", None]
-    assert "(undone) Rewrite the notes" in repo.nosayso("undo", "--list").stdout
+    listing = repo.nosayso("undo", "--list").stdout
+    assert "(undone) Rewrite the notes" in listing
+    assert turn in listing.split()
     assert f"undo      turn {turn}: Rewrite the notes" in repo.nosayso("log", "person").stdout
 
 

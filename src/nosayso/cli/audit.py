@@ -18,6 +18,7 @@ from nosayso.cli.shared import (
     here,
     is_unattended,
     printed,
+    project_here,
     write_output,
 )
 from nosayso.kernel import base as bases
@@ -104,9 +105,7 @@ def command(
 
 def prepare(base: str | None, run: bool | None, online: bool, policy: str, records: str) -> tuple[Terms, Request]:
     """As with `check`, asking for it in a project that has a config is consent to run that project's tools."""
-    project = here()
-    if not project.bounded:
-        raise Problem(f"{project.root} is not a project. Run this in a git repository, or run `nosayso init`.")
+    project = project_here()
     base = base or usual_base(Git(project), is_unattended())
     terms = bases.working_terms(project)
     terms = bases.terms(os.getcwd(), base) if policy == "base" else terms

@@ -3,7 +3,7 @@ from __future__ import annotations
 import click
 
 from nosayso import graph
-from nosayso.cli.shared import here, json_option, print_json
+from nosayso.cli.shared import json_option, print_json, project_here
 from nosayso.graph import render
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.sandboxed import writable_state
@@ -26,9 +26,7 @@ def command(path: str | None, mermaid: bool, everything: bool, revision: str, as
     """
     if mermaid and as_json:
         raise click.UsageError("Choose one of --mermaid and --json.")
-    project = here()
-    if not project.bounded:
-        raise Problem(f"{project.root} is not in a git repository. Go to one, or run `nosayso init` here.")
+    project = project_here()
     focus = project.relative(path) if path else ""
     if focus is None:
         raise Problem(f"{path} lies outside {project.root}. Name a file or a folder of this project.")

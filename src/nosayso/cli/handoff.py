@@ -5,7 +5,7 @@ import time
 
 import click
 
-from nosayso.cli.shared import dry_run_option, here, json_option, print_json
+from nosayso.cli.shared import dry_run_option, json_option, print_json, project_here
 from nosayso.handoff import file, offer, record, wording
 from nosayso.handoff.record import Drift, Handoff, Note
 from nosayso.handoff.trail import is_over, trail_of
@@ -34,9 +34,7 @@ def command(run: str | None, note: str | None, write: bool, dry_run: bool, as_js
       nosayso handoff
       nosayso handoff --note "The parser is done. Next, the errors." --write
     """
-    project = here()
-    if not project.bounded:
-        raise Problem(f"{project.root} is no project. Go to one.")
+    project = project_here()
     noted = record.note_of(project) if note is None else _leave(project, note, dry_run, write)
     rules, ledgers = policy.load(project), [find_run(project, run)] if run else offer.runs(project)
     if run and ledgers[0].folder != Ledger.of(project, ledgers[0].name).folder:

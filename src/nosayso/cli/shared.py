@@ -10,6 +10,7 @@ from pathlib import Path
 import click
 
 from nosayso.kernel import project, render
+from nosayso.kernel.errors import Problem
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 dry_run_option = click.option("--dry-run", is_flag=True, help="Say what would change, and change nothing.")
@@ -47,6 +48,14 @@ def printed(
 
 def here() -> project.Project:
     return project.find(os.getcwd())
+
+
+def project_here() -> project.Project:
+    """For a command that makes no sense in just any folder."""
+    found = here()
+    if not found.bounded:
+        raise Problem(f"{found.root} is not a project. Go to one, or run `git init` here.")
+    return found
 
 
 def is_unattended() -> bool:

@@ -18,6 +18,7 @@ from nosayso.kernel.finding import one_line, plural
 from nosayso.kernel.git import Git
 from nosayso.kernel.lean import Json
 from nosayso.kernel.project import Project, find
+from nosayso.kernel.render.columns import columns
 
 SHOWN = 20
 
@@ -88,11 +89,13 @@ def _list(shown: list[Step], known: list[Step], as_json: bool) -> None:
     if as_json:
         print_json(rows, exact=True)
         return
-    click.echo(f"{'id':8}{'when':18}{'kind':6}{'files':>6}  about" if rows else "There is nothing to undo.")
+    table = []
     for row in rows:
         when = time.strftime("%Y-%m-%d %H:%M", time.localtime(row["time"]))
         about = "(undone) " * row["undone"] + one_line(row["about"], 60)
-        click.echo(_printable(f"{row['id']:8}{when:18}{row['kind']:6}{len(row['files']):6}  {about}"))
+        table.append((row["id"], when, row["kind"], len(row["files"]), about))
+    header = ("id", "when", "kind", "files", "about")
+    click.echo(_printable(columns(table, header)) if rows else "There is nothing to undo.")
 
 
 def _diff(step: Step, patches: dict[str, str], as_json: bool) -> None:

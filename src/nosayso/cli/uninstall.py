@@ -6,6 +6,7 @@ from nosayso.cli.setup_shared import agent_option, change_lines, scope_of, short
 from nosayso.cli.shared import dry_run_option, here, json_option, print_json
 from nosayso.githooks import setup as githooks
 from nosayso.install import actions
+from nosayso.install.site import of_plugin
 
 
 @click.command()
@@ -36,4 +37,6 @@ def command(
         option = "" if site.scope == "local" else f" --{site.scope}"
         way = f"`nosayso uninstall{option}`{' in that checkout' if site.borrowed else ''}"
         lines.append(f"Hooks remain in {short(site.path, project.root)}; {way} takes them out.")
+    for site in of_plugin(project):
+        lines.append(f"The plugin's hooks remain in {site.setup.title}. Its own `plugin` command takes them out.")
     click.echo("\n".join(lines))

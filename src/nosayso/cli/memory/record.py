@@ -7,7 +7,7 @@ from typing import IO
 import click
 
 from nosayso.cli.memory.shared import shown
-from nosayso.cli.shared import dry_run_option, here, json_option, print_json
+from nosayso.cli.shared import dry_run_option, json_option, print_json, project_here
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.finding import one_line
 from nosayso.kernel.lean import Json
@@ -49,9 +49,7 @@ def command(
       nosayso memory record blocked --change cart --blocker "No tax sandbox."
       nosayso memory record complete --change cart --task 1.2 --ran "pytest=0"
     """
-    project, named = here(), {"task": task, "change": change, "phase": phase}
-    if not project.bounded:
-        raise Problem(f"{project.root} is no project. Go to one.")
+    project, named = project_here(), {"task": task, "change": change, "phase": phase}
     if source and not (status or any(named.values())):
         event = _read(source)
     elif status and any(named.values()) and not source:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import click
 
-from nosayso.cli.shared import dry_run_option, here, is_unattended, json_option
+from nosayso.cli.shared import dry_run_option, here, is_unattended, json_option, project_here
 from nosayso.cli.teach_shared import change_lines, report
 from nosayso.cli.team.looking import active, roster
 from nosayso.kernel.errors import Problem
@@ -47,9 +47,7 @@ def new(
     from nosayso.teach.skills import library
     from nosayso.teach.teams import faults, start
 
-    project, asks = here(), _can_ask() and not (yes or as_json)
-    if not project.bounded:
-        raise Problem("this folder is no project. Go to one, or run `git init`.")
+    project, asks = project_here(), _can_ask() and not (yes or as_json)
     outcome = outcome.strip() or (click.prompt("What should be different when the work is done?") if asks else "")
     if not outcome:
         raise click.UsageError('Say what the team is for: nosayso team new "Add discount codes to the cart"')

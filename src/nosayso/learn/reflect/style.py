@@ -44,7 +44,8 @@ def draft(scans: Sequence[Json], lessons: Sequence[Lesson]) -> str:
     }
     parts = [f"## {heading}\n\n{_listed(counts)}" for heading, counts in sections.items() if counts]
     if not parts:
-        raise Problem(f"no request recurs in {plural(len(scans), 'session')}. Try `--all`, or again in a few days.")
+        seen = plural(len(scans), "session")
+        raise Problem(f"no request recurs in {seen}. Try again in a few days; `--all` reads every project's.")
     fields = {"name": NAME, "description": DESCRIPTION, "metadata": {"bucket": "learned"}}
     return frontmatter.compose(fields, "\n\n".join(["# Working style", *parts]))
 

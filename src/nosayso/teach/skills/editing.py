@@ -71,13 +71,11 @@ def install(library: Library, store: Store, names: Sequence[str]) -> tuple[list[
         is_due = name in folders and (name in names or name not in library.skills)
         return store.skill(name, folders[name]) if is_due else None
 
-    taken, kept, unmanaged = [], [], library.unmanaged()
+    taken, kept, unmanaged, source = [], [], library.unmanaged(), _spelled(store, library.place)
     for skill in with_needs(names, find):
         if not is_name(skill.name):
             raise Problem(f"{skill.file}: `{skill.name}` cannot be a skill's name. Give it another `name`.")
-        origin = Origin(
-            _spelled(store, library.place), store.commit, folders[skill.name] if store.commit else "", skill.seal
-        )
+        origin = Origin(source, store.commit, folders[skill.name] if store.commit else "", skill.seal)
         if reason := _reason_to_keep(library, skill, origin):
             kept.append(reason)
         else:
