@@ -45,6 +45,8 @@ def test_the_state_and_the_routes_are_not_the_agents(agent):
 
 def test_a_damaged_state_neither_blinds_the_guard_nor_reaches_the_model(agent):
     agent.repo.write({STATE: "{}"})
+    reply = agent.begin("Write", file_path=str(agent.repo / "stray.txt"), content="x")
+    assert (reply.block, "state is damaged" in reply.receipt) == ("", True)
     assert "nosayso's policy" in writes(agent, ".nosayso/config.toml")
     reply = Hooked(agent.repo).fire("SessionStart", source="startup")
     assert ("line 1 is not a record" in reply.receipt, reply.advice) == (True, "")

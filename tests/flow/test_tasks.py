@@ -2,6 +2,7 @@
 
 import json
 import os
+import sys
 
 import pytest
 
@@ -51,7 +52,8 @@ def test_a_breakage_is_not_laundered_by_a_commit_or_a_note(repo):
 def test_a_check_that_passed_already_needs_work_or_a_reason(repo):
     planned(repo, task("Add the discount", "cart.txt", "total") + task("Name it", "cart.txt", "named"))
     refused(repo, "--note", "Nothing to do.")
-    flow(repo.write({"cart.txt": "total named"}), "next")
+    assert "passes on the old code too" in refused(repo.write({"cart.txt": "total named"}))
+    assert "its check passed before" in flow(repo, "next", "--note", "It only tidies.")
     assert "--note WHY" in refused(repo)
     assert "no change" in flow(repo, "next", "--note", "Task 1 did it.")
     assert "closed Name it: Task 1 did it." in flow(repo, "report")
@@ -73,7 +75,7 @@ def test_no_note_closes_a_task_that_no_work_or_check_of_its_own_shows(repo):
     )
     assert "✓ task 2" in flow(repo, "next", "--note", "It was done under its old name.")
     assert "No note stands in" in refused(repo, "--note", "Done.")
-    assert "4 departures from the plan" in flow(repo.write({"tax.txt": "none at all"}), "next")
+    assert "5 departures from the plan" in flow(repo.write({"tax.txt": "none at all"}), "next", "--note", "Tidied.")
 
 
 def test_a_childs_files_are_not_held_against_the_task_that_waited(repo):
@@ -93,7 +95,7 @@ def test_a_later_task_that_undoes_an_earlier_one_holds_the_finish(repo):
     assert "finished" in flow(repo.write({"cart.txt": "total tax discount"}), "next")
 
 
-@pytest.mark.parametrize("edit", [("txt discount", "txt total"), ("files: cart.txt", "files: *"), ("the tax", "a tax")])
+@pytest.mark.parametrize("edit", [("txt discount", "txt total"), ("s: cart.txt", "s: *.txt"), ("the tax", "a tax")])
 def test_a_changed_plan_takes_a_reason(repo, edit):
     planned(repo)
     repo.write({TASKS: PLAN.replace(*edit), "cart.txt": "total discount"})
@@ -122,6 +124,7 @@ def test_a_task_may_be_added_freely(repo):
         ("Just do it.", "has no tasks"),
         ("- [ ] Do it\n  - files: a\n", "needs a line `- check:"),
         ("- [ ] Do it\n  - check: make\n", "needs a line `- files:"),
+        ("- [ ] Do it\n  - check: make\n  - files: a, **\n", "`**` takes in every file"),
         ("- [x] Do it\n  - check: true\n  - files: a\n", "`true` cannot fail"),
         ("- [ ] Do it\n  - check: make || echo ok\n  - files: a\n", "cannot fail"),
         ("- [ ] Do it\n  - check: make\n  - files: a\n" * 2, "task 2: it needs words of its own"),
@@ -144,7 +147,7 @@ def test_a_check_must_be_able_to_fail():
 def test_a_check_that_the_guard_stops_is_not_run(repo):
     planned(
         repo,
-        "- [ ] Do it\n  - check: `git version > .nosayso/config.toml`\n  - files: *\n",
+        "- [ ] Do it\n  - check: `git version > .nosayso/config.toml`\n  - files: *.txt\n",
     )
     assert "was not run: the guard stops it" in refused(repo.write({"cart.txt": "total more"}))
     assert "[checks.tests]" in (repo / ".nosayso/config.toml").read_text()
@@ -170,6 +173,20 @@ def test_a_fix_of_code_needs_a_test_or_a_reason(repo, files, note):
     start(repo.commit({"fee.py": "FEE = 1\n"}), intent="Fix the fee")
     assert "no test shows it" in refused(repo.write({"fee.py": "FEE = 2\n"}))
     assert "finished" in flow(repo.write(files), "next", "--note", note)
+
+
+def test_a_check_that_passed_already_counts_once_a_new_test_fails_it_on_the_old_code(repo):
+    plan = f'- [ ] Add it\n  - check: `"{sys.executable}" -S tests/run.py`\n  - files: cart.txt, tests/\n'
+    planned(repo.commit({"tests/run.py": "open('cart.txt')\n"}), plan)
+    files = {"cart.txt": "total discount", "tests/run.py": "assert 'discount' in open('cart.txt').read()\n"}
+    assert "finished" in flow(repo.write(files), "next")
+
+
+def test_comments_and_layout_are_no_fix(repo):
+    start(repo.commit({"fee.py": "FEE = 1\n"}), intent="Fix the fee")
+    for text in ("# Fixed.\n\nFEE = 1  # Really.\n", '"""Fixed."""\nFEE = 1\n', "FEE = (1)\n"):
+        assert "Only comments or layout" in refused(repo.write({"fee.py": text}))
+    assert "finished" in flow(repo.write({"fee.py": "import os\nFEE = 1\n"}), "next")
 
 
 def test_ticked_boxes_do_not_get_a_flows_change_archived(repo):
@@ -206,3 +223,4 @@ def test_a_question_sets_one_task_aside(repo):
     assert "Give its number" in problem(repo, "answer", "2", "Ten")
     assert "Answered: Ten" in flow(repo, "answer", "Ten")
     assert "finished" in flow(repo.write({"cart.txt": "total discount"}), "next")
+    assert not list(repo.path.glob(".nosayso/memory/distilled/*"))

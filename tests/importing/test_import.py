@@ -103,7 +103,7 @@ def test_all_is_taken_over_once_and_no_done_is_believed(repo):
     assert tomllib.loads(config)["write"]["consent"] == ["**/.env", "/reports/final"]
     agent = Agent(repo, "Hello")
     assert "immutable" in agent.begin("Write", file_path=str(repo / "data/deep/a.csv"), content="x").block
-    run(repo, "flow", "resume", "agent-os-tasks")
+    assert "has its tasks already" in run(repo, "flow", "resume", "agent-os-tasks")
     assert "it needs a line `- check: COMMAND`" in run(repo, "flow", "next", status=1)
 
 

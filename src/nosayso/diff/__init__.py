@@ -1,6 +1,6 @@
 """Reads a change as syntax trees: the vices that it added, and what became of each test."""
 
-from nosayso.diff.extent import alters_behaviour, only_adds_tests, serves_tests
+from nosayso.diff.extent import alters_behaviour, only_adds_tests, only_comments, serves_tests
 from nosayso.diff.inline import with_new_tests, with_old_tests
 from nosayso.diff.reading import read
 from nosayso.diff.records import Diff, FileChange, Repository, TestEdit
@@ -12,6 +12,7 @@ __all__ = [
     "TestEdit",
     "alters_behaviour",
     "only_adds_tests",
+    "only_comments",
     "read",
     "serves_tests",
     "with_new_tests",

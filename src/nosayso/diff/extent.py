@@ -7,7 +7,7 @@ import re
 from nosayso.diff import files, language
 from nosayso.diff.pair import Pair
 from nosayso.diff.records import FileChange
-from nosayso.diff.source import Source
+from nosayso.diff.source import Source, span
 
 _IMPORT = re.compile(
     r"""(?mx) ^[ \t]* (?: from\ \S+\ )? (?:import|use|using) \b (?: [^\n({]* [({] [^)}]* [)}] )? .*
@@ -37,6 +37,22 @@ def alters_behaviour(change: FileChange) -> bool:
     """False for comments, docstrings, layout, imports and inline tests, and for what is not code."""
     pair = _pair(change, broken_too=True)
     return bool(pair and files.role(change.path) == "source" and _code(pair.old) != _code(pair.new))
+
+
+def only_comments(change: FileChange) -> bool:
+    """Whether this is code that differs in nothing but comments, docstrings and blank lines."""
+    pair = _pair(change)
+    return bool(pair and _uncommented(pair.old) == _uncommented(pair.new))
+
+
+def _uncommented(source: Source) -> list[str]:
+    pieces, at = [], 0
+    for node in source.find("opaque"):
+        stands_alone = (parent := node.parent()) and parent.kind() == "expression_statement"
+        if "comment" in node.kind() or (stands_alone and node.text().startswith('"""')):
+            pieces.append(source.text[at : span(node)[0]])
+            at = max(at, span(node)[1])
+    return [line.rstrip() for line in "".join([*pieces, source.text[at:]]).splitlines() if line.strip()]
 
 
 def _pair(change: FileChange, broken_too: bool = False) -> Pair | None:

@@ -5,16 +5,20 @@ from __future__ import annotations
 import os
 import time
 from collections.abc import Iterator, Sequence
+from contextlib import closing, suppress
 
 from nosayso import diff, guard
 from nosayso.checks.run import execute
+from nosayso.checks.scratch import Scratch
 from nosayso.flow import store
 from nosayso.flow.run import Run
 from nosayso.gate import standalone
+from nosayso.gate.formatting import is_formatting
 from nosayso.gate.turn import LARGEST_READ
 from nosayso.kernel import state
 from nosayso.kernel.check import Check
 from nosayso.kernel.config import LONGEST_BUDGET
+from nosayso.kernel.errors import Problem
 from nosayso.kernel.event import Event
 from nosayso.kernel.finding import Finding, one_line
 from nosayso.kernel.globs import compile_globs, in_globs
@@ -22,7 +26,7 @@ from nosayso.kernel.lean import Json, Record, digest, to_json
 from nosayso.kernel.ledger import Ledger
 from nosayso.kernel.sandboxed import writable_state
 from nosayso.kernel.session import Session
-from nosayso.kernel.tree import Change, Tree, Workspace, changed_at
+from nosayso.kernel.tree import REPOSITORY, Change, Tree, Workspace, changed_at
 from nosayso.work.flows import moment
 from nosayso.work.limits import PAPERS
 
@@ -84,15 +88,46 @@ def of_other_flows(run: Run, began: Json) -> set[str]:
 
 def is_untested(run: Run, now: Work, paths: Sequence[str]) -> bool:
     """Whether these alter what code does, and no test with it."""
+    files = _contents(run, now, paths)
+    has_tests = any(diff.serves_tests(file.path) or diff.with_new_tests(file) for file in files)
+    return not has_tests and any(map(diff.alters_behaviour, files))
+
+
+def is_cosmetic(run: Run, now: Work, paths: Sequence[str]) -> bool:
+    """Whether these are all code in which only comments or layout have changed."""
+    return all(
+        file.before and file.after and (diff.only_comments(file) or is_formatting(file.path, file.before, file.after))
+        for file in _contents(run, now, paths)
+    )
+
+
+def passed_before(run: Run, commands: Sequence[str], now: Work, paths: Sequence[str]) -> bool:
+    """Whether they all pass on the old code with the new tests. False if that cannot be told."""
+    code = _contents(run, now, [path for path in paths if not diff.serves_tests(path)])
+    undone = [now.changes[file.path] for file in code]
+    if not (commands and undone) or any(change.after.startswith(REPOSITORY) for change in undone):
+        return False
+    grafts = {now.changes[file.path].path: text for file in code if (text := diff.with_new_tests(file))}
+    with (
+        suppress(Problem, OSError),
+        writable_state(run.project),
+        state.Lock(run.project.shared_state("check.lock"), wait=LONGEST_BUDGET),
+        closing(Scratch(Workspace(run.project), now.head)) as scratch,
+    ):
+        copy, root = scratch.show(undone, grafts), run.project.root
+        results = (execute(Check("check", line), copy, seconds=LONGEST_BUDGET, origin=root) for line in commands)
+        return all(result.outcome == "passed" for result in results)
+    return False
+
+
+def _contents(run: Run, now: Work, paths: Sequence[str]) -> list[diff.FileChange]:
     entries = {path: now.changes[path].before for path in paths}
     with writable_state(run.project):
         old = dict(Workspace(run.project).read(entries.values(), LARGEST_READ))
-    files = [
+    return [
         diff.FileChange(path, old.get(entry), state.peek(os.path.join(run.project.root, path), LARGEST_READ) or None)
         for path, entry in entries.items()
     ]
-    has_tests = any(diff.serves_tests(file.path) or diff.with_new_tests(file) for file in files)
-    return not has_tests and any(map(diff.alters_behaviour, files))
 
 
 def within(paths: Sequence[str], scope: Sequence[str]) -> list[str]:

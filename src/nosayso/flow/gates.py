@@ -9,7 +9,7 @@ from nosayso.flow.evidence import Proof, missing
 from nosayso.flow.routes import Stage
 from nosayso.flow.run import Run, Step
 from nosayso.kernel import secrets
-from nosayso.kernel.finding import Finding
+from nosayso.kernel.finding import Finding, one_line
 from nosayso.kernel.lean import Json, Record
 from nosayso.memory import sync
 
@@ -89,13 +89,19 @@ def _work(run: Run, step: Step, note: str) -> Trial:
     own = evidence.within(files, run.flow.scope)
     if not own and (fault := _idleness(run, step, note)):
         return Trial([missing(fault)], {}, is_attempt=False)
+    if not (checks or note) and evidence.is_cosmetic(run, now, own):
+        return Trial([missing("Only comments or layout have changed. If that is the work, say so: --note WHY.")], {})
     proof = evidence.prove(run, checks, now, note)
     if not (proof.faults or step.task or checks or note) and evidence.is_untested(run, now, files):
         advice = 'Add one, or `nosayso flow goal "WHAT HOLDS" --check COMMAND`, or say why none can: --note WHY.'
         return Trial([missing(f"The code has changed, and no test shows it. {advice}")], {})
+    shows_nothing = not proof.faults and evidence.passed_before(run, checks, now, files)
+    if shows_nothing and not note:
+        advice = "Add a test that fails without this work, or say why none can: --note WHY."
+        return Trial([missing(f"`{one_line(checks[0], 80)}` passes on the old code too. {advice}")], {})
     strays = {*files} - {*own}
     strays -= evidence.of_other_flows(run, began) if strays else set()
-    remarks = [*proof.remarks, *["no change"] * (not own)]
+    remarks = [*proof.remarks, *["no change"] * (not own), *["its check passed before"] * shows_nothing]
     remarks += [f"{path} is outside its files" for path in sorted(strays)[:3]]
     return Trial(list(proof.faults), shown(proof.replace(remarks=remarks), now) | {"files": files[:MOST_FILES]})
 

@@ -43,7 +43,9 @@ def remember(run: Run, stage: Stage) -> str:
     return Bundle(registry.named(run.project, "project").folder).add(fields, body).id
 
 
-def boundary(run: Run, status: str, step: Step | None = None, shown: Json | None = None, blocker: str = "") -> None:
+def boundary(
+    run: Run, status: str, step: Step | None = None, shown: Json | None = None, blocker: str = "", todo: str = ""
+) -> None:
     """Tells the progress log, before the flow's own record is written: after a kill, the repeat is a duplicate."""
     task, shown = step.task.id if step and step.task else "", shown or {}
     began = (run.about(step, "began") if step else []) or [run.flow.start]
@@ -54,12 +56,13 @@ def boundary(run: Run, status: str, step: Step | None = None, shown: Json | None
         phase_id=run.name,
         change_id=run.change if task else "",
         task_id=task,
-        event_id=f"flow:{digest(repr((run.flow.start['seal'], step and step.key, status, blocker)))[:16]}",
+        event_id=f"flow:{digest(repr((run.flow.start['seal'], step and step.key, status, blocker or todo)))[:16]}",
         task_class="research" if run.flow.start["route"] in ("research", "ideation") else "product",
         elapsed_hours=max(time.time() - moment(began[0]), 0) / 3600,
         touched_files=shown.get("files", ()),
         verification=[{"command": command, "exitCode": 0} for command in passed],
         blocker=blocker,
+        exact_next_work=todo,
     )
     with suppress(Problem):  # The flow's own record has it all.
         recorder.record(run.project, event)

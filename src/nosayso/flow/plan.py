@@ -94,10 +94,10 @@ def _can_fail(line: str) -> bool:
 
 def pattern_fault(pattern: str) -> str:
     try:
-        in_globs("", compile_globs([spelled(pattern)]))
+        takes_any = in_globs("~/~.~", compile_globs([spelled(pattern)]))
     except (ValueError, re.error):
         return f"`{one_line(pattern, 80)}` is not a pattern as in .gitignore"
-    return ""
+    return f"`{one_line(pattern, 80)}` takes in every file" if takes_any else ""
 
 
 def spelled(pattern: str) -> str:

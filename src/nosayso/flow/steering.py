@@ -31,7 +31,7 @@ def ask(project: Project, question: str) -> Move:
     question = _said(question, "question")
     with Run.held(project) as run:
         step = _step(run)
-        lessons.boundary(run, "blocked", step if step.task else None, blocker=question)
+        lessons.boundary(run, "blocked", step if step.task else None, todo=f"Ask the user: {question}")
         run.record("asked", step, text=question)
         return onward(project, f"{step.label.capitalize()} is set aside until the user answers.")
 

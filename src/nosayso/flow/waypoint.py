@@ -39,13 +39,20 @@ def waypoint(run: Run, with_pack: bool = True) -> Waypoint:
         answer = f'nosayso flow answer{" NUMBER" * (len(run.flow.questions) > 1)} "THEIR ANSWER"'
         return Waypoint(run.name, f"{run.name} waits for the user.", f"Ask them:\n{asked}", answer)
     checks, files = run.checks(step), (run.flow.scope or step.task.files) if step.task else ()
-    is_over = "tasks" in step.stage.gates and not step.task
-    lines = ["Every task is closed." if is_over else run.expand(step.stage.instruction)]
+    lines = [_instruction(run, step)]
     lines += [] if step.task else _outline(run, step)
     lines += [f"Files: {one_line(', '.join(files), 600)}"] * bool(files)
     lines += [f"Check: {one_line(check, 400)}" for check in checks]
     pack = context_pack(run, step) if with_pack else ""
     return Waypoint(run.name, _headline(run, step), "\n".join(lines), NEXT, *step.key, checks, files, pack)
+
+
+def _instruction(run: Run, step: Step) -> str:
+    if "plan" in step.stage.gates and run.flow.start.get("adopted") and run.tasks:
+        advice = "Keep those that are still wanted, each with a line `- check: COMMAND` that fails until it is done."
+        return f"{run.task_file} has its tasks already. {advice}"
+    is_over = "tasks" in step.stage.gates and not step.task
+    return "Every task is closed." if is_over else run.expand(step.stage.instruction)
 
 
 def _headline(run: Run, step: Step) -> str:

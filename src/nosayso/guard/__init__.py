@@ -47,11 +47,12 @@ def handle(event: Event, session: Session) -> Verdict | None:
     if event.kind != "call":
         return None
     found = assess(event, session)
+    receipt = next((f"nosayso ? {one.brief}" for one in found.findings if one.rule == "trouble" and one.brief), "")
     if found.threatened is None:
-        return Verdict(tuple(found.findings))
+        return Verdict(tuple(found.findings), receipt)
     from nosayso.guard.judge import after_snapshot
 
-    return Verdict(tuple(after_snapshot(event, session, found)))
+    return Verdict(tuple(after_snapshot(event, session, found)), receipt)
 
 
 def read(event: Event, project: Project) -> Reading:

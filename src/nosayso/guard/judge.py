@@ -48,6 +48,7 @@ MOST_HARMS = 5
 MOST_EFFECTS = 200
 """Beyond this, an effect that comes again is judged once."""
 MOST_QUESTIONS = 100
+DAMAGED = "a flow's state is damaged, so this write was not held to its task's files. See `nosayso flow status`."
 
 
 def weigh(event: Event, session: Session, effects: list[Effect]) -> Assessment:
@@ -63,9 +64,13 @@ def weigh(event: Event, session: Session, effects: list[Effect]) -> Assessment:
             scene.threaten()
     team = team_roles(session.project, event.role)
     trouble += [_unchecked(role["problem"]) for role in team if "problem" in role]
-    if session.policy.write or team or SCOPE in os.environ or _may_leave_task(session, effects):
+    may_leave_task = _may_leave_task(session, effects)
+    if session.policy.write or team or SCOPE in os.environ or may_leave_task:
         from nosayso.guard.protection import breaches
+        from nosayso.work import flows
 
+        if may_leave_task and flows.is_damaged(session.project.root):
+            trouble.append(_unchecked(DAMAGED).replace(brief=DAMAGED))
         scene.facts += breaches(event, session, effects, team)
     return Assessment(effects, scene.facts, _judged(session, scene.facts) + trouble, scene.threatened)
 

@@ -145,6 +145,10 @@ def sound(root: str, folder: str = OPEN) -> list[Flow]:
     return flows
 
 
+def is_damaged(root: str) -> bool:
+    return len(sound(root)) < len(files(root))
+
+
 def active(flows: list[Flow]) -> Flow | None:
     """A parent waits for its children, and a phase for the one before it. Of the rest, the one last worked on."""
     going = {flow.name: flow for flow in flows if not flow.has_ended}
