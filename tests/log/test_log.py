@@ -3,6 +3,8 @@ from pathlib import Path
 
 import pytest
 
+from nosayso.kernel import project
+from nosayso.kernel.ledger import PERSON, Ledger
 from support.agent import Agent
 from support.projects import BREAK, HARMLESS, MEND, calc
 
@@ -76,3 +78,9 @@ def test_a_failure_that_is_still_open_is_not_logged_as_passed(repo):
     assert [bool(agent.stop("Done.").block) for _ in range(3)] == [True, False, False]
     assert json.loads(repo.nosayso("log", "--json").stdout)[0]["outcome"] == "failed"
     assert "completion: pending" in repo.nosayso("log", "last").stdout
+
+
+def test_a_review_made_by_hand_says_what_it_was(repo):
+    review = {"mode": "diff", "outcome": "passed", "receipt": "nosayso ✓ diff review passed · 1 file"}
+    Ledger.of(project.find(repo.root), PERSON).append("review", review)
+    assert json.loads(repo.nosayso("log", "--json").stdout)[0]["about"] == "diff review passed · 1 file"

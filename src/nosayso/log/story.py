@@ -48,6 +48,8 @@ def summarise(ledger: Ledger) -> Summary:
         if record.get("human") or record["kind"] in ("pause", "undo"):
             prompts += record["kind"] == "prompt"
             about = about or record.get("text", "")
+        elif record["kind"] == "review":
+            about = about or record["receipt"].split(" ", 2)[-1]
         elif record["kind"] == "verdict":
             blocks += record.get("blocked", False)
             outcome = record["outcome"] if ends_turn(record) else outcome
