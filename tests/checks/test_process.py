@@ -118,3 +118,19 @@ def test_the_environment_key_follows_what_could_change_a_result(repo, monkeypatc
         keys.append(environment_key(check, repo.root))
     repo.write({".env": "A=1"})
     assert keys[0] == keys[1] != keys[2] != environment_key(check, repo.root)
+
+
+@needs("go")
+def test_go_without_a_c_compiler_is_unchecked(run, monkeypatch):
+    monkeypatch.setenv("CC", "absent-cc")
+    monkeypatch.setenv("CGO_ENABLED", "1")
+    files = {f"{name}/a_test.go": "package a\n" for name in "ab"} | {"go.mod": "module m\n"}
+    result = run("go test ./...", files | {f"{name}/a.go": 'package a\nimport "C"\n' for name in "ab"})
+    assert (result.outcome, result.reason) == ("unchecked", "absent-cc is not installed")
+
+
+def test_pytest_s_reasons_are_whole_without_the_probe(run, monkeypatch):
+    monkeypatch.delenv("CI", raising=False)
+    test = "class TestA:\n  def test_a(self):\n    try: 1 / 0\n    finally: raise OSError('{}' * 90)\n"
+    result = run("python -E -B -m pytest -q", {f"test_{name}.py": test.format(name) for name in "ab"})
+    assert [case.detail for case in result.failures] == [f"OSError: {name * 90}" for name in "ab"]

@@ -109,7 +109,7 @@ def cases(text: str, runner: Json, locate: Callable[[str, str], str]) -> Iterato
                 and "name" in row
                 and (explained := explained + 1) <= EXPLAINED
             ):
-                row |= _groups(re.search(runner["why"].replace("{name}", re.escape(row["name"])), body, re.M))
+                row |= _why(runner["why"], row, body)
             yield _case(row, runner, locate(row.get("file", ""), row.get("section", "")))
 
 
@@ -125,10 +125,18 @@ def _groups(match: re.Match[str] | None) -> Json:
     return {name: text for name, text in match.groupdict().items() if text is not None} if match else {}
 
 
+def _why(pattern: str, row: Json, body: str) -> Json:
+    """In its headings pytest joins a class and a test with a dot."""
+    name, file = re.escape(row["name"]).replace("::", r"(?:::|\.)"), re.escape(row.get("file", ""))
+    return _groups(re.search(pattern.replace("{file}", file).replace("{name}", name), body, re.M))
+
+
 def _why_broken(text: str, body: str, heading: Json) -> str:
-    """Go prints a compiler's errors ahead of all results, under the package's name."""
-    errors = "section" in heading and re.search(rf"^# {re.escape(heading['section'])}\b.*\n(?!#)(.+)", text, re.M)
-    return errors[1] if errors else "\n".join(telling(body.replace("● Test suite failed to run", "")))
+    """Go prints a compiler's errors ahead of all results, under the package's name, or cgo's."""
+    for package in (heading["section"], "runtime/cgo") if "section" in heading else ():
+        if errors := re.search(rf"^# {re.escape(package)}\b.*\n(?!#)(.+)", text, re.M):
+            return errors[1]
+    return "\n".join(telling(body.replace("● Test suite failed to run", "")))
 
 
 def _case(row: Json, runner: Json, file: str) -> Case:

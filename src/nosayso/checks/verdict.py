@@ -25,6 +25,9 @@ def judge(check: Check, planned: Plan, site: Site, status: int, text: str, start
     result = Result("failed", tuple(_numbered(cases)), tally)
     if status and _lacks_node_modules(site, text):
         return Result("unchecked", reason="node_modules is not installed")
+    lacks = [case.broken and console.missing(case.detail, 0) for case in result.failures]
+    if lacks and all(lacks):
+        return Result("unchecked", reason=str(lacks[0]))
     if result.failures:
         return _masked(result, site)
     if status and (reason := console.missing(text, status)):
