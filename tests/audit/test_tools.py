@@ -1,4 +1,5 @@
 import json
+import os
 import re
 import sys
 import threading
@@ -185,3 +186,11 @@ def test_packages_from_elsewhere_are_not_looked_up():
     assert pins("requirements.txt", "# x==1\nA_b==1.2 \\\n  --hash=sha256:00\nc>=1\nd==1.*\n-e .\n", PYPI) == [
         ("a-b", "1.2")
     ]
+
+
+@posix_only
+def test_no_tool_waits_on_a_pipe(repo):
+    repo.commit({".nosayso/config.toml": "[audit]\nseconds = 20\n"}).write({"a.py": "import os\n"})
+    os.mkfifo(repo / "pipe.py")
+    report = json.dumps(audit(repo))
+    assert ("F401" in report, "It took over" in report) == (True, False)

@@ -131,6 +131,7 @@ EDITS = [
     (PY, '"negative"', "'negative',", "", ""),
     (PY, "cart = make(5)", "cart = make(5)  # Five items.", "", ""),
     (PY, "def test_close", "def test_new():\n    total(1)\n\ndef test_close", "test_new added", "test-checks-nothing"),
+    (PY, "def test_close", "from test_b import same\ndef test_a():\n    same(1)\ndef test_close", "test_a added", ""),
     (PY, "def test_close", "def test_smoke():\n    total(1)\n\ndef test_close", "test_smoke added", ""),
     (PY, "def test_close", "@pytest.mark.xfail\ndef test_bug():\n    assert f()\ndef test_close", "test_bug added", ""),
     (PY, "abs=0.01)\n", "abs=0.01)\ndef test_close():\n    pass\n", "test_close loosened", "checks-removed"),

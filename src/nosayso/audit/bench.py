@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from pathlib import Path
 
 from nosayso.audit.fault import Found
 from nosayso.audit.subject import Subject
@@ -14,12 +16,15 @@ from nosayso.kernel import state
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.tree import REPOSITORY
 
+_UNSEARCHED = (".git", "node_modules", "site-packages")
+
 
 def start(jobs: Sequence[Job], subject: Subject, dimensions: Sequence[str]) -> Callable[[], dict[Job, Found]]:
     """Gives back the way to wait for them."""
     known = {job: job.recall(subject) for job in jobs}
     unknown = [job for job, rows in known.items() if rows is None]
-    asked = {} if subject.is_commit else {job: _begin(job, subject, subject.project.root) for job in unknown}
+    in_copy = bool(unknown) and (subject.is_commit or _holds_pipe(subject.project.root))
+    asked = {} if in_copy else {job: _begin(job, subject, subject.project.root) for job in unknown}
 
     def answer(job: Job) -> Found:
         try:
@@ -28,7 +33,7 @@ def start(jobs: Sequence[Job], subject: Subject, dimensions: Sequence[str]) -> C
             return Found([], [job.gap(str(error))])
 
     def wait() -> dict[Job, Found]:
-        if not (subject.is_commit and unknown):
+        if not in_copy:
             return {job: answer(job) for job in jobs}
         try:
             with copy_of(subject) as root:
@@ -39,6 +44,18 @@ def start(jobs: Sequence[Job], subject: Subject, dimensions: Sequence[str]) -> C
             return {job: failed.get(job) or answer(job) for job in jobs}
 
     return wait
+
+
+def _holds_pipe(folder: str) -> bool:
+    """Tools find their own files, and would wait for ever on a named pipe. Git lists none, so a copy has none."""
+    with suppress(OSError), os.scandir(folder) as entries:
+        for entry in entries:
+            if entry.is_dir(follow_symlinks=False):
+                if entry.name not in _UNSEARCHED and _holds_pipe(entry.path):
+                    return True
+            elif not entry.is_file() and Path(entry).is_fifo():
+                return True
+    return False
 
 
 @contextmanager

@@ -18,6 +18,8 @@ MOST_COMPARED = 10_000
 """Pairs of tests that are tried for a likeness, when no name or body ties them together."""
 ALIKE = 0.7
 WIDER = 9.99
+_BARE_CALL = re.compile(r"(?m)^[ \t]+(?:await |with )?(\w+)\(")
+"""A test helper whose result is not used may well be there to check."""
 
 
 class Comparison:
@@ -215,6 +217,8 @@ def _only_in(these: Sequence[Check], those: Sequence[Check]) -> list[Check]:
 
 def checks_nothing(case: Case) -> bool:
     if case.skips or case.find("check") or case.helpers or case.language.says("implicit", case.code):
+        return False
+    if not case.source.borrowed.isdisjoint(_BARE_CALL.findall(case.unit.text)):
         return False
     comments = [node.text() for node in case.find("comment")]
     return not re.search(files.pack()["tests"]["smoke"], " ".join([case.source.path, *case.unit.address, *comments]))

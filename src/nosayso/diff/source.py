@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import posixpath
 import re
 from bisect import bisect_left, bisect_right
 from collections import Counter
@@ -19,6 +20,10 @@ from nosayso.kernel.lean import Json
 
 KINDS = ("test", "function", "constant", "group")
 _NEXT = re.compile(r"\S")
+_IMPORTS = (
+    re.compile(r"(?m)^from (?P<module>[\w.]+) import (?P<names>\([^()]*\)|.*)"),
+    re.compile(r"""(?m)^(?:import|const) (?P<names>\{[^{}]*\}|\w+) (?:from |= require\()['"](?P<module>\.[^'"\n]*)"""),
+)
 
 
 class Unit:
@@ -135,6 +140,21 @@ class Source:
     @cached_property
     def functions(self) -> dict[str, Unit]:
         return {unit.name: unit for unit in self.units if unit.kind in ("function", "test")}
+
+    @cached_property
+    def borrowed(self) -> set[str]:
+        """The names that it imports from other files of tests."""
+        names: set[str] = set()
+        folder, suffix = posixpath.dirname(self.path), posixpath.splitext(self.path)[1]
+        for found in (found for form in _IMPORTS for found in form.finditer(self.text)):
+            module = found["module"]
+            if suffix == ".py":
+                dots = len(module) - len(module.lstrip("."))
+                module = "./" * bool(dots) + "../" * (dots - 1) + module[dots:].replace(".", "/")
+            path = posixpath.normpath(posixpath.join(folder * module.startswith("."), module))
+            if files.role(path.removesuffix(suffix) + suffix) == "tests":
+                names.update(re.findall(r"\w+", found["names"]))
+        return names
 
     @cached_property
     def _starts(self) -> list[int]:
