@@ -78,7 +78,9 @@ class Deciding(Walk):
 
     def outcome(self, command: Command) -> bool | None:
         if command.program not in ("[", "[[", "test"):
-            return {"true": True, "false": False}.get(command.program)
+            if command.program in ("true", ":"):  # A redirect may fail, and another shell may lack the command.
+                return None if command.redirects or command.wrappers else True
+            return False if command.program == "false" else None
         words = [word for word in command.argv[1:] if word not in ("]", "]]")]
         is_negated = words[:1] == ["!"]
         holds = None
@@ -95,5 +97,5 @@ class Deciding(Walk):
 
 def _is_lone_test(pipeline: Pipeline, scope: Scope) -> bool:
     name = final_words(pipeline.replace(negated=False))[0]
-    is_test = name in ("[", "[[", "test", "true", "false") and name not in scope.functions
+    is_test = name in ("[", "[[", "test", "true", ":", "false") and name not in scope.functions
     return is_test and isinstance(pipeline.stages[0], Simple)

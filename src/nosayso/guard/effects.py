@@ -56,7 +56,7 @@ class Reader:
         commands = shell.commands(text, variables, dialect)
         targets = [word for command in commands if command.program == "cd" for word in command.argv if word.unknown]
         unset = {name: "" for word in targets for name in word.variables[:5] if is_unset(name, text)}
-        if any(map(_may_settle_a_branch, commands)) and not self.elsewhere:
+        if (_follows_true(text, dialect) or any(map(_may_settle_a_branch, commands))) and not self.elsewhere:
             from nosayso.guard.conditions import Deciding
 
             return Deciding(variables.get("PWD"), self.effects).commands(text, unset | variables, dialect)
@@ -126,6 +126,11 @@ class Reader:
         if self.enter(command):
             self.read(text, folder, dialect, command.env)
             self.trail.pop()
+
+
+def _follows_true(text: str, dialect: str) -> bool:
+    """The everyday `|| true` settles nothing, and is spared a second reading."""
+    return dialect == "posix" and any(f"{word}||" in text.replace(" ", "") for word in ("true", ":"))
 
 
 def _may_settle_a_branch(command: Command) -> bool:
