@@ -39,6 +39,15 @@ def test_purging_the_last_project_leaves_no_build_and_no_copy_of_its_lessons(rep
     assert [path for path in Path(state.folder()).rglob("*") if path.is_file()] == []
 
 
+@posix_only
+def test_purging_removes_a_link_and_not_what_it_points_to(repo, tmp_path):
+    run(repo, "init", *BOTH)
+    state.write(str(kept := tmp_path / "disk/a"), b"")
+    os.symlink(kept.parent, state.folder("builds"))
+    run(repo, "uninstall", "--purge")
+    assert (os.path.lexists(state.folder("builds")), kept.exists()) == (False, True)
+
+
 def test_later_edits_stay_and_so_do_the_config_and_the_runs(repo):
     run(repo, "init", *BOTH)
     fire(repo / CLAUDE, "PreToolUse", repo.path)

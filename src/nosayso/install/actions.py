@@ -103,7 +103,7 @@ def uninstall(project: Project, agents: Sequence[str], scope: Scope, purge: bool
     if not dry_run:
         plan.apply()
         for path in doomed:
-            shutil.rmtree(path) if path.is_dir() else path.unlink(missing_ok=True)
+            shutil.rmtree(path) if path.is_dir() and not path.is_symlink() else path.unlink(missing_ok=True)
     return Done([*_shown(plan), *(Change(path, "", None) for path in doomed)], left)
 
 
@@ -123,7 +123,7 @@ def _state_to_purge(project: Project, scope: Scope, plan: Plan) -> list[Path]:
     if not in_use:
         paths += map(state.folder, (*_MACHINE_STATE, *(_PROJECTS_STATE if scope == "user" else ())))
         paths += map(state.data_folder, ("copies", "indexes"))
-    return [Path(path) for path in paths if os.path.exists(path)]
+    return [Path(path) for path in paths if os.path.lexists(path)]
 
 
 def _shown(plan: Plan) -> list[Change]:
