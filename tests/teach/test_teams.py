@@ -131,6 +131,12 @@ def test_a_model_is_the_first_within_the_limits_and_an_unpriced_one_never_is(rep
     assert team(repo.write({TEAM: f"{wish}\n{CODER}"}), "show")["roles"][0]["models"].get("claude") == model
 
 
+def test_a_limit_that_the_whole_team_misses_is_told_once(repo):
+    repo.write({TEAM: f'targets = ["claude"]\nmax_output_price = 0.01\n{CODER}{CRITIC}'})
+    (message,) = [finding["message"] for finding in team(repo, "check")["findings"]]
+    assert ("limit of coder, critic:" in message, message.count(" costs ")) == (True, 1)
+
+
 def test_a_role_over_its_limit_is_not_installed(repo):
     repo.write({TEAM: f'{CRITIC}{CODER}max_input_price = 9\nnative.claude.model = "acme"\n'})
     assert "acme has no price" in team(repo, "install")["findings"][0]["message"]

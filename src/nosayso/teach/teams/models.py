@@ -30,10 +30,11 @@ def fits(role: Role, model: str, prices: Prices) -> bool:
 
 
 def why_none(models: list[str], prices: Prices) -> str:
-    found = {model: prices.find(model) for model in models}
-    costs = [
-        f"{model} costs {one.input:g} in, {one.output:g} out" if one else f"{model} has no price"
-        for model, one in found.items()
-    ]
-    advice = "Raise the limit, or choose another tier" + f", or give prices in {own_file()}" * (None in found.values())
+    """Of those that have a price, the cheapest says it all."""
+    priced = {model: price for model in models if (price := prices.find(model))}
+    unpriced = [model for model in models if model not in priced]
+    cheapest = sorted(priced.items(), key=lambda one: (one[1].output, one[1].input))[:1]
+    costs = [f"{model} costs {price.input:g} in, {price.output:g} out" for model, price in cheapest]
+    costs += [f"{model} has no price" for model in unpriced]
+    advice = "Raise the limit, or choose another tier" + f", or give prices in {own_file()}" * bool(unpriced)
     return f"{'; '.join(costs)}. {advice}."
