@@ -142,7 +142,7 @@ class World:
     def assess(self, tool, **given):
         """What the guard makes of one of Claude Code's calls, in a session that has no ledger."""
         payload = {"hook_event_name": "PreToolUse", "session_id": "s", "cwd": self.repo.root, "tool_name": tool}
-        with self.entered():
+        with self.entered(), mock.patch("nosayso.kernel.state.pinned_config", str(self.home / ".config/nosayso")):
             found = project.find(self.repo.root)
             event = claude.event(payload | {"tool_input": given}, time.time())
             return guard.assess(event, Session(found, policy.load(found), Ledger.of(found, "s"), lambda: None))
