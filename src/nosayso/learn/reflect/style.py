@@ -51,7 +51,7 @@ def draft(scans: Sequence[Json], lessons: Sequence[Lesson]) -> str:
 
 
 def _is_general(order: str) -> bool:
-    """ "Fix it" and "fix issue 3" tell nothing of how somebody works."""
+    """Requests such as "fix it" tell nothing of how somebody works."""
     return not re.search(r"\d|…", order) and (len(gist(order)) > 1 or order.lower().startswith(("commit", "push")))
 
 
