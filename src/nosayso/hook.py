@@ -77,6 +77,10 @@ def answer(agent: str, scope: str, data: bytes) -> Json:
     except OSError as error:
         verdicts.append(_trouble(event, error))
     verdicts += _modules(event, session)
+    if event.kind == "stop" and not event.actor:
+        from nosayso.response import untold
+
+        verdicts.append(untold(session.ledger, verdicts))
     findings = tuple(finding for verdict in verdicts for finding in verdict.findings)
     verdict = Verdict(findings, "\n".join(dict.fromkeys(verdict.receipt for verdict in verdicts if verdict.receipt)))
     if not (verdict.findings or verdict.receipt):

@@ -2,7 +2,11 @@
 
 from __future__ import annotations
 
-from nosayso.kernel.finding import Finding, Verdict, as_text, outcome_of
+import os
+
+from nosayso.kernel import state
+from nosayso.kernel.finding import Finding, Verdict, as_text, one_line, outcome_of
+from nosayso.kernel.redact import redact
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -10,6 +14,9 @@ if TYPE_CHECKING:
     from nosayso.kernel.event import Event
     from nosayso.kernel.lean import Json
     from nosayso.kernel.ledger import Ledger
+
+UNTOLD = "untold"
+"""In a run's folder: the last trouble of the turn that the person has not heard of."""
 
 
 def respond(harness: Harness, event: Event, ledger: Ledger, verdict: Verdict) -> Json:
@@ -38,8 +45,24 @@ def record(ledger: Ledger, verdict: Verdict, event: Event | None = None, asked: 
     try:
         fields = {"outcome": outcome_of(verdict.findings), "blocked": verdict.blocks, "asked": asked}
         ledger.append("verdict", about | fields | verdict.fields())
+        if not verdict.receipt and (cause := next((f.message for f in verdict.findings if f.rule == "trouble"), "")):
+            state.write(os.path.join(ledger.folder, UNTOLD), one_line(redact(cause), 400).encode(errors="replace"))
     except OSError:  # The agent and the person still get the verdict.
         pass
+
+
+def untold(ledger: Ledger, told: list[Verdict]) -> Verdict:
+    """For the end of a turn, so that trouble is heard of once and not at every call."""
+    file = os.path.join(ledger.folder, UNTOLD)
+    try:
+        cause = (state.read(file) or b"").decode()
+        os.unlink(file)
+    except OSError:
+        return Verdict()
+    receipts = "".join(verdict.receipt for verdict in told)
+    # The gate's own outcome stands. Without one, the stop must not be recorded as passed.
+    findings = () if receipts else (Finding("trouble", "warn", cause, outcome="unchecked"),)
+    return Verdict(findings, "" if cause[:-1] in receipts else f"nosayso ? unchecked earlier in this turn: {cause}")
 
 
 def _refusal(event: Event, stops: list[Finding]) -> str:

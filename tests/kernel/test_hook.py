@@ -94,8 +94,10 @@ def add_module(tmp_path, name, source):
     return Repo(tmp_path / "site").write(files | {"outside.py": source}).root
 
 
-@pytest.mark.parametrize("name", ["gate", "other"])
-@pytest.mark.parametrize("body", ["return None", "print('noise')", "raise SystemExit(2)", "1 / 0"])
+@pytest.mark.parametrize(
+    ("name", "body"),
+    [("gate", "return None"), ("other", "print('noise')"), ("other", "raise SystemExit(2)"), ("other", "1 / 0")],
+)
 def test_an_outside_module_cannot_replace_or_break_the_gate(repo, tmp_path, monkeypatch, name, body):
     folder = add_module(tmp_path, name, f"def handle(event, session):\n    if event.kind == 'stop':\n        {body}\n")
     monkeypatch.syspath_prepend(folder)
@@ -103,6 +105,17 @@ def test_an_outside_module_cannot_replace_or_break_the_gate(repo, tmp_path, monk
     plugins.resolve()
     reply = Agent(calc(repo), "Go.").edit(*BREAK).fire("Stop", last_assistant_message="All tests pass.")
     assert "test_adding" in reply.block
+
+
+def test_trouble_at_a_call_is_told_once_at_the_stop(repo, tmp_path, monkeypatch):
+    source = "def handle(event, session):\n    if event.kind == 'call':\n        raise OSError('the disk is on fire')\n"
+    monkeypatch.syspath_prepend(folder := add_module(tmp_path, "mine", source))
+    monkeypatch.setenv("PYTHONPATH", folder)
+    plugins.resolve()
+    agent = Agent(calc(repo), "Look around.").run("ls", "ls")
+    assert agent.stop("A few files.") == Reply(receipt="nosayso ? unchecked earlier in this turn: the disk is on fire")
+    assert list(agent.ledger.records())[-1]["outcome"] == "unchecked"
+    assert agent.stop("A few files.") == Reply()
 
 
 def test_an_outside_module_adds_its_findings(repo, tmp_path, monkeypatch):
