@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import importlib
 import io
 import sys
@@ -100,6 +101,7 @@ def group() -> None:
 
 
 def main() -> None:
+    gc.set_threshold(100_000)  # At the usual 700 objects, collecting takes a fifth of an audit's time.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")

@@ -22,6 +22,8 @@ _LINKS = re.compile(
     r"|^@([\w./-]{1,300}\.md)\s*$"  # An import in an agent's instructions.
 )
 _AUTODOC = re.compile(r"\s*(?:\.\. auto(?:class|function|module|method|exception|data)::|:::) ([\w.]+)\s*$")
+_MAY_NAME = re.compile(r"[`\]<@]|::")
+_UNDERLINE = re.compile(r"([=~^-])\1{2,}")
 _ROLES = {"class", "func", "meth", "attr", "exc", "data", "mod", "obj", "const", "file", ""}
 _NAME = re.compile(r"[\w$@.~][\w$@./:#-]{1,200}")
 
@@ -45,9 +47,9 @@ def of(path: str, text: str) -> Iterator[Mention]:
     lines = list(_prose(text.split("\n"), path.lower().endswith(".rst")))
     for at, line in enumerate(lines):
         before, after = lines[at - 1] if at else "", lines[at + 1] if at + 1 < len(lines) else ""
-        if level := len(line) - len(line.lstrip("#")) or (2 if re.fullmatch(r"([=~^-])\1{2,}", after) else 0):
+        if level := len(line) - len(line.lstrip("#")) or (2 if _UNDERLINE.fullmatch(after) else 0):
             headings = {depth: title for depth, title in headings.items() if depth < level} | {level: line[:100]}
-        for kind, name, column in _in_line(line):
+        for kind, name, column in _in_line(line) if _MAY_NAME.search(line) else ():
             start = _BREAK.split(f"{before[-NEAR:]}\n{line[max(column - NEAR, 0) : column]}")[-1]
             end = _BREAK.split(f"{line[column : column + NEAR]}\n{after[:NEAR]}")[0]
             words = " ".join([*headings.values(), _CODE.sub("", start + end)])

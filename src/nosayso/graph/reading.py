@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import marshal
 from collections.abc import Mapping, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from nosayso.diff import files, language, outline, whole
@@ -81,6 +82,7 @@ def pack(reading: Reading) -> bytes:
     return marshal.dumps(reading._asdict() | lists | {"hits": [hit.fields() for hit in reading.hits]})
 
 
+@cache  # A tree and its base have most files in common.
 def unpack(data: bytes) -> Reading:
     fields = marshal.loads(data)
     kinds = (("imports", Import), ("symbols", Symbol), ("mentions", Mention))

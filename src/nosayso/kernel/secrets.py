@@ -62,7 +62,7 @@ def is_secret_path(path: str) -> bool:
     path, paths = "/" + path[-4096:].replace("\\", "/").lower(), _table("paths")
     for backup in ("~", ".bak", ".old", ".orig"):
         path = path.removesuffix(backup)
-    if not any(_ends_as(path, pattern) for pattern in paths["secret"]):
+    if not any(_ends_as(path, one) for one in paths["secret"] if one[-1] in (path[-1], "*")):
         return False
     shared = any(word in paths["public_words"] for word in _words(path.rpartition("/")[2]))
     return not shared and not any(_ends_as(path, pattern) for pattern in paths["public"])

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from functools import cache
 
 from nosayso.kernel import state
 from nosayso.kernel.errors import Problem
@@ -19,8 +20,9 @@ class Place:
         self.ours = ".nosayso" if project else self.relative(state.config_folder())
         """The folder of the sources and the records."""
         self._folders = {"": self.root}
+        self.file, self.real = cache(self._file), cache(self._real)
 
-    def file(self, path: str) -> str:
+    def _file(self, path: str) -> str:
         return os.path.join(self.root, path)
 
     def relative(self, file: str) -> str:
@@ -28,7 +30,7 @@ class Place:
         inside = os.path.join(self.root, "")
         return (file[len(inside) :] if file.startswith(inside) else file).replace(os.sep, "/")
 
-    def real(self, path: str) -> str:
+    def _real(self, path: str) -> str:
         """Where a path leads. A repository's links and records are anybody's, so they must keep to the project."""
         folder, name = os.path.split(path)
         if folder not in self._folders:

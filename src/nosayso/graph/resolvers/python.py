@@ -3,6 +3,7 @@ from __future__ import annotations
 import sys
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import cache
 from posixpath import basename, dirname
 
 from nosayso.diff.outline import Import
@@ -35,6 +36,7 @@ class Python(Resolver):
         for file in modules:
             for root in roots.intersection(folders_above(file.path)):
                 self._roots[file.path[len(root) :].lstrip("/").partition("/")[0].removesuffix(".py")][root] = None
+        self._file = cache(self._look_up)
         self._found: dict[tuple[str, str, str], list[Target]] = {}
 
     def targets(self, file: Reading, wanted: Import) -> Iterable[Target]:
@@ -63,13 +65,14 @@ class Python(Resolver):
         else:
             roots = [*self._near(dirname(path)), *sorted(self._roots.get(parts[0], ()), key=len)]
         for root in roots:
-            if name and (found := self._file(join(root, *parts, name))):
+            if name and (found := self._file(root, *parts, name)):
                 return [(found, "")]
-            if found := self._file(join(root, *parts)):
+            if found := self._file(root, *parts):
                 return [(found, name)]
         return []
 
-    def _file(self, stem: str) -> str:
+    def _look_up(self, *parts: str) -> str:
+        stem = join(*parts)
         return self.layout.first((join(stem, "__init__.py"), f"{stem}.py", f"{stem}.pyi", f"{stem}.pyx"))
 
     def _is_packaged(self, path: str) -> bool:
