@@ -5,7 +5,8 @@ from __future__ import annotations
 import posixpath
 import re
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 
 from ast_grep_py import SgNode
 
@@ -37,7 +38,7 @@ def undeclared(language: str, imports: Sequence[Hit], repository: Repository) ->
     """Those whose package, which is their `text`, is neither the language's, nor the project's, nor a dependency."""
     known = settings.pack()["imports"][language]
     paths = repository.paths() if imports else ()
-    local = usual(language) | {part.partition(".")[0] for path in paths for part in path.split("/")}
+    local = usual(language) | own_names(paths)
     strangers = [hit for hit in imports if hit.text not in local and hit.role != "example"]
     manifests = [path for path in paths if re.search(known["manifests"], path)] if strangers else []
     if 0 < len(manifests) <= MOST_MANIFESTS:
@@ -49,6 +50,12 @@ def undeclared(language: str, imports: Sequence[Hit], repository: Repository) ->
                 yield hit
 
 
+def own_names(paths: Iterable[str]) -> set[str]:
+    """Whatever an import of the project's own code could begin with."""
+    return {part.partition(".")[0] for path in paths for part in path.split("/")}
+
+
+@cache
 def package_of(language: str, module: str) -> str:
     """Empty for an import by path."""
     package = re.match(r"\w+" if language == "python" else r"(?:@[\w.-]+/)?[a-z][\w.-]*(?=/|$)", module)

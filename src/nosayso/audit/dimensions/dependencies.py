@@ -42,8 +42,9 @@ def faults(subject: Subject) -> Iterator[Fault | Gap]:
 
 
 def _undeclared(subject: Subject) -> Iterator[Fault]:
+    own = dependencies.own_names(subject.repository.paths())
     for language in settings.pack()["imports"] if "unknown-import" in subject.rules else ():
-        usual = {"", *dependencies.usual(language)}
+        usual = {"", *dependencies.usual(language), *own}
         imports = [
             Hit("unknown-import", path, one.line, package, file.role)
             for path, file in subject.files.items()

@@ -40,7 +40,9 @@ class Python(Resolver):
         self._found: dict[tuple[str, str, str], list[Target]] = {}
 
     def targets(self, file: Reading, wanted: Import) -> Iterable[Target]:
-        key = (dirname(file.path), wanted.module, wanted.name)
+        folder = file.path.rpartition("/")[0]
+        # Folders that look in the same places get the same answer.
+        key = (folder if wanted.module.startswith(".") else "\0".join(self._near(folder)), wanted.module, wanted.name)
         if key not in self._found:
             self._found[key] = self._search(file.path, wanted.module.replace(" ", ""), wanted.name)
         return self._found[key]
