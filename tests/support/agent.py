@@ -6,14 +6,19 @@ import os
 import shutil
 import subprocess
 import sys
+import sysconfig
 import uuid
 from dataclasses import dataclass
 from pathlib import Path
 
+import nosayso
 from nosayso.kernel import policy, project, state
 from nosayso.kernel.ledger import Ledger
 
 SHELL = shutil.which("bash") or "sh"
+_PACKAGES = [str(Path(nosayso.__file__).parents[1]), sysconfig.get_path("purelib")]
+HOOK = [sys.executable, "-SP", "-c", f"import sys; sys.path += {_PACKAGES}; from nosayso.__main__ import main; main()"]
+"""Without `site`, as the launcher starts it, which saves a third of a short hook."""
 
 
 @dataclass
@@ -46,7 +51,7 @@ def share_cache():
 def hook(payload, folder, arguments=("claude", "local"), env=None, **options):
     """Runs one hook process, which must always exit 0."""
     done = subprocess.run(
-        [sys.executable, "-m", "nosayso", "hook", *arguments],
+        [*HOOK, "hook", *arguments],
         input=payload if isinstance(payload, bytes) else json.dumps(payload).encode(),
         cwd=folder,
         env=os.environ | {"CLAUDE_PROJECT_DIR": str(folder)} | (env or {}),

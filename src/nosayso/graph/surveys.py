@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import marshal
 import os
+import stat
 import sys
 import time
 from collections import Counter
@@ -160,14 +161,18 @@ def _present(workspace: Workspace) -> Iterator[tuple[str, str | Reading]]:
     prefix = f"{project.folder}/".lstrip("/")
     for path in (path.removeprefix(prefix) for path in workspace.paths() if path.startswith(prefix)):
         full = os.path.join(project.root, path)
-        if os.path.islink(full):
+        try:
+            info = os.lstat(full)
+        except OSError:  # Git still lists a file that has been deleted.
+            continue
+        if stat.S_ISLNK(info.st_mode):
             yield path, reading.blank(path, "link" if os.path.exists(full) else "broken link")
-        elif os.path.isdir(full):
+        elif stat.S_ISDIR(info.st_mode):
             yield path, Reading(path, "other", skipped="another repository")
-        elif os.path.exists(full) and not os.access(full, os.R_OK):
+        elif not os.access(full, os.R_OK):
             yield path, reading.blank(path, "not readable")
-        elif os.path.isfile(full):
-            yield path, _by_name(path, os.path.getsize(full)) or _blob(state.peek(full, files.LARGEST + 1))
+        elif stat.S_ISREG(info.st_mode):
+            yield path, _by_name(path, info.st_size) or _blob(state.peek(full, files.LARGEST + 1))
 
 
 def _committed(workspace: Workspace, commit: str) -> Iterator[tuple[str, str | Reading]]:

@@ -75,9 +75,9 @@ def read(path: str) -> bytes | None:
 def peek(path: str, limit: int) -> bytes:
     """The start of anybody's file, or nothing. Reading a pipe, or a file of /proc with its size of 0, may never end."""
     try:
-        if os.path.isfile(path) and os.path.getsize(path):
+        if os.path.isfile(path) and (size := os.path.getsize(path)):
             with open(path, "rb") as file:
-                return file.read(limit)
+                return file.read(min(size, limit))
     except OSError:
         pass
     return b""
