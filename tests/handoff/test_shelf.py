@@ -43,7 +43,7 @@ def test_a_reset_keeps_the_policy_and_restoring_overwrites_nothing(repo):
 def test_an_agent_cannot_use_them(repo):
     agent = Agent(repo, "Get rid of the checks.")
     for line in ("nosayso archive", "python -m nosayso reset", "nosayso archive --restore", "nosayso loop goal x"):
-        assert "nosayso's own set-up" in agent.begin("Bash", command=line).block
+        assert "That is for a person to decide" in agent.begin("Bash", command=line).block
     assert not agent.begin("Bash", command="nosayso spec archive x").block
     for command in ("archive", "reset"):  # As from a program whose insides the guard cannot read.
         assert "is at work here" in run(repo, command, status=2)
