@@ -45,7 +45,10 @@ def test_any_work_has_the_id_that_committing_it_gives(tmp_path, old, new, config
     repo = Repo.create(Path(tempfile.mkdtemp(dir=tmp_path))).commit(old)
     for setting in config:
         repo.git("config", *setting)
-    repo.write({".gitattributes": attributes}).commit().write(new)
+    repo.write({".gitattributes": attributes}).commit()
+    if "eol" in attributes:  # Else git converts an old file or not, by the second in which it was last touched.
+        repo.git("add", "--renormalize", ".")
+    repo.commit().write(new)
     for name in sorted(old | new):
         data.draw(st.sampled_from([os.stat, os.unlink, lambda path: path.chmod(0o755)]))(repo / name)
     agrees(repo)
