@@ -8,6 +8,7 @@ from pathlib import Path
 import click
 
 from nosayso.checks.environment import missing_program
+from nosayso.cli.shared import deed
 from nosayso.harnesses.setup import Scope
 from nosayso.install.changes import Change
 from nosayso.install.health import GitHook, Hooks, uncached
@@ -15,7 +16,6 @@ from nosayso.kernel.check import Check
 from nosayso.kernel.phrases import tilde
 
 agent_option = click.option("--agent", "agents", multiple=True, metavar="NAME", help="Only this agent. Repeatable.")
-_DONE = {"create": "Created", "edit": "Edited", "remove": "Removed"}
 
 
 def scope_of(user: bool, shared: bool) -> Scope:
@@ -31,7 +31,7 @@ def short(path: Path, root: str) -> str:
 
 
 def change_lines(changes: list[Change], root: str, dry_run: bool) -> list[str]:
-    lines = [f"{f'Would {c.verb}' if dry_run else _DONE[c.verb]} {short(c.path, root)}" for c in changes]
+    lines = [f"{deed(c.verb, not dry_run)} {short(c.path, root)}" for c in changes]
     return lines or ["No file to change."]
 
 

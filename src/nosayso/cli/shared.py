@@ -12,6 +12,8 @@ import click
 from nosayso.kernel import project, render
 from nosayso.kernel.errors import Problem
 
+_DONE = {"create": "Created", "edit": "Edited", "remove": "Removed"}
+
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 dry_run_option = click.option("--dry-run", is_flag=True, help="Say what would change, and change nothing.")
 sign_option = click.option(
@@ -56,6 +58,11 @@ def project_here() -> project.Project:
     if not found.bounded:
         raise Problem(f"{found.root} is not a project. Go to one, or run `git init` here.")
     return found
+
+
+def deed(action: str, is_done: bool) -> str:
+    """What became of a file, or what would."""
+    return _DONE[action] if is_done else f"Would {action}"
 
 
 def is_unattended() -> bool:

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 
 import click
 
-from nosayso.cli.shared import here, print_json
+from nosayso.cli.shared import deed, here, print_json
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.finding import Finding, as_text, plural
 from nosayso.kernel.render import inert
@@ -16,7 +16,6 @@ from nosayso.teach.generated import Change
 from nosayso.teach.place import Place
 
 MOST_SHOWN = 20
-_DONE = {"create": "Created", "edit": "Edited", "remove": "Removed"}
 
 
 def place_here(user: bool) -> Place:
@@ -34,7 +33,7 @@ def change_lines(changes: list[Change], is_written: bool) -> Iterator[str]:
     many.pop("remove", None)
     named = [(action, path) for action, path in changes if action not in many]
     for action, what in [*named, *((action, plural(number, "file")) for action, number in many.items())]:
-        yield f"{_DONE[action] if is_written else f'Would {action}'} {what}"
+        yield f"{deed(action, is_written)} {what}"
 
 
 def report(lines: Sequence[str], findings: Sequence[Finding], as_json: bool, **fields: object) -> None:
