@@ -5,8 +5,7 @@ import time
 import click
 
 from nosayso import shelf
-from nosayso.cli.shared import dry_run_option, here, json_option, print_json
-from nosayso.kernel.errors import Problem
+from nosayso.cli.shared import dry_run_option, here, json_option, print_json, project_here
 from nosayso.kernel.project import Project
 from nosayso.kernel.render.columns import columns
 
@@ -28,12 +27,10 @@ def command(listing: bool, restore: str | None, dry_run: bool, as_json: bool) ->
     elif restore:
         _restore(here(), restore, dry_run, as_json)
     else:
-        put_away(here(), "archive", dry_run, as_json)
+        put_away(project_here(), "archive", dry_run, as_json)
 
 
 def put_away(project: Project, kind: str, dry_run: bool, as_json: bool) -> None:
-    if not project.bounded:
-        raise Problem(f"{project.root} is no project. Go to one.")
     items, box = shelf.contents(project, everything=kind == "archive"), None
     if items and not dry_run:
         shelf.require_quiet(project)

@@ -3,7 +3,7 @@ from __future__ import annotations
 import click
 
 from nosayso.cli.archive import put_away
-from nosayso.cli.shared import dry_run_option, here, json_option
+from nosayso.cli.shared import dry_run_option, json_option, project_here
 
 
 @click.command()
@@ -14,4 +14,4 @@ def command(dry_run: bool, as_json: bool) -> None:
 
     The config, rules, memory and hooks stay. `nosayso archive --restore` brings the rest back.
     """
-    put_away(here(), "reset", dry_run, as_json)
+    put_away(project_here(), "reset", dry_run, as_json)
