@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import click
 
 from nosayso.cli.history_options import Chosen, history_options
-from nosayso.cli.shared import dry_run_option, here, json_option
+from nosayso.cli.shared import dry_run_option, here, json_option, scheduler_option
 from nosayso.kernel import render
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.sandboxed import writable_state
@@ -24,6 +24,7 @@ from nosayso.learn.reflect.scan import scans
 @click.option("--me", is_flag=True, help="Print a skill on how you like to work, drafted from your requests.")
 @click.option("--full", is_flag=True, help="Show every finding and proposal, and where each turn is.")
 @history_options()
+@scheduler_option
 @dry_run_option
 @json_option
 def command(

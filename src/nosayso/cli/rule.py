@@ -6,7 +6,7 @@ import sys
 import click
 
 from nosayso.cli.history_options import Chosen, history_options
-from nosayso.cli.shared import dry_run_option, here, json_option, print_json
+from nosayso.cli.shared import dry_run_option, here, json_option, print_json, scheduler_option
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.finding import ACTIONS, plural
 from nosayso.kernel.render import inert
@@ -74,6 +74,7 @@ def test(names: tuple[str, ...], built_in: bool, as_json: bool) -> None:
 @click.option("--off", "off_too", is_flag=True, help="Replay the rules that are off as well.")
 @click.option("--show", type=click.IntRange(0), metavar="N", help="Turns to cite for each rule.  [default: 10, or 3]")
 @history_options()
+@scheduler_option
 @json_option
 def backtest(names: tuple[str, ...], off_too: bool, show: int | None, history: Chosen, as_json: bool) -> None:
     """Replay rules on past sessions.

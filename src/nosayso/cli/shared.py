@@ -21,6 +21,17 @@ sign_option = click.option(
 )
 
 
+def _join(context: click.Context, _option: click.Parameter, address: str | None) -> None:
+    if address is not None and not context.resilient_parsing:
+        from nosayso.kernel.cluster import joined
+
+        context.with_resource(joined(address))
+
+
+scheduler_option = click.option(
+    "--scheduler", metavar="ADDRESS", callback=_join, expose_value=False, help="Do the work on this Dask cluster."
+)
+
 FORMATS = ("text", "json", "sarif", "markdown")
 
 

@@ -1,4 +1,4 @@
-"""Long work on all cores."""
+"""Long work on all cores, or on a cluster."""
 
 from __future__ import annotations
 
@@ -6,9 +6,12 @@ import os
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from nosayso.kernel import state
+
+if TYPE_CHECKING:
+    from nosayso.kernel.cluster import Cluster
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -18,19 +21,31 @@ WORTH_IT = 0.25
 PATIENCE = 0.5
 """Seconds before progress is shown."""
 
+most_cores = 61  # Windows allows no more.
+cluster: Cluster | None = None
 
-def spread(function: Callable[[Item], Result], items: Sequence[Item], label: str = "") -> Iterator[Result]:
-    """`map`. Items, results and the function must be ones that `pickle` can send."""
-    return _shown(_mapped(function, items), len(items), label)
+
+def spread(
+    function: Callable[[Item], Result],
+    items: Sequence[Item],
+    label: str = "",
+    needs: Callable[[Item], Iterable[str]] | None = None,
+) -> Iterator[Result]:
+    """`map`. Items, results and the function must be ones that `pickle` can send.
+
+    Work that says which files and folders each item `needs` goes to the cluster, if the command was given one.
+    """
+    results = cluster.map(function, items, needs) if cluster and needs else _mapped(function, items)
+    return _shown(results, len(items), label)
 
 
 def _mapped(function: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
     """Starts alone, and calls in other processes once the pace shows that they would pay."""
-    cores, spent = os.cpu_count() or 1, 0.0
+    cores, spent = min(os.cpu_count() or 1, most_cores), 0.0
     for done, item in enumerate(items):
         left = len(items) - done
         if cores > 1 and left > 1 and spent > WORTH_IT / 10 and spent / done * left > WORTH_IT:
-            yield from _pooled(function, items[done:], min(cores, left, 61))  # Windows allows no more.
+            yield from _pooled(function, items[done:], min(cores, left))
             return
         began = time.perf_counter()
         result = function(item)

@@ -102,7 +102,7 @@ def backtest(rules: Mapping[str, tuple[str, Rule]], sessions: Sequence[Past]) ->
         by_subject.setdefault(subject, []).append(rule.fields())
     firings: dict[str, list[Firing]] = {name: [] for name in rules}
     unchecked, totals, seconds = Counter[str](), Counter[str](), []
-    for replay in spread(partial(_replay, by_subject), sessions, "Replaying sessions"):
+    for replay in spread(partial(_replay, by_subject), sessions, "Replaying sessions", Past.needs):
         unchecked.update(replay.unchecked)
         totals.update(replay.totals)
         seconds += replay.test_seconds

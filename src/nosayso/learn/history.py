@@ -46,6 +46,10 @@ class Past:
         )
         return list(_counted(self.id, [start, *heapq.merge(*streams, key=lambda item: item.time)]))
 
+    def needs(self) -> list[str]:
+        """The paths that it is read from. A session in a database is named FILE#ID."""
+        return [self.cwd, *(file if os.path.exists(file) else file.rpartition("#")[0] for file in self.files)]
+
     def cite(self, event: Recorded) -> str:
         """Codex's and OpenCode's ids begin with the time, so it takes more of them to tell two apart."""
         return f"{self.agent} {self.id[: 13 if self.agent in ('codex', 'opencode') else 8]}, turn {event.turn}"

@@ -43,7 +43,7 @@ def scans(sessions: Sequence[Past]) -> list[Json]:
         known = state.load(file).get(version, {})
     stamps = {past: stamp(past) for past in sessions}
     fresh = [past for past in sessions if known.get(_name(past), {}).get("stamp") != stamps[past]]
-    for past, found in zip(fresh, spread(_scan, fresh, "Reading sessions"), strict=True):
+    for past, found in zip(fresh, spread(_scan, fresh, "Reading sessions", Past.needs), strict=True):
         known[_name(past)] = found | {"stamp": stamps[past]}
     wanted = {_name(past): known.pop(_name(past)) for past in sessions}
     if fresh:
