@@ -74,7 +74,12 @@ def load(subject: Subject) -> list[Entry]:
         with suppress(Problem, tomllib.TOMLDecodeError):
             return _entries(FILE, tomllib.loads(subject.text(FILE)), subject.text(FILE))
         return []
-    file = file_of(subject.project)
+    return listed(subject.project)
+
+
+def listed(project: Project) -> list[Entry]:
+    """In the working tree."""
+    file = file_of(project)
     return _entries(file, packs.parse(file), (state.read(file) or b"").decode("utf-8-sig"))
 
 

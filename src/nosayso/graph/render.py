@@ -84,14 +84,14 @@ def _sections(view: View) -> Iterator[tuple[str, Sequence[Sequence[object]]]]:
         yield "Used by", _ends((link.source, link) for link in inward if link.kind != "document")
         yield "Named in", _ends((link.source, link) for link in inward if link.kind == "document")
         yield "Nearest tests", [[path] for path in view.tests]
-    yield f"{plural(len(view.cycles), 'cycle')} at load time", [[_way_round(cycle)] for cycle in view.cycles]
+    yield f"{plural(len(view.cycles), 'cycle')} at load time", [[way_round(cycle)] for cycle in view.cycles]
     told = {hub.path: f"in {plural(len(hub.documents), 'document')}" for hub in view.hubs if hub.documents}
     title = f"{plural(len(view.hubs), 'hub')}, {len(view.hubs) - len(told) or 'none'} without a mention in any document"
     yield title, [[hub.path, plural(hub.users, "user"), told.get(hub.path, "undocumented")] for hub in view.hubs]
     yield "Named in a document, but gone", [[f"{gone.path}:{gone.line}", gone.kind, gone.name] for gone in view.gone]
 
 
-def _way_round(cycle: Cycle) -> str:
+def way_round(cycle: Cycle) -> str:
     way = " → ".join([*(f"{link.source}:{link.line}" for link in cycle.ring), "back"])
     return f"{way}, in a tangle of {len(cycle.files)} files" if len(cycle.files) > len(cycle.ring) else way
 
@@ -109,7 +109,7 @@ def as_mermaid(view: View) -> str:
     paths = {path for path in view.modules if view.focus or files[path].role == "source"} or set(view.modules)
     links = [link for link in view.links if view.focus or {link.source, link.target} <= paths]
     paths |= {path for link in links for path in link[:2]}
-    node = _folded(sorted(paths), keep=view.focus)
+    node = folded(sorted(paths), keep=view.focus)
     weights = Counter(
         (node[link.source], node[link.target]) for link in links if node[link.source] != node[link.target]
     )
@@ -132,15 +132,15 @@ def as_mermaid(view: View) -> str:
     return "\n    ".join(["flowchart LR", *lines])
 
 
-def _folded(paths: Sequence[str], keep: str) -> dict[str, str]:
+def folded(paths: Sequence[str], keep: str) -> dict[str, str]:
     """Each path's node: itself, or else its folder, as deep down as leaves few enough."""
     node = {path: path for path in paths}
     top = commonpath(paths).count("/") + 1 if paths else 0
     for depth in range(max((path.count("/") for path in paths), default=0), top - 1, -1):
         if len(set(node.values())) <= MOST_NODES:
             break
-        folded = {path: "/".join([*(dirname(path) or ".").split("/")[:depth], ""]) for path in paths if path != keep}
-        node |= folded if len(set(folded.values())) > 2 else {}
+        up = {path: "/".join([*(dirname(path) or ".").split("/")[:depth], ""]) for path in paths if path != keep}
+        node |= up if len(set(up.values())) > 2 else {}
     return node
 
 

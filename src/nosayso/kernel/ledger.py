@@ -90,6 +90,12 @@ class Ledger:
             if record := _parse(line):
                 yield record
 
+    def having(self, *marks: bytes) -> Iterator[Json]:
+        """The records in whose line one of these stands. The others are not parsed, which takes most of the time."""
+        for line in self._lines(0):
+            if any(map(line.__contains__, marks)) and (record := _parse(line)):
+                yield record
+
     def since(self, offset: int) -> tuple[list[Json], int]:
         """The records from a byte offset on, and the offset that follows them."""
         lines = list(self._lines(offset))

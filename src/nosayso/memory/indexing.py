@@ -78,10 +78,10 @@ def _apply(index: Index, sweep: Sweep) -> None:
     database.execute("PRAGMA synchronous = OFF")
     if not index.rows("SELECT 1 FROM sqlite_master"):
         database.executescript(SCHEMA)
-    for names in _batches(sweep.gone):
+    for names in batches(sweep.gone):
         with database:
             _forget(index, names)
-    jobs = [(index.folder, batch) for batch in _batches(list(sweep.changed.items()))]
+    jobs = [(index.folder, batch) for batch in batches(list(sweep.changed.items()))]
     for rows in spread(_read, jobs, "Indexing") if len(sweep.changed) > SMALL else map(_read, jobs):
         with database:
             _forget(index, [row.name for row in rows])
@@ -92,7 +92,7 @@ def _apply(index: Index, sweep: Sweep) -> None:
     trust.learn(index.source, dict(index.rows("SELECT name, seal FROM entries WHERE seal != ''")))
 
 
-def _batches(items: list[Any]) -> list[list[Any]]:
+def batches(items: list[Any]) -> list[list[Any]]:
     return [items[at : at + BATCH] for at in range(0, len(items), BATCH)]
 
 

@@ -1,7 +1,6 @@
 from __future__ import annotations
 
 import os
-import time
 from collections.abc import Sequence
 from contextlib import ExitStack, closing, suppress
 
@@ -15,11 +14,11 @@ from nosayso.kernel.finding import one_line
 from nosayso.kernel.lean import Json
 from nosayso.kernel.project import Project
 from nosayso.memory import indexing, shared_index
-from nosayso.memory.cited import changed_since
 from nosayso.memory.embeddings import MODEL, Model
 from nosayso.memory.index import Index
+from nosayso.memory.listing import described
 from nosayso.memory.registry import Source
-from nosayso.memory.search import Hit, first, search
+from nosayso.memory.search import first, search
 
 UNASKED = 500
 """The most entries that are embedded without `--embeddings`, which takes some seconds."""
@@ -65,7 +64,7 @@ def command(
             click.echo(render.inert(f"nosayso: skipped {shown(problem)}"), err=True)
         meaning = Model(model, download=True) if embeddings else _ready(model, indexes) if embeddings is None else None
         hits = search(" ".join(query), indexes, limit, () if everything else ("deprecated",), meaning)
-        results = [_result(hit, project) for hit in first(hits, limit)]
+        results = [described(hit, project) for hit in first(hits, limit)]
     if as_json:
         print_json(results)
     else:
@@ -89,24 +88,6 @@ def _ready(name: str, indexes: Sequence[Index]) -> Model | None:
         if sum(len(model.lacking(index)) for index in indexes) <= UNASKED:
             return model
     return None
-
-
-def _result(hit: Hit, project: Project) -> Json:
-    card, source = hit.card, hit.index.source
-    return {
-        "id": hit.id,
-        "title": card.title,
-        "summary": card.gist,
-        "type": card.type,
-        "score": round(hit.score, 2),
-        "trust": hit.trust,
-        "status": card.status,
-        "expired": card.is_expired(time.time()),
-        "changed": changed_since(project, source, card.about, card.confirmed),
-        "bundle": source.name,
-        "tier": source.tier or None,
-        "file": os.path.join(hit.index.folder, *card.name.split("/")),
-    }
 
 
 def _text(result: Json) -> str:

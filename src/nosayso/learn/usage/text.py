@@ -25,18 +25,18 @@ def text(report: Report, views: Sequence[str] = (), limit: int | None = None) ->
         if shown := rows[-most:] if view == "day" else rows[:most]:
             more = f"and {len(rows) - most:,} more: nosayso usage --by {view}" if len(rows) > most else ""
             parts.append(f"{_table(view, shown)}\n{more}".rstrip())
-    return "\n\n".join(filter(None, [*parts, "\n".join(_notes(report))]))
+    return "\n\n".join(filter(None, [*parts, "\n".join(notes(report))]))
 
 
 def _summary(totals: Spent) -> str:
-    cost = "no known price" if totals.cost is None else f"{_dollars(totals)} at list prices"
+    cost = "no known price" if totals.cost is None else f"{dollars(totals)} at list prices"
     counts = ", ".join(
-        f"{_short(getattr(totals, key))} {key.replace('_', ' ')}"
+        f"{short(getattr(totals, key))} {key.replace('_', ' ')}"
         for key in ("input", "output", "cache_write", "cache_read")
     )
     return (
         f"{plural(totals.sessions, 'session')} · {plural(totals.requests, 'request')} · {cost}"
-        f" · cache hit rate {_rate(totals)}\n{_short(totals.tokens)} tokens: {counts}"
+        f" · cache hit rate {rate(totals)}\n{short(totals.tokens)} tokens: {counts}"
     )
 
 
@@ -49,11 +49,11 @@ def _nothing(report: Report) -> str:
 def _table(view: str, rows: Sequence[Spent | Burden]) -> str:
     """The chart is of cost, or of tokens where some have no price."""
     sizes = [row.tokens if any(row.unpriced for row in rows) else row.cost or 0 for row in rows]
-    cells = [_cells(view, row) | {"cost": _dollars(row)} for row in rows]
+    cells = [_cells(view, row) | {"cost": dollars(row)} for row in rows]
     charted = [[*row.values(), bar(size / (max(sizes) or 1), 10)] for row, size in zip(cells, sizes, strict=True)]
     table = columns(charted, [*cells[0], ""])
     if view == "waste" and isinstance(worst := max(rows, key=_largest), Burden) and worst.largest:
-        table += f"\nThe largest is {_short(worst.largest)} tokens from {worst.largest_tool}: {tilde(worst.largest_at)}"
+        table += f"\nThe largest is {short(worst.largest)} tokens from {worst.largest_tool}: {tilde(worst.largest_at)}"
     return table
 
 
@@ -66,38 +66,38 @@ def _cells(view: str, row: Spent | Burden) -> dict[str, str]:
         calls = (
             {"calls": f"{row.calls:,}", "failed": f"{row.failed:,}"} if view == "tool" else {"times": f"{row.calls:,}"}
         )
-        return {view: _end(row.name), **calls, "added": _short(row.added), "read again": _short(row.carried)}
+        return {view: _end(row.name), **calls, "added": short(row.added), "read again": short(row.carried)}
     if isinstance(row, Session):
         about = {"agent": row.agent, "day": row.day, "project": _end(tilde(row.project), 24)}
-        return {view: row.name[:13], **about, "tokens": _short(row.tokens), "hit": _rate(row)}
+        return {view: row.name[:13], **about, "tokens": short(row.tokens), "hit": rate(row)}
     counts = {"input": row.input, "output": row.output, "cache write": row.cache_write, "cache read": row.cache_read}
-    return {view: _end(tilde(row.name)), **{key: _short(count) for key, count in counts.items()}, "hit": _rate(row)}
+    return {view: _end(tilde(row.name)), **{key: short(count) for key, count in counts.items()}, "hit": rate(row)}
 
 
-def _notes(report: Report) -> list[str]:
-    notes = []
+def notes(report: Report) -> list[str]:
+    found = []
     if unpriced := [model.name for model in report.models if model.unpriced]:
         names = _end(", ".join(unpriced), 200)
-        notes.append(
-            f"Unpriced: {_short(report.totals.unpriced)} tokens of {names}. Give prices in {tilde(prices.own_file())}."
+        found.append(
+            f"Unpriced: {short(report.totals.unpriced)} tokens of {names}. Give prices in {tilde(prices.own_file())}."
         )
     if faults := [f"{count:,} {FAULTS[fault]}" for fault, count in report.skipped.items() if count]:
-        notes.append(f"Skipped {plural(sum(report.skipped.values()), 'row')}: {', '.join(faults)}.")
-        notes.append(f"The file with the most is {tilde(report.most_skipped_in)}")
-    return notes
+        found.append(f"Skipped {plural(sum(report.skipped.values()), 'row')}: {', '.join(faults)}.")
+        found.append(f"The file with the most is {tilde(report.most_skipped_in)}")
+    return found
 
 
-def _dollars(row: Spent | Burden) -> str:
+def dollars(row: Spent | Burden) -> str:
     if row.cost is None:
         return "-"
     return ("<$0.01" if 0 < row.cost < 0.005 else f"${row.cost:,.2f}") + "+" * bool(row.unpriced)
 
 
-def _rate(row: Spent) -> str:
+def rate(row: Spent) -> str:
     return "-" if row.cache_hit_rate is None else f"{row.cache_hit_rate:.0%}"
 
 
-def _short(count: int) -> str:
+def short(count: int) -> str:
     for unit, size in (("B", 1e9), ("M", 1e6), ("k", 1e3)):
         if count >= size * 0.99995:
             return f"{count / size:.1f}{unit}"

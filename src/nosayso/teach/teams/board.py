@@ -23,11 +23,15 @@ from nosayso.teach.teams.tasks import Board
 LOCK = ".lock"
 
 
+def peek(project: Project, team: str) -> Board:
+    """For one who must write nothing."""
+    return max((_read(checkout, team) for checkout in _checkouts(project)), key=lambda copy: copy.revision)
+
+
 def load(project: Project, team: str) -> Board:
     """The main checkout gets what a sandbox kept from it, so that the worktree can be removed."""
-    copies = [_read(checkout, team) for checkout in _checkouts(project)]
-    board = max(copies, key=lambda copy: copy.revision)
-    if copies[0].revision < board.revision:
+    board = peek(project, team)
+    if _read(_checkouts(project)[0], team).revision < board.revision:
         with suppress(OSError), changing(project, team) as board:
             pass
     return board
@@ -42,7 +46,7 @@ def changing(project: Project, team: str) -> Iterator[Board]:
         for lock in sorted({(checkout / BOARD / LOCK).resolve() for checkout in checkouts}):
             with suppress(FileNotFoundError):
                 held.enter_context(state.Lock(str(lock), wait=30, exists=True))
-        board = max((_read(checkout, team) for checkout in _checkouts(project)), key=lambda copy: copy.revision)
+        board = peek(project, team)
         yield board
         data = msgspec.json.format(msgspec.json.encode(board))
         for draft in own.glob(f"*{DRAFT}"):

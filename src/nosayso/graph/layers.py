@@ -1,0 +1,126 @@
+"""A part of the graph, folded to few enough nodes to read and set in rows, each above those that it depends on."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from itertools import pairwise
+from statistics import fmean
+from typing import NamedTuple
+
+from nosayso.graph.render import MOST_NODES, View, folded
+
+Edge = tuple[str, str]
+ACROSS = 6
+"""Nodes in a row."""
+SWEEPS = 6
+
+
+class Layers(NamedTuple):
+    files: dict[str, list[str]]
+    """Of each node: a file, or a folder with a slash at its end."""
+    rows: list[list[str | Edge]]
+    """An edge has a place of its own in each row that it passes."""
+    weights: Counter[Edge]
+    """Every edge, with the pairs of files that make it."""
+    drawn: list[Edge]
+    """Those that lead down and that no longer way implies."""
+    rings: set[Edge]
+    """Those of a cycle at load time."""
+    left_out: int
+
+
+def layers(view: View, loose: bool = False) -> Layers:
+    """A folder's source files, or with `loose` only those directly in it. A file is drawn with its neighbours."""
+    paths, pairs = _part(view, loose)
+    node = folded(sorted(paths), keep=view.focus)
+    weights = Counter((node[a], node[b]) for a, b in pairs if node[a] != node[b])
+    rings = {(node.get(link.source, ""), node.get(link.target, "")) for cycle in view.cycles for link in cycle.ring}
+    files, degrees = defaultdict(list), Counter(name for edge in weights for name in edge)
+    for path, name in node.items():
+        files[name].append(path)
+    tangled = {name for edge in rings for name in edge}
+    kept = set(sorted(files, key=lambda name: (name not in tangled, -degrees[name], name))[:MOST_NODES])
+    weights = Counter({edge: count for edge, count in sorted(weights.items()) if kept.issuperset(edge)})
+    order = _ordered(kept, weights)
+    drawn = _unimplied(order, weights)
+    rows = _untangled(_rows(order, drawn), drawn)
+    return Layers(
+        {name: files[name] for name in order}, rows, weights, drawn, rings & {*weights}, len(files) - len(kept)
+    )
+
+
+def _part(view: View, loose: bool) -> tuple[set[str], set[Edge]]:
+    graph = view.graph
+    pairs = {(link.source, link.target) for link in view.links if link.kind != "document"}
+    if view.focus in graph.files:
+        pairs = {pair for pair in pairs if graph.files[pair[0]].role == "source" or pair[0] == view.focus}
+        return {view.focus}.union(*pairs), pairs
+    inside = [path for path in view.modules if not loose or path.rpartition("/")[0] == view.focus]
+    paths = {path for path in inside if graph.files[path].role == "source"} or set(inside)
+    return paths, {pair for pair in pairs if paths.issuperset(pair)}
+
+
+def _ordered(names: Collection[str], weights: Mapping[Edge, int]) -> list[str]:
+    """So that little weight leads back up, by the heuristic of Eades, Lin and Smyth."""
+    left, top, bottom = sorted(names), list[str](), list[str]()
+    while left:
+        out, into = Counter[str](), Counter[str]()
+        for (source, target), weight in weights.items():
+            if source in left and target in left:
+                out[source] += weight
+                into[target] += weight
+        name = max(left, key=lambda name: (not out[name], not into[name], out[name] - into[name]))
+        (top if out[name] else bottom).append(name)
+        left.remove(name)
+    return top + bottom[::-1]
+
+
+def _unimplied(order: Sequence[str], edges: Collection[Edge]) -> list[Edge]:
+    reach, kept = defaultdict[str, set[str]](set), []
+    for at in reversed(range(len(order))):
+        source = order[at]
+        for target in order[at + 1 :]:
+            if (source, target) in edges and target not in reach[source]:
+                kept.append((source, target))
+                reach[source] |= {target, *reach[target]}
+    return kept
+
+
+def _rows(order: Sequence[str], edges: Sequence[Edge]) -> list[list[str | Edge]]:
+    """From the bottom up, each node as low as it can be. Those with no edge come last, in rows of their own."""
+    linked, height = {name for edge in edges for name in edge}, dict[str, int]()
+    rows = defaultdict[int, list[str | Edge]](list)
+    for name in (name for name in reversed(order) if name in linked):
+        at = max((height[target] + 1 for source, target in edges if source == name), default=0)
+        while len(rows[at]) >= ACROSS:
+            at += 1
+        rows[at].append(name)
+        height[name] = at
+    for edge in edges:
+        for at in range(height[edge[1]] + 1, height[edge[0]]):
+            rows[at].append(edge)
+    alone: list[str | Edge] = [name for name in sorted(order) if name not in linked]
+    apart = [alone[at : at + ACROSS] for at in range(0, len(alone), ACROSS)]
+    return [rows[at] for at in sorted(rows, reverse=True)] + apart
+
+
+def _untangled(rows: list[list[str | Edge]], edges: Sequence[Edge]) -> list[list[str | Edge]]:
+    """Each place moves towards the mean of its neighbours in the next row, sweeping down and up by turns."""
+    near = defaultdict[tuple[int, str | Edge], list[tuple[int, str | Edge]]](list)
+    for edge in edges:
+        way = [(at, place) for at, row in enumerate(rows) for place in (*edge, edge) if place in row]
+        for upper, lower in pairwise(way):
+            near[upper].append(lower)
+            near[lower].append(upper)
+
+    def across(at: int, place: str | Edge) -> float:
+        return (rows[at].index(place) + 0.5) / len(rows[at])
+
+    def pull(at: int, place: str | Edge, side: int) -> float:
+        return fmean([across(*other) for other in near[at, place] if other[0] == at + side] or [across(at, place)])
+
+    for side in (-1, 1) * SWEEPS:
+        for at in range(len(rows))[::-side]:
+            rows[at] = sorted(rows[at], key={place: pull(at, place, side) for place in rows[at]}.__getitem__)
+    return rows
