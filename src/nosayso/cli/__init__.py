@@ -61,6 +61,8 @@ COMMANDS = {
         "new": "Start a project from a template, with tests and nosayso set up.",
     },
     "Oversee": {
+        "workbench": "See in your browser what the agents did, and what needs you.",
+        "mcp": "Serve check, flow, memory and review to an agent, over MCP.",
         "services": "Run SurrealDB and a model gateway in Docker, if you want them.",
     },
 }
