@@ -63,6 +63,7 @@ COMMANDS = {
     "Oversee": {
         "workbench": "See in your browser what the agents did, and what needs you.",
         "mcp": "Serve check, flow, memory and review to an agent, over MCP.",
+        "fleet": "Oversee many repositories, and give them one team policy.",
         "services": "Run SurrealDB and a model gateway in Docker, if you want them.",
     },
 }

@@ -3,7 +3,6 @@ from __future__ import annotations
 import sys
 import time
 from collections.abc import Iterator
-from dataclasses import replace
 
 import click
 
@@ -11,10 +10,9 @@ from nosayso import services
 from nosayso.cli.setup_shared import check_lines, git_hook_lines, hook_lines, printable, short
 from nosayso.cli.shared import here, json_option, print_json
 from nosayso.gate import pause
-from nosayso.githooks import setup as githooks
+from nosayso.githooks.setup import whole_health
 from nosayso.harnesses import setup
 from nosayso.install.health import Health
-from nosayso.install.health import examine as examine_agents
 from nosayso.kernel import render
 from nosayso.kernel.lean import Json
 from nosayso.kernel.project import Project
@@ -28,7 +26,7 @@ from nosayso.kernel.project import Project
 def command(drill: bool, as_json: bool) -> None:
     """Say whether the hooks are installed and really active. Changes nothing, and exits 1 if something is wrong."""
     project = here()
-    health, paused = examine(project), pause.reason(project)
+    health, paused = whole_health(project), pause.reason(project)
     if not as_json:
         click.echo("\n".join([*lines(health), *([f"! The gate is {paused}."] if paused else [])]))
     trials = _drill(project, health, shown=not as_json) if drill else []
@@ -37,11 +35,6 @@ def command(drill: bool, as_json: bool) -> None:
         drilled = {"ok": is_well, "drill": trials} if drill else {}
         print_json(health.fields() | {"paused": paused, "services": services.statuses()} | drilled)
     sys.exit(not is_well)
-
-
-def examine(project: Project) -> Health:
-    git_hooks = githooks.examine(project)
-    return replace(examine_agents(project, needs_agent=not git_hooks), git_hooks=git_hooks)
 
 
 def _drill(project: Project, found: Health, shown: bool) -> list[Json]:

@@ -30,7 +30,7 @@ def command(audit: bool, everything: bool, dry_run: bool, as_json: bool) -> None
     in_git = githooks.is_installed(project)
     done = actions.repair(project, dry_run, needs_agent=not in_git)
     done.changes += githooks.install(project, dry_run) if in_git else []
-    health = doctor.examine(project)
+    health = githooks.whole_health(project)
     health.faults.extend(f"{site.setup.title}'s hook did not fire: {why}" for site, why in done.silent.items())
     if as_json:
         print_json({"changes": done.changes, **health.fields()})

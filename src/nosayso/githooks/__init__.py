@@ -45,7 +45,7 @@ class Hook(Record):
 
 
 _NOT_REBASING = '[ ! -d "$(git rev-parse --git-path rebase-merge)" ]'
-_NAMES_HANDOFF = 'git grep -qi handoff HEAD -- ":(glob)**/.nosayso/config.toml" 2>/dev/null'
+_NAMES_HANDOFF = 'git grep -qi handoff HEAD -- ":(glob)**/.nosayso/**/config.toml" 2>/dev/null'
 HOOKS = {
     "pre-commit": Hook("nosayso.githooks.commit", "before_commit"),
     "commit-msg": Hook("nosayso.githooks.message", "at_message", only_if=_NAMES_HANDOFF),

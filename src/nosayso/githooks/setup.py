@@ -6,19 +6,22 @@ import json
 import os
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from nosayso.githooks import HOOKS, places, script
 from nosayso.githooks.judging import memo_file
 from nosayso.githooks.places import Place
+from nosayso.install import health
 from nosayso.install.changes import Change, Plan, read
 from nosayso.install.checkout import Checkout
-from nosayso.install.health import REPAIR, GitHook
+from nosayso.install.health import REPAIR, GitHook, Health
 from nosayso.kernel import project as projects
 from nosayso.kernel import state
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.git import worktrees
 from nosayso.kernel.lean import Json, digest
+from nosayso.kernel.policy import Policy
 from nosayso.kernel.project import Project
 
 
@@ -60,6 +63,12 @@ def examine(project: Project) -> list[GitHook]:
         return [GitHook(p.hook, str(p.path), p.manager, _fault(project, p)) for p in places.of(project)]
     except Problem as problem:
         return [GitHook(hook, project.repository, "", str(problem)) for hook in HOOKS]
+
+
+def whole_health(project: Project, loaded: Policy | None = None) -> Health:
+    """Of the agents' hooks and of git's."""
+    git_hooks = examine(project)
+    return replace(health.examine(project, not git_hooks, loaded), git_hooks=git_hooks)
 
 
 def uninstall(project: Project, dry_run: bool) -> list[Change]:

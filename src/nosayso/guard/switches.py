@@ -44,6 +44,7 @@ def _ours(scene: Scene, effect: Effect) -> Iterator[tuple[str, str]]:
     project, package = scene.session.project, os.path.dirname(packs.FOLDER)
     yield project.config, "nosayso's policy"
     yield os.path.join(os.path.dirname(project.config), "rules"), "nosayso's rules"
+    yield os.path.join(os.path.dirname(project.config), "shared"), "the team's policy"
     yield os.path.join(os.path.dirname(project.config), "flow", "routes"), "nosayso's routes"
     yield os.path.join(os.path.dirname(project.config), "flow", "state"), "the records that `nosayso flow` keeps"
     yield os.path.join(os.path.dirname(project.config), "teams"), "the roles of the team"

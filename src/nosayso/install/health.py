@@ -63,13 +63,13 @@ class Health:
         return {"ok": self.is_well, **vars(self)}
 
 
-def examine(project: Project, needs_agent: bool = True) -> Health:
+def examine(project: Project, needs_agent: bool = True, loaded: policy.Policy | None = None) -> Health:
     sites = site.installed(project)
     sites += [one for one in site.of_plugin(project) if all(one.agent != other.agent for other in sites)]
     faults = [] if sites or not needs_agent else ["No hooks are installed. Run `nosayso init`."]
     checks: list[Check] = []
     try:
-        checks = checks_of(project)
+        checks = checks_of(project, loaded)
         untrusted = [check for check in checks if not project.trusts(check)]
         faults += [f"`{c.run}` ({c.name}) is not trusted, so no hook runs it. Run `nosayso init`." for c in untrusted]
     except Problem as problem:
@@ -93,9 +93,10 @@ def uncached() -> Iterator[None]:
         state.pinned = pinned
 
 
-def checks_of(project: Project) -> list[Check]:
-    with uncached():
-        loaded = policy.load(project.replace(configured=os.path.exists(project.config)))
+def checks_of(project: Project, loaded: policy.Policy | None = None) -> list[Check]:
+    if not loaded:
+        with uncached():
+            loaded = policy.load(project.replace(configured=os.path.exists(project.config)))
     if loaded.problem:
         raise Problem(loaded.problem)
     return loaded.runnable

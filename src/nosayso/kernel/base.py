@@ -11,7 +11,7 @@ from nosayso.kernel import packs, policy, project, state
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.git import Git
 from nosayso.kernel.lean import Record
-from nosayso.kernel.policy import Policy
+from nosayso.kernel.policy import SHARED, Policy
 from nosayso.kernel.project import CONFIG, Project
 
 WORKING, BUILT_IN = "working tree", "built-in"
@@ -66,13 +66,13 @@ def terms(start: str, ref: str) -> Terms:
         return working_terms(here, f"Judged by the working tree's config, as {ref} has none.")
     root = os.path.normpath(os.path.join(git.top, folder))
     home = Project(root if os.path.isdir(root) else here.root, here.top, configured=True)
-    source, files = f"{ref}:{posixpath.join(folder, CONFIG)}", _files(git, commit, folder)
+    source, files = f"{ref}:{posixpath.join(folder, CONFIG)}", policy_files(git, commit, folder)
     if home == here and files == _working_files(here):
         found = policy.load(here)
         if not found.problem:
             return Terms(home, found, source)
     try:
-        found = _read(files, posixpath.dirname(source))
+        found = policy_in(files, posixpath.dirname(source))
     except Problem as error:
         if not here.configured or policy.load(here).problem:
             raise
@@ -117,9 +117,14 @@ def _object(git: Git, commit: str, path: str) -> str:
     return name if kind in ("blob", "tree") else ""
 
 
-def _files(git: Git, commit: str, folder: str) -> dict[str, bytes]:
-    """The config and the rules, by path from the config's own folder."""
+def policy_files(git: Git, commit: str, folder: str) -> dict[str, bytes]:
+    """The config and the rules, and the team's, by path from the config's own folder."""
     own = posixpath.join(folder, posixpath.dirname(CONFIG))
+    team = _layer(git, commit, f"{own}/{SHARED}") if _object(git, commit, f"{own}/{SHARED}") else {}
+    return _layer(git, commit, own) | {f"{SHARED}/{name}": data for name, data in team.items()}
+
+
+def _layer(git: Git, commit: str, own: str) -> dict[str, bytes]:
     rules = _object(git, commit, f"{own}/rules")
     listed = git.fields("ls-tree", "-z", "--name-only", rules, check=False) if rules else []
     names = [posixpath.basename(CONFIG), *(f"rules/{name}" for name in listed if name.lower().endswith(".toml"))]
@@ -129,19 +134,23 @@ def _files(git: Git, commit: str, folder: str) -> dict[str, bytes]:
 
 def _working_files(here: Project) -> dict[str, bytes | None]:
     own = os.path.dirname(here.config)
-    files = [here.config, *packs.files_in(os.path.join(own, "rules"))]
+    rules = (file for file in policy.rule_files(here.config) if not file.startswith(packs.FOLDER))
+    files = [*filter(os.path.exists, policy.layers(here.config)), *rules]
     return {os.path.relpath(file, own).replace(os.sep, "/"): state.read(file) for file in files}
 
 
-def _read(files: dict[str, bytes], label: str) -> Policy:
+def policy_in(files: dict[str, bytes], label: str) -> Policy:
+    """Of files as `policy_files` gives them. `label` stands for their folder in an error."""
     from nosayso.kernel.config import read_policy
 
     with tempfile.TemporaryDirectory(prefix="nosayso-") as folder:
         for name, data in files.items():
-            state.write(os.path.join(folder, name), data)
+            state.write(os.path.join(folder, *name.split("/")), data)
         config = os.path.join(folder, posixpath.basename(CONFIG))
         try:
             return Policy(**read_policy(config, policy.rule_files(config)))
         except Problem as error:
-            text = str(error).replace(os.path.join(folder, "rules", ""), f"{label}/rules/")
-            raise Problem(text.replace(os.path.join(folder, ""), f"{label}/")) from None
+            text = str(error)
+            for name in files:
+                text = text.replace(os.path.join(folder, *name.split("/")), f"{label}/{name}")
+            raise Problem(text) from None

@@ -1,8 +1,9 @@
-"""Reads `.nosayso/config.toml` over its profile. All that can be wrong with it is found here, once."""
+"""Reads `.nosayso/config.toml` over the team's and over its profile. All that can be wrong is found here, once."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+import os
+from collections.abc import Sequence
 from contextlib import suppress
 
 from nosayso.kernel import packs
@@ -10,11 +11,12 @@ from nosayso.kernel.errors import Problem
 from nosayso.kernel.finding import ACTIONS
 from nosayso.kernel.globs import compile_globs
 from nosayso.kernel.lean import Json
+from nosayso.kernel.policy import layers
 from nosayso.kernel.rule import CONDUCT, Rule, standing_cues
 from nosayso.kernel.rulebook import Rulebook, read_rules
 from nosayso.kernel.screens import read_screens
 from nosayso.kernel.table import Table
-from nosayso.kernel.write_policy import read_write_policy
+from nosayso.kernel.write_policy import GUARDED, read_write_policy
 
 KINDS = ("tests", "lint", "types")
 LONGEST_BUDGET = 1200
@@ -23,10 +25,36 @@ _TABLES = ("checks", "gate", "rules", "write", "roles", "visual")
 _CHECK: Json = {"run": "", "kind": "", "runner": "", "dir": "", "paths": [], "by": "nosayso", "affected": ""}
 
 
-def read_policy(file: str, rule_files: Iterable[str]) -> Json:
+def read_policy(file: str, rule_files: Sequence[str]) -> Json:
     """The fields of a `Policy`."""
-    profiles = packs.parse(packs.path("profiles"))
-    config = Table.of(file)
+    return _read_layers(layers(file), rule_files)
+
+
+def _read_layers(files: Sequence[str], rule_files: Sequence[str]) -> Json:
+    """Each layer must be sound before the next goes over it, so a fault always lies in the topmost file."""
+    book = read_rules(rule_files)
+    content: Json = {}
+    for file in files or [""]:
+        content = laid_over(content, packs.parse(file))
+        fields = _read(Table(file, content), dict(book))
+    return fields
+
+
+def laid_over(under: Json, over: Json, table: str = "") -> Json:
+    """Key by key, in any letter case. The lists of files that are guarded add up."""
+    merged, names = dict(under), {key.lower(): key for key in under}
+    for key, value in over.items():
+        old = merged.get(name := names.get(key.lower(), key))
+        if isinstance(old, dict) and isinstance(value, dict):
+            value = laid_over(old, value, key.lower())
+        elif table == "write" and key.lower() in GUARDED and old and isinstance(value, list | str):
+            value = [item for side in (old, value) for item in ([side] if isinstance(side, str) else side)]
+        merged[name] = value
+    return merged
+
+
+def _read(config: Table, book: Rulebook) -> Json:
+    profiles, file = packs.load("profiles"), config.file
     modules = [key for key, value in profiles["standard"].items() if isinstance(value, dict) and key not in _TABLES]
     top = config.read_file({"profile": "standard"} | {name: {} for name in (*_TABLES, *modules)})
     name = config.choice("profile", top["profile"], profiles, "profile")
@@ -36,7 +64,6 @@ def read_policy(file: str, rule_files: Iterable[str]) -> Json:
     if not 0 < gate["budget"] <= LONGEST_BUDGET:
         gate_table.fail("budget", f"`budget` must be above 0 and at most {LONGEST_BUDGET} seconds")
     checks = [_read_check(check, table) for check, table in config.tables("checks", top["checks"])]
-    book = read_rules(rule_files)
     settings = {module: Table(file, top[module], module).read(profile[module]) for module in modules}
     vices, edits = [rule for rule in book if book[rule][0] == "code"], Table(file, top["edits"], "edits")
     if "stop" in map(str.lower, edits.content):
@@ -56,21 +83,22 @@ def read_policy(file: str, rule_files: Iterable[str]) -> Json:
     }
 
 
-def salvage_policy(file: str, rule_files: Sequence[str]) -> Json:
+def salvage_policy(files: Sequence[str], rule_files: Sequence[str]) -> Json:
     """`read_policy`, less the files that are broken, so that one typo does not lift every other rule."""
     try:
-        return read_policy(file, rule_files)
+        return _read_layers(files, rule_files)
     except Problem as error:
         sound: list[str] = []
         for rule_file in rule_files:
             with suppress(Problem):
                 read_rules([*sound, rule_file])
                 sound.append(rule_file)
-        try:
-            return read_policy(file, sound) | {"problem": str(error)}
-        except Problem:
-            built_in = [rule_file for rule_file in sound if rule_file.startswith(packs.FOLDER)]
-            return read_policy("", built_in) | {"problem": str(error)}
+        for kept in (files, files[:-1], files[1:]):
+            folders = {packs.FOLDER, *map(os.path.dirname, files if files[-1:] == kept[-1:] else kept)}
+            with suppress(Problem):
+                beside = [file for file in sound if os.path.dirname(os.path.dirname(file)) in folders]
+                return _read_layers(kept, beside) | {"problem": str(error)}
+        return read_policy("", [file for file in sound if file.startswith(packs.FOLDER)]) | {"problem": str(error)}
 
 
 def _flatten(profiles: Json, name: str) -> Json:

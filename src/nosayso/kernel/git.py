@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from contextvars import ContextVar
 
 from nosayso.kernel import state
 from nosayso.kernel.errors import Problem
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
 LITTER = ("__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".tox", ".venv", "node_modules", ".DS_Store")
 """Not part of anybody's work, even where no .gitignore says so."""
 
-LONGEST = 300
+patience = ContextVar("patience", default=300.0)
 """Seconds for one command."""
 _SETTINGS = {
     "nosayso.heard": "true",
@@ -60,13 +61,13 @@ class Git:
         """The output. Without `check`, a command that fails gives none."""
         import subprocess
 
-        env = self.environment()
+        env, seconds = self.environment(), patience.get()
         try:
             done = subprocess.run(
-                ["git", "-C", self.top, *arguments], env=env, input=stdin, capture_output=True, timeout=LONGEST
+                ["git", "-C", self.top, *arguments], env=env, input=stdin, capture_output=True, timeout=seconds
             )
         except subprocess.TimeoutExpired as error:
-            raise Problem(f"`git {arguments[0]}` took over {LONGEST} s in {self.top}.") from error
+            raise Problem(f"`git {arguments[0]}` took over {seconds:g} s in {self.top}.") from error
         except FileNotFoundError as error:
             raise Problem("git is not on PATH. Install it.") from error
         if done.returncode and check:

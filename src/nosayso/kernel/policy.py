@@ -19,6 +19,8 @@ ROLE, SCOPE = "NOSAYSO_ROLE", "NOSAYSO_SCOPE"
 """Set where an agent is started, to narrow it for one task. Each takes a list with commas."""
 TEAMS, ACTIVE, BOARD = ".nosayso/teams", "active", ".nosayso/board"
 """The folder of the teams' manifests, the file there that names one, and the folder of their tasks."""
+SHARED = "shared"
+"""The folder beside a config that holds a team's policy, as `nosayso fleet sync` copied it. The config lies over it."""
 COMMANDS = {"postflight": "flow", "validator": "conduct"}
 """The settings that hold a command line, each with its table."""
 
@@ -85,6 +87,14 @@ class Policy(Record):
         run = self.screens["serve"] or f"open {', '.join(self.screens['pages'])} in a browser"
         return Check("screenshots", run, dir=self.screens["dir"])
 
+    @property
+    def judges(self) -> Check | None:
+        """Those that the project names, which work on the person's account."""
+        from nosayso.kernel.check import Check
+
+        names = ", ".join(map(str, self.settings["review"]["judge"] + self.settings["review"]["critic"]))
+        return Check("review", f"ask {names} to review a flow's work", kind="lint") if names else None
+
     def command(self, name: str) -> Check | None:
         """One of the `COMMANDS`, if it is set."""
         from nosayso.kernel.check import Check
@@ -95,7 +105,7 @@ class Policy(Record):
     @property
     def runnable(self) -> list[Check]:
         """All that the config would have us run. `init` shows each, and nothing runs until it is trusted."""
-        return [*self.checks, *filter(None, [self.camera, *map(self.command, COMMANDS)])]
+        return [*self.checks, *filter(None, [self.camera, self.judges, *map(self.command, COMMANDS)])]
 
 
 def load(project: Project) -> Policy:
@@ -127,20 +137,33 @@ def listed(variable: str) -> list[str]:
     return [item.strip() for item in os.environ.get(variable, "").split(",") if item.strip()]
 
 
+def layers(config: str) -> list[str]:
+    """The team's config, if the project extends one, and then its own. Either file may be absent."""
+    folder, name = os.path.split(config)
+    if config and os.path.isdir(shared := os.path.join(folder, SHARED)):
+        return [os.path.join(shared, name), config]
+    return [config] if config else []
+
+
 def rule_files(config: str) -> list[str]:
-    """The built-in ones, and then those beside a config."""
-    folders = [packs.FOLDER, os.path.dirname(config)] if config else [packs.FOLDER]
+    """The built-in ones, the team's, and then those beside a config."""
+    return _rule_files(layers(config))
+
+
+def _rule_files(configs: list[str]) -> list[str]:
+    folders = [packs.FOLDER, *map(os.path.dirname, configs)]
     return [file for folder in folders for file in packs.files_in(os.path.join(folder, "rules"))]
 
 
 def _load(config: str) -> Policy:
-    rules = rule_files(config)
+    configs = layers(config)
+    rules = _rule_files(configs)
 
     def build() -> Json:
         from nosayso.kernel.config import salvage_policy
 
-        fields = salvage_policy(config, rules)
+        fields = salvage_policy(configs, rules)
         fields["packed_rules"] = marshal.dumps(fields.pop("rules"))
         return fields
 
-    return Policy(**packs.cached(f"policy {config}", [config, packs.path("profiles"), *rules], build))
+    return Policy(**packs.cached(f"policy {config}", [*configs, packs.path("profiles"), *rules], build))

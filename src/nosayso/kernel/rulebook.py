@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -9,6 +10,7 @@ from nosayso.kernel import packs, plugins
 from nosayso.kernel.finding import ACTIONS, MARKS
 from nosayso.kernel.lean import Json
 from nosayso.kernel.marks import cues_of, listed, read_conditions, read_marks
+from nosayso.kernel.policy import SHARED
 from nosayso.kernel.rule import CONDUCT, Fact, Rule
 from nosayso.kernel.table import Table
 
@@ -29,9 +31,20 @@ _ACTS = "removed skipped edited renamed mocked suppressed swallowed stubbed spec
 
 
 def read_rules(files: Iterable[str]) -> Rulebook:
-    """No file can replace a rule of an earlier one. The built-in rules' examples are left to `nosayso rule test`."""
-    subjects = packs.parse(packs.path("facts"))
-    rules: Rulebook = {}
+    """A name is taken only once. The built-in rules' examples are left to `nosayso rule test`."""
+    files = list(files)
+    ours = [file for file in files if file.startswith(packs.FOLDER)]
+
+    def build() -> Json:
+        return {name: (on, rule.fields()) for name, (on, rule) in _read(ours, {}).items()}
+
+    kept = packs.cached(f"rules {ours}", [packs.path("facts"), *ours], build)
+    built_in = {name: (on, Rule(**fields)) for name, (on, fields) in kept.items()}
+    return _read([file for file in files if file not in ours], built_in)
+
+
+def _read(files: Iterable[str], rules: Rulebook) -> Rulebook:
+    subjects = packs.load("facts")
     for name, table in tables_in(files):
         if name in rules:
             table.fail("", f"there is already a rule `{name}`", "Give this one another name.")
@@ -40,9 +53,15 @@ def read_rules(files: Iterable[str]) -> Rulebook:
 
 
 def tables_in(files: Iterable[str]) -> Iterator[tuple[str, Table]]:
-    for file in files:
-        document = Table.of(file)
-        yield from document.tables("rules", document.read_file({"rules": {}})["rules"])
+    """A project's own rule takes the place of its team's."""
+    documents = map(Table.of, files)
+    tables = [pair for one in documents for pair in one.tables("rules", one.read_file({"rules": {}})["rules"])]
+    own = {name for name, table in tables if not (table.file.startswith(packs.FOLDER) or is_shared(table.file))}
+    return ((name, table) for name, table in tables if not (name in own and is_shared(table.file)))
+
+
+def is_shared(rule_file: str) -> bool:
+    return os.path.basename(os.path.dirname(os.path.dirname(rule_file))) == SHARED
 
 
 def read_rule(name: str, table: Table, subjects: Json, tried: bool = True) -> tuple[str, Rule]:

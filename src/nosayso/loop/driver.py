@@ -20,7 +20,7 @@ from nosayso.kernel.globs import compile_globs, in_globs
 from nosayso.kernel.ledger import PERSON, Ledger
 from nosayso.kernel.phrases import for_others
 from nosayso.kernel.project import Project
-from nosayso.loop import CONFINEMENT, bench, journal
+from nosayso.loop import CONFINEMENT, bench, journal, ladder
 from nosayso.loop.bench import Bench
 from nosayso.loop.goal import Climb
 from nosayso.loop.journal import Loop, Step
@@ -29,7 +29,13 @@ from nosayso.loop.tasks import Errands
 
 QUESTION = "question"
 """The kind of a loop's items in the inbox."""
-OURS = ("!/.nosayso/config.toml", "!/.nosayso/rules/", "!/.nosayso/flow/**/*.jsonl", "!/.nosayso/flow/routes/")
+OURS = (
+    "!/.nosayso/config.toml",
+    "!/.nosayso/rules/",
+    "!/.nosayso/shared/",
+    "!/.nosayso/flow/**/*.jsonl",
+    "!/.nosayso/flow/routes/",
+)
 TRIES_TOLD, FAILURES = 12, 2
 RULES = """\
 Nobody is watching. Do not commit, push or switch branches. The checks are run for you, so do without a command that is
@@ -115,10 +121,17 @@ class Driver:
         seconds = min(60 * loop.budget.step_minutes, 60 * (loop.budget.minutes or 1e9) - loop.seconds)
         with _environment({harnesses.LOOP: loop.name, policy.SCOPE: ",".join(scope if loop.goal else ())}):
             answer = headless.run(
-                loop.agent, prompt, project.root, read_only=False, shell=loop.shell, model=loop.model, seconds=seconds
+                loop.agent,
+                prompt,
+                project.root,
+                read_only=False,
+                shell=loop.shell,
+                model=(model := ladder.model_for(loop, brief)),
+                effort=loop.effort,
+                seconds=seconds,
             )
         said = for_others(answer.text[-8000:])
-        step = Step(brief.about, "dropped", "", one_line(" ".join(said.split()), 300), cost=answer.cost)
+        step = Step(brief.about, "dropped", "", one_line(" ".join(said.split()), 300), cost=answer.cost, model=model)
         runs = [ledger for ledger in Ledger.all_of(project) if ledger.name not in {PERSON, *earlier}]
         bench.keep_runs(self.home, loop)
         step = step.replace(run=runs[0].name if runs else "")

@@ -65,7 +65,7 @@ def update(source: Source, deadline: float, reset: bool = False) -> None:
         if git and is_ours:
             _restore(git, git.commit("HEAD"))
         if git and not (reset and is_ours):
-            _remotely(git, _FETCH, deadline)
+            fetch(git, deadline)
         elif is_ours or not os.path.lexists(os.path.join(source.checkout, ".git")):
             git = _clone(source, f"{source.checkout}.draft-nosayso", deadline)
         else:
@@ -94,6 +94,10 @@ def cloned(url: str, folder: str, deadline: float, *options: str) -> Git:
     git = Git(Project(folder, folder))
     _remotely(git, (*_CLONE, *options, "--", url, "."), deadline)
     return git
+
+
+def fetch(git: Git, deadline: float) -> None:
+    _remotely(git, _FETCH, deadline)
 
 
 def _clone(source: Source, draft: str, deadline: float) -> Git:

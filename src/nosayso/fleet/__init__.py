@@ -1,0 +1,1 @@
+"""Many repositories at once, and the policy that they share."""

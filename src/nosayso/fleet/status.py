@@ -1,0 +1,154 @@
+"""How each repository stands. It changes nothing in any of them, and never uses the network."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import cache, partial
+
+from nosayso.audit import totals
+from nosayso.fleet import loosening, pin
+from nosayso.fleet.registry import Member
+from nosayso.fleet.team import Team
+from nosayso.fleet.visit import visit
+from nosayso.gate import pause
+from nosayso.githooks.setup import whole_health
+from nosayso.kernel import policy
+from nosayso.kernel.errors import Problem
+from nosayso.kernel.finding import plural
+from nosayso.kernel.lean import Json, Record
+from nosayso.kernel.ledger import PERSON, Ledger
+from nosayso.kernel.parallel import spread
+from nosayso.kernel.policy import Policy
+from nosayso.kernel.project import Project
+from nosayso.log.story import summarise
+
+TREND = 12
+"""Audits that a row tells of."""
+
+
+class Drift(Record):
+    source: str
+    commit: str = ""
+    """The pin; empty if the project should extend the source and does not."""
+    behind: int | None = None
+    """Commits to the policy since the pin, as last fetched. None if this machine has not fetched that commit."""
+    edited: Sequence[str] = ()
+    loosened: Sequence[str] = ()
+
+    @property
+    def words(self) -> str:
+        found = {"missing": not self.commit, f"{self.behind} behind": self.behind, "edited": self.edited}
+        found["loosened"] = self.loosened
+        return ", ".join(filter(found.get, found)) or ("pinned" if self.behind is None else "current")
+
+
+class Status(Record):
+    name: str
+    path: str
+    problem: str = ""
+    """Why it could not be looked at, and what to do. The other fields are then empty."""
+    hooks: str = ""
+    """`active`, `faulty` (some are, or some command is not trusted), `inactive`, `paused` or `none`."""
+    agents: Sequence[str] = ()
+    """Those whose hooks are active; `git` is one."""
+    policy: Drift | None = None
+    audits: Sequence[Json] = ()
+    """The oldest first, each with `time`, `outcome` and its number of `findings`."""
+    last_run: Json | None = None
+    """A `log.story.Summary`, with the `time` of its last record, and its `damage`."""
+    faults: Sequence[str] = ()
+    """All that needs attention, each with what to do."""
+
+
+def statuses(members: Sequence[Member]) -> list[Status]:
+    """What all of a team's projects have in common is worked out once."""
+    teams, rows = cache(Team), []
+
+    @cache
+    def fetched(source: str, commit: str) -> tuple[int, dict[str, str]] | None:
+        with suppress(Problem):
+            if (team := teams(source)).is_fetched:
+                head, files = team.at(), team.at(commit).pin.files
+                with suppress(Problem):  # A head that is refused is told of by `sync`.
+                    if head.pin.files == files:
+                        return 0, files
+                return len(team.changes(commit, head.commit)) or 1, files
+        return None
+
+    for row, seals in spread(_visit, members, "Repositories"):
+        if (drift := row.policy) and drift.commit and (known := fetched(drift.source, drift.commit)):
+            drift = drift.replace(behind=known[0], edited=pin.differing(known[1], seals))  # The pin may be edited too.
+        rows.append(row.replace(policy=drift, faults=[*row.faults, *(_advice(drift) if drift else ())]))
+    return rows
+
+
+def _visit(member: Member) -> tuple[Status, dict[str, str]]:
+    def failed(cause: str) -> tuple[Status, dict[str, str]]:
+        return Status(member.name, member.path, cause, faults=[cause]), {}
+
+    return visit(member, partial(_examine, member), failed, quick=True)
+
+
+def _examine(member: Member, project: Project) -> tuple[Status, dict[str, str]]:
+    loaded, seals = policy.load(project), pin.seals_in(project)
+    hooks, agents, faults = _hooks(project, loaded)
+    try:
+        drift = _drift(member, project, loaded, seals)
+    except Problem as problem:
+        drift, faults = None, [*faults, str(problem)]
+    audits, run = _audits(project), _last_run(project)
+    if run and run["damage"]:
+        faults.append(f"The last run's record is damaged: {run['damage']}. Run `nosayso verify`.")
+    if audits and audits[-1]["outcome"] == "failed":
+        faults.append("The last audit failed. Run `nosayso audit`.")
+    return Status(member.name, member.path, "", hooks, agents, drift, audits, run, faults), seals
+
+
+def _hooks(project: Project, loaded: Policy) -> tuple[str, list[str], list[str]]:
+    health, paused = whole_health(project, loaded), pause.reason(project)
+    installed = [(one.site.agent, one.faults) for one in health.hooks]
+    installed += [("git", [one.fault for one in health.git_hooks if one.fault])] if health.git_hooks else []
+    active = sorted({agent for agent, faults in installed if not faults})
+    faults = [*dict.fromkeys(f"{agent}: {fault}" for agent, faults in installed for fault in faults), *health.faults]
+    faults += [f"The gate is {paused}. `nosayso pause --end` ends that."] if paused else []
+    states = {"none": not installed, "inactive": not active, "faulty": not health.is_well, "paused": paused}
+    return next(filter(states.get, states), "active"), active, faults
+
+
+def _drift(member: Member, project: Project, loaded: Policy, seals: dict[str, str]) -> Drift | None:
+    if not (pinned := pin.of(project)):
+        return Drift(member.team) if member.team else None
+    loosened = [] if loaded.problem else loosening.of(project, loaded)
+    return Drift(pinned.source, pinned.commit, None, pin.differing(pinned.files, seals), loosened)
+
+
+def _advice(drift: Drift) -> Iterator[str]:
+    if not drift.commit:
+        yield "It does not extend the team's policy. Run `nosayso fleet sync`, and merge its branch."
+    if drift.behind:
+        yield f"Its policy is {plural(drift.behind, 'commit')} behind. Run `nosayso fleet sync`, and merge its branch."
+    if drift.edited:
+        yield f"Edited in {pin.FOLDER}: {few(drift.edited)}. Undo that, and make the change in {pin.OWN} itself."
+    if drift.loosened:
+        yield f"Looser than the team: {few(drift.loosened)}. See {pin.OWN}/config.toml."
+
+
+def few(phrases: Sequence[str], most: int = 3) -> str:
+    return "; ".join([*phrases[:most], *[f"and {len(phrases) - most} more"] * (len(phrases) > most)])
+
+
+def findings_in(audit: Json) -> int:
+    """Of one of `totals.history`."""
+    return sum(tally[key] for tally in audit["dimensions"].values() for key in ("new", "old", "accepted"))
+
+
+def _audits(project: Project) -> list[Json]:
+    kept = totals.history(project)[-TREND:]
+    return [{"time": one["time"], "outcome": one["outcome"], "findings": findings_in(one)} for one in kept]
+
+
+def _last_run(project: Project) -> Json | None:
+    if not (ledger := next((one for one in Ledger.all_of(project) if one.name != PERSON), None)):
+        return None
+    return summarise(ledger).fields() | {"time": ledger.last_written(), "damage": next(iter(ledger.verify()), "")}
