@@ -39,6 +39,8 @@ MODULES: dict[str, tuple[str, ...]] = {
     "flow": ("start",),
     "handoff": ("start", "prompt", "compact", "end"),
     "loop": ("stop",),
+    "export": ("start", "stop", "end"),
+    "mcp": ("call mcp",),
 }
 """Who is asked, in order, and about which events: by kind, or by kind and action. An outside module hears of every one.
 

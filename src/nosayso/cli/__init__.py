@@ -64,6 +64,7 @@ COMMANDS = {
         "workbench": "See in your browser what the agents did, and what needs you.",
         "mcp": "Serve check, flow, memory and review to an agent, over MCP.",
         "fleet": "Oversee many repositories, and give them one team policy.",
+        "export": "Print runs as JSON Lines, or send them as OpenTelemetry spans.",
         "services": "Run SurrealDB and a model gateway in Docker, if you want them.",
     },
 }

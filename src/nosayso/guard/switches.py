@@ -53,6 +53,7 @@ def _ours(scene: Scene, effect: Effect) -> Iterator[tuple[str, str]]:
     for file in (*registries, state.config_folder("sources.toml")):
         yield os.path.realpath(file), "the list of whose memory is believed"
     yield os.path.realpath(state.config_folder("models.toml")), "the choice of who judges the work"
+    yield os.path.realpath(state.config_folder("export.toml")), "the choice of where the records are sent"
     yield os.path.realpath(state.folder()), "nosayso's records"
     yield os.path.realpath(state.data_folder("archives")), "nosayso's archives"
     yield os.path.realpath(state.data_folder("copies")), "a team's memory, which changes only by pull request"

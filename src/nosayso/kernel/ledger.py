@@ -148,7 +148,7 @@ def _ends(text: str, length: int) -> str:
 def _parse(line: bytes) -> Json | None:
     try:
         record: Json = from_json(line.decode())
-        _ = record["seq"] + record["time"], record["kind"] + record["hash"]
+        _ = 0 + record["seq"] + record["time"], "" + record["kind"] + record["hash"]
     except (ValueError, KeyError, TypeError):
         return None
     return record

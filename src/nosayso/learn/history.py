@@ -7,10 +7,12 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import chain
 
 from nosayso.harnesses import prices
 from nosayso.harnesses.transcript import Recorded, Request, readers
 from nosayso.harnesses.transcript_rows import Place
+from nosayso.kernel.lean import digest, to_json
 from nosayso.kernel.project import Project
 from nosayso.learn import index
 from nosayso.learn.index.projects import belonging
@@ -33,6 +35,9 @@ class Past:
 
     def events(self) -> list[Recorded]:
         """In order, each with its turn, its place in the transcript, and the tokens and dollars spent until then."""
+        return list(self.stream())
+
+    def stream(self) -> Iterator[Recorded]:
         copied = dict(zip(self.files, self.inherited, strict=False))
         streams = [self._read(file, copied.get(file, 0)) for file in self.files]
         start = Recorded(
@@ -44,7 +49,12 @@ class Past:
             transcript=self.files[0],
             line=1,
         )
-        return list(_counted(self.id, [start, *heapq.merge(*streams, key=lambda item: item.time)]))
+        return _counted(self.id, chain([start], heapq.merge(*streams, key=lambda item: item.time)))
+
+    def stamp(self) -> str:
+        """Differs when the session has gone on. Some agents keep their sessions in a database, and not in files."""
+        sizes = [os.path.getsize(file) for file in self.files if os.path.isfile(file)]
+        return digest(to_json([self.files, sizes, self.end, self.inherited]))[:16]
 
     def needs(self) -> list[str]:
         """The paths that it is read from. A session in a database is named FILE#ID."""

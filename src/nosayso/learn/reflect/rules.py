@@ -17,7 +17,6 @@ from nosayso.kernel.rulebook import read_rule
 from nosayso.kernel.table import Table
 from nosayso.learn.history import Past
 from nosayso.learn.reflect.lessons import Lesson
-from nosayso.learn.reflect.scan import stamp
 from nosayso.learn.reflect.story import pack
 
 EXAMPLES = 3
@@ -72,7 +71,7 @@ def replays(
             counts[name] = len(calls), len(good), sum(scan["calls"] for scan in scans), len(sessions)
         return counts
 
-    inputs = [[text for _, text in drafts.values()], list(map(stamp, sessions))]
+    inputs = [[text for _, text in drafts.values()], list(map(Past.stamp, sessions))]
     counts = packs.cached("reflect replays", [], replay, inputs) if drafts else {}
     return {name: Replay(*each) for name, each in counts.items()}
 

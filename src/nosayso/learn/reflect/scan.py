@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Sequence
 from contextlib import suppress
 
 from nosayso import __version__
 from nosayso.kernel import packs, state
 from nosayso.kernel.errors import Problem
-from nosayso.kernel.lean import Json, digest, to_json
+from nosayso.kernel.lean import Json, digest
 from nosayso.kernel.parallel import spread
 from nosayso.learn.history import Past
 from nosayso.learn.reflect import style
@@ -41,7 +40,7 @@ def scans(sessions: Sequence[Past]) -> list[Json]:
     known: Json = {}
     with suppress(Problem, OSError):
         known = state.load(file).get(version, {})
-    stamps = {past: stamp(past) for past in sessions}
+    stamps = {past: past.stamp() for past in sessions}
     fresh = [past for past in sessions if known.get(_name(past), {}).get("stamp") != stamps[past]]
     for past, found in zip(fresh, spread(_scan, fresh, "Reading sessions", Past.needs), strict=True):
         known[_name(past)] = found | {"stamp": stamps[past]}
@@ -50,12 +49,6 @@ def scans(sessions: Sequence[Past]) -> list[Json]:
         with suppress(OSError):  # An agent's sandbox may forbid it, and only speed is lost.
             state.save(file, {version: dict(list(known.items())[-KEPT:]) | wanted})
     return list(wanted.values())
-
-
-def stamp(past: Past) -> str:
-    """Differs when the session has gone on. Some agents keep their sessions in a database, and not in files."""
-    sizes = [os.path.getsize(file) for file in past.files if os.path.isfile(file)]
-    return digest(to_json([past.files, sizes, past.end, past.inherited]))[:16]
 
 
 def _name(past: Past) -> str:

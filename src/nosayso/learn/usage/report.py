@@ -92,6 +92,8 @@ class Report(msgspec.Struct):
     """Rows that could not be read, by cause."""
     most_skipped_in: str
     transcripts: int
+    daily_costs: dict[str, dict[str, float]]
+    """By model, and then by day."""
     version: int = 1
 
 
@@ -125,7 +127,15 @@ def report(project: Project | None = None, since: float = 0.0, paths: Sequence[s
             dict(zip(FAULTS, map(int, skipped), strict=True)),
             worst.decode(errors="replace") if any(skipped) else "",
             files,
+            _daily_costs(database),
         )
+
+
+def _daily_costs(database: Connection) -> dict[str, dict[str, float]]:
+    costs: dict[str, dict[str, float]] = {}
+    for model, day, cost in database.execute("select model, day, sum(cost) from spent where cost group by 1, 2"):
+        costs.setdefault(model, {})[day] = round(cost, 6)
+    return costs
 
 
 def _teach(database: Connection, project: Project | None, price_list: Prices) -> None:

@@ -14,6 +14,13 @@ VIEWS = ("day", "project", "session", "model", "agent", "tool", "waste")
 GLANCE = {"day": 10}
 """Rows of each view in the overview, if not five."""
 FAULTS = {"damaged": "damaged", "unknown": "of an unknown type", "oversized": "too long", "torn": "cut short"}
+REMEDIES = {
+    "cache miss": "The cache lapses in a pause. After a long one, start a new session: it is told of unfinished work.",
+    "huge output": "Put the quiet form of each noisy command in your instructions, such as `pytest -q`.",
+    "re-read": "`nosayso rule backtest rereading` shows what a rule against rereading would have said.",
+    "image": "Each request pays for an image again. Crop it, or have a subagent look at it.",
+    "retry": "`nosayso reflect` finds the commands that keep failing, and proposes rules.",
+}
 
 
 def text(report: Report, views: Sequence[str] = (), limit: int | None = None) -> str:
@@ -54,6 +61,8 @@ def _table(view: str, rows: Sequence[Spent | Burden]) -> str:
     table = columns(charted, [*cells[0], ""])
     if view == "waste" and isinstance(worst := max(rows, key=_largest), Burden) and worst.largest:
         table += f"\nThe largest is {short(worst.largest)} tokens from {worst.largest_tool}: {tilde(worst.largest_at)}"
+    if view == "waste":
+        table += f"\n{REMEDIES[rows[sizes.index(max(sizes))].name]}"
     return table
 
 
