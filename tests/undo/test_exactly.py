@@ -94,12 +94,12 @@ def test_a_held_file_comes_back_though_its_folder_has_grown_too_large(desk, repo
     assert desk.undo()["restored"] == ["data/0"]
 
 
-def test_a_vast_memory_is_held_only_where_it_is_threatened(desk, repo, agent, monkeypatch):
-    monkeypatch.setattr(walk, "MOST_FILES", 3)
-    repo.commit({f".nosayso/memory/{number}.md": "mine" for number in range(5)})
-    with agent.turn(".nosayso/memory/0.md"):
-        repo.write({f".nosayso/memory/{number}.md": "wrecked" for number in range(2)})
-    assert desk.undo()["restored"] == [".nosayso/memory/0.md"]
+def test_litter_is_passed_over_unless_it_is_tracked(desk, repo, agent):
+    repo.commit({"node_modules/kept.js": "1"}).write({"src/__pycache__/c.pyc": "1"})
+    with agent.turn():
+        repo.write(dict.fromkeys(["node_modules/kept.js", "node_modules/new/x.js", "src/__pycache__/c.pyc"], "2"))
+    report = desk.undo()
+    assert (report["restored"], report["removed"]) == (["node_modules/kept.js"], [])
 
 
 def test_an_ignored_file_that_comes_into_view_is_not_taken_for_new(desk, repo, agent):

@@ -11,8 +11,9 @@ from contextlib import suppress
 from typing import Literal
 
 from nosayso.kernel import packs, state
-from nosayso.kernel.git import LITTER, Git
+from nosayso.kernel.git import Git
 from nosayso.kernel.project import Project
+from nosayso.kernel.status import ignored_or_litter
 
 LARGEST = 100 << 20
 MOST_FILES = 5000
@@ -21,13 +22,6 @@ MOST_FILES = 5000
 Kind = Literal["own", "lent", "installed"]
 """Not ignored; ignored, so that it may hold anything; part of an installed package."""
 Entry = os.DirEntry[str]
-
-
-def ignored_by(git: Git) -> set[str]:
-    """A folder that is ignored whole is listed as one."""
-    litter = (f"--exclude={name}" for name in (*LITTER, "**/.claude/worktrees/"))
-    listed = git.fields("ls-files", "-z", "--others", "--ignored", "--directory", "--exclude-standard", *litter)
-    return {path.rstrip("/") for path in listed}
 
 
 class Lender:
@@ -46,7 +40,7 @@ class Lender:
         except (FileNotFoundError, NotADirectoryError, PermissionError):
             return
         if folder and kind == "own" and any(entry.name == ".git" for entry in entries):
-            self.ignored |= {prefix + path for path in ignored_by(Git(Project(full, full)))}
+            self.ignored |= {prefix + path for path in ignored_or_litter(Git(Project(full, full)))}
         for entry in entries:
             path = prefix + entry.name
             if entry.name != ".git" and entry.path != self._state and (inner := self._kind(path, entry, kind)):

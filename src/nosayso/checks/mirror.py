@@ -13,13 +13,14 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 from nosayso import __version__
-from nosayso.checks.borrow import Entry, Kind, Lender, carry, ignored_by, is_folder
+from nosayso.checks.borrow import Entry, Kind, Lender, carry, is_folder
 from nosayso.checks.survey import UNSURE, stamp, survey
 from nosayso.kernel import prune, state
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.git import Git
 from nosayso.kernel.removal import remove
 from nosayso.kernel.secrets import is_secret_path
+from nosayso.kernel.status import ignored_or_litter
 from nosayso.kernel.tree import SETTLED, changed_at
 
 _VERSION = (state.FORMAT, __version__, sys.version)
@@ -51,7 +52,7 @@ class Mirror:
             self._mend(survey(self.top, self._ours)[0])
             return
         with ThreadPoolExecutor() as pool:
-            listing, theirs = pool.submit(ignored_by, self.git), pool.submit(survey, self.origin, self._theirs)
+            listing, theirs = pool.submit(ignored_or_litter, self.git), pool.submit(survey, self.origin, self._theirs)
             # Nothing of ours has run in it since it was shelved, but a disk cleaner may have taken things away.
             folders = {folder: self._ours[folder] for folder in self._folders}
             changed = [*survey(self.top, folders)[0], *theirs.result()[0]]

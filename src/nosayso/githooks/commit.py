@@ -12,7 +12,8 @@ from nosayso.kernel import policy, state
 from nosayso.kernel.finding import Finding, Verdict, plural
 from nosayso.kernel.git import Git
 from nosayso.kernel.project import Project
-from nosayso.kernel.tree import REPOSITORY, Change, is_litter
+from nosayso.kernel.status import STATUS, is_litter, rows
+from nosayso.kernel.tree import REPOSITORY, Change, raw_changes
 
 
 def before_commit(call: Call) -> Verdict:
@@ -50,16 +51,11 @@ def _merged(project: Project) -> list[str]:
 def staged(index: Git, parent: str) -> Sequence[Change]:
     tree = parent or index.text("hash-object", "-t", "tree", "--stdin")
     fields = index.fields("diff-index", "--cached", "-z", "--no-renames", "--ita-invisible-in-index", tree)
-    changes = []
-    for line, path in zip(fields[::2], fields[1::2], strict=True):
-        old_mode, new_mode, old, new, _ = line[1:].split()
-        entries = (f"{mode} {blob}" if int(mode) else "" for mode, blob in ((old_mode, old), (new_mode, new)))
-        changes += [Change(path, *entries)] if REPOSITORY not in (old_mode, new_mode) else []
-    return changes
+    return [change for change in raw_changes(fields) if REPOSITORY not in (change.before[:6], change.after[:6])]
 
 
 def _left_out(index: Git) -> list[Finding]:
-    options = ("--porcelain", "-z", "--no-renames", "--untracked-files=normal", "--ignore-submodules=all")
-    paths = tuple(row[3:] for row in index.fields("status", *options) if row[1] != " " and not is_litter(row[3:]))
+    listed = rows(index.fields(*STATUS, "--untracked-files=normal"))
+    paths = tuple(row.path for row in listed if row.code[1] != "." and not is_litter(row.path))
     message = f"This commit leaves out changes to {plural(len(paths), 'file')}. Stage them, or stash them."
     return [Finding("partial-commit", "stop", message, "partial commit", paths)] if paths else []

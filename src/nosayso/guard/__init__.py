@@ -43,7 +43,7 @@ def handle(event: Event, session: Session) -> Verdict | None:
     if (event.kind == "start" or event.human) and session.project.top:
         from nosayso.guard.owners import note_ignored
 
-        note_ignored(session)
+        note_ignored(event, session)
     if event.kind != "call":
         return None
     found = assess(event, session)

@@ -6,9 +6,9 @@ import os
 
 from nosayso.guard.effect import within
 from nosayso.guard.places import is_named
-from nosayso.kernel import state
+from nosayso.kernel import state, status
 from nosayso.kernel.git import Git
-from nosayso.kernel.tree import Workspace, changed_at
+from nosayso.kernel.tree import CLOCK_SLACK, Workspace, changed_at
 from nosayso.work import stock
 from nosayso.work.calls import Call, recent_calls
 
@@ -20,14 +20,12 @@ if TYPE_CHECKING:
     from nosayso.kernel.session import Session
 
 IGNORED_FILE = "ignored.json"
-CLOCK_SLACK = 0.02
 
 
-def note_ignored(session: Session) -> None:
+def note_ignored(event: Event, session: Session) -> None:
     """Lists the person's ignored files at each prompt. Linux tells only when a file changed, not when it was made."""
     file, top = os.path.join(session.ledger.folder, IGNORED_FILE), session.project.top
-    options = ("-z", "--others", "--ignored", "--exclude-standard", "--directory")
-    known, there = state.load(file), Git(session.project).fields("ls-files", *options, check=False)
+    known, there = state.load(file), sorted(status.since(Git(session.project), event.time).ignored)
     if fresh := set(there).difference(known.get("seen", ())):
         calls = recent_calls(session.project, session.ledger) if known else []
         theirs = [name for name in fresh if not _is_during(calls, _changed(os.path.join(top, name)))]

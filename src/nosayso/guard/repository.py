@@ -6,6 +6,7 @@ import os
 
 from nosayso.guard.effect import is_path, read_text
 from nosayso.kernel.git import Git
+from nosayso.kernel.status import IGNORED, STATUS, UNTRACKED, rows
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -53,16 +54,15 @@ class Repository:
         A folder that is ignored whole, or is a repository of its own, comes as one path with a separator at its end.
         """
         others = "no" if {"untracked", "ignored"}.isdisjoint(states) else "all" if deep else "normal"
-        options = ["--porcelain", "-z", "--no-renames", "--ignore-submodules=all", f"--untracked-files={others}"]
-        options += ["--ignored=matching"] if "ignored" in states else []
+        options = [f"--untracked-files={others}", *["--ignored=matching"] * ("ignored" in states)]
         usable = specs if len(specs) <= MOST_SPECS else ["."]
         found = {}
-        for entry in self.ask("-C", folder, "status", *options, "--", *usable, check=True) if usable else ():
-            held = {"??": ["untracked"], "!!": ["ignored"]}.get(entry[:2]) or [
-                state for state, code in (("unstaged", entry[1]), ("staged", entry[0])) if code in "MAT"
+        for row in rows(self.ask("-C", folder, *STATUS, *options, "--", *usable, check=True) if usable else ()):
+            held = {UNTRACKED: ["untracked"], IGNORED: ["ignored"]}.get(row.code) or [
+                state for state, code in (("unstaged", row.code[1]), ("staged", row.code[0])) if code in "MAT"
             ]
-            if (state := next((state for state in held if state in states), "")) and (deep or entry[-1] != "/"):
-                found[os.path.join(self.top, entry[3:].replace("/", os.sep))] = state
+            if (state := next((state for state in held if state in states), "")) and (deep or row.path[-1] != "/"):
+                found[os.path.join(self.top, row.path.replace("/", os.sep))] = state
         return found
 
     def unsaved(self, found: dict[str, str]) -> dict[str, str]:

@@ -9,14 +9,14 @@ from __future__ import annotations
 import os
 import stat
 import sys
-import time
 
-from nosayso.kernel import state
+from nosayso.kernel import state, status
 from nosayso.kernel.errors import Problem
-from nosayso.kernel.git import LITTER, Git
+from nosayso.kernel.git import Git
 from nosayso.kernel.lean import Record, digest, to_json
 from nosayso.kernel.project import Project
 from nosayso.kernel.prune import note_growth
+from nosayso.kernel.status import is_litter
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -30,6 +30,8 @@ LARGEST_SNAPSHOT = 200 << 20
 BATCH = 32 << 20
 SETTLED = 2.0
 """Seconds after which a file cannot change again without its time changing, on the coarsest file system."""
+CLOCK_SLACK = 0.02
+"""File times come from a coarser clock than ours."""
 
 
 class Change(Record):
@@ -77,14 +79,13 @@ class Workspace:
     def capture(self, earlier: Tree | None = None, keep: bool = True) -> Tree:
         """The tree as it is now. Files that have not been touched since `earlier` are not read again."""
         self._store.room = LARGEST_SNAPSHOT if keep else 0
-        began, (head, listed) = time.time(), self._status()
-        known = earlier.files if earlier else {}
+        now, known = status.now(self.git), earlier.files if earlier else {}
         files: dict[str, Sequence[str]] = {}
-        for path, (in_head, mode) in listed.items():
-            entry, stamp = self._entry(path, mode, len(head) == 64, known.get(path), began)
+        for path, (in_head, mode) in self._suspects(now).items():
+            entry, stamp = self._entry(path, mode, len(now.head) == 64, known.get(path), now.time)
             if entry != in_head:
                 files[path] = (entry, in_head, stamp)
-        return Tree(head, files, began, os.path.getsize(self.reflog) if os.path.isfile(self.reflog) else 0)
+        return Tree(now.head, files, now.time, os.path.getsize(self.reflog) if os.path.isfile(self.reflog) else 0)
 
     @property
     def reflog(self) -> str:
@@ -115,9 +116,7 @@ class Workspace:
             if pruned := [commit for commit in (old, new) if commit and not self.git.commit(commit)]:
                 raise Problem(f"git no longer has the commit {pruned[0][:10]}, so what changed is not known.") from None
             raise
-        for line, path in zip(fields[::2], fields[1::2], strict=True):
-            old_mode, new_mode, old_id, new_id, _ = line[1:].split()
-            yield Change(path, _spell(old_mode, old_id), _spell(new_mode, new_id))
+        yield from raw_changes(fields)
 
     def read(self, entries: Iterable[str], largest: int = sys.maxsize) -> Iterator[tuple[str, bytes]]:
         """The bytes of the entries that were kept, here or by git, and are no larger than this."""
@@ -137,27 +136,14 @@ class Workspace:
         others = self.git.fields("ls-files", "-z", "--others", "--exclude-standard")
         return list(dict.fromkeys([*tracked, *(path.rstrip("/") for path in others if not is_litter(path))]))
 
-    def _status(self) -> tuple[str, dict[str, tuple[str, str]]]:
-        """HEAD, and for each path that may differ from it, its entry there and the mode that git sees now."""
-        options = ("--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames", "--untracked-files=all")
-        head, listed = "", {}
-        # Looking into a submodule would run the filters in its own config, so each is captured by itself.
-        for line in self.git.fields("status", *options, "--ignore-submodules=all"):
-            if line.startswith("# branch.oid "):
-                head = line.split()[2].replace("(initial)", "")
-            elif line[0] == "1":
-                *parts, path = line.split(" ", 8)
-                listed[path] = (_spell(parts[3], parts[6]), parts[5])
-            elif line[0] == "u":
-                *parts, path = line.split(" ", 10)
-                listed[path] = (_spell(parts[4], parts[8]), parts[6])
-            elif line[0] == "?" and not is_litter(line[2:]):
-                listed.setdefault(line[2:].rstrip("/"), ("", ""))
-        listed = {path: (entry, entry[:6]) for path, entry in self._unwatched().items()} | listed
+    def _suspects(self, now: status.Status) -> dict[str, tuple[str, str]]:
+        """For each path that may differ from HEAD, its entry there and the mode that git sees now."""
+        listed = {path: (entry, entry[:6]) for path, entry in self._unwatched().items()}
+        listed |= {path: (row.in_head, row.mode) for path, row in now.changed.items()}
         if os.path.exists(os.path.join(self.top, ".gitmodules")):
             query = ("config", "-z", "--file", ".gitmodules", "--get-regexp", r"\.path$")
             listed |= {line.partition("\n")[2]: ("", "") for line in self.git.fields(*query, check=False)}
-        return head, listed
+        return listed
 
     def _unwatched(self) -> dict[str, str]:
         """The entries of the files that `git status` has been told not to look at. Kept until the index changes."""
@@ -171,7 +157,7 @@ class Workspace:
         for row in (row for row in self.git.fields("ls-files", "-z", "-v", "--stage") if row[0] in "hsS"):
             path = row.partition("\t")[2]
             if row[0] == "h" or os.path.lexists(os.path.join(self.top, path)):  # Else the checkout is sparse.
-                entries[path] = _spell(*row.split()[1:3])
+                entries[path] = status.entry(*row.split()[1:3])
         try:
             state.save(file, {"index": stamp, "entries": entries})
         except OSError:  # Only speed is lost.
@@ -229,6 +215,13 @@ class Store:
         return True
 
 
+def raw_changes(fields: Sequence[str]) -> Iterator[Change]:
+    """Reads git's raw format of a diff."""
+    for line, path in zip(fields[::2], fields[1::2], strict=True):
+        old_mode, new_mode, old_id, new_id, _ = line[1:].split()
+        yield Change(path, status.entry(old_mode, old_id), status.entry(new_mode, new_id))
+
+
 def blob_sizes(git: Git, blobs: Iterable[str]) -> dict[str, int]:
     """Of those that git has."""
     request = "".join(f"{blob}\n" for blob in blobs).encode()
@@ -266,11 +259,3 @@ def stamp_of(info: os.stat_result) -> str:
 def changed_at(info: os.stat_result) -> float:
     """`ctime` cannot be set back and moves on a rename too, but on Windows it is the time of creation."""
     return max(info.st_mtime, info.st_ctime) if sys.platform == "win32" else info.st_ctime
-
-
-def _spell(mode: str, blob: str) -> str:
-    return "" if mode == "000000" else f"{mode} {blob}"
-
-
-def is_litter(path: str) -> bool:
-    return any(part in LITTER for part in path.split("/")) or ".claude/worktrees/" in path

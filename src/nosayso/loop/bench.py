@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from nosayso.checks import venvs
-from nosayso.checks.borrow import Kind, Lender, carry, ignored_by, is_folder
+from nosayso.checks.borrow import Kind, Lender, carry, is_folder
 from nosayso.checks.site import Site
 from nosayso.install import site as sites
 from nosayso.kernel import process
@@ -18,6 +18,7 @@ from nosayso.kernel.git import LITTER, Git
 from nosayso.kernel.ledger import PERSON, Ledger
 from nosayso.kernel.project import Project
 from nosayso.kernel.removal import remove
+from nosayso.kernel.status import ignored_or_litter
 from nosayso.kernel.tree import Tree, Workspace
 from nosayso.log import LOOP_RUNS
 from nosayso.loop.journal import Loop
@@ -73,7 +74,7 @@ class Bench:
 
     def settle(self) -> None:
         """What is ignored now belongs here. Whatever else is ignored later could sway a result and not be kept."""
-        self._belongs = ignored_by(self.git)
+        self._belongs = ignored_or_litter(self.git)
 
     def stage(self, tip: str) -> list[str]:
         """All that the agent changed, whatever it did to HEAD or the index. Gives the paths, from the root."""
@@ -92,7 +93,7 @@ class Bench:
         """Makes the files what the index says, and takes away all others."""
         self.git.run("checkout-index", "--all", "--force", "--index")
         self.git.run("clean", "-ffdq", *(f"--exclude={name}" for name in LITTER))
-        for path in ignored_by(self.git) - self._belongs:
+        for path in ignored_or_litter(self.git) - self._belongs:
             if not any(f"{kept}/".startswith(f"{path}/") or path.startswith(f"{kept}/") for kept in self._belongs):
                 remove(os.path.join(self.project.top, path))
 
@@ -133,7 +134,7 @@ class Bench:
     def _borrow(self) -> None:
         """Installed packages, and no other ignored file: those may be secrets."""
         origin, top = self.home.top, self.project.top
-        lender = Lender(origin, ignored_by(Git(self.home)))
+        lender = Lender(origin, ignored_or_litter(Git(self.home)))
         folders: list[tuple[str, Kind]] = [("", "own")]
         for folder, kind in folders:
             for path, entry, inner in lender.children(folder, kind):

@@ -8,11 +8,9 @@ from collections.abc import Iterator, Sequence
 from nosayso.kernel import state
 from nosayso.kernel.lean import Record
 from nosayso.kernel.ledger import Ledger
-from nosayso.kernel.tree import Change, Tree, Workspace, changed_at
+from nosayso.kernel.tree import CLOCK_SLACK, Change, Tree, Workspace, changed_at
 from nosayso.work.calls import Call, recent_calls
 
-CLOCK_SLACK = 0.02
-"""File times come from a coarser clock than the ledger's."""
 FORMATTER_GRACE = 5.0
 """Other hooks and editors format a file just after the agent has written it."""
 ARRIVALS = ("checkout", "pull", "merge", "rebase", "commit (merge)", "clone")

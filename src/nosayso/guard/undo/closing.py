@@ -4,21 +4,25 @@ from __future__ import annotations
 
 import os
 import stat
+import time
 from contextlib import suppress
 
 from nosayso.guard.undo import MARK_FILE, opening, refs, snapshot_file, steps, tree_seen
+from nosayso.guard.undo.baseline import ABSENT
 from nosayso.guard.undo.opening import Opening
 from nosayso.guard.undo.snapshot import Snapshot, is_folder, is_held, same, take, with_top
 from nosayso.guard.undo.steps import Step
 from nosayso.guard.undo.walk import in_git_folder, lineage, within
 from nosayso.kernel import state
 from nosayso.kernel.ledger import Ledger
-from nosayso.kernel.tree import Change, Tree, Workspace, changed_at, is_litter
+from nosayso.kernel.status import is_litter
+from nosayso.kernel.tree import Change, Tree, Workspace, changed_at
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
+    from nosayso.guard.undo.baseline import Files
     from nosayso.kernel.event import Event
     from nosayso.kernel.lean import Json
     from nosayso.kernel.project import Project
@@ -34,25 +38,27 @@ UNENDED_SECONDS = 120
 def close(event: Event, project: Project, ledger: Ledger) -> None:
     with opening.lock(project):
         if event.kind == "result":
-            if step := _step(project, ledger, file := snapshot_file(project, ledger, event.call), late=False):
+            if step := _step(
+                project, ledger, file := snapshot_file(project, ledger, event.call), event.time, late=False
+            ):
                 steps.save(project, step)
                 if step.changes or step.refs:  # The stop must look, even if `work` sees no change.
                     opening.save_mark(ledger, "", _offset(ledger))
             with suppress(FileNotFoundError):  # An undo or a stop may have closed it meanwhile.
                 os.unlink(file)
         elif event.background:
-            for step in _pending(project, ledger, late=False):
+            for step in _pending(project, ledger, event.time, late=False):
                 steps.save(project, step)
         else:
-            settle(project, ledger, _pending(project, ledger, late=event.kind != "stop"))
+            settle(project, ledger, _pending(project, ledger, event.time, late=event.kind != "stop"))
 
 
 def history(project: Project, keep: bool = False) -> list[Step]:
     """Every step, the latest first, with those that are interrupted or under way as they stand now. Hold the lock."""
-    found = {step.id: step for step in steps.saved(project)}
+    found, began = {step.id: step for step in steps.saved(project)}, time.time()
     for run in {os.path.basename(file).partition(".")[0] for file in opening.waiting(project)}:
         ledger = Ledger(project.state("runs", run))
-        pending = _pending(project, ledger, late=True)
+        pending = _pending(project, ledger, began, late=True)
         found |= {step.id: step for step in pending}
         if keep and pending:
             settle(project, ledger, pending)
@@ -73,16 +79,16 @@ def _offset(ledger: Ledger) -> int:
     return int(state.load(os.path.join(ledger.folder, MARK_FILE)).get("offset", 0))
 
 
-def _pending(project: Project, ledger: Ledger, late: bool) -> list[Step]:
+def _pending(project: Project, ledger: Ledger, since: float, late: bool) -> list[Step]:
     if not any(record["kind"] in ("call", "result") for record in ledger.records(_offset(ledger))):
         return []
     files = opening.waiting(project, f"{ledger.name}.")
-    return [step for file in files if (step := _step(project, ledger, file, late))]
+    return [step for file in files if (step := _step(project, ledger, file, since, late))]
 
 
-def _step(project: Project, ledger: Ledger, file: str, late: bool) -> Step | None:
+def _step(project: Project, ledger: Ledger, file: str, since: float, late: bool) -> Step | None:
     """It is `late` once the agent has gone quiet, so that the files may show what the person did afterwards."""
-    if not (begun := opening.load(file)):
+    if not (begun := opening.load(project, file)):
         return None
     records = _records(ledger, begun)
     calls = _calls(project, records)
@@ -91,7 +97,7 @@ def _step(project: Project, ledger: Ledger, file: str, late: bool) -> Step | Non
     before = begun.snapshot
     if not (placed := with_top(project, before.top)):
         return None
-    now = take(placed, before, [*before.held, *before.threatened])
+    now = take(placed, before, since, [*before.held, *before.threatened])
     workspace = Workspace(placed)
     changes = _changes(workspace, before, now)
     ours = _ours(workspace, ledger, before.time, changes, calls) if changes else set()
@@ -128,27 +134,35 @@ def _calls(project: Project, records: list[Json]) -> list[Call]:
 def _changes(workspace: Workspace, before: Snapshot, now: Snapshot) -> Changes:
     unseen, held, now = set(before.unseen), set(before.held), _in_full(workspace.project, before, now)
     hidden, shown = set(now.unseen), set(now.held)
+    olds, news = _side_by_side(workspace.project, before, now)
     changes: Changes = {}
-    for path in before.files.keys() | now.files.keys():
-        (old, old_stamp), (new, new_stamp) = before.files.get(path, ("", "")), now.files.get(path, ("", ""))
+    for path in olds.keys() | news.keys():
+        (old, old_stamp), (new, new_stamp) = olds.get(path, ABSENT), news.get(path, ABSENT)
         if old == new or same(old, new) or (old_stamp and old_stamp == new_stamp and not is_held(old + new)):
             continue
         was_passed_over = not old and within(path, unseen) and not within(path, held)
         is_passed_over = not new and within(path, hidden) and not within(path, shown)
         if not was_passed_over and (not is_passed_over or _is_gone(workspace.top, path)):
             changes[path] = (old, new)
-    for path in unseen - before.files.keys():
+    for path in unseen - olds.keys():
         if not is_litter(path) and _is_gone(workspace.top, path):
             changes[path] = (NEVER_SEEN, "")
     return _without_gits_work(workspace, before, changes)
 
 
+def _side_by_side(project: Project, before: Snapshot, now: Snapshot) -> tuple[Files, Files]:
+    """The files of each, but for those that both leave to their baseline."""
+    paths = before.files.keys() | now.files.keys()
+    return before.over(project, paths), now.over(project, paths)
+
+
 def _in_full(project: Project, before: Snapshot, now: Snapshot) -> Snapshot:
     """With the files too that have dropped out of sight: newly ignored, or in a folder that has grown too large."""
     hidden, shown = set(now.unseen), set(now.held)
-    absent = [path for path in before.files.keys() - now.files.keys() if not is_folder(before.files[path][0])]
+    olds, news = _side_by_side(project, before, now)
+    absent = [path for path in olds.keys() - news.keys() if not is_folder(olds[path][0])]
     overlooked = [path for path in absent if within(path, hidden) and not within(path, shown)]
-    return take(project, now, [*now.threatened, *overlooked]) if overlooked else now
+    return take(project, now, now.time, [*now.threatened, *overlooked]) if overlooked else now
 
 
 def _is_gone(top: str, path: str) -> bool:

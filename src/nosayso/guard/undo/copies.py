@@ -5,15 +5,11 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Iterator
 
-from nosayso.guard.undo.snapshot import has_long_id, is_folder, is_held, with_crlf
+from nosayso.guard.undo.snapshot import has_long_id, is_folder, is_gits, is_held, with_crlf
 from nosayso.kernel import state
 from nosayso.kernel.git import Git
 from nosayso.kernel.project import Project, find
 from nosayso.kernel.tree import blob_id, blob_sizes, read_blobs
-
-
-def is_gits(entry: str) -> bool:
-    return len(entry.split()) == 3
 
 
 def missing(project: Project, entries: Iterable[str]) -> dict[str, str]:

@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 
 from nosayso.guard.undo import MARK_FILE, snapshot_file, tree_seen
-from nosayso.guard.undo.snapshot import Snapshot, is_held, take
+from nosayso.guard.undo.baseline import Baseline
+from nosayso.guard.undo.snapshot import Snapshot, compacted, is_held, take
 from nosayso.guard.undo.walk import within
 from nosayso.kernel import state
 from nosayso.kernel.errors import Problem
@@ -42,9 +43,10 @@ def lock(project: Project) -> state.Lock:
     return state.Lock(project.state("snapshots.lock"), wait=25)
 
 
-def load(file: str) -> Opening | None:
+def load(project: Project, file: str) -> Opening | None:
     try:
         fields = state.load(file)
+        Baseline(project, fields["snapshot"]["baseline"] if fields else ())
     except Problem:  # A damaged snapshot must not keep new ones from being taken.
         return None
     return Opening(snapshot=Snapshot(**fields.pop("snapshot")), **fields) if fields else None
@@ -66,7 +68,7 @@ def save_mark(ledger: Ledger, tree: str, offset: int) -> None:
 def open_turn(event: Event, session: Session) -> None:
     project, ledger = session.project, session.ledger
     with lock(project):
-        snapshot = take(project, _latest(project))
+        snapshot = compacted(project, take(project, _latest(project), event.time))
         offset = ledger.size() if event.kind == "prompt" else max(0, ledger.size() - LONGEST_RECORD)
         _save(project, snapshot_file(project, ledger), Opening("turn", _about(event), offset, snapshot))
         save_mark(ledger, tree_seen(ledger), offset)
@@ -78,14 +80,14 @@ def open_call(event: Event, session: Session, threatened: Sequence[str]) -> list
     top = project.top or project.root
     inside, outside = _place(top, threatened)
     with lock(project):
-        turn = load(turn_file := snapshot_file(project, ledger))
-        snapshot = take(project, turn.snapshot if turn else _latest(project), inside)
+        turn = load(project, turn_file := snapshot_file(project, ledger))
+        snapshot = take(project, turn.snapshot if turn else _latest(project), event.time, inside)
         call = Opening("call", _about(event), max(0, ledger.size() - LONGEST_RECORD), snapshot, event.call)
         _save(project, snapshot_file(project, ledger, event.call), call)
         if not turn:
             _save(project, turn_file, call.replace(kind="turn", call=""))
             save_mark(ledger, "", call.offset)
-        elif threatened and (widened := _widen(turn.snapshot, snapshot)):
+        elif threatened and (widened := _widen(project, turn.snapshot, snapshot)):
             _save(project, turn_file, turn.replace(snapshot=widened))
         prune_if_due(project)
     missed = _missed(snapshot, inside)
@@ -94,17 +96,18 @@ def open_call(event: Event, session: Session, threatened: Sequence[str]) -> list
     return outside + [os.path.join(top, *path.split("/")) for path in missed]
 
 
-def _widen(turn: Snapshot, call: Snapshot) -> Snapshot | None:
+def _widen(project: Project, turn: Snapshot, call: Snapshot) -> Snapshot | None:
     """What the turn's own snapshot could not hold goes back to how it was when it was first threatened."""
     held = set(turn.held)
     new = {path for path in call.held if not within(path, held)}
     added = {p: file for p, file in call.files.items() if within(p, new) and not within(p, held)} if new else {}
+    added = {path: added[path] for path in added.keys() - turn.over(project, added)}
     untouched = [p for p, (entry, stamp) in turn.files.items() if not is_held(entry) and stamp in call.files.get(p, ())]
     large = {path: call.files[path] for path in untouched if is_held(call.files[path][0])}
     if not (new or large) and set(call.threatened) <= set(turn.threatened):
         return None
     threatened = sorted({*turn.threatened, *call.threatened})
-    return turn.replace(files=added | turn.files | large, held=sorted(held | new), threatened=threatened)
+    return turn.replace(files=turn.files | added | large, held=sorted(held | new), threatened=threatened)
 
 
 def _place(top: str, threatened: Sequence[str]) -> tuple[set[str], list[str]]:
@@ -134,7 +137,7 @@ def _missed(snapshot: Snapshot, threatened: set[str]) -> list[str]:
 
 def _latest(project: Project) -> Snapshot | None:
     """Any snapshot spares reading the files that have not been touched since."""
-    return next((opening.snapshot for file in waiting(project)[-1:] if (opening := load(file))), None)
+    return next((opening.snapshot for file in waiting(project)[-1:] if (opening := load(project, file))), None)
 
 
 def _about(event: Event) -> str:

@@ -7,7 +7,7 @@ import stat
 from collections.abc import Collection, Sequence
 
 from nosayso.guard.undo import copies
-from nosayso.guard.undo.snapshot import entry_of, has_long_id, is_folder, not_held, same
+from nosayso.guard.undo.snapshot import entry_of, has_long_id, is_folder, is_gits, not_held, same
 from nosayso.guard.undo.steps import Step, calls_in
 from nosayso.guard.undo.walk import in_git_folder, is_junction, within
 from nosayso.kernel.lean import Record
@@ -115,7 +115,7 @@ def _find_lost(project: Project, disk: Disk, result: Plan, force: bool) -> None:
     reasons = copies.missing(project, (wanted for _, wanted in result.changes.values()))
     git_returns = any(path.startswith(".git/objects/") and both[1] for path, both in result.changes.items())
     for path, (_, wanted) in list(result.changes.items()):
-        if wanted in reasons and not (git_returns and copies.is_gits(wanted)):
+        if wanted in reasons and not (git_returns and is_gits(wanted)):
             del result.changes[path]
             result.lost[path] = reasons[wanted]
     if result.lost and not force:

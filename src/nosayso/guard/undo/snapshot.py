@@ -15,9 +15,11 @@ import os
 import stat
 import time
 
-from nosayso.guard.undo import refs
-from nosayso.guard.undo.walk import Status, Walk, vast_memory, within
-from nosayso.kernel.git import Git
+from nosayso.guard.undo import baseline, refs
+from nosayso.guard.undo.baseline import ABSENT, Baseline
+from nosayso.guard.undo.walk import Walk, within
+from nosayso.kernel import status
+from nosayso.kernel.errors import Problem
 from nosayso.kernel.lean import Record
 from nosayso.kernel.project import Project, find
 from nosayso.kernel.tree import (
@@ -26,6 +28,7 @@ from nosayso.kernel.tree import (
     LINK,
     SETTLED,
     Store,
+    Workspace,
     blob_id,
     changed_at,
     stamp_of,
@@ -33,36 +36,97 @@ from nosayso.kernel.tree import (
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Collection, Sequence
+    from collections.abc import Collection, Iterable, Sequence
+
+    from nosayso.guard.undo.baseline import Files
 
 PATIENCE = 4.0
 """Seconds of reading files that git calls clean, after which it is believed. The others get as long again."""
+MOST_LOOSE = 500
+"""With more files than this that a baseline could stand for, a new one is made."""
+MOST_NAMED = 8000
+"""Characters of paths in one command line. Windows allows 32,767."""
 
 
 class Snapshot(Record):
     top: str
     time: float
-    files: dict[str, Sequence[str]]
-    """By path from the top of the working tree: its entry, and what `stat` said of it."""
+    files: Files
+    """By path from the top, where the baseline does not stand for it: its entry, and what `stat` said of it."""
     refs: dict[str, str]
     unseen: Sequence[str] = ()
     """The files and folders that were passed over: ignored, or too large."""
     held: Sequence[str] = ()
     """Those among or within them that were looked at all the same."""
     threatened: Sequence[str] = ()
+    baseline: Sequence[str] = ()
+
+    def over(self, project: Project, paths: Iterable[str]) -> Files:
+        """Those of these paths that it has, by itself or in its baseline."""
+        shared = Baseline(project, self.baseline)
+        return {path: file for path in paths if (file := self.files.get(path) or shared.file(path))[0]}
 
 
-def take(project: Project, earlier: Snapshot | None = None, threatened: Collection[str] = ()) -> Snapshot:
-    """The tree as it is now, and what is ignored in the `threatened` paths. Only files touched since are read."""
-    began, git = time.time(), Git(project)
-    status = Status(git, vast_memory(project))
-    walk = Walk(git.top, status)
-    walk.tree()
+def take(project: Project, earlier: Snapshot | None, since: float, threatened: Collection[str] = ()) -> Snapshot:
+    """The tree as it is now, and what is ignored in the `threatened` paths. It has the baseline of the `earlier` one.
+
+    What git has said of the tree `since` that moment is not asked again.
+    """
+    began, workspace = time.time(), Workspace(project)
+    git, earlier = workspace.git, earlier or Snapshot("", 0, {}, {})
+    shared, walk = Baseline(project, earlier.baseline), Walk(git, status.since(git, since))
+    head, branch = walk.status.head, walk.status.branch
+    dropped = _dropped(workspace, shared.head, head) if shared.head else set()
+    walk.tree(shared, set(shared.files()) if dropped is None else dropped | shared.touched(git))
     walk.hold(set(threatened))
-    reader = _Reader(Store(project), git, status, earlier, threatened)
-    files: dict[str, Sequence[str]] = {path: reader.file(path, info) for path, info in walk.found.items()}
-    named = refs.read(git, status.head, status.branch) if project.top else {}
-    return Snapshot(git.top, began, files, named, sorted(walk.unseen), sorted(walk.held), sorted(threatened))
+    known = _still_held(workspace, earlier, walk)
+    files: Files = dict.fromkeys(walk.outdated, ABSENT)
+    files |= _Reader(project, walk, threatened).files(known, earlier.time - SETTLED)
+    named = refs.read(git, head, branch) if project.top else {}
+    return Snapshot(
+        git.top, began, files, named, sorted(walk.unseen), sorted(walk.held), sorted(threatened), earlier.baseline
+    )
+
+
+def compacted(project: Project, snapshot: Snapshot) -> Snapshot:
+    """The same, with a new baseline if that spares enough work."""
+    old, settled = Baseline(project, snapshot.baseline), (snapshot.time - SETTLED) * 1e9
+    loose = (
+        path
+        for path, file in snapshot.files.items()
+        if (not file[0] or (_is_committed(file) and int(file[1].split()[2]) < settled)) and old.file(path) != (*file,)
+    )
+    if len(snapshot.files) <= MOST_LOOSE or sum(1 for _ in loose) <= MOST_LOOSE:
+        return snapshot
+    files = {path: file for path, file in (old.files() | snapshot.files).items() if file[0]}
+    committed = {path: file for path, file in files.items() if _is_committed(file)}
+    folders = ["", *(path for path, file in files.items() if is_folder(file[0]))]
+    copies = baseline.make(project, snapshot.refs.get("HEAD", ""), committed, folders, snapshot.time)
+    rest = files.keys() - Baseline(project, copies).files()
+    return snapshot.replace(files={path: files[path] for path in rest}, baseline=copies)
+
+
+def _is_committed(file: Sequence[str]) -> bool:
+    return file[0].startswith("100") and is_gits(file[0])
+
+
+def _dropped(workspace: Workspace, old: str, new: str) -> set[str] | None:
+    """The paths that differ between two commits; None if that is not known."""
+    try:
+        return {change.path for change in workspace.between(old, new)}
+    except Problem:
+        return None
+
+
+def _still_held(workspace: Workspace, earlier: Snapshot, walk: Walk) -> Files:
+    """What an earlier snapshot had of the paths that were found. Git prunes what HEAD no longer has."""
+    known, head = earlier.over(workspace.project, walk.found), earlier.refs.get("HEAD")
+    dropped = _dropped(workspace, head, walk.status.head) if head else None
+    return {
+        path: file
+        for path, file in known.items()
+        if is_held(file[0]) and not (is_gits(file[0]) and (dropped is None or path in dropped))
+    }
 
 
 def with_top(project: Project, top: str) -> Project | None:
@@ -98,6 +162,10 @@ def is_held(entry: str) -> bool:
     return "?" not in entry
 
 
+def is_gits(entry: str) -> bool:
+    return entry.count(" ") == 2
+
+
 def is_folder(entry: str) -> bool:
     return entry.startswith("04")
 
@@ -117,34 +185,32 @@ def with_crlf(data: bytes) -> bytes:
 class _Reader:
     """Gives each path its entry, and copies the bytes that git does not hold."""
 
-    def __init__(
-        self, store: Store, git: Git, status: Status, earlier: Snapshot | None, threatened: Collection[str]
-    ) -> None:
-        self.store, self.git, self.status, self.threatened = store, git, status, set(threatened)
-        self.known = earlier.files if earlier else {}
-        self.settled = earlier.time - SETTLED if earlier else 0
-        self.same_head = bool(earlier and earlier.refs.get("HEAD", "") == status.head)
+    def __init__(self, project: Project, walk: Walk, threatened: Collection[str]) -> None:
+        self.store, self.git, self.status, self.found = Store(project), walk.git, walk.status, walk.found
+        self.threatened = set(threatened)
         self.deadline = time.monotonic() + PATIENCE
-        self._blobs: dict[str, str] | None = None
+        self._blobs: dict[str, str] = {}
         self._sizes: dict[str, str] | None = None
 
-    def file(self, path: str, info: os.stat_result) -> tuple[str, str]:
-        if stat.S_ISDIR(info.st_mode):
-            return f"{info.st_mode:06o}", ""
-        stamp = stamp_of(info)
-        entry, known_stamp = self.known.get(path, ("", ""))
-        if not is_held(entry) or not (self.same_head or entry.split()[2:] in ([], [self._blob(path)])):
-            entry = ""  # Git prunes what HEAD no longer has.
-        if entry and stamp == known_stamp and changed_at(info) < self.settled:
-            return entry, stamp
-        return self._read(path, info, entry), stamp
+    def files(self, known: Files, settled: float) -> Files:
+        """What is `known` of a file holds if it has not changed since before that time."""
+        files: Files = {}
+        for path, info in self.found.items():
+            if stat.S_ISDIR(info.st_mode):
+                files[path] = (f"{info.st_mode:06o}", "")
+            elif path in known and known[path][1] == stamp_of(info) and changed_at(info) < settled:
+                files[path] = known[path]
+        unread = {path: info for path, info in self.found.items() if path not in files}
+        self._blobs = self._column(2, unread.keys() - self.status.changed.keys())
+        for path, info in unread.items():
+            files[path] = (self._read(path, info, known.get(path, ABSENT)[0]), stamp_of(info))
+        return files
 
     def _read(self, path: str, info: os.stat_result, known: str) -> str:
-        blob = "" if within(path, self.status.dirty) else self._blob(path)
+        blob = self._blobs.get(path, "")
         largest = LARGEST_SNAPSHOT if within(path, self.threatened) else LARGEST_FILE
         if info.st_size > largest or time.monotonic() > self.deadline + (0 if blob else PATIENCE):
-            believed = blob and stat.S_ISREG(info.st_mode) and self._size(path) == str(info.st_size)
-            return f"{info.st_mode:06o} {blob} {blob}" if believed else not_held(info)
+            return f"{info.st_mode:06o} {blob} {blob}" if blob and self._is_believed(path, info) else not_held(info)
         long_ids = len(self.status.head) == 64
         entry, data = entry_of(os.path.join(self.git.top, path), info, long_ids)
         if data is None or same(entry, known):
@@ -156,16 +222,18 @@ class _Reader:
             return f"{entry} {blob}"
         return entry if self.store.keep(raw, data) else not_held(info)
 
-    def _blob(self, path: str) -> str:
-        if self._blobs is None:
-            self._blobs = self._column(2)
-        return self._blobs.get(path, "")
-
-    def _size(self, path: str) -> str:
+    def _is_believed(self, path: str, info: os.stat_result) -> bool:
+        """Whether to take git's word that a file is clean."""
         if self._sizes is None:
-            self._sizes = self._column(3, "--long")
-        return self._sizes.get(path, "")
+            self._sizes = self._column(3, self._blobs.keys(), "--long")
+        is_as_git_saw = stat.S_ISREG(info.st_mode) and changed_at(info) < self.status.time
+        return is_as_git_saw and self._sizes.get(path) == str(info.st_size)
 
-    def _column(self, number: int, *options: str) -> dict[str, str]:
-        lines = self.git.fields("ls-tree", "-r", "-z", *options, self.status.head) if self.status.head else []
-        return {name: about.split()[number] for about, _, name in (line.partition("\t") for line in lines)}
+    def _column(self, number: int, paths: Collection[str], *options: str) -> dict[str, str]:
+        """What HEAD's listing says of these paths."""
+        if not (paths and self.status.head):
+            return {}
+        named = paths if sum(map(len, paths)) < MOST_NAMED else ()
+        lines = self.git.fields("--literal-pathspecs", "ls-tree", "-r", "-z", *options, self.status.head, "--", *named)
+        rows = (line.partition("\t") for line in lines)
+        return {path: about.split()[number] for about, _, path in rows if path in paths}

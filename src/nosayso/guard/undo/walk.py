@@ -4,19 +4,23 @@ from __future__ import annotations
 
 import os
 import stat
-from itertools import islice
+import time
+from contextlib import suppress
 
+from nosayso.guard.undo.baseline import Baseline, join
+from nosayso.kernel import status
+from nosayso.kernel.errors import Problem
 from nosayso.kernel.git import LITTER, Git
 from nosayso.kernel.project import Project
-from nosayso.kernel.tree import LARGEST_SNAPSHOT, is_litter
+from nosayso.kernel.status import WORKTREES, Status, is_litter
+from nosayso.kernel.tree import CLOCK_SLACK, LARGEST_SNAPSHOT, changed_at
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Collection, Iterator
+    from collections.abc import Collection, Iterable, Iterator
 
 MOST_FILES = 5000
 """In any one ignored folder or nested repository. A larger one is not held at all."""
-MEMORY = ".nosayso/memory"
 
 
 def lineage(path: str) -> Iterator[str]:
@@ -35,60 +39,40 @@ def in_git_folder(path: str) -> bool:
     return "/.git/" in f"/{path}"
 
 
-def vast_memory(project: Project) -> list[str]:
-    """The project's bundle, if it is too large to be looked through at every prompt. It then counts as ignored."""
-    try:
-        with os.scandir(os.path.join(project.root, MEMORY)) as items:
-            is_vast = next(islice(items, MOST_FILES, None), None)
-    except OSError:
-        return []
-    return [f"{project.folder}/{MEMORY}".strip("/")] if is_vast else []
-
-
-class Status:
-    def __init__(self, git: Git, passed_over: Collection[str]) -> None:
-        self.head = self.branch = ""
-        self.ignored = set(passed_over)
-        self.dirty: set[str] = set()
-        options = ("--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames", "--ignore-submodules=all")
-        specs = [f":(exclude,literal){path}" for path in passed_over]
-        for line in git.fields("status", *options, "--untracked-files=normal", "--ignored=matching", "--", *specs):
-            if line.startswith("# branch.oid "):
-                self.head = line.split()[2].replace("(initial)", "")
-            elif line.startswith("# branch.head "):
-                self.branch = line.split()[2].replace("(detached)", "")
-            elif line[0] != "#":
-                path = line.split(" ", {"1": 8, "u": 10}.get(line[0], 1))[-1].rstrip("/")
-                if line[0] == "!" or (line[0] == "?" and is_litter(path)):
-                    self.ignored.add(path)
-                else:
-                    self.dirty.add(path)
-
-
 class Walk:
-    """Finds the paths to be held. It follows no link."""
+    """Finds the paths to be held, but for those that are as the baseline has them. It follows no link."""
 
-    def __init__(self, top: str, status: Status) -> None:
-        self.top, self.status = top, status
+    def __init__(self, git: Git, known: Status) -> None:
+        self.git, self.top, self.began = git, git.top, time.time()
         self.found: dict[str, os.stat_result] = {}
         self.unseen: set[str] = set()
         self.held: set[str] = set()
+        self.outdated: set[str] = set()
+        """The paths for which the baseline no longer holds."""
+        self._learn(known)
 
-    def tree(self) -> None:
-        """All that is not ignored. Another agent's worktree is none of this one's business."""
-        folders, ignored = [""], self.status.ignored | {".git", ".claude/worktrees"}
-        while folders:
-            folder = folders.pop()
-            items = self._list(folder)
+    def tree(self, baseline: Baseline, touched: set[str]) -> None:
+        """All that is not ignored. Some file systems give a folder no new time, so git's word counts too."""
+        stirred = {folder for path in (*touched, *self.status.changed) for folder in lineage(path.rpartition("/")[0])}
+        waiting, unvisited = {"": os.stat(self.top)}, set(baseline.folders)
+        while waiting:
+            folder, info = waiting.popitem()
+            if self.status.time < min(
+                changed_at(info) + CLOCK_SLACK, self.began
+            ):  # A check may have left build output.
+                self._learn(status.now(self.git))
+            names = None if folder in stirred else baseline.other_names(folder, info)
+            items = self._stat(self._unlike(baseline, folder, touched) if names is None else _in(folder, names))
             if folder and f"{folder}/.git" in items:
                 self._nested(folder)
                 continue
-            litter = [f"{folder}/{name}" for name in LITTER] if within(folder, self.status.dirty) else []
-            for path in (items.keys() & ignored) | (items.keys() & litter):
+            unvisited.discard(folder)
+            for path in items.keys() & self._ignored:
                 self.unseen.add(path)
                 del items[path]
             self.found |= items
-            folders += [path for path, info in items.items() if stat.S_ISDIR(info.st_mode)]
+            waiting |= {path: info for path, info in items.items() if stat.S_ISDIR(info.st_mode)}
+        self.outdated.update(*map(baseline.files_in, unvisited))
 
     def hold(self, threatened: set[str]) -> None:
         """Adds what is threatened among the rest. Caches come last, for there may not be room for all."""
@@ -98,11 +82,21 @@ class Walk:
             if not within(path, self.held) and self._whole(path, set()):
                 self.held.add(path)
 
+    def _learn(self, known: Status) -> None:
+        self.status, self._ignored = known, {".git", WORKTREES, *known.ignored, *_litter(self.git, known.litter)}
+
+    def _unlike(self, baseline: Baseline, folder: str, touched: set[str]) -> set[str]:
+        """The paths in a folder for which the baseline does not stand."""
+        paths, recorded = self._list(folder), baseline.files_in(folder).keys()
+        alike = (recorded & paths) - touched - self._ignored
+        self.outdated |= recorded - alike
+        return paths - alike
+
     def _nested(self, folder: str) -> None:
-        full = os.path.join(self.top, folder)
-        options = ("-z", "--others", "--ignored", "--directory", "--exclude-standard")
-        names = Git(Project(full, full)).fields("ls-files", *options, check=False)
-        if not self._whole(folder, {f"{folder}/{name.rstrip('/')}" for name in [*names, ".git"]}):
+        full, names = os.path.join(self.top, folder), {".git"}
+        with suppress(Problem):  # It may be no repository at all.
+            names |= status.ignored_or_litter(Git(Project(full, full)))
+        if not self._whole(folder, _in(folder, names)):
             self.unseen.add(folder)
         elif self._whole(f"{folder}/.git", set()):
             self.unseen.discard(f"{folder}/.git")
@@ -124,28 +118,46 @@ class Walk:
                 continue
             found[path], size = info, size + info.st_size
             if stat.S_ISDIR(info.st_mode):
-                waiting |= self._list(path)
+                waiting |= self._stat(self._list(path))
             if len(found) > MOST_FILES or size > LARGEST_SNAPSHOT:
                 return False
         self.found |= found
         self.unseen.update(unseen)
         return True
 
-    def _list(self, folder: str) -> dict[str, os.stat_result]:
-        prefix, items = f"{folder}/" if folder else "", {}
+    def _list(self, folder: str) -> set[str]:
         try:
-            for item in os.scandir(os.path.join(self.top, folder)):
-                try:
-                    info = os.lstat(item)  # On Windows an entry's own `stat` gives other modes.
-                except FileNotFoundError:
-                    continue
-                if is_junction(info):
-                    self.unseen.add(prefix + item.name)
-                else:
-                    items[prefix + item.name] = info
+            return _in(folder, os.listdir(os.path.join(self.top, folder)))
         except OSError:
             self.unseen.add(folder)
+            return set()
+
+    def _stat(self, paths: Iterable[str]) -> dict[str, os.stat_result]:
+        items = {}
+        for path in paths:
+            try:
+                info = os.lstat(f"{self.top}/{path}")
+            except FileNotFoundError:
+                continue
+            except OSError:
+                self.unseen.add(path)
+                continue
+            if is_junction(info):
+                self.unseen.add(path)
+            else:
+                items[path] = info
         return items
+
+
+def _in(folder: str, names: Iterable[str]) -> set[str]:
+    return {join(folder, name) for name in names}
+
+
+def _litter(git: Git, files: Collection[str]) -> set[str]:
+    """These files, and the folders of litter that they are in, unless something in one is tracked."""
+    tracked = git.fields("ls-files", "-z", "--", *(f"*{name}/*" for name in LITTER)) if files else []
+    places = {place for path in files for place in lineage(path)}
+    return set(filter(is_litter, places.difference(*map(lineage, tracked))))
 
 
 def is_junction(info: os.stat_result) -> bool:
