@@ -35,7 +35,7 @@ class Cursor:
 
     def enter(self, run: Run) -> bool:
         """Whether the run has changed since it was last sent to its end."""
-        self.run = _number(f"{self.destination} {run.place}")
+        self.run = _number(f"{self.destination} {run.source} {run.session}")
         query = "insert into runs values (?1, '', ?2) on conflict do update set seen = ?2"
         self.database.execute(query, (self.run, time.time()))
         return bool(

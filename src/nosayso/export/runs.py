@@ -78,7 +78,7 @@ def _folders_named(ledgers: Iterable[Ledger]) -> Iterator[str]:
 
 def _ledger_records(ledger: Ledger, content: bool) -> Iterator[Json]:
     """What can be read of it, and then one record of the kind `damaged` if that is not all."""
-    faults, time = [], 0.0
+    faults, time = list[str](), 0.0
     try:
         for record in ledger.records():
             kept = allowed(record, content)

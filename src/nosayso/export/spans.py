@@ -191,7 +191,7 @@ def _listed(record: Json, key: str) -> list[Json]:
 
 def _named(record: Json) -> Json:
     """An attribute cannot be a table, so one is spread over several, and a list of them is JSON."""
-    standard, named = STANDARD.get(str(record["kind"]), {}), {}
+    standard, named = STANDARD.get(str(record["kind"]), {}), Json()
     for key, value in record.items():
         if isinstance(value, dict):
             named |= {f"nosayso.{key}.{inner}": _plain(each) for inner, each in value.items()}
