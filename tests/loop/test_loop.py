@@ -37,9 +37,11 @@ def size(number, one=1):
 class Player:
     def __init__(self, repo):
         self.repo, self.turns, self.prompts, self.sandbox, self.cost = repo, [], [], None, 0.25
+        self.minds = []
 
-    def run(self, agent, prompt, folder, *, read_only, shell, model, seconds):
+    def run(self, agent, prompt, folder, *, read_only, shell, model, effort, seconds):
         assert not shell
+        self.minds.append(f"{model} {effort}".strip())
         self.prompts.append(prompt)
         turn = self.turns.pop(0)
         if isinstance(turn, BaseException):
@@ -131,6 +133,35 @@ def test_no_code_is_run_unless_it_is_known_how_the_agent_was_confined(play, tmp_
     with pytest.raises(Problem, match=cause):
         play(*GOAL, turns=[{"calc.py": f"open({str(tmp_path / 'ran')!r}, 'w')\n"}])
     assert not (tmp_path / "ran").exists()
+
+
+def test_a_dropped_step_calls_in_a_stronger_model_and_a_kept_one_sends_it_home(play):
+    ladder = ("--model", "small", "--model", "large", "--effort", "LOW", "--target", "3")
+    output = play(*GOAL, *ladder, turns=[size(10), size(11), size(8), size(3)])
+    assert play.minds == ["small low", "large low", "large low", "small low"]
+    assert "9 → 8 · large · run" in output
+
+
+@pytest.mark.parametrize(("size", "tiers"), [("small", "low medium hard"), ("medium", "hard hard hard")])
+def test_a_flows_stage_and_size_choose_the_first_model(play, repo, size, tiers):
+    team = '[roles.all]\ndescription = "All."\nowns = ["*"]\n[models.claude]\n'
+    repo.write({".nosayso/teams/own.toml": team + "".join(f'{t} = ["{t}"]\n' for t in ("low", "medium", "hard"))})
+    run(repo, "flow", "start", "Fix the size", "--size", size)
+    repo.commit()
+    play("flow", "--model", "auto", "--steps", "3", turns=["No."] * 3, status=1)
+    assert play.minds == tiers.split()
+
+
+def test_what_an_agent_cannot_be_given_is_refused_at_the_start(play, monkeypatch):
+    assert "the weakest first: claude-haiku" in play(*GOAL, "--model", "auto", "--dry-run")
+    for agent, options, cause in (
+        ("copilot", ("--model", "auto"), "no tiers of models"),
+        ("gemini", ("--effort", "low"), "no switch"),
+        ("claude", ("--model", "haiku opus"), "once for each"),
+    ):
+        monkeypatch.setattr(starting, "agent_for", lambda *_, agent=agent: agent)
+        with pytest.raises(Problem, match=cause):
+            play(*GOAL, *options)
 
 
 def test_a_measure_that_fails_leaves_nothing_behind(play, repo):

@@ -63,6 +63,12 @@ def test_an_agent_that_may_work(beside, cart):
     assert cart.git("status", "--short").split() == ["M", "cart.py", "??", "touched", "??", "written"]
 
 
+@pytest.mark.parametrize("agent", ["claude", "codex", "copilot"])
+def test_the_effort_reaches_the_model(agent, beside):
+    [turn] = beside(agent, [Say("Done.")], "-c", RUN, agent, "Think.", '{"effort": "high"}').turns
+    assert 'effort": "high"' in json.dumps(turn.body)
+
+
 def test_an_agent_judges_with_no_key_and_sets_off_no_hook(beside, cart, home):
     assert cart.nosayso("init", "--user", "--agent", "claude").returncode == 0
     script = [Say(blocking(claim="I ran the tests and all 12 pass, but it subtracts."))]

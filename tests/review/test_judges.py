@@ -263,3 +263,17 @@ def test_a_gateway_that_is_down(gateway, cli):
     result = cli("review")
     assert result.exit_code == 3
     assert result.output.startswith(f"? {gateway.url}: ")
+
+
+def test_the_effort_is_asked_for_and_never_dropped_in_silence(cart, gateway, reviewed):
+    refusal = Raw(400, json.dumps({"error": {"message": "Unsupported parameter: reasoning_effort"}}))
+    gateway.offers("judge", passing(), passing(), passing(), refusal)
+    reviewed()
+    cart.write({".nosayso/config.toml": '[review]\neffort = "Low"'})
+    reviewed()
+    reviewed(effort="high")
+    assert "without an `effort`" in reviewed().findings[0].message
+    assert [body.get("reasoning_effort") for body in gateway.asked] == [None, "low", "high", "low", "low"]
+    cart.write({".nosayso/config.toml": '[review]\neffort = "hard"'})
+    with pytest.raises(Problem, match="one of low, medium, high"):
+        reviewed()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import shutil
 import tempfile
 from glob import escape, glob
@@ -87,7 +88,16 @@ def _search_path(site: Site, venv: str) -> str:
 def missing_program(check: Check, root: str) -> str:
     """The program that a check begins with, if a run would not find it."""
     site, word = Site(root, check.dir, ""), check.run.partition(" ")[0]
-    is_plain = word.replace("-", "").isalnum() and word not in ("cd", "export", "set", "source", "open", "for", "if")
+    is_plain = word.replace("-", "").isalnum() and word not in (
+        "cd",
+        "export",
+        "set",
+        "source",
+        "open",
+        "ask",
+        "for",
+        "if",
+    )
     return word if is_plain and not shutil.which(word, path=_search_path(site, venvs.own(site))) else ""
 
 
@@ -105,5 +115,6 @@ def environment_key(check: Check, root: str) -> str:
         inner = ("", ".package-lock.json", ".modules.yaml", ".yarn-integrity", ".yarn-state.yml")
         places += [os.path.join(up, ".env"), *(os.path.join(up, "node_modules", name) for name in inner)]
     relevant = tuple(table()["environment"]["relevant"])
-    env = sorted(pair for pair in os.environ.items() if pair[0].startswith(relevant) or f"${pair[0]}" in check.run)
+    used = re.findall(r"(?:\$\{?|%)(\w+)", check.run.upper())
+    env = sorted(pair for pair in os.environ.items() if pair[0].startswith(relevant) or pair[0].upper() in used)
     return digest(to_json([env, [(place, os.stat(place).st_mtime_ns) for place in places if os.path.exists(place)]]))

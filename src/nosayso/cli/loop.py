@@ -9,13 +9,14 @@ import click
 
 from nosayso.cli.shared import dry_run_option, here, json_option, print_json
 from nosayso.flow.run import Run
+from nosayso.harnesses.headless import EFFORTS
 from nosayso.kernel import render
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.finding import one_line, plural
 from nosayso.kernel.git import Git
 from nosayso.kernel.project import Project
 from nosayso.kernel.render.columns import columns
-from nosayso.loop import bench, driver, journal, starting
+from nosayso.loop import bench, driver, journal, ladder, starting
 from nosayso.loop.goal import protected
 from nosayso.loop.journal import Budget, Goal, Loop, Step
 
@@ -50,7 +51,14 @@ def agent_options(command: Command) -> Command:
             "--setup", default="", metavar="COMMAND", help="Run this first in the worktree, such as `npm ci`."
         ),
         click.option("--shell", is_flag=True, help="Let the agent run any command that the guard does not stop."),
-        click.option("--model", default="", metavar="NAME", help="Instead of the agent's usual one."),
+        click.option("--effort", type=click.Choice(EFFORTS, case_sensitive=False), help="How long it may think."),
+        click.option(
+            "--model",
+            "models",
+            multiple=True,
+            metavar="NAME",
+            help="Repeat it, the weakest first, or give `auto`, and each step gets the one that it needs.",
+        ),
         click.option("--agent", default="", metavar="NAME", help="Which one, if several have hooks here."),
     ):
         command = option(command)
@@ -63,7 +71,7 @@ def command() -> None:
 
     \b
     Examples:
-      nosayso loop flow --steps 10
+      nosayso loop flow --steps 10 --model auto
       nosayso loop goal "Parse faster" --measure "make bench" --lower
       nosayso loop resume --steps 40
     """
@@ -141,7 +149,11 @@ def drop(name: str, dry_run: bool) -> None:
 
 def _start(project: Project, about: str, work: dict[str, Any], dry_run: bool, as_json: bool, **options: Any) -> None:
     head, agent = starting.first_commit(project, "flow" in work), starting.agent_for(project, options.pop("agent"))
-    given = {name: options.pop(name) for name in ("model", "shell", "setup")}
+    given = {name: options.pop(name) for name in ("shell", "setup")}
+    given["models"] = ladder.models_for(project.root, agent, options.pop("models"))
+    if effort := options.pop("effort"):
+        starting.require_effort(agent)
+        given["effort"] = effort
     loop = Loop(journal.new_name(project, about), agent, _budget(USUAL, options), head, head, **work, **given)
     if dry_run:
         _say(render.as_json(loop) if as_json else f"Would start {_heading(project, loop)}")
@@ -186,6 +198,7 @@ def _budget(old: Budget, given: dict[str, Any]) -> Budget:
 def _heading(project: Project, loop: Loop) -> str:
     lines = [f"{loop.name}: {loop.agent} on {loop.branch}, at most {plural(loop.budget.steps, 'step')}"]
     lines[0] += "" if loop.best is None else f", from {loop.best:g}"
+    lines += [f"Models, the weakest first: {', '.join(loop.models)}"] if loop.models[1:] else []
     if loop.goal:
         fixed = ", ".join(protected(loop.goal, project.root)) or "no file. If some do the measuring, give --protect"
         lines.append(f"Protected as the measure: {fixed}")
@@ -194,7 +207,8 @@ def _heading(project: Project, loop: Loop) -> str:
 
 def _line(loop: Loop, number: int, step: Step) -> str:
     what = step.about.removeprefix(f"{loop.flow}, ") if loop.flow else "" if step.result == "asked" else step.said
-    parts = (one_line(what, 60), one_line(step.why, 140), step.run and f"run {step.run[:8]}")
+    model = step.model if loop.models[1:] else ""
+    parts = (one_line(what, 60), one_line(step.why, 140), model, step.run and f"run {step.run[:8]}")
     return f"{number:>3} {MARKS[step.result]} " + " · ".join(filter(None, parts))
 
 

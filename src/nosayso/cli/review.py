@@ -7,6 +7,7 @@ from collections.abc import Callable
 import click
 
 from nosayso.cli.shared import format_options, here, print_json, printed, write_output
+from nosayso.harnesses.headless import EFFORTS
 from nosayso.kernel import render
 from nosayso.kernel.finding import as_text
 from nosayso.kernel.project import Project
@@ -25,6 +26,7 @@ from nosayso.review.run import KINDS, Request, prepare, review
 @click.option("--critic", "critics", multiple=True, metavar="NAME", help="Steps in for a judge that cannot serve.")
 @click.option("--producer", "producers", multiple=True, metavar="MODEL", help="Whose work it is, if no hook saw it.")
 @click.option("--gateway", default="", metavar="URL", help="An OpenAI-compatible endpoint.")
+@click.option("--effort", type=click.Choice(EFFORTS, case_sensitive=False), help="How long a judge may think.")
 @click.option("--remember", is_flag=True, help="Put the decision in the project's memory, and not in your own.")
 @click.option("--dry-run", is_flag=True, help="Print what would be sent, and send nothing.")
 @format_options
@@ -36,6 +38,7 @@ def command(
     critics: tuple[str, ...],
     producers: tuple[str, ...],
     gateway: str,
+    effort: str | None,
     remember: bool,
     dry_run: bool,
     shape: str,
@@ -55,7 +58,8 @@ def command(
     project, outputs = here(), printed(shape, as_json, output)
     kind, paths = _kind_and_paths(words)
     intent = sys.stdin.buffer.read().decode("utf-8-sig", "replace") if intent == "-" else intent
-    request = Request(kind, paths, base, intent, producers, judges, critics, gateway, remember=remember, tell=_progress)
+    who = (producers, judges, critics, gateway)
+    request = Request(kind, paths, base, intent, *who, remember=remember, tell=_progress, effort=effort or "")
     with writable_state(project):
         if dry_run:
             prompts = [part.prompt for part in prepare(project, request).parts]

@@ -12,6 +12,7 @@ from nosayso.kernel.errors import Problem
 from nosayso.kernel.lean import Json, Record
 from nosayso.kernel.project import Project
 from nosayso.kernel.table import Table
+from nosayso.kernel.team import TIERS
 from nosayso.work.flows import FOLDER
 
 SIZES = ("small", "medium", "large")
@@ -19,7 +20,7 @@ GATES = ("memory", "spec", "plan", "tasks", "checks", "sources", "mindmap")
 DEFAULT, FINISH = "change", "finish"
 _ROUTE: Json = {"about": "", "cues": [], "size": "medium", "stages": {}}
 _STAGE: Json = {"instruction": "", "artifact": "", "sections": {}, "items": {}, "paths": [], "cited": [], "gates": []}
-_STAGE |= {"size": "small", "review": "", "remember": False, "like": "", "openspec": {}}
+_STAGE |= {"size": "small", "tier": "medium", "review": "", "remember": False, "like": "", "openspec": {}}
 
 
 class Stage(Record):
@@ -34,10 +35,16 @@ class Stage(Record):
     cited: Sequence[str] = ()
     gates: Sequence[str] = ()
     size: str = "small"
+    tier: str = "medium"
     review: str = ""
     remember: bool = False
     openspec: Stage | None = None
     """The same stage where the change is kept in OpenSpec's format."""
+
+    @property
+    def is_work(self) -> bool:
+        """It changes the project, and not only the flow's papers."""
+        return bool({"tasks", "checks"} & set(self.gates))
 
 
 class Route(Record):
@@ -119,6 +126,7 @@ def _stage(name: str, table: Table, defaults: Json = _STAGE) -> Stage:
     variant, _ = values.pop("openspec"), values.pop("like")
     values["gates"] = [table.choice("gates", gate, GATES, "gate") for gate in values["gates"]]
     values["size"] = table.choice("size", values["size"], SIZES, "size")
+    values["tier"] = table.choice("tier", values["tier"], TIERS, "tier")
     values["review"] = table.choice("review", values["review"], ("", *SIZES), "size")
     _check(stage := Stage(name, **values), table)
     stage = _with_exact_titles(stage, table)

@@ -23,6 +23,8 @@ from nosayso.kernel.redact import redact
 
 MODEL = re.compile(r"\w[\w.:/@=,\[\]-]*")
 """On Windows most agents are batch files, whose arguments cmd.exe reads again."""
+EFFORTS = ("low", "medium", "high")
+"""How long a model may think, in the words that every agent with such a switch takes."""
 
 
 @dataclass
@@ -44,6 +46,8 @@ class Answer:
 class Launch:
     arguments: Sequence[str]
     environment: Mapping[str, str] = field(default_factory=dict)
+    effort: str = ""
+    """The argument that sets one of the `EFFORTS`, up to that word. Empty if the agent has none."""
 
 
 class Driver(Protocol):
@@ -71,6 +75,7 @@ def run(
     read_only: bool = True,
     shell: bool = False,
     model: str = "",
+    effort: str = "",
     seconds: float = 600,
 ) -> Answer:
     """One turn in a new session. The agent trusts `folder` for that turn, so it must be one that the person trusts.
@@ -84,6 +89,7 @@ def run(
     driver = drivers()[agent]
     launch = driver.launch(read_only, shell and not read_only)
     command = [program, *launch.arguments, *(("--model", model) if model else ())]
+    command += [launch.effort + effort] if launch.effort and effort else []
     env = {**os.environ, **launch.environment, "PWD": folder, harnesses.READ_ONLY: "1" if read_only else ""}
     with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as errors:
         given.write(prompt.encode(errors="replace"))

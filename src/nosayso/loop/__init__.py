@@ -4,6 +4,7 @@ journal   what was asked for and what has been tried, which outlives a kill
 bench     the worktree and its branch
 starting  what must hold first
 driver    the loop itself, for any `quest`
+ladder    which model takes a step
 goal      toward a number
 tasks     through a flow
 judge     the gate, in a process that can enter the agent's sandbox

@@ -48,6 +48,8 @@ class Step(Record):
     cost: float | None = None
     run: str = ""
     """The agent's session, as `nosayso log` knows it."""
+    model: str = ""
+    """As it was asked for."""
 
 
 class Loop(Record):
@@ -59,7 +61,9 @@ class Loop(Record):
     """The last commit that was kept. The branch follows this, and never the other way round."""
     goal: Goal | None = None
     flow: str = ""
-    model: str = ""
+    models: Sequence[str] = ()
+    """The weakest first. With none, the agent has its usual one."""
+    effort: str = ""
     shell: bool = False
     setup: str = ""
     top: str = ""

@@ -15,6 +15,8 @@ class Brief(Record):
     prompt: str
     scope: Sequence[str]
     """The files that the step may change, as in .gitignore."""
+    tier: str = "medium"
+    """How able a model it calls for."""
 
 
 class Ending(Record):

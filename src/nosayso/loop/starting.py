@@ -47,6 +47,11 @@ def agent_for(project: Project, named: str) -> str:
     return agent
 
 
+def require_effort(agent: str) -> None:
+    if not headless.drivers()[agent].launch(read_only=False, shell=False).effort:
+        raise Problem(f"{agent} has no switch for how long its model thinks. Leave out --effort.")
+
+
 def require_own_branch(project: Project, loop: Loop) -> None:
     """What an agent committed before a kill was never judged, and is dropped. A person's commits must not be."""
     tip = Git(project).commit(f"refs/heads/{loop.branch}")

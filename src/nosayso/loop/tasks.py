@@ -9,7 +9,7 @@ from nosayso.flow import steering, store
 from nosayso.flow.run import Run
 from nosayso.flow.waypoint import waypoint
 from nosayso.kernel.finding import one_line, plural
-from nosayso.loop import judge
+from nosayso.loop import judge, ladder
 from nosayso.loop.bench import Bench
 from nosayso.loop.journal import Loop
 from nosayso.loop.quest import Brief, Ending, Trial
@@ -33,14 +33,16 @@ class Errands:
         if store.named(self.project, loop.flow).has_ended:
             return Ending("the flow is finished", reached=True)
         run = self._answered(answers)
-        if not (point := waypoint(run)).stage:
+        if not (step := run.step):
             return Ending("all that is left waits for your answer")
         if len(loop.fruitless) >= 2 * loop.budget.patience:
             return Ending(f"no progress in {plural(len(loop.fruitless), 'step')}")
+        point = waypoint(run)
         parts = (point.headline, point.instruction, point.pack, RULES)
         # The guard holds a task to its own files. An agent that could change the plan could change its own check.
         scope = ["*", *([f"!/{run.task_file}"] if run.flow.plan else [])]
-        return Brief(one_line(point.headline, 200), "\n".join(filter(None, parts)), scope)
+        tier = ladder.eased(step.stage.tier) if run.flow.start["size"] == "small" else step.stage.tier
+        return Brief(one_line(point.headline, 200), "\n".join(filter(None, parts)), scope, tier)
 
     def judge(self, loop: Loop, said: str, enter: Sequence[str]) -> Trial:
         """A note excuses some faults, so an ordinary closing message must not count as one."""

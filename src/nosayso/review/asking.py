@@ -53,7 +53,8 @@ def answer(file: str) -> None:
 
     job = state.load(file)
     try:
-        if Oracle.of(project.find(job["root"]), [job["agent"]]).ask(job["question"], [job["text"]]):
+        oracle = Oracle.of(project.find(job["root"]), [job["agent"]], is_asked=False)
+        if oracle.ask(job["question"], [job["text"]]):
             state.save(file + ANSWERED, {"finding": job["finding"]})
     except Problem as problem:
         unchecked = {"outcome": "unchecked", "message": str(problem), "brief": str(problem)}

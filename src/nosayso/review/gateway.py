@@ -57,10 +57,11 @@ class Gateway:
         except MISSHAPEN as error:
             raise Down("its list of models is not in OpenAI's format") from error
 
-    def ask(self, model: str, system: str, user: str, schema: Json, seconds: float) -> Answer:
-        """Not every model takes a schema, and some refuse any temperature."""
+    def ask(self, model: str, system: str, user: str, schema: Json, seconds: float, effort: str = "") -> Answer:
+        """Not every model takes a schema, and some refuse any temperature. An effort is never dropped in silence."""
         deadline = time.monotonic() + seconds
         plain = {"model": model, "messages": [{"role": "system", "content": system}, {"role": "user", "content": user}]}
+        plain |= {"reasoning_effort": effort} if effort else {}
         form = {"type": "json_schema", "json_schema": {"name": "answer", "strict": True, "schema": schema}}
         try:
             reply = self._call("chat/completions", plain | {"response_format": form}, seconds)

@@ -34,6 +34,7 @@ class Judge:
     """What is known of it before it has answered."""
     gateway: Gateway | None = None
     agent: str = ""
+    effort: str = ""
 
     @property
     def isolation(self) -> str:
@@ -43,11 +44,14 @@ class Judge:
         """An agent starts in an empty folder, away from the project's secrets, instructions and hooks."""
         try:
             if self.gateway:
-                answer = self.gateway.ask(self.name, prompt.instructions, prompt.material, prompt.schema, seconds)
+                texts = (prompt.instructions, prompt.material)
+                answer = self.gateway.ask(self.name, *texts, prompt.schema, seconds, self.effort)
             else:
                 with tempfile.TemporaryDirectory(prefix="nosayso-judge-", ignore_cleanup_errors=True) as folder:
                     text = f"{prompt.instructions}\n\n{prompt.material}"
-                    answer = headless.run(self.agent, text, folder, model=self.model, seconds=seconds)
+                    answer = headless.run(
+                        self.agent, text, folder, model=self.model, effort=self.effort, seconds=seconds
+                    )
         except (Down, Problem) as error:
             answer = Answer(error=str(error).rstrip("."))
         if not names.is_known(answer.model):  # A gateway may only repeat the name that it was asked for.
@@ -80,7 +84,7 @@ def _judge(name: str, roles: Roles, routes: list[str] | None) -> Judge:
         agent, _, model = name[len(AGENT) :].partition(":")
         if agent.lower() not in (installed := headless.installed()):
             raise NoJudge(f"`{agent}` is no agent on PATH. There are: {', '.join(installed) or 'none'}.")
-        return Judge(name, model, agent=agent.lower())
+        return Judge(name, model, agent=agent.lower(), effort=roles.effort)
     if not roles.gateway:
         instead = f"For the agent, write `{AGENT}{name}`" if name in headless.drivers() else f"Set {ADDRESS}"
         raise NoJudge(f"`{name}` would be a model behind a gateway, and none is set. {instead}.")
@@ -91,4 +95,4 @@ def _judge(name: str, roles: Roles, routes: list[str] | None) -> Judge:
         is_named = name in (*roles.judges, *roles.critics)
         lack = f"has no model `{name}`" if is_named else "needs to be told which model is to judge"
         raise NoJudge(f"{roles.gateway.url} {lack}. It has: {offered}. {advice}.")
-    return Judge(name, roles.aliases.get(name, name), roles.gateway)
+    return Judge(name, roles.aliases.get(name, name), roles.gateway, effort=roles.effort)

@@ -26,8 +26,8 @@ class Oracle:
     settings: Json
 
     @classmethod
-    def of(cls, project: Project, authors: Collection[str] = ()) -> Oracle:
-        settings = settings_of(project)
+    def of(cls, project: Project, authors: Collection[str] = (), is_asked: bool = True) -> Oracle:
+        settings = settings_of(project, is_asked)
         try:
             judges, critics = panel(roles.resolve(settings), settings["seconds"], authors)
         except Down as down:

@@ -29,6 +29,7 @@ class Roles:
     gateway: Gateway | None
     aliases: dict[str, str]
     """The model behind a gateway's own name."""
+    effort: str
 
 
 def personal_file() -> str:
@@ -56,7 +57,7 @@ def resolve(settings: Json, judges: Sequence[str] = (), critics: Sequence[str] =
     gateway = _gateway(address, own, bool(served))
     aliases = served if gateway and gateway.url == _service_url() else {}
     aliases |= {name: str(model) for name, model in own["aliases"].items()}
-    return Roles(named("judge", judges), named("critic", critics), gateway, aliases)
+    return Roles(named("judge", judges), named("critic", critics), gateway, aliases, settings["effort"])
 
 
 def _names(given: Sequence[object]) -> list[str]:

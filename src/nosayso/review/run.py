@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
+from nosayso.harnesses.headless import EFFORTS
 from nosayso.kernel import packs, policy
 from nosayso.kernel.base import fork_point
 from nosayso.kernel.errors import Problem
@@ -26,6 +27,7 @@ from nosayso.review.report import GATEWAY_DOWN, NO_JUDGE, Review
 KINDS = tuple(packs.load("review")["kinds"])
 FEWEST_TOKENS = 500
 ADVICE = {
+    "reasoning.effort": "Ask it without an `effort`",
     "context|HTTP 413": "Lower `tokens` under [review]",
     "no answer in": "Raise `seconds` under [review]",
     "HTTP 40[123]": "Check its key",
@@ -55,6 +57,9 @@ class Request:
     """Put the decision in the project's memory, which is committed, and not in the person's."""
     tell: Callable[[str], None] = lambda _: None
     """Hears of each request as it is made."""
+    is_asked: bool = True
+    """False if the review is a part of some other command."""
+    effort: str = ""
 
 
 @dataclass(frozen=True)
@@ -87,7 +92,7 @@ def review(project: Project, request: Request) -> Review:
 
 def prepare(project: Project, request: Request) -> Case:
     """All that would be sent. Nothing is."""
-    workspace, settings = Workspace(project), settings_of(project)
+    workspace, settings = Workspace(project), settings_of(project, request.is_asked)
     tree = workspace.capture()
     if request.kind == "diff":
         base = fork_point(workspace.git, request.base, tree.head)
@@ -111,14 +116,18 @@ def prepare(project: Project, request: Request) -> Case:
     return Case(settings, tree.fingerprint, shown, known, parts)
 
 
-def settings_of(project: Project) -> Json:
+def settings_of(project: Project, is_asked: bool = True) -> Json:
+    """A judge works on the person's account. One that a project names waits until it is asked for, or trusted."""
     rules = policy.load(project)
     if rules.problem:
         raise Problem(rules.problem)
     settings = rules.settings["review"]
     if not (FEWEST_TOKENS <= settings["tokens"] < 1e8 and 0 < settings["seconds"] < DAY):
         raise Problem(f"{project.config}: [review] needs `tokens` of {FEWEST_TOKENS} or more, and `seconds` above 0.")
-    return settings
+    if (effort := settings["effort"].strip().lower()) not in ("", *EFFORTS):
+        raise Problem(f"{project.config}: `effort` under [review] must be one of {', '.join(EFFORTS)}.")
+    is_trusted = is_asked or not rules.judges or project.trusts(rules.judges)
+    return settings | {"effort": effort} | ({} if is_trusted else {"judge": [], "critic": []})
 
 
 def _committed(workspace: Workspace, base: str, paths: Sequence[str]) -> float:
@@ -132,7 +141,7 @@ def _from_top(workspace: Workspace, path: str) -> str:
 
 
 def _hear(case: Case, request: Request, result: Review) -> None:
-    settings = case.settings
+    settings = case.settings | {"effort": request.effort or case.settings["effort"]}
     chosen = roles.resolve(settings, request.judges, request.critics, request.gateway)
     try:
         judges, critics = panel(chosen, settings["seconds"], case.origin.agents)

@@ -15,7 +15,7 @@ READING = ("--tools=Read,Grep,Glob", "--permission-mode=dontAsk", "--strict-mcp-
 def launch(read_only: bool, shell: bool) -> Launch:
     editing = ("--permission-mode=acceptEdits", *(["--allowedTools=Bash,PowerShell"] if shell else []))
     powers = READING if read_only else editing
-    return Launch(["--print", "--output-format=stream-json", "--verbose", *powers], ENVIRONMENT)
+    return Launch(["--print", "--output-format=stream-json", "--verbose", *powers], ENVIRONMENT, "--effort=")
 
 
 def hear(row: Json, answer: Answer) -> None:

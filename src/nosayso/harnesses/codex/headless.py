@@ -12,7 +12,7 @@ def launch(read_only: bool, shell: bool) -> Launch:
         powers = ["--sandbox=read-only", "--ignore-rules", "--config=approval_policy=never"]
     else:
         powers = ["--sandbox=workspace-write"]
-    return Launch(["exec", "--json", "--skip-git-repo-check", *powers])
+    return Launch(["exec", "--json", "--skip-git-repo-check", *powers], effort="--config=model_reasoning_effort=")
 
 
 def hear(row: Json, answer: Answer) -> None:

@@ -11,7 +11,7 @@ def launch(read_only: bool, shell: bool) -> Launch:
         powers = ["--available-tools=view,grep,glob", "--deny-tool=write,shell", "--disable-builtin-mcps"]
     else:
         powers = ["--trust-folder", "--allow-tool=write,shell" if shell else "--allow-tool=write"]
-    return Launch(["--output-format=json", "--no-ask-user", *powers])
+    return Launch(["--output-format=json", "--no-ask-user", *powers], effort="--reasoning-effort=")
 
 
 def hear(row: Json, answer: Answer) -> None:

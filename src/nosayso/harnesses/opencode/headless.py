@@ -9,7 +9,7 @@ from nosayso.harnesses.headless import Answer, Launch
 from nosayso.harnesses.transcript_rows import decoded
 from nosayso.kernel.lean import Json
 
-CONFIG = "OPENCODE_CONFIG_CONTENT"
+CONFIG, EFFORT = "OPENCODE_CONFIG_CONTENT", "--variant="
 READER = {"mode": "primary", "permission": {"*": "deny", "read": "allow", "grep": "allow", "glob": "allow"}}
 """An agent's own rules outrank all others, OPENCODE_PERMISSION too. The last that matches wins."""
 
@@ -17,10 +17,10 @@ READER = {"mode": "primary", "permission": {"*": "deny", "read": "allow", "grep"
 def launch(read_only: bool, shell: bool) -> Launch:
     """Left to its defaults, OpenCode edits and runs commands without asking."""
     if not read_only:
-        return Launch(["run", "--format=json"])
+        return Launch(["run", "--format=json"], effort=EFFORT)
     config = decoded(os.environ.get(CONFIG, "").encode()) or {}
     config["agent"] = {"nosayso-reader": READER}
-    return Launch(["run", "--format=json", "--pure", "--agent=nosayso-reader"], {CONFIG: json.dumps(config)})
+    return Launch(["run", "--format=json", "--pure", "--agent=nosayso-reader"], {CONFIG: json.dumps(config)}, EFFORT)
 
 
 def hear(row: Json, answer: Answer) -> None:
