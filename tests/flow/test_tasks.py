@@ -59,6 +59,35 @@ def test_a_check_that_passed_already_needs_work_or_a_reason(repo):
     assert "closed Name it: Task 1 did it." in flow(repo, "report")
 
 
+@pytest.mark.parametrize("between", ["nothing", "a commit", "a sandbox"])
+@pytest.mark.parametrize(("first", "is_new"), [("total discount", True), ("total discount named", False)])
+def test_a_task_is_compared_with_what_the_one_before_left(repo, monkeypatch, between, first, is_new):
+    if between == "a sandbox":
+        monkeypatch.setenv("NOSAYSO_STATE", str(repo / "has.py" / "state"))
+    planned(repo, task("Add the discount", "cart.txt", "discount") + task("Name it", "cart.txt", "named"))
+    flow(repo.write({"cart.txt": first}), "next")
+    assert ".before" not in repo.git("status", "--porcelain", "-uall")
+    if between == "a commit":
+        repo.commit()
+    repo.write({"cart.txt": "total discount named too"})
+    assert ("passes on the old code too" in flow(repo, "next", status=int(not is_new))) != is_new
+    assert (repo / ".nosayso/flow/state/.before").exists() != is_new
+
+
+def test_a_task_that_was_set_aside_gets_no_credit_for_the_one_that_went_first(repo):
+    planned(repo, task("Name it", "cart.txt", "named") + task("Add the discount", "cart.txt", "discount"))
+    flow(repo, "ask", "Which name?")
+    flow(repo.write({"cart.txt": "total discount named"}), "next")
+    flow(repo, "answer", "Any.")
+    assert "passes on the old code too" in refused(repo.write({"cart.txt": "total discount named too"}))
+
+
+def test_saving_an_earlier_tasks_file_again_is_no_work(repo):
+    planned(repo, task("Add the discount", "cart.txt", "discount") + task("Name it", "cart.txt", "named"))
+    flow(repo.write({"cart.txt": "total discount named"}), "next")
+    assert "Nothing has changed" in refused(repo.write({"cart.txt": "total discount named", "tax.txt": "other"}))
+
+
 def test_no_note_closes_a_task_that_no_work_or_check_of_its_own_shows(repo):
     idle = task("Name it", "cart.txt", "named") + task("Leave the tax", "tax.txt", "none")
     planned(repo, plan := task("Add the discount", "cart.txt", "discount") + idle)

@@ -6,6 +6,7 @@ import os
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
+from pathlib import Path
 
 from nosayso import diff, guard
 from nosayso.checks.run import execute
@@ -16,10 +17,11 @@ from nosayso.gate import standalone
 from nosayso.gate.formatting import is_formatting
 from nosayso.gate.turn import LARGEST_READ
 from nosayso.kernel import state
-from nosayso.kernel.check import Check
+from nosayso.kernel.check import Check, Result
 from nosayso.kernel.config import LONGEST_BUDGET
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.event import Event
+from nosayso.kernel.files import write_whole
 from nosayso.kernel.finding import Finding, one_line
 from nosayso.kernel.globs import compile_globs, in_globs
 from nosayso.kernel.lean import Json, Record, digest, to_json
@@ -32,6 +34,7 @@ from nosayso.work.limits import PAPERS
 
 DIALECT = "cmd" if os.name == "nt" else "posix"
 """Of the shell that runs a check."""
+MOST_INHERITED = 200
 
 
 class Work(Record):
@@ -71,11 +74,31 @@ def work(run: Run, since: Json | None = None) -> Work:
     return Work(head, {p: change for p, change in local.items() if not p.startswith(papers)}, tree.fingerprint)
 
 
+def starting_point(run: Run, scope: Sequence[str]) -> Json:
+    """For the record of a step that begins. What is uncommitted now is not its work, and is kept to compare with."""
+    now = work(run)
+    paths = list(dict.fromkeys([*within(list(now.changes), scope), *now.changes]))[:MOST_INHERITED]
+    inherited = {path: now.changes[path].after for path in paths}
+    for path, entry in inherited.items():
+        file, copy = Path(run.project.root, path), store.copy_of(run.project, entry)
+        if file.is_file() and file.stat().st_size <= LARGEST_READ and not (file.is_symlink() or copy.exists()):
+            copy.parent.mkdir(exist_ok=True)
+            write_whole(copy, file.read_bytes())
+    return {"tree": now.mark, "inherited": inherited}
+
+
+def of_step(now: Work, began: Json) -> Work:
+    """With each file compared to what the step found, and not to the commit."""
+    found = began.get("inherited", {})
+    changes = {path: change.replace(before=found.get(path, change.before)) for path, change in now.changes.items()}
+    return now.replace(changes={path: change for path, change in changes.items() if change.before != change.after})
+
+
 def touched(run: Run, now: Work, began: Json) -> list[str]:
     """Earlier tasks may be uncommitted too, so the files' times tell which are this one's."""
     if now.mark == began["tree"]:
         return []
-    files = {path: os.path.join(run.project.root, path) for path in now.changes}
+    files = {path: os.path.join(run.project.root, path) for path in of_step(now, began).changes}
     since = moment(began) - 0.02  # File times come from a coarser clock.
     return [path for path, file in files.items() if not os.path.lexists(file) or changed_at(os.lstat(file)) >= since]
 
@@ -107,16 +130,17 @@ def passed_before(run: Run, commands: Sequence[str], now: Work, paths: Sequence[
     undone = [now.changes[file.path] for file in code]
     if not (commands and undone) or any(change.after.startswith(REPOSITORY) for change in undone):
         return False
-    grafts = {now.changes[file.path].path: text for file in code if (text := diff.with_new_tests(file))}
+    copied = [file for file in code if store.copy_of(run.project, now.changes[file.path].before).exists()]
+    grafts = {now.changes[file.path].path: file.before or b"" for file in copied}
+    grafts |= {now.changes[file.path].path: text for file in code if (text := diff.with_new_tests(file))}
     with (
         suppress(Problem, OSError),
         writable_state(run.project),
         state.Lock(run.project.shared_state("check.lock"), wait=LONGEST_BUDGET),
         closing(Scratch(Workspace(run.project), now.head)) as scratch,
     ):
-        copy, root = scratch.show(undone, grafts), run.project.root
-        results = (execute(Check("check", line), copy, seconds=LONGEST_BUDGET, origin=root) for line in commands)
-        return all(result.outcome == "passed" for result in results)
+        copy = scratch.show(undone, grafts)
+        return all(_execute(run, Check("check", line), copy).outcome == "passed" for line in commands)
     return False
 
 
@@ -124,6 +148,8 @@ def _contents(run: Run, now: Work, paths: Sequence[str]) -> list[diff.FileChange
     entries = {path: now.changes[path].before for path in paths}
     with writable_state(run.project):
         old = dict(Workspace(run.project).read(entries.values(), LARGEST_READ))
+    copies = {entry: store.copy_of(run.project, entry) for entry in entries.values()}
+    old |= {entry: copy.read_bytes() for entry, copy in copies.items() if copy.exists()}
     return [
         diff.FileChange(path, old.get(entry), state.peek(os.path.join(run.project.root, path), LARGEST_READ) or None)
         for path, entry in entries.items()
@@ -137,13 +163,15 @@ def within(paths: Sequence[str], scope: Sequence[str]) -> list[str]:
 
 def prove(run: Run, commands: Sequence[str], before: Work, note: str, every_check: bool = False) -> Proof:
     """The step's own checks, then the project's, as the gate judges them."""
+    for check in run.terms.policy.checks:
+        _require_permit(run, check)
     own = passes(run, commands)
     if own.faults:
         return own
     notes = dict.fromkeys([*(record.get("note", "") for record in run.flow.all("closed")), note])
     every_check = every_check or run.terms.policy.every_check or not before.head  # No commit to tell changes by.
     terms = run.terms.replace(policy=run.terms.policy.replace(budget=LONGEST_BUDGET, every_check=every_check))
-    request = standalone.Request(before.head or "HEAD", "\n".join(notes).strip(), unattended=True)
+    request = standalone.Request(before.head or "HEAD", "\n".join(notes).strip(), unattended=True, permit=run.permit)
     with writable_state(run.project):
         report, _ = standalone.check(terms, request)
     # What an earlier note claims was judged on its own tree.
@@ -181,11 +209,23 @@ def passes(run: Run, commands: Sequence[str]) -> Proof:
 
 
 def failure(run: Run, check: Check) -> Finding | None:
-    result, shown = execute(check, run.project.root, seconds=LONGEST_BUDGET), one_line(check.run)
+    result, shown = _execute(run, check), one_line(check.run)
     if result.outcome == "unchecked":
         return missing(f"`{shown}` showed nothing: {result.reason}.")
     details = (one_line(f"{case.id if case.name != check.name else ''}   {case.detail}") for case in result.failures)
     return missing(f"`{shown}` fails.", *filter(None, details)) if result.outcome == "failed" else None
+
+
+def _execute(run: Run, check: Check, copy: str = "") -> Result:
+    _require_permit(run, check)
+    root, sandbox = run.project.root, run.permit.sandbox if run.permit else None
+    return execute(check, copy or root, seconds=LONGEST_BUDGET, origin=copy and root, sandbox=sandbox)
+
+
+def _require_permit(run: Run, check: Check) -> None:
+    """That is no fault of the work, so it is no refusal on the record, and no note excuses it."""
+    if reason := run.permit and run.permit.refusal(check):
+        raise Problem(f"`{one_line(check.run)}` was not run: {reason}. Run `nosayso flow next` in your shell.")
 
 
 def _objection(run: Run, command: str) -> Finding | None:

@@ -37,6 +37,8 @@ def try_step(run: Run, step: Step, note: str) -> Trial:
         return trial
     faults_found, verdict = reviews.review(run, stage)
     shown = trial.shown | {"artifact": file, "review": verdict, "plan": "plan" in stage.gates and plan.terms_of(run)}
+    if verdict == "passed" and stage.is_work:
+        shown["reviewed"] = reviews.mark(run)
     if "memory" in stage.gates:
         shown["sources"] = {row.name: row.commit[:12] for row in sync.receipt(run.project).sources}
     return Trial(faults_found, shown)
@@ -83,19 +85,19 @@ def _sources(run: Run, stage: Stage) -> Iterator[str]:
 
 
 def _work(run: Run, step: Step, note: str) -> Trial:
-    began, checks = run.about(step, "began")[0], run.checks(step)
+    began, checks = _beginning(run, step), run.checks(step)
     now = evidence.work(run, began["tree"])
-    files = evidence.touched(run, now, began)
+    files, added = evidence.touched(run, now, began), evidence.of_step(now, began)
     own = evidence.within(files, run.flow.scope)
     if not own and (fault := _idleness(run, step, note)):
         return Trial([missing(fault)], {}, is_attempt=False)
-    if not (checks or note) and evidence.is_cosmetic(run, now, own):
+    if not (checks or note) and evidence.is_cosmetic(run, added, own):
         return Trial([missing("Only comments or layout have changed. If that is the work, say so: --note WHY.")], {})
     proof = evidence.prove(run, checks, now, note)
-    if not (proof.faults or step.task or checks or note) and evidence.is_untested(run, now, files):
+    if not (proof.faults or step.task or checks or note) and evidence.is_untested(run, added, files):
         advice = 'Add one, or `nosayso flow goal "WHAT HOLDS" --check COMMAND`, or say why none can: --note WHY.'
         return Trial([missing(f"The code has changed, and no test shows it. {advice}")], {})
-    shows_nothing = not proof.faults and evidence.passed_before(run, checks, now, files)
+    shows_nothing = not proof.faults and evidence.passed_before(run, checks, added, files)
     if shows_nothing and not note:
         advice = "Add a test that fails without this work, or say why none can: --note WHY."
         return Trial([missing(f"`{one_line(checks[0], 80)}` passes on the old code too. {advice}")], {})
@@ -104,6 +106,13 @@ def _work(run: Run, step: Step, note: str) -> Trial:
     remarks = [*proof.remarks, *["no change"] * (not own), *["its check passed before"] * shows_nothing]
     remarks += [f"{path} is outside its files" for path in sorted(strays)[:3]]
     return Trial(list(proof.faults), shown(proof.replace(remarks=remarks), now) | {"files": files[:MOST_FILES]})
+
+
+def _beginning(run: Run, step: Step) -> Json:
+    """A task that was set aside begins anew if another has changed its files meanwhile."""
+    closed = (record for record in run.flow.all("closed") if evidence.within(record.get("files", ()), run.flow.scope))
+    since, beginnings = max((record["at"] for record in closed), default=""), run.about(step, "began")
+    return next((record for record in beginnings if record["at"] >= since), beginnings[-1])
 
 
 def _idleness(run: Run, step: Step, note: str) -> str:

@@ -5,12 +5,13 @@ from __future__ import annotations
 import time
 from collections.abc import Sequence
 
-from nosayso.flow import evidence, gates, lessons, plan, report, store
+from nosayso.flow import evidence, gates, lessons, plan, report, reviews, store
 from nosayso.flow.evidence import missing
 from nosayso.flow.gates import Trial
 from nosayso.flow.routes import FINISH
 from nosayso.flow.run import Run, Step
 from nosayso.flow.waypoint import NEXT, Waypoint, waypoint
+from nosayso.gate.permit import Permit
 from nosayso.kernel.finding import Finding, as_text, one_line, plural
 from nosayso.kernel.lean import Json, Record
 from nosayso.kernel.project import Project
@@ -43,9 +44,10 @@ class Move(Record):
         return "\n".join(filter(None, (*self.done, as_text(self.faults[:MOST_FAULTS]), more, onward)))
 
 
-def advance(project: Project, note: str = "") -> Move:
+def advance(project: Project, note: str = "", permit: Permit | None = None) -> Move:
     """Closes one step, and after it those that ask nothing more of anybody."""
     with Run.held(project) as run:
+        run.permit = permit
         _tick(run)
         if faults := _replan(run, note):
             return Move((), faults, waypoint(run, with_pack=False), f"Then run: {NEXT}")
@@ -85,7 +87,7 @@ def _begin(run: Run, step: Step) -> None:
     scope = list(map(plan.spelled, run.flow.plan.get(step.key[1], {}).get("files", ())))
     if step_of(run.flow.present) != step.key or run.flow.present.get("scope", []) != scope:
         is_work = step.task or "checks" in step.stage.gates
-        run.record("began", step, scope=scope, tree=is_work and evidence.work(run).mark)
+        run.record("began", step, scope=scope, **evidence.starting_point(run, scope) if is_work else {})
 
 
 def _replan(run: Run, note: str) -> list[Finding]:
@@ -151,6 +153,9 @@ def _try_finish(run: Run, note: str) -> Trial:
     trial = _last_checks(run, note)
     if trial.faults:
         return trial
+    faults, verdict = reviews.renewed(run)
+    if faults:
+        return Trial(faults, {})
     postflight = run.terms.policy.command("postflight")
     if postflight and not run.project.trusts(postflight):
         return Trial(
@@ -166,7 +171,7 @@ def _try_finish(run: Run, note: str) -> Trial:
             return Trial([fault.replace(message=f"Not synced: the postflight {fault.message}")], {})
     last = run.stages[-1]
     result = "" if last.remember else run.artifact(last)
-    return Trial([], trial.shown | {"postflight": postflight and postflight.run, "result": result})
+    return Trial([], trial.shown | {"review": verdict, "postflight": postflight and postflight.run, "result": result})
 
 
 def _last_checks(run: Run, note: str) -> Trial:

@@ -11,22 +11,26 @@ from nosayso.kernel.errors import Problem
 from nosayso.kernel.finding import Finding, one_line
 from nosayso.kernel.sandboxed import writable_state
 
+UNTRUSTED = "`nosayso init` has not trusted the project's judge"
+
 
 def review(run: Run, stage: Stage) -> tuple[list[Finding], str]:
-    """What blocks, and the outcome in a few words. Nothing is sent unless somebody has named a judge or a gateway."""
+    """What blocks, and the outcome in a few words. Nothing is sent unless the person has set up or trusted a judge."""
     if not reaches(run.flow.start["size"], stage.review):
         return [], ""
     from nosayso.review import roles
-    from nosayso.review.run import Request, review
+    from nosayso.review.run import Request, review, settings_of
 
     kind, base, paths = _subject(run, stage)
     files = [os.path.join(run.project.root, path) for path in paths]
     try:
-        named = roles.resolve(run.terms.policy.settings["review"])
+        settings = settings_of(run.project, is_asked=False)
+        named = roles.resolve(settings)
         if not (files and (named.judges or named.gateway)):
-            return [], f"unchecked: {'no judge is configured' if files else 'nothing has changed'}"
+            lack = UNTRUSTED if run.terms.policy.settings["review"]["judge"] else "no judge is configured"
+            return [], f"unchecked: {lack if files else 'nothing has changed'}"
         with writable_state(run.project):
-            result = review(run.project, Request(kind, files, base, run.flow.start["intent"]))
+            result = review(run.project, Request(kind, files, base, run.flow.start["intent"], is_asked=False))
     except (Problem, OSError) as error:
         return [], f"unchecked: {one_line(str(error))}"
     if result.outcome == "unchecked":
@@ -34,9 +38,22 @@ def review(run: Run, stage: Stage) -> tuple[list[Finding], str]:
     return [finding for finding in result.findings if finding.outcome == "failed"], result.outcome
 
 
+def mark(run: Run) -> str:
+    """Of the work that a review is shown."""
+    return str(evidence.work(run, run.flow.start["tree"]).mark["work"])
+
+
+def renewed(run: Run) -> tuple[list[Finding], str]:
+    """At a flow's end: work that has changed since a judge passed it is reviewed again."""
+    passed = [record for record in run.flow.all("closed") if "reviewed" in record]
+    if not passed or passed[-1]["reviewed"] == mark(run):
+        return [], ""
+    return review(run, next(stage for stage in run.stages if stage.name == passed[-1]["stage"]))
+
+
 def _subject(run: Run, stage: Stage) -> tuple[str, str, list[str]]:
     """The kind of review, its base and its files."""
-    if {"tasks", "checks"} & set(stage.gates):
+    if stage.is_work:
         work = evidence.work(run, run.flow.start["tree"])
         return "diff", work.head or "HEAD", list(work.changes)
     if "spec" in stage.gates:

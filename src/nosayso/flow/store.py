@@ -13,13 +13,16 @@ from pathlib import Path
 from nosayso.kernel import state
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.files import inside, write_whole
-from nosayso.kernel.lean import Json
+from nosayso.kernel.lean import Json, digest
 from nosayso.kernel.project import Project
 from nosayso.kernel.redact import redact
+from nosayso.kernel.removal import remove
 from nosayso.work import flows
 from nosayso.work.flows import ENDED, OPEN, SUFFIX, Flow
 
-FOR_GIT = {".gitignore": b".lock\n*.nosayso-tmp\n*.damaged\n", ".gitattributes": b"*.jsonl merge=union\n"}
+COPIES = f"{OPEN}/.before"
+"""What was uncommitted when a step began. Git may never get these versions."""
+FOR_GIT = {".gitignore": b".lock\n.before/\n*.nosayso-tmp\n*.damaged\n", ".gitattributes": b"*.jsonl merge=union\n"}
 FREE_TEXT = ("intent", "note", "text")
 
 
@@ -82,6 +85,12 @@ def put_away(project: Project) -> None:
     for flow in (flow for flow in load(project) if flow.has_ended):
         inside(project, ENDED).mkdir(exist_ok=True)
         os.replace(flow.file, inside(project, ENDED) / os.path.basename(flow.file))
+    if not flows.files(project.root):
+        remove(str(inside(project, COPIES)))
+
+
+def copy_of(project: Project, entry: str) -> Path:
+    return inside(project, f"{COPIES}/{digest(entry)}")
 
 
 def mend(project: Project) -> Iterator[str]:

@@ -1,0 +1,61 @@
+"""Whom a flow may ask for a review, and how long one holds."""
+
+import pytest
+
+from support.flows import NOTES, flow, has, nosayso, records, refused, shop, start
+from support.gateway import Gateway, blocking, passing
+
+ROUTE = """[stages.execute]
+like = "fix.execute"
+review = "small"
+[stages.tell]
+instruction = "Tell."
+artifact = "told.md"
+sections = { Done = "what" }
+"""
+TOLD = {f"{NOTES}/told.md": "## Done\nThe cart now takes a tenth off the total.\n"}
+
+
+@pytest.fixture
+def gateway(monkeypatch):
+    with Gateway() as server:
+        monkeypatch.setenv("NOSAYSO_GATEWAY", server.url)
+        yield server
+
+
+def work(repo, config=""):
+    shop(repo.write({".nosayso/flow/routes/own.toml": ROUTE}), config)
+    start(repo, "--route", "own", "--check", has("cart.txt", "discount"))
+    return repo.write({"cart.txt": "total discount\n"})
+
+
+def test_an_agent_that_a_clone_names_is_not_started(repo, monkeypatch):
+    monkeypatch.setattr("nosayso.review.run.panel", lambda *_: pytest.fail("A judge was looked for."))
+    told = flow(work(repo, '[review]\njudge = "agent:claude"'), "next")
+    assert "review unchecked: `nosayso init` has not trusted the project's judge" in told
+
+
+@pytest.mark.parametrize(("is_trusted", "asked"), [(False, "judge"), (True, "dear")])
+def test_init_shows_the_projects_judge_and_trusts_it(repo, gateway, is_trusted, asked):
+    gateway.offers("judge", passing()).offers("dear", passing())
+    work(repo, '[review]\njudge = "dear"')
+    if is_trusted:
+        said = nosayso(repo, "init", "--agent", "claude").output
+        assert ("ask dear to review" in said, "not installed" in said) == (True, False)
+    flow(repo, "next")
+    assert gateway.models_asked == [asked]
+
+
+def test_work_that_changes_after_its_review_is_reviewed_again(repo, gateway):
+    gateway.offers("judge", passing(), blocking(file="cart.txt", line=1, evidence="total"), passing())
+    flow(work(repo), "next")
+    assert "It subtracts." in refused(repo.write(TOLD | {"cart.txt": "total discount twice\n"}))
+    flow(repo.write({"cart.txt": "total discount once\n"}), "next")
+    assert (records(repo, "finished")[0]["review"], len(gateway.asked)) == ("passed", 3)
+
+
+def test_a_commit_alone_makes_no_review_stale(repo, gateway):
+    gateway.offers("judge", passing())
+    flow(work(repo), "next")
+    assert "is finished" in flow(repo.commit(TOLD), "next")
+    assert len(gateway.asked) == 1
