@@ -10,6 +10,7 @@ import pytest
 from nosayso.audit import reports, tools
 from nosayso.audit.pins import pins
 from nosayso.audit.subject import pack
+from nosayso.kernel import project
 from support.auditing import audit, found
 from support.repo import needs, posix_only
 
@@ -67,13 +68,22 @@ def with_tsc(repo, body):
 
 
 @posix_only
-def test_the_project_s_code_runs_only_with_a_config_or_when_asked_and_not_twice(repo):
+def test_the_project_s_code_runs_only_once_trusted_or_when_asked_and_not_twice(repo):
     ran = with_tsc(repo, "")
     assert (gaps(repo), ran.exists()) == ({"tsc": "It would run the project's code. Pass --run."}, False)
     repo.commit({".nosayso/config.toml": ""})
+    assert (list(gaps(repo)), ran.exists()) == (["tsc"], False)
+    project.find(repo.root).trust([])
     assert (list(gaps(repo, "--no-run")), ran.exists()) == (["tsc"], False)
     assert (gaps(repo), gaps(repo.write({"notes.md": "Hello"})), ran.read_text()) == ({}, {}, "x")
     assert (gaps(repo.write({"a.ts": "b()\n"})), ran.read_text()) == ({}, "xx")
+
+
+@posix_only
+def test_in_ci_a_config_is_enough(repo, monkeypatch):
+    monkeypatch.setenv("CI", "true")
+    ran = with_tsc(repo.write({".nosayso/config.toml": ""}), "")
+    assert (gaps(repo, "--no-base"), ran.exists()) == ({}, True)
 
 
 @posix_only
@@ -83,7 +93,7 @@ def test_the_project_s_code_runs_only_with_a_config_or_when_asked_and_not_twice(
 )
 def test_a_tool_that_gives_no_answer_is_unchecked_and_strict_fails_on_that(repo, body, reason):
     with_tsc(repo.write({".nosayso/config.toml": "[audit]\nseconds = 0.3"}), body)
-    result = audit(repo)
+    result = audit(repo, "--run")
     assert (result["status"], result["dimensions"]["typing"]["outcome"]) == (0, "unchecked")
     assert result["unchecked"][0]["reason"].startswith(reason)
     assert audit(repo.commit({".nosayso/config.toml": 'profile = "strict"'}), "--no-run")["status"] == 1

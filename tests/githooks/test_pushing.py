@@ -1,10 +1,12 @@
 import json
 import os
 import shlex
+import time
 
 import pytest
 
-from nosayso.githooks import push
+from nosayso.githooks import Call, push
+from nosayso.inbox import listing
 from support.agent import Agent
 from support.installs import run
 from support.projects import with_remote
@@ -40,6 +42,21 @@ def test_the_gates_pass_of_the_same_tree_is_reused(clone):
     assert "✓" in Agent(clone.repo, "Make it two.").write("value.py", "x = 2\n").stop("Done.").receipt
     clone.quietly({"value.py": "x = 2\n"})
     assert (clone.attempt("push")[0], clone.runs) == (True, 1)
+
+
+def test_an_agents_commit_waits_for_a_persons_review(clone):
+    clone.quietly({".nosayso/config.toml": f"{clone.config}[git-hooks]\nrefuse_unreviewed = true\n"})
+    assert clone.attempt("push")[0]
+    time.sleep(1)
+    Agent(clone.repo, "Make it two.").write("value.py", "x = 2\n").run("git commit -qam Two")
+    done, said = clone.attempt("push")
+    assert (done, "1 unreviewed commit" in said, "  Two" in said) == (False, True, True)
+    line = " ".join(f"refs/heads/main {clone.repo.git('rev-parse', ref)}" for ref in ("main", "origin/main"))
+    confined = push.before_push(Call(clone.project, ["origin"], line, is_confined=True))
+    assert "Ask the user to push" in confined.findings[-1].message
+    [item] = listing.waiting(clone.project)
+    listing.resolve(clone.project, item)
+    assert clone.attempt("push")[0]
 
 
 def test_new_branches_tags_and_deletions(clone):

@@ -2,13 +2,15 @@ import json
 import subprocess
 import sys
 import time
+from types import SimpleNamespace
 
 import pytest
 
-from nosayso import inbox
-from nosayso.inbox import listing, store
+from nosayso import hook, inbox
+from nosayso.inbox import listing, reminder, store
 from nosayso.kernel import project
 from nosayso.kernel.errors import Problem
+from nosayso.kernel.prune import DAY
 from support.agent import Agent, configure
 from support.repo import Repo, posix_only
 from support.terminal import as_person
@@ -123,3 +125,20 @@ def test_writers_at_once_lose_nothing(repo):
     writers = [subprocess.Popen([sys.executable, "-c", script, start], cwd=repo.path) for start in ("0", "30", "60")]
     assert [writer.wait() for writer in writers] == [0, 0, 0]
     assert len(waiting(repo, "audit")) == 120
+
+
+def test_the_person_is_reminded_once_a_day_and_only_if_they_ask(repo, worked, monkeypatch):
+    def greeting(days):
+        monkeypatch.setattr(reminder, "time", SimpleNamespace(time=lambda: time.time() + days * DAY))
+        payload = json.dumps(worked.payload("SessionStart", source=f"day {days}")).encode()
+        return hook.answer("claude", "local", payload)
+
+    monkeypatch.chdir(repo.path)
+    assert greeting(2) == {}
+    configure(repo, "[inbox]\nremind = true\n")
+    assert greeting(0) == {}
+    listing.resolve(project.find(repo.root), waiting(repo)[0])
+    told = "nosayso: 1 unreviewed commit by an agent, waiting for up to 3 days. `nosayso inbox` has the list."
+    assert (greeting(3), greeting(3.5)) == ({"systemMessage": told}, {})
+    listing.resolve(project.find(repo.root), waiting(repo)[0])
+    assert greeting(5) == {}

@@ -37,7 +37,7 @@ USUAL_TERM = timedelta(days=90)
 @click.option("--no-base", is_flag=True, help="Fail on every finding that is not accepted.")
 @click.option("--all", "everything", is_flag=True, help="Also show the old and the accepted findings.")
 @click.option("--only", multiple=True, metavar="DIMENSION", help="Only this dimension; may repeat.")
-@click.option("--run/--no-run", default=None, help="Let tools run the project's code.  [default: if it has a config]")
+@click.option("--run/--no-run", default=None, help="Let tools run the project's code.  [default: after init; in CI]")
 @click.option("--online", is_flag=True, help="Look up the dependencies, which sends their names and versions.")
 @click.option(
     "--policy",
@@ -104,15 +104,19 @@ def command(
 
 
 def prepare(base: str | None, run: bool | None, online: bool, policy: str, records: str) -> tuple[Terms, Request]:
-    """As with `check`, asking for it in a project that has a config is consent to run that project's tools."""
     project = project_here()
     base = base or usual_base(Git(project), is_unattended())
-    terms = bases.working_terms(project)
-    terms = bases.terms(os.getcwd(), base) if policy == "base" else terms
-    run = terms.project.configured if run is None else run
+    working = bases.working_terms(project)
+    terms = bases.terms(os.getcwd(), base) if policy == "base" else working
+    run = (terms.project.configured and (is_unattended() or _is_trusted(working))) if run is None else run
     return terms, Request(
         base, run=run, records=records, online=online or (run and terms.policy.settings["audit"]["online"])
     )
+
+
+def _is_trusted(terms: Terms) -> bool:
+    """People audit other people's code, and a config comes with a clone. So only `init` shows that it is theirs."""
+    return os.path.exists(terms.project.trust_file) and all(map(terms.project.trusts, terms.policy.runnable))
 
 
 def _inside(terms: Terms, path: str) -> str:

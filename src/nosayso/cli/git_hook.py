@@ -31,10 +31,9 @@ def command(name: str, arguments: tuple[str, ...]) -> None:
     _restore_path()
     project, index = find(here().top), os.environ.get("GIT_INDEX_FILE", "")
     call = Call(project, arguments, "", index and os.path.abspath(index))
-    trust, paused = state.read(project.trust_file), pause.reason(project)
+    records, paused = state.folder(), pause.reason(project)
     with writable_state(project):
-        if trust and not os.path.exists(project.trust_file):
-            state.write(project.trust_file, trust)
+        call = call.replace(is_confined=state.folder() != records)
         verdict = _verdict(name, _with_input(call) if HOOKS[name].reads_stdin else call, paused)
     told = [f for f in verdict.findings if f.action != "note" and not (verdict.receipt and f.outcome == "unchecked")]
     title = f"nosayso: the {name} hook refuses this." if verdict.blocks else "nosayso:" if told else ""

@@ -30,6 +30,8 @@ class Call(Record):
     stdin: str = ""
     index: str = ""
     """`commit -a` and `commit PATH` make an index of their own."""
+    is_confined: bool = False
+    """The state folder cannot be written, so an empty one stands in."""
 
 
 class Hook(Record):

@@ -12,7 +12,8 @@ from nosayso.gate.judge import judge
 from nosayso.gate.report import Report
 from nosayso.gate.turn import Turn
 from nosayso.githooks import Call, judging, leaks, script
-from nosayso.kernel import state
+from nosayso.inbox import reminder
+from nosayso.kernel import policy, state
 from nosayso.kernel.base import Terms, configs
 from nosayso.kernel.check import Check
 from nosayso.kernel.config import LONGEST_BUDGET
@@ -60,6 +61,7 @@ def before_push(call: Call) -> Verdict:
             leaked = list(leaks.findings(project, push.pushed, ["--remotes", *known]))
             said = (finding for report in judged for finding in report.findings if finding.rule != "policy-changed")
             findings += [*leaked, *(finding for finding in said if not (leaked and finding.rule == leaks.RULE))]
+            findings += _unreviewed(call, commit, known)
             push = push.replace(receipt="\n".join(map(_receipt, judged)))
         pushes.append(push)
     verdict = judging.refuse_once(project, "push", list(dict.fromkeys(findings)))
@@ -67,6 +69,16 @@ def before_push(call: Call) -> Verdict:
         return verdict
     _record(project, pushes)
     return verdict.replace(receipt="\n".join(dict.fromkeys(line for push in pushes for line in _lines(git, push))))
+
+
+def _unreviewed(call: Call, commit: str, known: list[str]) -> Iterator[Finding]:
+    if not policy.load(call.project).settings["git-hooks"]["refuse_unreviewed"]:
+        return
+    new = set(Git(call.project).text("rev-list", commit, "--not", "--remotes", *known).split())
+    if new and call.is_confined:
+        yield Finding("unreviewed", "stop", "From this sandbox the inbox cannot be kept. Ask the user to push.")
+    elif new:
+        yield from reminder.refusal(call.project, new)
 
 
 def recorded(project: Project) -> list[Push]:

@@ -20,9 +20,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
 
-    from nosayso.kernel.event import Event
+    from nosayso.kernel.ledger import Ledger
     from nosayso.kernel.project import Project
-    from nosayso.kernel.session import Session
 
 MAKERS = ("commit", "revert", "cherry-pick")
 """How the reflog's entries begin for a commit that was made here."""
@@ -37,21 +36,21 @@ class Commit(Record):
     subject: str
 
 
-def note_new(event: Event, session: Session) -> None:
+def note_new(project: Project, ledger: Ledger, agent: str, is_start: bool = False) -> None:
     """Looks at the reflog's entries since this session last did."""
-    file, reflog = os.path.join(session.ledger.folder, "reflog.json"), _reflog_size(session.project)
+    file, reflog = os.path.join(ledger.folder, "reflog.json"), _reflog_size(project)
     last = state.load(file)
     if reflog and reflog == last.get("size"):
         return
-    git = Git(session.project)
+    git = Git(project)
     steps = git.text("reflog", f"-{STEPS_READ}", "--date=unix", "--format=%H %gd %gs", "HEAD").splitlines()
     new = steps[: steps.index(last["step"])] if last.get("step") in steps else steps
-    if event.kind != "start" and (made := _during_calls(session, new)):
+    if not is_start and (made := _during_calls(project, ledger, new)):
         recent = _log(git, min(made.values()), *made)
         for commit in (commit for commit in recent if commit.id in made):
             twins = [other.subject for other in recent if other.birth == commit.birth and other != commit]
-            about = {"agent": event.agent, "run": session.ledger.name, "time": made[commit.id]}
-            store.put(session.project, "commits", commit.id, about | {"commit": commit, "twins": twins})
+            about = {"agent": agent, "run": ledger.name, "time": made[commit.id]}
+            store.put(project, "commits", commit.id, about | {"commit": commit, "twins": twins})
     state.save(file, {"size": reflog, "step": steps[0] if steps else ""})
 
 
@@ -83,7 +82,7 @@ def _reflog_size(project: Project) -> int:
     return os.path.getsize(file) if os.path.isfile(file) else 0
 
 
-def _during_calls(session: Session, steps: Iterable[str]) -> dict[str, int]:
+def _during_calls(project: Project, ledger: Ledger, steps: Iterable[str]) -> dict[str, int]:
     """By commit, when it was made. The reflog keeps whole seconds."""
     rows = [(*step.split(" ", 2), "")[:3] for step in steps]
     made = {commit: int(at.rpartition("{")[2][:-1]) for commit, at, deed in rows if deed.startswith(MAKERS)}
@@ -91,7 +90,7 @@ def _during_calls(session: Session, steps: Iterable[str]) -> dict[str, int]:
         return {}
     from nosayso.work.calls import recent_calls
 
-    calls = [call for call in recent_calls(session.project, session.ledger) if call.writers]
+    calls = [call for call in recent_calls(project, ledger) if call.writers]
     return {commit: at for commit, at in made.items() if any(int(c.start) <= at <= (c.end or at) for c in calls)}
 
 
