@@ -58,7 +58,7 @@ def audit(project: Project, policy: Policy, request: Request) -> Report:
         seconds=time.monotonic() - began,
     )
     if not any((request.only, request.within, request.revision)):
-        totals.note(report)
+        totals.note(project, totals.of(report))
     return report
 
 

@@ -29,15 +29,19 @@ def last(project: Project) -> Json:
     return dict(state.load(_file(project)).get("last", {}))
 
 
-def note(report: Report) -> None:
+def of(report: Report) -> Json:
+    record = {"commit": report.subject.tree.head, "outcome": report.outcome, "dimensions": report.tallies}
+    return {"record": {"time": time.time(), **record}, "last": _places(report)}
+
+
+def note(project: Project, totals: Json) -> None:
     """Of several audits of one commit on one day, the last is kept. A damaged history is begun anew."""
-    project, now = report.subject.project, time.time()
-    record = {"time": now, "commit": report.subject.tree.head, "outcome": report.outcome, "dimensions": report.tallies}
+    record, now = totals["record"], time.time()
     kept = []
     with suppress(OSError, Problem):
         kept = [one for one in history(project) if one["commit"] != record["commit"] or now - one["time"] > 86_400]
     with suppress(OSError):
-        state.save(_file(project), {"audits": [*kept, record][-KEPT:], "last": _places(report)})
+        state.save(_file(project), {"audits": [*kept, record][-KEPT:], "last": totals["last"]})
 
 
 def _places(report: Report) -> Json:

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterator
+from pathlib import Path
 from typing import Any
 
+from nosayso.fleet.pin import FOLDER, OWN
 from nosayso.kernel import packs, policy
 from nosayso.kernel.config import read_policy
 from nosayso.kernel.finding import ACTIONS
@@ -31,10 +33,23 @@ def of(project: Project, own: Policy) -> list[str]:
     """One phrase for each."""
     config = policy.layers(project.config)[0]
     rules = policy.rule_files(config)
-    files = [config, *(file for file in rules if not file.startswith(packs.FOLDER))]
-    sources = [*files, *rules[: len(rules) - len(files) + 1], packs.path("profiles")]
+    sources = [config, packs.path("profiles"), *rules]
     team = Policy(**packs.cached(f"policy of {os.path.dirname(config)}", sources, lambda: read_policy(config, rules)))
-    return [*_rules(team, own), *_checks(team, own), *_settings(team, own), *_writes(team.write, own.write)]
+    return [
+        *_rules(team, own),
+        *_checks(team, own),
+        *_settings(team, own),
+        *_writes(team.write, own.write),
+        *_prose(project),
+    ]
+
+
+def _prose(project: Project) -> Iterator[str]:
+    own, shared = Path(project.root, OWN), Path(project.root, FOLDER)
+    for noun, pattern in (("instruction", "instructions/**/*.md"), ("skill", "skills/*/")):
+        for path in sorted(shared.glob(pattern)):
+            if (own / path.relative_to(shared)).exists():
+                yield f"{noun} {path.stem} is replaced"
 
 
 def _rules(team: Policy, own: Policy) -> Iterator[str]:

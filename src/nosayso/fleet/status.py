@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from functools import cache, partial
 
 from nosayso.audit import totals
@@ -21,7 +21,7 @@ from nosayso.kernel.ledger import PERSON, Ledger
 from nosayso.kernel.parallel import spread
 from nosayso.kernel.policy import Policy
 from nosayso.kernel.project import Project
-from nosayso.log.story import summarise
+from nosayso.log.index import summarise
 
 TREND = 12
 """Audits that a row tells of."""
@@ -56,7 +56,7 @@ class Status(Record):
     audits: Sequence[Json] = ()
     """The oldest first, each with `time`, `outcome` and its number of `findings`."""
     last_run: Json | None = None
-    """A `log.story.Summary`, with the `time` of its last record, and its `damage`."""
+    """A `log.index.Summary`, with the `time` of its last record, and its `damage`."""
     faults: Sequence[str] = ()
     """All that needs attention, each with what to do."""
 
@@ -93,16 +93,24 @@ def _visit(member: Member) -> tuple[Status, dict[str, str]]:
 def _examine(member: Member, project: Project) -> tuple[Status, dict[str, str]]:
     loaded, seals = policy.load(project), pin.seals_in(project)
     hooks, agents, faults = _hooks(project, loaded)
-    try:
+    drift, audits, run = None, [], _last_run(project)
+    with _told_in(faults):
         drift = _drift(member, project, loaded, seals)
-    except Problem as problem:
-        drift, faults = None, [*faults, str(problem)]
-    audits, run = _audits(project), _last_run(project)
+    with _told_in(faults):
+        audits = _audits(project)
     if run and run["damage"]:
         faults.append(f"The last run's record is damaged: {run['damage']}. Run `nosayso verify`.")
     if audits and audits[-1]["outcome"] == "failed":
         faults.append("The last audit failed. Run `nosayso audit`.")
     return Status(member.name, member.path, "", hooks, agents, drift, audits, run, faults), seals
+
+
+@contextmanager
+def _told_in(faults: list[str]) -> Iterator[None]:
+    try:
+        yield
+    except Problem as problem:
+        faults.append(str(problem))
 
 
 def _hooks(project: Project, loaded: Policy) -> tuple[str, list[str], list[str]]:

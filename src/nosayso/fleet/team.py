@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import re
-import stat
 import time
 from functools import cached_property
 
@@ -29,6 +28,11 @@ _POLICY = re.compile(r"config\.toml|(?:rules|instructions|skills)(?:/[^./][^/]*|
 _LOCAL_ONLY = ("skills/ROUTING.md", "skills/installed.toml")
 
 
+def is_policy(path: str) -> bool:
+    """For a path in `.nosayso`. Hidden files are not, but `..` is let through, to be refused by name."""
+    return bool(_POLICY.fullmatch(path)) and path not in _LOCAL_ONLY
+
+
 def spelled(source: str) -> str:
     """A source as a pin names it."""
     source = tilde(os.path.realpath(source)) if os.path.isdir(source) else source
@@ -48,18 +52,16 @@ class Version:
 
     @cached_property
     def files(self) -> dict[str, File]:
-        """By path from the policy's folder, without hidden ones."""
+        """By path from the policy's folder."""
         inside = {
             path.removeprefix(f"{OWN}/"): it for path, it in self._store.items.items() if path.startswith(OWN + "/")
         }
-        items = {path: item for path, item in inside.items() if _POLICY.fullmatch(path) and path not in _LOCAL_ONLY}
+        items = {path: item for path, item in inside.items() if is_policy(path)}
         if not items:
             raise Problem(f"{self.source} has no policy in {OWN}/. Commit one there, or run `nosayso fleet start`.")
         if any(path.startswith(f"{SHARED}/") for path in inside):
             raise Problem(f"{self.source} itself extends a policy. Name one that does not.")
-        stores.check(items, self.label, "policy")
-        pairs = zip(items.items(), self._store.read(list(items.values())), strict=True)
-        return {path: File(data, bool(item.mode & stat.S_IXUSR)) for (path, item), data in pairs}
+        return self._store.files(items, self.label, "policy")
 
     @cached_property
     def pin(self) -> Pin:
@@ -88,7 +90,7 @@ class Team:
         deadline = time.monotonic() + SECONDS
         with state.Lock(f"{self.folder}.lock", wait=SECONDS):
             try:
-                copies.fetch(self.git, deadline) if self.is_fetched else self._clone(deadline)
+                copies.fetch(self.git, deadline, "--tags", "--force") if self.is_fetched else self._clone(deadline)
             except Problem as problem:
                 cause = str(problem).rstrip(".")
                 raise Problem(f"{self.source} could not be fetched: {cause}. See that `git clone` can.") from problem
@@ -98,7 +100,7 @@ class Team:
         if commit := self.git.commit(f"origin/{ref or 'HEAD'}") or (ref and self.git.commit(ref)):
             return Version(self.source, self.git, commit)
         if ref:
-            raise Problem(f"{self.source} has no commit or branch `{ref}`. Name another with --to.")
+            raise Problem(f"{self.source} has no commit, branch or tag `{ref}`. Name another with --to.")
         raise Problem(f"{self.source} has lost the branch that was followed. Delete {self.folder}, and try again.")
 
     def changes(self, since: str, until: str) -> list[str]:

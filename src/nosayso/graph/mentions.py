@@ -44,7 +44,7 @@ def is_document(path: str) -> bool:
 def of(path: str, text: str) -> Iterator[Mention]:
     text = re.sub(r"(?s)<!--.*?(?:-->|\Z)", lambda comment: "\n" * comment[0].count("\n"), text)
     headings: dict[int, str] = {}
-    lines = list(_prose(text.split("\n"), path.lower().endswith(".rst")))
+    lines = list(prose(text.split("\n"), path.lower().endswith(".rst")))
     for at, line in enumerate(lines):
         before, after = lines[at - 1] if at else "", lines[at + 1] if at + 1 < len(lines) else ""
         if level := len(line) - len(line.lstrip("#")) or (2 if _UNDERLINE.fullmatch(after) else 0):
@@ -57,7 +57,7 @@ def of(path: str, text: str) -> Iterator[Mention]:
             yield Mention(kind, name, at + 1, next(tenses, ""))
 
 
-def _prose(lines: list[str], is_rst: bool) -> Iterator[str]:
+def prose(lines: list[str], is_rst: bool) -> Iterator[str]:
     """Each line, or nothing in place of one that is in a block of code."""
     fence, shown, literal = "", False, -1
     for line in lines:

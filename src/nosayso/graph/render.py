@@ -119,7 +119,7 @@ def as_mermaid(view: View) -> str:
     rings = {(node.get(link.source), node.get(link.target)) for cycle in view.cycles for link in cycle.ring}
     firm = {(node[link.source], node[link.target]) for link in links if link.kind in ("load", "implicit")}
     edges = sorted((e for e in weights if e[0] in ids and e[1] in ids), key=lambda e: (e not in rings, -weights[e], e))
-    lines = [f'{ids[name]}["{_escaped(name)}"]' for name in ids]
+    lines = [f'{ids[name]}["{escaped(name)}"]' for name in ids]
     for edge in sorted(edges[:MOST_EDGES]):
         lines.append(f"{ids[edge[0]]} {'==>' if edge in rings else '-->' if edge in firm else '-.->'} {ids[edge[1]]}")
     left_out = {
@@ -144,5 +144,5 @@ def folded(paths: Sequence[str], keep: str) -> dict[str, str]:
     return node
 
 
-def _escaped(name: str) -> str:
+def escaped(name: str) -> str:
     return re.sub(r"[^\w ./-]|__+|_(?!\w)", lambda found: "".join(f"#{ord(c)};" for c in found[0]), one_line(name))

@@ -6,7 +6,7 @@ import os
 import shutil
 import subprocess
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from nosayso.kernel import state
@@ -37,6 +37,7 @@ def propose(
     body: str,
     publish: bool = False,
     base: str = "HEAD",
+    executable: Collection[str] = (),
 ) -> Proposal:
     """Commits files, named from the project's root; None removes one. A branch name that is taken gets a number."""
     git = Git(project)
@@ -50,7 +51,10 @@ def propose(
         folder = os.path.join(os.path.realpath(scratch), "worktree")
         git.run("worktree", "add", "--quiet", "--no-checkout", "--detach", folder, start)
         try:
-            inside = {Path(project.root, name).relative_to(project.top).as_posix(): files[name] for name in files}
+            inside = {
+                Path(project.root, name).relative_to(project.top).as_posix(): (files[name], name in executable)
+                for name in files
+            }
             commit = _commit(Git(Project(folder, folder)), inside, f"{title}\n\n{body}")
         finally:
             git.run("worktree", "remove", "--force", folder)
@@ -60,15 +64,15 @@ def propose(
     return Proposal(branch, commit, text_file, _publish(project, branch, title, text_file) if publish else "")
 
 
-def _commit(git: Git, files: Mapping[str, bytes | None], message: str) -> str:
+def _commit(git: Git, files: Mapping[str, tuple[bytes | None, bool]], message: str) -> str:
     """Nothing is checked out, so a large repository costs no more, and no link in it is followed."""
     git.run("read-tree", "HEAD")
-    for name, content in files.items():
+    for name, (content, is_executable) in files.items():
         if content is None:
             git.run("update-index", "--force-remove", "--", name)
         else:
             blob = git.run("hash-object", "-w", "--stdin", f"--path={name}", stdin=content).decode().strip()
-            git.run("update-index", "--add", "--cacheinfo", "100644", blob, name)
+            git.run("update-index", "--add", "--cacheinfo", "100755" if is_executable else "100644", blob, name)
     if not git.text("var", "GIT_AUTHOR_IDENT"):
         raise Problem("git does not know who you are. Set `user.name` and `user.email` with `git config`.")
     tree = git.run("write-tree").decode().strip()

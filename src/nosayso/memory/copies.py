@@ -96,8 +96,8 @@ def cloned(url: str, folder: str, deadline: float, *options: str) -> Git:
     return git
 
 
-def fetch(git: Git, deadline: float) -> None:
-    _remotely(git, _FETCH, deadline)
+def fetch(git: Git, deadline: float, *options: str) -> None:
+    _remotely(git, (*_FETCH, *options), deadline)
 
 
 def _clone(source: Source, draft: str, deadline: float) -> Git:

@@ -19,6 +19,7 @@ from nosayso.kernel import state
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.files import DRAFT, write_whole
 from nosayso.kernel.finding import Finding, as_text
+from nosayso.kernel.policy import SHARED
 from nosayso.teach import record
 from nosayso.teach.place import Place
 from nosayso.teach.record import EMPTY, FILE, PART, Entry, seal
@@ -50,8 +51,16 @@ class Conflict(NamedTuple):
     line: int = 0
     is_edit: bool = True
     """Else the file was never ours."""
-    is_alone: bool = False
-    """The source is as it was, so the edit can be carried back to it."""
+    is_source_kept: bool = False
+
+    @property
+    def is_teams(self) -> bool:
+        return self.entry.source.startswith(f".nosayso/{SHARED}/")
+
+    @property
+    def is_alone(self) -> bool:
+        """The source is ours and is as it was, so the edit can be carried back to it."""
+        return self.is_source_kept and not self.is_teams
 
     @property
     def rule(self) -> str:
@@ -63,6 +72,7 @@ class Conflict(NamedTuple):
         if not self.is_edit:
             return f"nosayso did not write this, and {source} goes here. Rename or delete one of them."
         keep = f"move it to {source}" if source else "move it out from between the marks"
+        keep = "make it in the team's repository" if self.is_teams else keep
         drop = "the file" if self.entry.kind == FILE else "the text up to the next `nosayso:` mark"
         return f"generated text was edited. To keep the edit, {keep}. Then delete {drop}."
 
@@ -170,7 +180,7 @@ class Plan:
                 return
             if now not in seals:
                 entry = Entry(path, FILE, one.source if one else min(known).source)
-                self.conflicts.append(Conflict(owner, entry, data, is_edit=bool(known), is_alone=goal in seals))
+                self.conflicts.append(Conflict(owner, entry, data, is_edit=bool(known), is_source_kept=goal in seals))
                 return
             if isinstance(content, str) and data.partition(b"\n")[0].endswith(b"\r"):
                 content = content.replace("\r\n", "\n").replace("\n", "\r\n")
@@ -181,7 +191,7 @@ class Plan:
         seals = {(entry.source, entry.seal) for entry in known}
         goals = {one.source: seal(one.content) for one in ones}
         edited = [
-            Conflict(owner, Entry(path, PART, source), text, line, is_alone=(source, goals.get(source)) in seals)
+            Conflict(owner, Entry(path, PART, source), text, line, is_source_kept=(source, goals.get(source)) in seals)
             for source, text, line in region.parts
             if seal(text) != goals.get(source) and (source, seal(text)) not in seals
         ]

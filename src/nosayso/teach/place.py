@@ -7,6 +7,7 @@ from functools import cache
 
 from nosayso.kernel import state
 from nosayso.kernel.errors import Problem
+from nosayso.kernel.policy import SHARED
 from nosayso.kernel.project import Project
 
 
@@ -19,11 +20,16 @@ class Place:
         self.root = project.root if project else os.path.realpath(os.path.expanduser("~"))
         self.ours = ".nosayso" if project else self.relative(state.config_folder())
         """The folder of the sources and the records."""
+        self.shared = f"{self.ours}/{SHARED}"
+        """The folder of the team's sources, which are only read. Each gives way to one of ours with its name."""
         self._folders = {"": self.root}
         self.file, self.real = cache(self._file), cache(self._real)
 
     def _file(self, path: str) -> str:
         return os.path.join(self.root, path)
+
+    def is_shared(self, path: str) -> bool:
+        return path.startswith(f"{self.shared}/")
 
     def relative(self, file: str) -> str:
         """What lies outside the root stays absolute."""

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from nosayso.kernel import packs
 from nosayso.kernel.lean import Json
+from nosayso.kernel.policy import layers
 from nosayso.kernel.table import Table
 from nosayso.teach.place import Place
 
@@ -27,10 +28,11 @@ def _defaults() -> Json:
 
 
 def of(place: Place) -> Settings:
-    file = place.file(f"{place.ours}/config.toml")
-    given: Json = next((value for key, value in packs.parse(file).items() if key.lower() == "sync"), {})
-    table = Table(file, Table(file, {"sync": given}).read({"sync": {}})["sync"], "sync")
-    values = table.read(_defaults())
-    agents = [table.choice("agents", name, _defaults()["agents"], "agent") for name in values["agents"]]
-    warn = [table.choice("warn", name, CHECKS, "check") for name in values["warn"]]
+    values = _defaults()
+    for file in layers(place.file(f"{place.ours}/config.toml")):
+        given: Json = next((value for key, value in packs.parse(file).items() if key.lower() == "sync"), {})
+        table = Table(file, Table(file, {"sync": given}).read({"sync": {}})["sync"], "sync")
+        values = table.read(values)
+        agents = [table.choice("agents", name, _defaults()["agents"], "agent") for name in values["agents"]]
+        warn = [table.choice("warn", name, CHECKS, "check") for name in values["warn"]]
     return Settings(agents, int(values["always_lines"]), int(values["scoped_lines"]), warn)

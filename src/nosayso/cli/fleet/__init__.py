@@ -10,6 +10,13 @@ _COMMANDS = {
         "remove": "Take repositories off the list.",
         "list": "Show the list.",
         "status": "Show each one's hooks, policy drift, audit trend and last run.",
+        "audit": "Audit each one, and run none of its code.",
+        "graph": "Show how they depend on each other and link to each other.",
+    },
+    "The team's policy": {
+        "start": "Make a repository for the team's policy.",
+        "sync": "Bring each one to the team's newest policy, on a branch.",
+        "promote": "Propose one of this project's rules to the team, on a branch.",
     },
 }
 

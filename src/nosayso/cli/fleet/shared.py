@@ -14,6 +14,7 @@ from nosayso.kernel.redact import redact
 from nosayso.kernel.render import inert
 
 names_argument = click.argument("names", metavar="[NAME]...", nargs=-1)
+publish_option = click.option("--publish", is_flag=True, help="Push, and open a pull request with `gh`.")
 
 
 def chosen(names: Sequence[str]) -> list[Member]:

@@ -49,11 +49,11 @@ def finish(library: Library, lines: Sequence[str], findings: Sequence[Finding], 
 
 def _whereabouts(library: Library) -> list[str]:
     place, active = library.place, library.active()
-    if not library.skills:
+    if not library.with_shared:
         return []
     if not library.targets:
         return [f"No agent is set up here yet. Once one is, run `nosayso sync{'' if place.project else ' --user'}`."]
     folders = " and ".join(target if place.project else tilde(place.file(target)) for target in library.targets)
-    cost, held = sum(skill.cost for skill in active), len(library.skills) - len(active)
+    cost, held = sum(skill.cost for skill in active), len(library.with_shared) - len(active)
     lines = [f"The agents find {plural(len(active), 'skill')} in {folders}, for about {cost:,} tokens a session."]
     return lines + [f"Engine only: {held} held back, until `nosayso skill install --no-engine-only`."] * bool(held)

@@ -26,11 +26,11 @@ def command(user: bool, as_json: bool) -> None:
     active = {skill.name for skill in library.active()}
     rows: list[Json] = [
         _row(skill) | {"from": _origin(library, skill, bundled), "active": skill.name in active}
-        for skill in library.skills.values()
+        for skill in library.with_shared.values()
     ]
     home = Library(Plan(Place()))
     personal = [] if user else home.names_in(home.folder)
-    others = [_row(skill) for name, skill in bundled.items() if name not in (*library.skills, *personal)]
+    others = [_row(skill) for name, skill in bundled.items() if name not in (*library.with_shared, *personal)]
     if as_json:
         print_json({"skills": rows, "personal": personal, "available": others, "unmanaged": library.unmanaged()})
         return
@@ -55,7 +55,7 @@ def _row(skill: Skill) -> Json:
 
 def _origin(library: Library, skill: Skill, bundled: dict[str, Skill]) -> str:
     if not (origin := library.origins.get(skill.name)):
-        return "yours"
+        return "the team's" if library.place.is_shared(skill.folder) else "yours"
     is_behind = origin.source == BUNDLED and bundled.get(skill.name, skill).seal != origin.seal
     return f"{origin}{', edited' if library.is_edited(skill.name) else ', outdated' * is_behind}"
 

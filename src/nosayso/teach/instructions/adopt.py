@@ -172,7 +172,8 @@ def _write_sources(plan: Plan, found: list[Found]) -> None:
             values = {key: value for key, value in fields.items() if value}
             content = frontmatter.compose(values, text) if values or text.startswith("---") else f"{text}\n"
             names = (f"{one.name}-{number}" if number > 1 else one.name for number in count(1))
-            paths = (plan.place.real(f"{sources.folder(plan.place)}/{name}.md") for name in names)
+            free = (name for name in names if plan.read(f"{plan.place.shared}/{OWNER}/{name}.md") is None)
+            paths = (plan.place.real(f"{sources.folder(plan.place)}/{name}.md") for name in free)
             plan.put(next(path for path in paths if plan.read(path) is None), content)
 
 

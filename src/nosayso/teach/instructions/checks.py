@@ -82,7 +82,7 @@ def _references(layout: Layout) -> Iterator[Finding]:
 
         for gone in gone_files(place.project, texts):
             cause = f'this names `{gone.name}`, which is not there. Mend it, or put "such as" before an example.'
-            yield _finding("dead-reference", gone.path, gone.line, cause)
+            yield _finding("dead-reference", gone.path, gone.line, cause, stops=not place.is_shared(gone.path))
 
 
 def _cuts(layout: Layout) -> Iterator[Finding]:

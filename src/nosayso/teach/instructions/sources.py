@@ -36,12 +36,19 @@ def folder(place: Place) -> str:
 
 def read_all(plan: Plan) -> list[Source]:
     """In order of name, with those that the plan has yet to write."""
-    place, start = plan.place, f"{folder(plan.place)}/"
+    paths = _paths(plan, f"{plan.place.shared}/{OWNER}/")
+    own = _paths(plan, f"{folder(plan.place)}/")
+    paths = {path: name for path, name in paths.items() if name not in own.values()} | own
+    found = [_read(plan, path, name) for path, name in paths.items() if "/." not in f"/{name}"]
+    return sorted((one for one in found if one.text), key=lambda one: (one.name, one.path))
+
+
+def _paths(plan: Plan, start: str) -> dict[str, str]:
+    """Each with its name."""
+    place = plan.place
     walked = (os.path.join(top, name) for top, _, names in os.walk(place.file(start)) for name in names)
     paths = {*map(place.relative, walked), *(change.path for change in plan.changes if change.path.startswith(start))}
-    names = {path: path.removeprefix(start)[:-3] for path in paths if path.lower().endswith(".md")}
-    found = [_read(plan, path, name) for path, name in names.items() if "/." not in f"/{name}"]
-    return sorted((one for one in found if one.text), key=lambda one: (one.name, one.path))
+    return {path: path.removeprefix(start)[:-3] for path in paths if path.lower().endswith(".md")}
 
 
 def text_of(plan: Plan, path: str) -> str:

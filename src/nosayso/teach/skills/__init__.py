@@ -11,7 +11,7 @@ from nosayso.teach.owners import Offer
 
 
 def offer(plan: Plan) -> Offer:
-    if not os.path.isdir(plan.place.file(f"{plan.place.ours}/skills")):
+    if not any(os.path.isdir(plan.place.file(f"{top}/skills")) for top in (plan.place.ours, plan.place.shared)):
         return Offer()
     from nosayso.teach.skills.library import Library
 

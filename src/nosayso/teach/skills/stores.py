@@ -76,9 +76,13 @@ class Store:
         label, start = f"{self.label}/{folder}".rstrip("/"), f"{folder}/".lstrip("/")
         inside = {path[len(start) :]: item for path, item in self.items.items() if path.startswith(start)}
         items = {path: item for path, item in inside.items() if not re.search(r"(?:^|/)\.[^./]", path)}
-        check(items, label)
+        return Skill(name, label, self.files(items, label))
+
+    def files(self, items: dict[str, Item], label: str, noun: str = "skill") -> dict[str, File]:
+        """Refuses links, unsafe names and great size."""
+        check(items, label, noun)
         files = zip(items.items(), self.read(list(items.values())), strict=True)
-        return Skill(name, label, {path: File(data, bool(item.mode & stat.S_IXUSR)) for (path, item), data in files})
+        return {path: File(data, bool(item.mode & stat.S_IXUSR)) for (path, item), data in files}
 
 
 class Commit(Store):
