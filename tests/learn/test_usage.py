@@ -15,6 +15,7 @@ from nosayso.kernel import project, state
 from nosayso.kernel.errors import Problem
 from nosayso.learn import history, index
 from nosayso.learn.usage.report import report
+from nosayso.learn.usage.text import REMEDIES, text
 from support.transcripts import NOON, Claude, lines, write
 
 DAY = 86_400
@@ -96,6 +97,8 @@ def test_tools_and_waste(home):
         "image": (1, 1500, 1500),
         "retry": (1, 10, 2 * 10 + 20_110),
     }
+    assert text(found, ["waste"]).endswith(REMEDIES["cache miss"])
+    assert {waste.name for waste in found.waste} == REMEDIES.keys()
 
 
 def test_a_read_after_a_compaction_and_a_run_after_an_edit_are_no_waste(home):

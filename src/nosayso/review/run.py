@@ -141,7 +141,7 @@ def _from_top(workspace: Workspace, path: str) -> str:
 
 
 def _hear(case: Case, request: Request, result: Review) -> None:
-    settings = case.settings | {"effort": request.effort or case.settings["effort"]}
+    settings: Json = case.settings | {"effort": request.effort or case.settings["effort"]}
     chosen = roles.resolve(settings, request.judges, request.critics, request.gateway)
     try:
         judges, critics = panel(chosen, settings["seconds"], case.origin.agents)
