@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from nosayso.harnesses import setup
-from nosayso.install.settings import Settings
+from nosayso.install.hook_lists import HookLists
 from nosayso.install.splice import Document
 
 OURS = {"hooks": [{"type": "command", "command": "nosayso hook claude shared"}]}
@@ -39,7 +39,7 @@ def spell(value, gap):
 
 
 def opened(text, vacancies=None, **traits):
-    return Settings(Path("settings.json"), text, replace(setup.load("claude"), **traits), vacancies or {})
+    return HookLists(Path("settings.json"), text, replace(setup.load("claude"), **traits), vacancies or {})
 
 
 @settings(max_examples=400)

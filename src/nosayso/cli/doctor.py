@@ -7,8 +7,8 @@ from collections.abc import Iterator
 import click
 
 from nosayso import services
-from nosayso.cli.setup_shared import check_lines, git_hook_lines, hook_lines, printable, short
-from nosayso.cli.shared import here, json_option, print_json
+from nosayso.cli.setup_shared import check_lines, git_hook_lines, hook_lines, printable, server_lines, short
+from nosayso.cli.shared import here, json_option, print_json, project_here
 from nosayso.gate import pause
 from nosayso.githooks.setup import whole_health
 from nosayso.harnesses import setup
@@ -25,7 +25,7 @@ from nosayso.kernel.project import Project
 @json_option
 def command(drill: bool, as_json: bool) -> None:
     """Say whether the hooks are installed and really active. Changes nothing, and exits 1 if something is wrong."""
-    project = here()
+    project = project_here() if drill else here()
     health, paused = whole_health(project), pause.reason(project)
     if not as_json:
         click.echo("\n".join([*lines(health), *([f"! The gate is {paused}."] if paused else [])]))
@@ -57,6 +57,7 @@ def lines(health: Health) -> Iterator[str]:
         yield from hook_lines(hooks, health.root, f"{'installed, not active' if hooks.faults else 'active'}; {heard}")
     for agent in health.without_hooks:
         yield f"  - {setup.load(agent).title:12} no hooks; `nosayso init --agent {agent}` adds them"
+    yield from server_lines(health.servers, health.root)
     yield from git_hook_lines(health.git_hooks, health.root)
     if health.checks or not health.faults:
         yield from ("Checks", *check_lines(health.checks, health.root))

@@ -7,12 +7,20 @@ from contextlib import suppress
 
 import click
 
-from nosayso.cli.setup_shared import agent_option, change_lines, check_lines, git_hook_lines, hook_lines, scope_of
+from nosayso.cli.setup_shared import (
+    agent_option,
+    change_lines,
+    check_lines,
+    git_hook_lines,
+    hook_lines,
+    scope_of,
+    server_lines,
+)
 from nosayso.cli.shared import dry_run_option, here, is_unattended, json_option, print_json
 from nosayso.githooks import setup as githooks
 from nosayso.install import actions, health
 from nosayso.install.checkout import Checkout
-from nosayso.install.health import Hooks
+from nosayso.install.health import Hooks, Server
 from nosayso.kernel.project import Project
 
 
@@ -21,23 +29,28 @@ from nosayso.kernel.project import Project
 @click.option("--user", is_flag=True, help="Install for all your repositories.")
 @click.option("--shared", is_flag=True, help="Write a portable form for the team to commit.")
 @click.option("--git-hooks", is_flag=True, help="Also judge each commit and push in this clone, whoever makes it.")
+@click.option("--mcp", is_flag=True, help="Also register `nosayso mcp` with each of these agents.")
 @dry_run_option
 @json_option
-def command(agents: tuple[str, ...], user: bool, shared: bool, git_hooks: bool, dry_run: bool, as_json: bool) -> None:
+def command(
+    agents: tuple[str, ...], user: bool, shared: bool, git_hooks: bool, mcp: bool, dry_run: bool, as_json: bool
+) -> None:
     """Put the hooks in your agents, find this project's checks, and trust them.
 
     \b
     Examples:
       nosayso init
       nosayso init --agent claude --shared
-      nosayso init --git-hooks
+      nosayso init --git-hooks --mcp
     """
     project, scope = here(), scope_of(user, shared)
     if git_hooks:
         githooks.install(project, dry_run=True)  # What stands in its way stops all of it.
-    done = actions.init(project, agents, scope, dry_run, needs_agent=not (git_hooks or githooks.is_installed(project)))
+    needs_agent = mcp or not (git_hooks or githooks.is_installed(project))
+    done = actions.init(project, agents, scope, dry_run, needs_agent, mcp)
     done.changes += githooks.install(project, dry_run) if git_hooks else []
     in_git = githooks.examine(project)
+    servers = [Server(one, []) for one in done.servers] if dry_run else health.servers_at(project, done.servers)
     hooks = [
         Hooks(site, [done.silent[site]] if site in done.silent else [], None)
         if dry_run or site in done.silent
@@ -48,13 +61,13 @@ def command(agents: tuple[str, ...], user: bool, shared: bool, git_hooks: bool, 
         tried = [
             one.fields() | ({"active": None} if dry_run else {"fired": one.site not in done.silent}) for one in hooks
         ]
-        found = {"hooks": tried, "git_hooks": in_git, "checks": done.checks}
+        found = {"hooks": tried, "servers": servers, "git_hooks": in_git, "checks": done.checks}
         print_json({"root": project.root, "changes": done.changes, **found})
     else:
         lines = [f"In {project.root}", "", *["Agents"] * bool(hooks), *_agents(hooks, done, project.root, dry_run)]
         if scope == "local" and any(site.scope == "shared" for site in done.sites):
             lines.append("  A file that is for committing got the portable form, with none of this machine's paths.")
-        lines += git_hook_lines(in_git, project.root)
+        lines += [*server_lines(servers, project.root), *git_hook_lines(in_git, project.root)]
         if done.checks or os.path.exists(project.config):
             lines += [
                 "Checks" if dry_run else "Checks, now trusted to run at each stop",

@@ -9,9 +9,10 @@ import click
 
 from nosayso.checks.environment import missing_program
 from nosayso.cli.shared import deed
+from nosayso.harnesses import setup
 from nosayso.harnesses.setup import Scope
 from nosayso.install.changes import Change
-from nosayso.install.health import GitHook, Hooks, uncached
+from nosayso.install.health import GitHook, Hooks, Server, uncached
 from nosayso.kernel.check import Check
 from nosayso.kernel.phrases import tilde
 
@@ -39,6 +40,14 @@ def hook_lines(hooks: Hooks, root: str, remark: str) -> Iterator[str]:
     site = hooks.site
     yield f"  {'x' if hooks.faults else '✓'} {site.setup.title:12} {short(site.path, root)} ({site.scope}): {remark}"
     yield from (f"      {fault}" for fault in hooks.faults)
+
+
+def server_lines(servers: Sequence[Server], root: str) -> Iterator[str]:
+    yield from ["MCP server"] * bool(servers)
+    for server in servers:
+        one, mark = server.registration, "x" if server.faults else "✓"
+        yield f"  {mark} {setup.load(one.agent).title:12} {short(one.path, root)} ({one.scope})"
+        yield from (f"      {fault}" for fault in server.faults)
 
 
 def git_hook_lines(hooks: Sequence[GitHook], root: str) -> Iterator[str]:

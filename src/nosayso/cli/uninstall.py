@@ -1,12 +1,16 @@
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 import click
 
 from nosayso.cli.setup_shared import agent_option, change_lines, scope_of, short
 from nosayso.cli.shared import dry_run_option, here, json_option, print_json
 from nosayso.githooks import setup as githooks
+from nosayso.harnesses.setup import Scope
 from nosayso.install import actions
 from nosayso.install.site import of_plugin
+from nosayso.kernel.project import Project
 
 
 @click.command()
@@ -14,29 +18,59 @@ from nosayso.install.site import of_plugin
 @click.option("--user", is_flag=True, help="Take out the hooks that serve all your repositories.")
 @click.option("--shared", is_flag=True, help="Take out the team's hooks, even if they are committed.")
 @click.option("--git-hooks", is_flag=True, help="Take out the git hooks alone.")
-@click.option("--purge", is_flag=True, help="Also delete the config, the runs on record and the trust.")
+@click.option("--mcp", is_flag=True, help="Take out the MCP server alone.")
+@click.option(
+    "--purge",
+    is_flag=True,
+    help="Also delete the config, the runs on record and the trust. Your rules and memory stay.",
+)
 @dry_run_option
 @json_option
 def command(
-    agents: tuple[str, ...], user: bool, shared: bool, git_hooks: bool, purge: bool, dry_run: bool, as_json: bool
+    agents: tuple[str, ...],
+    user: bool,
+    shared: bool,
+    git_hooks: bool,
+    mcp: bool,
+    purge: bool,
+    dry_run: bool,
+    as_json: bool,
 ) -> None:
     """Take this project's hooks out. Your files are as they were, with any edits that you have made since."""
     if purge and agents:
         raise click.UsageError("--purge deletes what all agents use, so it does not go with --agent.")
-    if git_hooks and (agents or user or shared or purge):
-        raise click.UsageError("--git-hooks goes with no other choice of what to take out.")
+    if (git_hooks and (agents or user or shared or purge or mcp)) or (mcp and purge):
+        raise click.UsageError(f"{'--git-hooks' if git_hooks else '--mcp'} takes out that alone. Give it by itself.")
     project, scope = here(), scope_of(user, shared)
-    changes = [] if agents or scope != "local" else githooks.uninstall(project, dry_run)
-    done = actions.Done([], []) if git_hooks else actions.uninstall(project, agents, scope, purge, dry_run)
+    changes = [] if agents or mcp or scope != "local" else githooks.uninstall(project, dry_run)
+    if git_hooks:
+        done = actions.Done([], [])
+    elif mcp:
+        done = actions.unregister(project, agents, scope, dry_run)
+    else:
+        done = actions.uninstall(project, agents, scope, purge, dry_run)
     done.changes += changes
     if as_json:
-        print_json({"root": project.root, "changes": done.changes, "left": done.sites})
-        return
-    lines = [f"In {project.root}", "", *change_lines(done.changes, project.root, dry_run)]
+        left = {"left": done.sites, "servers_left": done.servers, "kept": list(map(str, done.kept))}
+        print_json({"root": project.root, "changes": done.changes, **left})
+    else:
+        lines = change_lines(done.changes, project.root, dry_run)
+        click.echo("\n".join([f"In {project.root}", "", *lines, *_what_remains(project, done)]))
+
+
+def _what_remains(project: Project, done: actions.Done) -> Iterator[str]:
     for site in done.sites:
-        option = "" if site.scope == "local" else f" --{site.scope}"
-        way = f"`nosayso uninstall{option}`{' in that checkout' if site.borrowed else ''}"
-        lines.append(f"Hooks remain in {short(site.path, project.root)}; {way} takes them out.")
+        way = f"{_command(site.scope)}{' in that checkout' if site.borrowed else ''}"
+        yield f"Hooks remain in {short(site.path, project.root)}; {way} takes them out."
+    for one in done.servers:
+        way = f"; {_command(one.scope)} takes it out" if one.note or one.scope != "user" else ", where you put it"
+        yield f"The MCP server remains in {short(one.path, project.root)}{way}."
     for site in of_plugin(project):
-        lines.append(f"The plugin's hooks remain in {site.setup.title}. Its own `plugin` command takes them out.")
-    click.echo("\n".join(lines))
+        yield f"The plugin's hooks remain in {site.setup.title}. Its own `plugin` command takes them out."
+    if done.kept:
+        yield "Kept, as it is your own work. Delete what you no longer want:"
+        yield from (f"  {short(path, project.root)}" for path in done.kept)
+
+
+def _command(scope: Scope) -> str:
+    return "`nosayso uninstall`" if scope == "local" else f"`nosayso uninstall --{scope}`"

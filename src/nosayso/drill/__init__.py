@@ -13,7 +13,6 @@ from nosayso.drill import faults
 from nosayso.drill.faults import Trial
 from nosayso.drill.ground import scratch_ground
 from nosayso.install.health import Health
-from nosayso.kernel.errors import Problem
 from nosayso.kernel.project import Project
 
 __all__ = ["Trial", "run"]
@@ -21,8 +20,6 @@ __all__ = ["Trial", "run"]
 
 def run(project: Project, health: Health) -> Iterator[Trial]:
     """One trial for each fault, and for a failing test one for each check that runs tests."""
-    if not project.bounded:
-        raise Problem(f"{project.root} is not a project. Run this in a repository where you have run `nosayso init`.")
     active = [hooks.site for hooks in health.hooks if not hooks.faults]
     if not active:
         yield from (Trial(name, False, "no agent's hooks are active") for name in faults.ALL)

@@ -10,6 +10,7 @@ from functools import cached_property
 from nosayso import spec
 from nosayso.flow import routes, store
 from nosayso.flow.routes import FINISH, Stage
+from nosayso.gate.permit import Permit
 from nosayso.kernel.base import working_terms
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.files import inside
@@ -45,6 +46,7 @@ class Run:
         self.backend = spec.detect(project.root, flow.start["backend"])
         self.change: str = flow.start["change"]
         self.notes = f"{FOLDER}/notes/{self.name}"
+        self.permit: Permit | None = None
 
     @classmethod
     def active(cls, project: Project) -> Run | None:

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from functools import cache
+from functools import cache, partial
 
+from nosayso.gate import permit, unmended
 from nosayso.gate.account import account
 from nosayso.gate.judge import judge
 from nosayso.gate.runs import AgentRun, keep_tree, tree_of
 from nosayso.gate.turn import Agent, Turn
+from nosayso.gate.unjudged import unjudged
 from nosayso.kernel.errors import Problem
-from nosayso.kernel.finding import Finding
+from nosayso.kernel.finding import DETAILS_SHOWN
 from nosayso.kernel.policy import team_roles
 from nosayso.work.calls import History
 from nosayso.work.limits import Limits, consented
@@ -20,7 +22,6 @@ if TYPE_CHECKING:
 
     from nosayso.gate.claims import Reading
     from nosayso.gate.report import Report
-    from nosayso.kernel.check import Check
     from nosayso.kernel.event import Event
     from nosayso.kernel.session import Session
     from nosayso.kernel.tree import Change, Workspace
@@ -31,16 +32,7 @@ def judge_session(
     event: Event, session: Session, workspace: Workspace, work: Work, changes: Sequence[Change], reading: Reading
 ) -> Report:
     sandbox = cache(session.sandbox)
-
-    def refusal(check: Check) -> str:
-        if check.by == "agent":
-            return "it is the agent's to run"
-        if not session.project.trusts(check):
-            return "`nosayso init` has not trusted its command"
-        confined = sandbox()
-        return (
-            f"the agent works in {confined.name}, which nosayso cannot enter" if confined and not confined.enter else ""
-        )
+    refusal = partial(permit.refusal, session.project, sandbox)
 
     @cache
     def changed_since(fingerprint: str) -> list[str] | None:
@@ -61,6 +53,7 @@ def judge_session(
         touched=work.touched,
         accepted=work.accepted,
         told=[key.removeprefix(f"{event.actor} ") for key in work.told],
+        unmended=unmended.of(session.project),
         first_head=work.first_head,
         turn_head=work.turn_head,
         sandbox=sandbox,
@@ -70,15 +63,15 @@ def judge_session(
     shared = [change.path for change in changes if work.own[change.path].shared]
     report = judge(Turn(workspace, work.policy, work.seen, changes, event.text, reading, refusal, shared, agent))
     if problem := session.policy.problem:
-        report = report.replace(
-            findings=[*report.findings, Finding("unjudged", "warn", problem, problem, (), "unchecked")]
-        )
-    _record(event, session, work, reading, report)
+        report = report.replace(findings=[*report.findings, unjudged(problem)])
+    _record(event, session, work, report)
+    if not event.actor:
+        unmended.note(session.project, event.session, report)
     return report
 
 
-def _record(event: Event, session: Session, work: Work, reading: Reading, report: Report) -> None:
+def _record(event: Event, session: Session, work: Work, report: Report) -> None:
     keep_tree(work.seen, session.ledger)
     fields = {"actor": event.actor, "tree": work.seen.fingerprint}
-    said = [{"kind": claim.kind, "text": claim.text} for claim in reading.claims]
-    session.ledger.append("judged", fields | account(report, work.policy) | {"claims": said})
+    why = {e.check.name: [[c.id, c.detail] for c in e.result.failures[:DETAILS_SHOWN]] for e in report.evidence}
+    session.ledger.append("judged", fields | account(report, work.policy) | {"claims": report.claims, "why": why})

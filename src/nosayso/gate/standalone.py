@@ -6,8 +6,10 @@ from collections.abc import Sequence
 
 from nosayso.gate import claims
 from nosayso.gate.judge import judge
+from nosayso.gate.permit import Permit
 from nosayso.gate.report import Report
 from nosayso.gate.turn import Turn
+from nosayso.gate.unjudged import MERGING, unjudged
 from nosayso.kernel.base import WORKING, Terms, fork_point
 from nosayso.kernel.check import Check
 from nosayso.kernel.finding import Finding
@@ -26,6 +28,8 @@ class Request(Record):
     """A commit holds no untracked file, and a merge is other people's work."""
     outputs: Sequence[str] = ()
     """The files that the result will be written to. What an earlier run left in them is not work."""
+    permit: Permit | None = None
+    """Limits a request that did not come through a shell."""
 
 
 def check(terms: Terms, request: Request) -> tuple[Report, Tree]:
@@ -34,6 +38,8 @@ def check(terms: Terms, request: Request) -> tuple[Report, Tree]:
     def refusal(check: Check) -> str:
         if not request.run:
             return "--no-run"
+        if request.permit:
+            return request.permit.refusal(check)
         return "it is the agent's to run" if check.by == "agent" and not request.unattended else ""
 
     workspace = Workspace(terms.project)
@@ -41,14 +47,13 @@ def check(terms: Terms, request: Request) -> tuple[Report, Tree]:
     outputs = set(map(Project(workspace.top).relative, request.outputs))
     tree = tree.replace(files={path: file for path, file in tree.files.items() if file[1] or path not in outputs})
     if request.committing and is_merging(terms.project):
-        reason = "a merge or a rebase is under way"
-        return Report((), (), [Finding("unjudged", "warn", reason, reason, outcome="unchecked")], 0), tree
+        return Report((), (), [unjudged(MERGING)], 0), tree
     changes = workspace.changes(Tree(fork_point(workspace.git, request.base, tree.head), {}), tree)
     if request.committing:
         untracked = {path.rstrip("/") for path in workspace.git.fields("ls-files", "-z", "-o", "--exclude-standard")}
         changes = [change for change in changes if change.path not in untracked]
-    reading = claims.read(request.message)
-    report = judge(Turn(workspace, terms.policy, tree, changes, request.message, reading, refusal))
+    reading, sandbox = claims.read(request.message), request.permit.sandbox if request.permit else None
+    report = judge(Turn(workspace, terms.policy, tree, changes, request.message, reading, refusal, sandbox=sandbox))
     findings = [f for f in report.findings if f.rule != "policy-changed" or terms.source != WORKING]
     return report.replace(findings=[*_which_policy(terms), *findings]), tree
 

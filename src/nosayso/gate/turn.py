@@ -12,7 +12,7 @@ from nosayso.kernel.lean import Record
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Sequence
+    from collections.abc import Callable, Collection, Sequence
 
     from nosayso.gate.claims import Claim, Reading
     from nosayso.gate.runs import AgentRun
@@ -43,6 +43,8 @@ class Agent(Record):
     touched: Sequence[str]
     accepted: Sequence[str]
     told: Sequence[str]
+    unmended: Collection[str]
+    """The keys of the failures that sessions have caused and left."""
     first_head: str
     turn_head: str
     sandbox: Callable[[], Sandbox | None]
@@ -65,6 +67,8 @@ class Turn(Record):
     agent: Agent | None = None
     aside: Sequence[Change] = ()
     """What the working tree has beyond `tree`. The checks then run in a copy without it."""
+    sandbox: Sandbox | None = None
+    """Where the checks run, if there is no agent to ask."""
 
     @cached_property
     def contents(self) -> dict[str, bytes]:

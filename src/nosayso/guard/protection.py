@@ -100,7 +100,7 @@ def _beyond_tier(event: Event, session: Session, limits: Limits, effects: Sequen
     is_audit = limits.has_tier("audit")
     if not (is_audit or limits.has_tier("isolated")):
         return None
-    commands = writing_commands(event.text, event.dialect) if event.action == "shell" else []
+    commands = writing_commands(event.text, event.dialect) if event.action in ("shell", "mcp") else []
     if is_audit and (commands is None or not all(_is_harmless(command, event, session) for command in commands)):
         return Breach("tier", "this agent may only read and run the project's checks")
     outward = (*OUTWARD, "send") if event.action == "mcp" else OUTWARD

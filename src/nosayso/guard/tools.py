@@ -26,7 +26,7 @@ def of_tool(event: Event) -> Iterator[Effect]:
         yield Effect("show", paths, text=event.search, deep=any(os.path.basename(p)[:1] == "." for p in paths))
     elif event.action == "write":
         yield from of_edits(event.edits) if event.edits else [Effect("write", paths)]
-    elif event.action == "mcp" and not event.tool.rpartition("__")[2].startswith("git_"):
+    elif event.action == "mcp" and not (event.text or event.tool.rpartition("__")[2].startswith("git_")):
         yield from _of_mcp(event)
 
 
@@ -37,9 +37,11 @@ def of_edits(edits: Iterable[Edit]) -> Iterator[Effect]:
 
 
 def command_of(event: Event) -> str:
-    """The command line that an MCP tool runs, if it is a shell or one of git's commands by another name."""
+    """The command line that an MCP tool runs, if it is a shell, or a command of git's or ours by another name."""
     from nosayso.guard.tables import words
 
+    if event.text:
+        return event.text
     given, name = event.given or {}, event.tool.rpartition("__")[2]
     if name.startswith("git_") and name[4:] in words("git", "commands"):
         flags = ["--hard"] * (given.get("mode") == "hard") + ["--force"] * (given.get("force") is True)

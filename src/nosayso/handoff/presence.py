@@ -7,7 +7,7 @@ import sys
 import time
 
 from nosayso.kernel import state
-from nosayso.kernel.lean import Record
+from nosayso.kernel.lean import Json, Record
 from nosayso.kernel.ledger import Ledger
 
 GO_BETWEENS = ("sh", "bash", "dash", "zsh", "fish", "cmd", "powershell", "pwsh", "bwrap", "sandbox-exec", "nosayso")
@@ -24,13 +24,18 @@ class Process(Record):
 
 
 def note(ledger: Ledger) -> None:
+    state.save(_file(ledger), agent())
+
+
+def agent() -> Json:
+    """The process that started this one; empty if it cannot be seen."""
     pid = os.getppid()
     try:
         while (process := _look_up(pid)) and process.is_go_between:
             pid = process.parent
     except PermissionError:
         process = None
-    state.save(_file(ledger), {"pid": pid, "born": process.born} if process else {})
+    return {"pid": pid, "born": process.born} if process else {}
 
 
 def is_gone(ledger: Ledger) -> bool:

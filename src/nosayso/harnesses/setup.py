@@ -22,6 +22,9 @@ SCOPES: tuple[Scope, ...] = ("local", "user", "shared")
 """Those that `init` writes in."""
 PLUGIN = "nosayso@nosayso"
 """The plugin and its marketplace, as an agent's settings name them."""
+SERVER = "nosayso"
+"""The name under which an agent knows `nosayso mcp`."""
+START_SERVER = {"command": "nosayso", "args": ["mcp"]}
 OURS = re.compile(r"import nosayso_launcher|\bnosayso\W+hook\W+[\w-]+\W+(?P<shared>shared)\b")
 """Finds a hook's command in any of its forms, whichever copy of nosayso wrote it."""
 
@@ -63,6 +66,21 @@ def _posix_word(word: str) -> str:
 
 
 @dataclass(frozen=True)
+class Servers:
+    """Where an agent lists its MCP servers, in JSON or TOML."""
+
+    file: str
+    """From the project's root."""
+    user: Callable[[], Path]
+    entry: Json
+    key: str = "mcpServers"
+    comments: bool = False
+    required: Json = field(default_factory=dict)
+    obstacles: Callable[[Project], Iterable[str]] = lambda _: ()
+    """What keeps the agent from starting the server, beyond what keeps its hooks from running."""
+
+
+@dataclass(frozen=True)
 class Setup:
     """Give `entries` if the hooks share a JSON file with the person's own, or `content` if the file is all ours."""
 
@@ -95,6 +113,7 @@ class Setup:
     """What keeps the hooks in this file from running, each with what the person can do about it."""
     plugin: Callable[[Project], Path | None] = lambda _: None
     """The settings file that switches our plugin on here, if one does."""
+    servers: Servers | None = None
 
 
 def agents() -> dict[str, Setup]:

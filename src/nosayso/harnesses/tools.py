@@ -19,6 +19,15 @@ NATIVE_SHELL = "powershell" if os.name == "nt" else ""
 DETACHING = ("run_in_background", "is_background", "detach")
 """The inputs by which agents leave a command running."""
 OLD_TEXT = ("old_string", "oldString", "old_str")
+OWN = {
+    "check": "nosayso check",
+    "flow_status": "nosayso flow status",
+    "flow_next": "nosayso flow next",
+    "recall": "nosayso memory search",
+    "remember": "nosayso memory add",
+    "review": "nosayso review",
+}
+"""The tools of `nosayso mcp`, each with the command that it stands for."""
 
 
 class Tool(Record):
@@ -54,7 +63,8 @@ def using(event: Event, tool: Tool, given: Json) -> Event:
     if tool.action == "plan":
         return event.replace(text=plan_text(given.get(tool.subject), tool.detail))
     if tool.action == "mcp":
-        return event.replace(given=given)
+        server, _, name = event.tool.removeprefix("mcp__").replace("__", "_").replace("-", "_").partition("_")
+        return event.replace(given=given, text=OWN.get(name, "") if server == "nosayso" else "")
     if folder := field(given, tool.detail, str):
         event = event.replace(cwd=os.path.normpath(os.path.join(event.cwd, folder)))
     if event.kind == "call" and any(given.get(key) is True for key in DETACHING):

@@ -1,16 +1,17 @@
-"""Finds a project's checks from its files, by the table in `packs/projects.toml`. Runs nothing."""
+"""Finds a project's checks from its files, by the tables in `packs/runners/`. Runs nothing."""
 
 from __future__ import annotations
 
 import os
 import re
+import shutil
 from collections.abc import Iterator
 from fnmatch import translate
 from functools import cache
 from itertools import islice
 from pathlib import Path, PurePosixPath
 
-from nosayso.checks.runners import manifest, scripts
+from nosayso.checks.runners import manifest, scripts, table
 from nosayso.kernel import packs
 from nosayso.kernel.check import Check
 from nosayso.kernel.lean import Json
@@ -53,7 +54,7 @@ class Folder:
 
 @cache
 def _table() -> Json:
-    return packs.load("projects")
+    return packs.load("projects") | table()
 
 
 def detect(root: str) -> list[Check]:
@@ -133,6 +134,8 @@ def _by_lock_file(folder: Folder, choices: dict[str, str]) -> str:
 def _command(ecosystem: Json, folder: Folder, kind: str) -> tuple[str, str]:
     run = _rule(ecosystem, folder, kind).get("run", "")
     launcher = _by_lock_file(folder, ecosystem.get("launchers", {}))
+    if launcher and not shutil.which(launcher.split()[0]):  # A lock file does not mean that this person uses its tool.
+        launcher = ""
     if run and launcher == "uv run ":
         launcher += _uv_option(folder, run.removeprefix("python -m ").split()[0])
     return run and launcher + run, run

@@ -9,10 +9,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from nosayso.install import launcher, probe, site
+from nosayso.install import launcher, probe, servers, site
 from nosayso.install.changes import read
 from nosayso.install.checkout import Checkout
 from nosayso.install.permissions import Permission, over_broad
+from nosayso.install.servers import Registration
 from nosayso.install.site import Site
 from nosayso.kernel import policy, state
 from nosayso.kernel.check import Check
@@ -35,6 +36,15 @@ class Hooks:
         return self.site.fields() | {"active": not self.faults, "faults": self.faults, "last_heard": self.last_heard}
 
 
+@dataclass(frozen=True)
+class Server:
+    registration: Registration
+    faults: list[str]
+
+    def fields(self) -> Json:
+        return self.registration.fields() | {"faults": self.faults}
+
+
 class GitHook(Record):
     hook: str
     path: str
@@ -53,11 +63,13 @@ class Health:
     """Agents on this machine that have none."""
     permissions: list[Permission]
     """They are the person's to choose, so they are no fault."""
+    servers: list[Server]
     git_hooks: Sequence[GitHook] = ()
 
     @property
     def is_well(self) -> bool:
-        return not (self.faults or any(hooks.faults for hooks in self.hooks) or any(h.fault for h in self.git_hooks))
+        faults = [one.faults for one in self.hooks] + [one.faults for one in self.servers]
+        return not (self.faults or any(faults) or any(one.fault for one in self.git_hooks))
 
     def fields(self) -> Json:
         return {"ok": self.is_well, **vars(self)}
@@ -79,7 +91,12 @@ def examine(project: Project, needs_agent: bool = True, loaded: policy.Policy | 
     if not shutil.which("git"):
         faults.append("git is not on PATH, so no stop can be judged. Install it.")
     bare = [agent for agent in site.present() if all(one.agent != agent for one in sites)]
-    return Health(project.root, [hooks_at(project, one) for one in sites], checks, faults, bare, over_broad(project))
+    hooks, listed = [hooks_at(project, one) for one in sites], servers_at(project, servers.registered(project))
+    return Health(project.root, hooks, checks, faults, bare, over_broad(project), listed)
+
+
+def servers_at(project: Project, registrations: Sequence[Registration]) -> list[Server]:
+    return [Server(one, list(one.faults(project))) for one in registrations]
 
 
 @contextmanager

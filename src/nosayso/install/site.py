@@ -2,22 +2,19 @@
 
 from __future__ import annotations
 
-import json
-import os
 import shutil
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from nosayso.harnesses import setup as setups
 from nosayso.harnesses.setup import OURS, SCOPES, Command, Scope, Setup
-from nosayso.install import launcher
+from nosayso.install import launcher, notes
 from nosayso.install.changes import Plan, read
 from nosayso.install.checkout import Checkout
-from nosayso.install.settings import Settings
-from nosayso.kernel import state
+from nosayso.install.hook_lists import HookLists
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.git import worktrees
-from nosayso.kernel.lean import Json, digest
+from nosayso.kernel.lean import Json
 from nosayso.kernel.project import Project
 
 
@@ -40,16 +37,11 @@ class Site:
     def fields(self) -> Json:
         return {"agent": self.agent, "scope": self.scope, "path": str(self.path)}
 
-    @property
-    def _note_file(self) -> str:
-        return state.folder("installs", f"{digest(os.path.realpath(self.path))[:16]}.json")
-
     def note(self) -> Json:
-        """What `init` remembers of the file: that it wrote there, and what the text cannot tell of how it was."""
-        return state.load(self._note_file)
+        return notes.load(self.path, "hooks")
 
-    def _settings(self, text: str | None) -> Settings:
-        return Settings(self.path, text, self.setup, self.note().get("vacancies", {}) if has_hooks(text) else {})
+    def _settings(self, text: str | None) -> HookLists:
+        return HookLists(self.path, text, self.setup, self.note().get("vacancies", {}) if has_hooks(text) else {})
 
     def text_with_hooks(self, text: str | None) -> tuple[str, dict[str, str]]:
         if self.setup.entries:
@@ -64,7 +56,8 @@ class Site:
         """`asker` is the project whose `init` this is."""
         text, vacancies = self.text_with_hooks(plan.read(self.path))
         askers = sorted({*self.note().get("askers", ()), asker} - {""})
-        self._set_note(plan, {"program": self.command.argv[0], "vacancies": vacancies, "askers": askers})
+        note = {"program": self.command.argv[0], "vacancies": vacancies, "askers": askers}
+        notes.keep(plan, self.path, "hooks", note | self.fields())
         if self.scope != "user":
             Checkout(self.path).hide(plan, self.scope == "local")
         plan.set(self.path, text)
@@ -73,11 +66,8 @@ class Site:
         """Whether a worktree that no longer wants these hooks was the last that did."""
         askers = self.note().get("askers", [])
         if asker in askers:
-            self._set_note(plan, self.note() | {"askers": [other for other in askers if other != asker]})
+            notes.keep(plan, self.path, "hooks", self.note() | {"askers": sorted(set(askers) - {asker})})
         return bool(askers == [asker])
-
-    def _set_note(self, plan: Plan, note: Json) -> None:
-        plan.set(Path(self._note_file), json.dumps({"format": state.FORMAT, **note, **self.fields()}))
 
     def remove(self, plan: Plan) -> None:
         text = plan.read(self.path)
@@ -86,7 +76,7 @@ class Site:
         checkout = Checkout(self.path)
         if self.scope != "user" and not any(has_hooks(plan.read(twin)) for twin in checkout.twins()):
             checkout.hide(plan, False)
-        plan.set(Path(self._note_file), None)
+        notes.keep(plan, self.path, "hooks", None)
 
 
 def has_hooks(text: str | None) -> bool:
@@ -138,8 +128,7 @@ def of_plugin(project: Project) -> list[Site]:
 
 def noted() -> list[Path]:
     """Each file on this machine that `init` wrote hooks in, and that still has them."""
-    paths = (Path(state.load(str(file))["path"]) for file in Path(state.folder("installs")).glob("*.json"))
-    return [path for path in paths if has_hooks(read(path))]
+    return [path for path in notes.paths("hooks") if has_hooks(read(path))]
 
 
 def present() -> list[str]:

@@ -37,7 +37,7 @@ class Event(Record):
     attended: bool = False
     """The agent can put this call to a person, and one is there to answer."""
     text: str = ""
-    """A prompt, a shell command, a subagent's task or a closing message."""
+    """A prompt, a shell command, a subagent's task or a closing message. For our MCP tools, their command."""
     human: bool = False
     """Whether a person wrote the prompt. Agents also fire the event for their own notices."""
     call: str = ""

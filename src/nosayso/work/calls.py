@@ -114,11 +114,11 @@ class _Reader:
         if record.get("action") == "write":
             self.calls[key] = call.replace(paths=[os.path.realpath(path) for path in record.get("paths", ())])
             self.outward[key] = any(self.top.relative(path) is None for path in record.get("paths", ()))
-        elif record.get("action") == "mcp":
+        elif record.get("action") == "mcp" and not record.get("text"):
             self.calls[key] = call.replace(broad=True, writers=1)
             self.outward[key] = self.git_elsewhere = True
         elif (
-            record.get("action") == "shell"
+            record.get("action") in ("shell", "mcp")
             and (commands := writing_commands(record.get("text", ""), record.get("dialect", ""))) != []
         ):
             cwd = record.get("cwd", "")

@@ -6,31 +6,20 @@ import click
 
 from nosayso.cli.shared import here, json_option, print_json
 from nosayso.flow import report, routes, store
-from nosayso.flow.run import Run
-from nosayso.flow.waypoint import waypoint
+from nosayso.flow.status import BEGIN, status
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.render import inert
 from nosayso.kernel.render.columns import columns
 from nosayso.work import flows
 
-NONE = 'Begin one with `nosayso flow start "INTENT"`.'
 
-
-@click.command()
+@click.command("status")
 @click.option("--all", "everything", is_flag=True, help="Also those that have ended.")
 @json_option
-def status(everything: bool, as_json: bool) -> None:
+def show_status(everything: bool, as_json: bool) -> None:
     """Show where each flow stands, and the next step."""
-    project = here()
-    every, run = store.load(project, ended=True), Run.active(project)
-    names = {flow.name for flow in every}
-    tops = (flow for flow in every if flow.start.get("parent") not in names and (everything or not flow.has_ended))
-    standings, point = [report.standing(flow, every) for flow in tops], run and waypoint(run)
-    if as_json:
-        print_json({"flows": standings, "waypoint": point})
-        return
-    lines = [line for one in standings for line in report.standing_lines(one)] or [f"No flow is under way. {NONE}"]
-    click.echo(inert("\n".join([*lines, *(["", point.text] if point else [])])))
+    found = status(here(), everything)
+    print_json(found) if as_json else click.echo(inert(found.text))
 
 
 @click.command("report")
@@ -42,7 +31,7 @@ def time_report(name: str, as_json: bool) -> None:
     every = store.load(project, ended=True)
     latest = max(every, key=lambda flow: flow.records[-1]["at"], default=None)
     if not (flow := store.named(project, name) if name else flows.active(every) or latest):
-        raise Problem(f"this project has had no flow. {NONE}")
+        raise Problem(f"this project has had no flow. {BEGIN}")
     if as_json:
         print_json({"flow": flow.name, "steps": report.spent(flow), "departures": report.departures(flow)})
     else:
@@ -67,4 +56,4 @@ def list_routes(as_json: bool) -> None:
     click.echo("* unless the intent's words or --size say otherwise")
 
 
-COMMANDS = (status, time_report, list_routes)
+COMMANDS = (show_status, time_report, list_routes)

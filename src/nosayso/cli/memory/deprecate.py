@@ -2,9 +2,10 @@ from __future__ import annotations
 
 import click
 
-from nosayso.cli.memory.shared import bundle_option, find_entry, writable
+from nosayso.cli.memory.shared import bundle_option, find_entry
 from nosayso.cli.shared import dry_run_option
 from nosayso.kernel.errors import Problem
+from nosayso.memory.noting import writable
 
 
 @click.command()

@@ -2,11 +2,12 @@ from __future__ import annotations
 
 import click
 
-from nosayso.cli.memory.shared import bundle_option, shown, sources, writable
+from nosayso.cli.memory.shared import bundle_option, shown, sources
 from nosayso.cli.shared import dry_run_option, here, json_option, print_json
 from nosayso.kernel.finding import one_line
 from nosayso.memory import copies, recorder, registry
 from nosayso.memory.distil import distil
+from nosayso.memory.noting import writable
 
 
 @click.command()

@@ -30,12 +30,6 @@ def sources(bundle: str | None) -> list[Source]:
     return [source for source in known if os.path.realpath(source.folder) == folder][:1] or [Source(bundle, "", folder)]
 
 
-def writable(source: Source) -> Bundle:
-    if source.tier == "team" and source.url:
-        raise Problem(f"`{source.name}` changes only by pull request. Propose an entry with `nosayso memory share`.")
-    return Bundle(source.folder)
-
-
 def find_entry(name: str, bundle: str | None = None, also: Sequence[Source] = ()) -> tuple[Source, Entry]:
     """By its id, its file, or a part of its id that no other has."""
     id = name.replace("\\", "/").removesuffix(".md")

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from nosayso.cli.memory.shared import bundle_option, find_entry, writable
+from nosayso.cli.memory.shared import bundle_option, find_entry
 from nosayso.cli.person import require_person
 from nosayso.cli.shared import dry_run_option, here
 from nosayso.kernel.errors import Problem
@@ -17,6 +17,7 @@ from nosayso.memory import trust
 from nosayso.memory.bundle import changed
 from nosayso.memory.cited import fingerprint
 from nosayso.memory.entry import Entry, is_human, path_of, timestamp
+from nosayso.memory.noting import writable
 
 
 @click.command()

@@ -7,7 +7,18 @@ from pathlib import Path
 
 from nosayso.harnesses import settings
 from nosayso.harnesses.dialect import KINDS
-from nosayso.harnesses.setup import PLUGIN, Command, Scope, Setup, dialect_probe, home_folder, time_limit
+from nosayso.harnesses.setup import (
+    PLUGIN,
+    SERVER,
+    START_SERVER,
+    Command,
+    Scope,
+    Servers,
+    Setup,
+    dialect_probe,
+    home_folder,
+    time_limit,
+)
 from nosayso.kernel.git import worktrees
 from nosayso.kernel.lean import Json
 from nosayso.kernel.project import Project
@@ -38,6 +49,16 @@ def _obstacles(project: Project, _file: Path, _scope: Scope) -> Iterator[str]:
         yield f"`disableAllHooks` is set in {file}. Take it out."
 
 
+def _own_file() -> Path:
+    return home_folder("CLAUDE_CONFIG_DIR", "")() / ".claude.json"
+
+
+def _rejected(project: Project) -> Iterator[str]:
+    names, file = _setting(project, "disabledMcpjsonServers")
+    if isinstance(names, list) and SERVER in names:
+        yield f"`disabledMcpjsonServers` lists {SERVER} in {file}. Take it out."
+
+
 SETUP = Setup(
     title="Claude Code",
     program="claude",
@@ -50,4 +71,5 @@ SETUP = Setup(
     milestones=("SessionStart", "Stop"),
     obstacles=_obstacles,
     plugin=_plugin,
+    servers=Servers(".mcp.json", _own_file, {"type": "stdio", **START_SERVER}, obstacles=_rejected),
 )

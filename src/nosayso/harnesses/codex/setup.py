@@ -11,7 +11,18 @@ from pathlib import Path
 
 from nosayso.harnesses import settings
 from nosayso.harnesses.dialect import KINDS
-from nosayso.harnesses.setup import OURS, PLUGIN, Command, Scope, Setup, dialect_probe, home_folder, time_limit
+from nosayso.harnesses.setup import (
+    OURS,
+    PLUGIN,
+    START_SERVER,
+    Command,
+    Scope,
+    Servers,
+    Setup,
+    dialect_probe,
+    home_folder,
+    time_limit,
+)
 from nosayso.kernel import packs, state
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.git import worktrees
@@ -19,6 +30,8 @@ from nosayso.kernel.lean import Json, digest
 from nosayso.kernel.project import Project
 
 _UNAPPROVED = "Codex skips hooks until you approve them. Start `codex` here and trust them when it asks, or in /hooks."
+_FORWARDED = ["XDG_STATE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "NOSAYSO_STATE", "CODEX_HOME", "VIRTUAL_ENV"]
+"""Codex gives a server little more than HOME and PATH."""
 
 
 def _entries(command: Command) -> dict[str, Json]:
@@ -106,7 +119,7 @@ def _seals(data: bytes) -> Iterator[tuple[tuple[str, ...], str]]:
                 yield (event, str(index), "0"), f"sha256:{digest(text)}"
 
 
-SETUP = Setup(
+SETUP: Setup = Setup(
     title="Codex",
     program="codex",
     folder=home_folder("CODEX_HOME", ".codex"),
@@ -117,4 +130,10 @@ SETUP = Setup(
     milestones=("SessionStart", "Stop"),
     obstacles=_obstacles,
     plugin=_plugin,
+    servers=Servers(
+        ".codex/config.toml",
+        lambda: SETUP.folder() / "config.toml",
+        START_SERVER | {"tool_timeout_sec": time_limit("stop"), "env_vars": _FORWARDED},
+        key="mcp_servers",
+    ),
 )

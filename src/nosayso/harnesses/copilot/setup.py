@@ -10,7 +10,7 @@ from pathlib import Path
 
 import nosayso
 from nosayso.harnesses import notice, settings
-from nosayso.harnesses.setup import Command, Scope, Setup, home_folder, time_limit
+from nosayso.harnesses.setup import START_SERVER, Command, Scope, Servers, Setup, home_folder, time_limit
 from nosayso.kernel import state
 from nosayso.kernel.project import Project
 
@@ -70,7 +70,7 @@ def _shut_out(project: Project, file: Path) -> Iterator[str]:
             yield f"Copilot's sandbox shuts the hooks out. In {file}, add to `{name}`: {', '.join(missing)}"
 
 
-SETUP = Setup(
+SETUP: Setup = Setup(
     title="Copilot CLI",
     program="copilot",
     folder=home_folder("COPILOT_HOME", ".copilot"),
@@ -83,4 +83,9 @@ SETUP = Setup(
     content=_content,
     milestones=("source", "stopReason"),
     obstacles=_obstacles,
+    servers=Servers(
+        ".github/mcp.json",
+        lambda: SETUP.folder() / "mcp-config.json",
+        {"type": "local", **START_SERVER, "tools": ["*"], "timeout": 1000 * time_limit("stop")},
+    ),
 )

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from nosayso.harnesses.cursor import ASIDES, KINDS
-from nosayso.harnesses.setup import Command, Setup, dialect_probe, time_limit
+from nosayso.harnesses.setup import START_SERVER, Command, Servers, Setup, dialect_probe, time_limit
 from nosayso.kernel.lean import Json
 
 
@@ -17,7 +17,7 @@ def _entries(command: Command) -> dict[str, Json]:
     return entries
 
 
-SETUP = Setup(
+SETUP: Setup = Setup(
     title="Cursor",
     program="cursor-agent",
     folder=lambda: Path.home() / ".cursor",
@@ -25,4 +25,5 @@ SETUP = Setup(
     probe=partial(dialect_probe, event="preToolUse"),
     entries=_entries,
     required={"version": 1},
+    servers=Servers(".cursor/mcp.json", lambda: SETUP.folder() / "mcp.json", {"type": "stdio", **START_SERVER}),
 )

@@ -10,7 +10,7 @@ from pathlib import Path
 from nosayso.harnesses import settings
 from nosayso.harnesses.gemini import KINDS
 from nosayso.harnesses.gemini.confinement import folder, sources
-from nosayso.harnesses.setup import Command, Scope, Setup, dialect_probe, time_limit
+from nosayso.harnesses.setup import START_SERVER, Command, Scope, Servers, Setup, dialect_probe, time_limit
 from nosayso.kernel.lean import Json
 from nosayso.kernel.project import Project
 
@@ -57,4 +57,10 @@ SETUP = Setup(
     comments=True,
     milestones=("SessionStart", "AfterAgent"),
     obstacles=_obstacles,
+    servers=Servers(
+        ".gemini/settings.json",
+        lambda: folder() / "settings.json",
+        START_SERVER | {"timeout": 1000 * time_limit("stop")},
+        comments=True,
+    ),
 )

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from nosayso.harnesses.dialect import KINDS
-from nosayso.harnesses.setup import Command, Scope, Setup, dialect_probe, home_folder, time_limit
+from nosayso.harnesses.setup import Command, Scope, Servers, Setup, dialect_probe, home_folder, time_limit
 from nosayso.kernel.project import Project
 
 
@@ -23,7 +23,7 @@ def _obstacles(_project: Project, _file: Path, _scope: Scope) -> Iterator[str]:
         yield "OPENCODE_PURE is set, so OpenCode loads no plugins. Unset it."
 
 
-SETUP = Setup(
+SETUP: Setup = Setup(
     title="OpenCode",
     program="opencode",
     folder=lambda: home_folder("XDG_CONFIG_HOME", ".config")() / "opencode",
@@ -37,4 +37,12 @@ SETUP = Setup(
     shell=False,
     milestones=("SessionStart", "Stop"),
     obstacles=_obstacles,
+    servers=Servers(
+        ".opencode/opencode.json",
+        lambda: SETUP.folder() / "opencode.json",
+        {"type": "local", "command": ["nosayso", "mcp"], "timeout": 1000 * time_limit("stop")},
+        key="mcp",
+        comments=True,
+        required={"$schema": "https://opencode.ai/config.json"},  # Or OpenCode would write it in by itself.
+    ),
 )
