@@ -46,7 +46,7 @@ def note(project: Project, totals: Json) -> None:
 
 def _places(report: Report) -> Json:
     files = defaultdict[str, Counter[str]](Counter)
-    for lead in (lead for lead, *_ in report.groups if lead.path):
+    for lead in (lead for lead, *_ in report.groups if lead.path in report.subject.files):
         files[lead.path][lead.dimension] += 1
     new = sorted((lead for lead, *_ in report.shown()), key=lambda lead: not lead.blocks)[:NAMED]
     return {

@@ -14,43 +14,53 @@ Edge = tuple[str, str]
 ACROSS = 6
 """Nodes in a row."""
 SWEEPS = 6
+HEAVY = 1000
+"""An edge of no weight only settles ties."""
 
 
 class Layers(NamedTuple):
-    files: dict[str, list[str]]
-    """Of each node: a file, or a folder with a slash at its end."""
     rows: list[list[str | Edge]]
     """An edge has a place of its own in each row that it passes."""
-    weights: Counter[Edge]
-    """Every edge, with the pairs of files that make it."""
+    weights: Mapping[Edge, int]
+    """Every edge between the nodes that are kept."""
     drawn: list[Edge]
     """Those that lead down and that no longer way implies."""
-    rings: set[Edge]
-    """Those of a cycle at load time."""
     left_out: int
 
 
-def layers(view: View, loose: bool = False) -> Layers:
-    """A folder's source files, or with `loose` only those directly in it. A file is drawn with its neighbours."""
-    paths, pairs = _part(view, loose)
-    node = folded(sorted(paths), keep=view.focus)
-    weights = Counter((node[a], node[b]) for a, b in pairs if node[a] != node[b])
-    rings = {(node.get(link.source, ""), node.get(link.target, "")) for cycle in view.cycles for link in cycle.ring}
-    files, degrees = defaultdict(list), Counter(name for edge in weights for name in edge)
+class Part(NamedTuple):
+    files: dict[str, list[str]]
+    """Of each node: a file, or a folder with a slash at its end."""
+    weights: Counter[Edge]
+    """The pairs of files that make each edge. Imports that are late, or only for types, weigh nothing."""
+    rings: set[Edge]
+    """The edges of a cycle at load time."""
+
+
+def part(view: View, loose: bool = False) -> Part:
+    """A folder's source files, or with `loose` only those directly in it. A file comes with its neighbours."""
+    paths, pairs = _linked(view, loose)
+    node, files = folded(sorted(paths), keep=view.focus), defaultdict(list)
     for path, name in node.items():
         files[name].append(path)
-    tangled = {name for edge in rings for name in edge}
-    kept = set(sorted(files, key=lambda name: (name not in tangled, -degrees[name], name))[:MOST_NODES])
-    weights = Counter({edge: count for edge, count in sorted(weights.items()) if kept.issuperset(edge)})
+    firm, weights = {link[:2] for link in view.links if link.kind in ("load", "implicit")}, Counter[Edge]()
+    for source, target in (pair for pair in pairs if node[pair[0]] != node[pair[1]]):
+        weights[node[source], node[target]] += (source, target) in firm
+    rings = {(node.get(link.source, ""), node.get(link.target, "")) for cycle in view.cycles for link in cycle.ring}
+    return Part(dict(files), weights, rings & {*weights})
+
+
+def layers(names: Collection[str], weights: Mapping[Edge, int], first: Collection[str] = ()) -> Layers:
+    """Of too many nodes, it keeps the `first` and then those with the most edges."""
+    degrees = Counter(name for edge in weights for name in edge)
+    kept = set(sorted(names, key=lambda name: (name not in first, -degrees[name], name))[:MOST_NODES])
+    weights = {edge: weights[edge] for edge in sorted(filter(kept.issuperset, weights))}
     order = _ordered(kept, weights)
     drawn = _unimplied(order, weights)
-    rows = _untangled(_rows(order, drawn), drawn)
-    return Layers(
-        {name: files[name] for name in order}, rows, weights, drawn, rings & {*weights}, len(files) - len(kept)
-    )
+    return Layers(_untangled(_rows(order, drawn), drawn), weights, drawn, len(names) - len(kept))
 
 
-def _part(view: View, loose: bool) -> tuple[set[str], set[Edge]]:
+def _linked(view: View, loose: bool) -> tuple[set[str], set[Edge]]:
     graph = view.graph
     pairs = {(link.source, link.target) for link in view.links if link.kind != "document"}
     if view.focus in graph.files:
@@ -68,10 +78,10 @@ def _ordered(names: Collection[str], weights: Mapping[Edge, int]) -> list[str]:
         out, into = Counter[str](), Counter[str]()
         for (source, target), weight in weights.items():
             if source in left and target in left:
-                out[source] += weight
-                into[target] += weight
-        name = max(left, key=lambda name: (not out[name], not into[name], out[name] - into[name]))
-        (top if out[name] else bottom).append(name)
+                out[source] += HEAVY * weight + 1
+                into[target] += HEAVY * weight + 1
+        name = max(left, key=lambda name: (out[name] < HEAVY, into[name] < HEAVY, abs(out[name] - into[name])))
+        (top if out[name] > into[name] else bottom).append(name)
         left.remove(name)
     return top + bottom[::-1]
 

@@ -12,9 +12,7 @@ from nosayso.kernel.project import Project
 from nosayso.memory import indexing, registry
 from nosayso.memory.cited import changed_since
 from nosayso.memory.index import Index
-from nosayso.memory.search import Hit, first, hits_of, search
-
-FOUND = 50
+from nosayso.memory.search import Hit, hits_of
 
 
 class Listing(NamedTuple):
@@ -23,19 +21,14 @@ class Listing(NamedTuple):
     """What was left out, and why."""
 
 
-def listing(project: Project, text: str = "") -> Listing:
-    """The best for a search by full text, or else all, the last confirmed first. It asks no other machine."""
+def listing(project: Project) -> Listing:
+    """Of all bundles, the last confirmed first."""
     with ExitStack() as stack:
         sources = [source for source in registry.bundles(project) if os.path.isdir(source.folder)]
         indexes = [indexing.current(stack.enter_context(closing(Index(source)))) for source in sources]
         problems = [registry.load(project)["problem"], *(fault for index in indexes for fault in index.problems())]
-        if text:
-            hits = first(search(text, indexes, FOUND), FOUND)
-        else:
-            hits = sorted((hit for index in indexes for hit in _all_of(index)), key=lambda hit: -hit.card.confirmed)
-        entries = [
-            described(hit, project) | {"confirmed": hit.card.confirmed, "about": [*hit.card.about]} for hit in hits
-        ]
+        hits = sorted((hit for index in indexes for hit in _all_of(index)), key=lambda hit: -hit.card.confirmed)
+    entries = [result_of(hit, project) | {"confirmed": hit.card.confirmed, "about": [*hit.card.about]} for hit in hits]
     return Listing(entries, list(filter(None, problems)))
 
 
@@ -44,7 +37,7 @@ def _all_of(index: Index) -> list[Hit]:
     return [hit for batch in indexing.batches(ids) for hit in hits_of(index, dict.fromkeys(batch, 0.0), ())]
 
 
-def described(hit: Hit, project: Project) -> Json:
+def result_of(hit: Hit, project: Project) -> Json:
     card, source = hit.card, hit.index.source
     return {
         "id": hit.id,

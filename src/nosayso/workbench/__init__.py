@@ -17,5 +17,13 @@ class View(Record):
 VIEWS = (
     View("attention", "Attention", "a", "Work"),
     View("runs", "Runs", "r", "Work"),
+    View("flow", "Flow", "f", "Work"),
+    View("inbox", "Inbox", "i", "Work"),
+    View("audit", "Audit", "d", "Project"),
+    View("graph", "Graph", "h", "Project"),
+    View("rules", "Rules", "l", "Project"),
+    View("memory", "Memory", "m", "Project"),
+    View("usage", "Usage", "u", "This machine"),
+    View("fleet", "Fleet", "e", "This machine"),
 )
 """In the order of the menu. The first is the opening page."""

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import re
+import shlex
+import shlex
 import time
 from functools import cache
 from pathlib import Path
@@ -22,6 +24,11 @@ def render(template: str, values: dict[str, object]) -> bytes:
     return environment().get_template(f"{template}.html").render(values).encode(errors="replace")
 
 
+def compile_all() -> None:
+    for name in environment().list_templates():
+        environment().get_template(name)
+
+
 @cache
 def environment() -> jinja2.Environment:
     found = jinja2.Environment(
@@ -33,7 +40,7 @@ def environment() -> jinja2.Environment:
         auto_reload=False,
     )
     found.filters |= {"ago": ago, "clock": clock, "number": "{:,}".format, "one_line": one_line, "plural": plural}
-    found.filters |= {"prose": prose, "span": span, "tilde": tilde}
+    found.filters |= {"prose": prose, "quote": shlex.quote, "shell": shlex.quote, "span": span, "tilde": tilde}
     found.globals |= {"views": VIEWS, "ui": found.get_template("ui.html").module}
     return found
 
@@ -49,4 +56,4 @@ def clock(moment: float, shape: str = "%Y-%m-%d %H:%M") -> str:
 
 def prose(text: str) -> Markup:
     """Text, with what stands between backticks set as code. It is escaped first, and nothing else is markup."""
-    return Markup(re.sub(r"(?<!`)`([^`\n]+)`(?!`)", r"<code>\1</code>", escape(text)))
+    return Markup(re.sub(r"(?<!`)`([^`\n]+)`(?!`)", r"<code>\1</code>", str(escape(text))))
