@@ -3,6 +3,7 @@
 import json
 import os
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -254,3 +255,9 @@ def test_the_memory_stays_small_however_long_the_session():
         fold.step(MAKE.replace(kind="result", text=f"make {number}", status=2, output=f"error: no rule x{number}"))
     assert len(to_json(fold.memory.fields())) < 30_000
     assert not conduct.is_cued(BLANK.replace(kind="result"), fold.cues())
+
+
+def test_damaged_cues_cost_only_speed(under):
+    agent = under()
+    Path(agent.ledger.folder, conduct.CUES_FILE).write_bytes(b"")
+    assert agent.begin("Bash", command="true") == Reply()

@@ -8,6 +8,7 @@ from __future__ import annotations
 import os
 
 from nosayso.kernel import state
+from nosayso.kernel.errors import Problem
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,11 +23,18 @@ CUES_FILE = "conduct-cues.json"
 
 def handle(event: Event, session: Session) -> Verdict | None:
     file = os.path.join(session.ledger.folder, CUES_FILE)
-    if not (is_cued(event, session.policy.cues) or (os.path.exists(file) and is_cued(event, state.load(file)))):
+    if not (is_cued(event, session.policy.cues) or (os.path.exists(file) and _is_armed(event, file))):
         return None
     from nosayso.conduct.live import judge
 
     return judge(event, session)
+
+
+def _is_armed(event: Event, file: str) -> bool:
+    try:
+        return is_cued(event, state.load(file))
+    except (Problem, PermissionError):  # It is damaged, or on Windows is being replaced. Only speed is lost.
+        return True
 
 
 def is_cued(event: Event, cues: Cues) -> bool:

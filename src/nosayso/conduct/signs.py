@@ -30,20 +30,25 @@ def is_impatient(prompt: str) -> bool:
 
 def constraints(prompt: str) -> list[str]:
     """The sentences that say what must, or must never, be done."""
-    sentences = map(str.strip, re.split(r"(?<=[.!?])\s+|\n", own_words(prompt)))
-    return [each for each in sentences if _pattern("constraint").search(each) and not each.endswith("?")]
+    return [each for each in own_sentences(prompt) if _pattern("constraint").search(each) and not each.endswith("?")]
 
 
 def gist(text: str) -> frozenset[str]:
     """The words that tell what a text is about, without their endings."""
+    from Stemmer import Stemmer  # type: ignore[import-not-found]
+
     words = set(re.findall(r"\w+", own_words(text).lower())) - _filler()
-    return frozenset(re.sub(r"(?<=\w{3})((?<=([gmnpt]))\2)?(ing|ed)$|(?<=\w{3})(es|e|s)$", "", word) for word in words)
+    return frozenset(Stemmer("english").stemWords(words))
 
 
 def repeats(one: Collection[str], other: Collection[str], fewest: int = FEWEST_WORDS) -> bool:
     """Whether two gists say the same. "Commit and push" is too short to be a repeat."""
     shared = len(set(one).intersection(other))
     return shared >= fewest and shared >= OVERLAP * max(len(one), len(other))
+
+
+def own_sentences(prompt: str) -> list[str]:
+    return [" ".join(part.split()) for part in re.split(r"(?<=[.!?])\s+|\n", own_words(prompt)) if part.strip()]
 
 
 def own_words(prompt: str) -> str:

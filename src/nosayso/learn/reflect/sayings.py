@@ -7,7 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from typing import TypeVar
 
-from nosayso.conduct.signs import own_words
+from nosayso.conduct.signs import own_sentences
 
 Item = TypeVar("Item")
 
@@ -28,8 +28,7 @@ def sentences(prompt: str) -> list[str]:
 
 
 def split(prompt: str) -> list[str]:
-    parts = re.split(r"(?<=[.!?])\s+|\n", own_words(re.sub(r"(?<!`)`([^`\n]{1,40})`", r"\1", prompt)))
-    return [" ".join(part.split()) for part in parts if part.strip()]
+    return own_sentences(re.sub(r"(?<!`)`([^`\n]{1,40})`", r"\1", prompt))
 
 
 def alike(items: Sequence[Item], gists: Sequence[Collection[str]]) -> list[list[Item]]:
