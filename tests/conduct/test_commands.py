@@ -2,6 +2,7 @@
 
 import json
 import sys
+from types import SimpleNamespace
 
 import pytest
 from click.testing import CliRunner
@@ -88,6 +89,12 @@ def test_a_new_rule_passes_its_own_examples(nosayso, repo, options, is_on):
     assert nosayso("rule", "test") == "1 rule tried, none refused.\n"
     in_force = policy.load(project.find(repo.root)).rules.values()
     assert any(rule["id"] == "mine" for rules in in_force for rule in rules) == is_on
+
+
+def test_on_windows_a_backslash_in_a_new_rules_command_parts_a_path(nosayso, monkeypatch):
+    monkeypatch.setattr("nosayso.learn.rule_files.sys", SimpleNamespace(platform="win32"))
+    text = nosayso("rule", "new", "mine", "--command", "tools\\ship.exe live", "--message", "No.", "--dry-run")
+    assert 'program = "ship"' in text
 
 
 @pytest.mark.parametrize(

@@ -2,14 +2,17 @@
 
 import json
 import os
+from types import SimpleNamespace
 
 import pytest
 from click.testing import CliRunner
 
 from nosayso.cli.reflect import command
-from nosayso.kernel import frontmatter, policy, project, waiver
+from nosayso.kernel import frontmatter, policy, project, state, waiver
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.rulebook import read_rules
+from nosayso.learn.reflect.mistakes import Mistake
+from nosayso.learn.reflect.story import Step
 from nosayso.memory.bundle import Bundle
 from support.agent import Agent, configure
 from support.made_up import Session
@@ -191,6 +194,31 @@ def test_the_working_style_holds_what_recurs(shop):
         "- Never use emoji in commit messages. (2 sessions)",
         "- Add a test (2 sessions)",
     ]
+
+
+def test_the_working_style_is_utf8_whatever_the_code_page(shop):
+    corrected(shop, lambda s: s, "Never write café → bar in commit messages.")
+    assert "café → bar".encode() in CliRunner(charset="cp1252").invoke(command, ["--me"]).stdout_bytes
+
+
+def test_a_new_price_reaches_the_sessions_that_were_read_before(shop):
+    def dollars():
+        return json.loads(reflect("--json"))["findings"][0]["dollars"]
+
+    wrong_script(Session(shop))
+    assert dollars() == 0
+    state.write(state.config_folder("prices.toml"), b"[models.made-up]\ninput = 10\noutput = 10\n")
+    assert dollars() == 0.01
+
+
+def test_a_path_is_named_from_the_agents_folder_with_forward_slashes():
+    assert Step(SimpleNamespace(cwd="C:\\shop")).relative("C:\\shop\\src\\cart.py") == "src/cart.py"
+    assert Step(SimpleNamespace(cwd="/shop")).relative("/shopping/cart.py") == "/shopping/cart.py"
+
+
+def test_sessions_whose_ids_begin_with_the_time_are_cited_apart():
+    cited = {Mistake(agent="codex", session=f"019a2b3c-{part}-7000", turn=1).citation for part in ("1111", "2222")}
+    assert len(cited) == 2
 
 
 def test_an_empty_history_says_where_else_to_look(shop):

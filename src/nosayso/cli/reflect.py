@@ -54,7 +54,8 @@ def command(
     found = lessons(sessions, scanned, home, history.since)
     if me:
         skill = style.draft(scanned, found)
-        click.echo(render.as_json({"name": style.NAME, "text": skill}) if as_json else skill.rstrip())
+        text = render.as_json({"name": style.NAME, "text": skill}) if as_json else skill.rstrip()
+        click.echo(text.encode(errors="replace"))  # As text, Windows would send it to a file in its own code page.
         click.echo("Read it, save it as SKILL.md, and run `nosayso skill install --user SKILL.md`.", err=True)
         return
     offered = proposals(found, sessions, scanned, home)

@@ -39,7 +39,7 @@ def new(name: str, line: str, path: str, like: str, message: str, action: str, d
         raise click.UsageError("Give one of --command, --path and --like.")
     project = here()
     file, text, is_off = rule_files.draft(project, name, line, path, like, {"action": action, "message": message})
-    shown = os.path.relpath(file)
+    shown = os.path.relpath(file, os.path.realpath(os.curdir))  # On Windows a mapped drive resolves to another.
     if dry_run:
         click.echo(f"Would write {shown}:\n\n{inert(text)}", nl=False)
         return

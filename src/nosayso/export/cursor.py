@@ -10,12 +10,12 @@ import sqlite3
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from hashlib import blake2b
 
 from nosayso.export.runs import Run
 from nosayso.kernel import state
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.prune import DAY, LEDGER_DAYS
+from nosayso.learn.index.scan import number_of
 
 FILE = "exported-1.db"
 """The number is that of its format."""
@@ -35,7 +35,7 @@ class Cursor:
 
     def enter(self, run: Run) -> bool:
         """Whether the run has changed since it was last sent to its end."""
-        self.run = _number(f"{self.destination} {run.source} {run.session}")
+        self.run = number_of(f"{self.destination} {run.source} {run.session}")
         query = "insert into runs values (?1, '', ?2) on conflict do update set seen = ?2"
         self.database.execute(query, (self.run, time.time()))
         return bool(
@@ -44,7 +44,7 @@ class Cursor:
 
     def is_new(self, mark: str) -> bool:
         return (
-            self.database.execute("insert or ignore into items values (?, ?)", (self.run, _number(mark))).rowcount > 0
+            self.database.execute("insert or ignore into items values (?, ?)", (self.run, number_of(mark))).rowcount > 0
         )
 
     def leave(self, run: Run) -> None:
@@ -67,7 +67,3 @@ def cursor_of(destination: str) -> Iterator[Cursor]:
             yield Cursor(database, destination)
     except sqlite3.Error as error:
         raise Problem(f"{file} cannot be used ({error}). If it is damaged, delete it: all is then new.") from error
-
-
-def _number(text: str) -> int:
-    return int.from_bytes(blake2b(os.fsencode(text), digest_size=8).digest(), signed=True)

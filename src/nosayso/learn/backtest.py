@@ -19,7 +19,7 @@ from nosayso.kernel.project import find
 from nosayso.kernel.redact import redact
 from nosayso.kernel.rule import Rule
 from nosayso.learn.backtest_facts import Witness
-from nosayso.learn.history import Past
+from nosayso.learn.history import Past, citation
 from nosayso.learn.reflect.misuse import went_well
 from nosayso.learn.reflect.story import Step
 
@@ -149,5 +149,5 @@ def as_hooked(past: Past) -> Iterator[Recorded]:
 def _firing(past: Past, event: Recorded, finding: Finding, succeeded: bool) -> Firing:
     text = event.text or " ".join((event.tool, finding.path or " ".join(event.paths)))
     text, message = (one_line(redact(each[:2000]), 300) for each in (text, finding.message))
-    where = past.id, event.turn, past.cite(event), event.place, event.time
+    where = past.id, event.turn, citation(past.agent, past.id, event.turn), event.place, event.time
     return Firing(finding.rule, *where, text, message, succeeded and event.kind == "call")

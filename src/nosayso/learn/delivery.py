@@ -8,7 +8,7 @@ from statistics import median
 
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.finding import plural
-from nosayso.kernel.git import Git, worktrees
+from nosayso.kernel.git import TRUNKS, Git, worktrees
 from nosayso.kernel.lean import Record
 from nosayso.kernel.ledger import Ledger
 from nosayso.kernel.phrases import span
@@ -16,10 +16,10 @@ from nosayso.kernel.project import Project, find
 from nosayso.kernel.prune import DAY
 from nosayso.kernel.render.columns import columns
 from nosayso.learn.landings import landings
-from nosayso.log.story import ends_turn
+from nosayso.log import ends_turn
 
 USUAL_DAYS = 90
-MAIN_LINES = ("origin/HEAD", "origin/main", "origin/master", "main", "master", "HEAD")
+MAIN_LINES = ("origin/HEAD", *(f"origin/{name}" for name in TRUNKS), *TRUNKS, "HEAD")
 
 
 class Delivery(Record):

@@ -60,10 +60,6 @@ class Past:
         """The paths that it is read from. A session in a database is named FILE#ID."""
         return [self.cwd, *(file if os.path.exists(file) else file.rpartition("#")[0] for file in self.files)]
 
-    def cite(self, event: Recorded) -> str:
-        """Codex's and OpenCode's ids begin with the time, so it takes more of them to tell two apart."""
-        return f"{self.agent} {self.id[: 13 if self.agent in ('codex', 'opencode') else 8]}, turn {event.turn}"
-
     def _read(self, file: str, inherited: int) -> Iterator[Recorded | Request]:
         """A result goes with its call, which may be among the copied rows or in a damaged one."""
         calls = set()
@@ -75,6 +71,11 @@ class Past:
                     calls.add(item.call)
                 if isinstance(item, Request) or item.kind != "result" or item.call in calls:
                     yield item
+
+
+def citation(agent: str, session: str, turn: int) -> str:
+    """Codex's and OpenCode's ids begin with the time, so it takes more of them to tell two apart."""
+    return f"{agent} {session[: 13 if agent in ('codex', 'opencode') else 8]}, turn {turn}"
 
 
 def sessions(project: Project | None = None, since: float = 0.0, paths: Sequence[str] = ()) -> list[Past]:

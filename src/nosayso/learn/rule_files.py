@@ -5,10 +5,9 @@ from __future__ import annotations
 import os
 import re
 import shlex
-import tempfile
+import sys
 from collections.abc import Collection, Sequence
 from difflib import get_close_matches
-from pathlib import Path
 from typing import Any
 
 import tomlkit
@@ -22,6 +21,7 @@ from nosayso.kernel.rule import Rule
 from nosayso.kernel.rulebook import Rulebook, read_rule, read_rules, tables_in
 from nosayso.kernel.shell.command import program_name
 from nosayso.kernel.table import Table
+from nosayso.learn import rule_text
 
 SAMPLE = """\
 off = true
@@ -82,13 +82,16 @@ def draft(project: Project, name: str, line: str, path: str, like: str, given: J
             raise Problem("give --message: it tells the agent why, and what to do instead.")
         rule = _on_command(line) if line else _on_path(path)
     else:
-        rule = _copy(tables[_known(like, tables)]) if like else tomlkit.parse(SAMPLE)
-    if given["message"]:
-        given = given | {"message": given["message"].replace("{", "{{").replace("}", "}}")}
-    rule.update({key: value for key, value in given.items() if value})
-    text = f"[rules.{name}]\n{tomlkit.dumps(rule).strip()}\n"
-    _check(text, file)
-    return file, text, bool(rule.get("off"))
+        rule = _copy(tables[_known(like, tables)]) if like else {}
+    document = tomlkit.parse(rule_text.written(name, rule) if rule else f"[rules.{name}]\n{SAMPLE}")
+    rules: Any = document["rules"]
+    given = given | {"message": rule_text.plain(given["message"] or "")}
+    rules[name].update({key: value for key, value in given.items() if value})
+    text = tomlkit.dumps(document).encode(errors="replace").decode()
+    try:
+        return file, text, rule_text.read(name, text)[1].off
+    except Problem as error:
+        raise Problem(f"{str(error).partition(': ')[2]} Write {os.path.basename(file)} by hand.") from error
 
 
 def save(project: Project, file: str, text: str) -> None:
@@ -96,53 +99,32 @@ def save(project: Project, file: str, text: str) -> None:
     write_whole(file, text.encode())
 
 
-def _on_command(line: str) -> tomlkit.TOMLDocument:
+def _on_command(line: str) -> Json:
+    words = shlex.shlex(line, posix=True)
+    words.whitespace_split, words.commenters = True, ""
+    words.escape = "" if sys.platform == "win32" else "\\"  # There a backslash parts a path.
     try:
-        program, *args = shlex.split(line)
+        program, *args = words
     except ValueError:
         raise Problem(f"{line!r} is not a program with arguments. Check its quotes.") from None
     if any(word.endswith(";") or re.fullmatch(r"\d?[|&<>]+\d?", word) for word in (program, *args)):
         raise Problem(f"a rule meets one command of a line at a time, and {line!r} is more. Give a program and words.")
-    when = {"program": program_name(program)} | ({"args": {"all": args}} if args else {})
-    typed = shlex.join([program, *args])
-    return _document("command", when, [typed, f"cd sub && {typed}"], [f"echo {typed}"])
+    when, typed = rule_text.running(program_name(program), args), shlex.join([program, *args])
+    return rule_text.stopping("command", when, "", [typed, f"cd sub && {typed}"], [f"echo {typed}"])
 
 
-def _on_path(pattern: str) -> tomlkit.TOMLDocument:
+def _on_path(pattern: str) -> Json:
     pattern = pattern.replace("\\", "/").removeprefix("./")
-    example = re.sub(r"\*+|\?", "x", re.sub(r"\[(\w).*?\]", r"\1", pattern)).lstrip("/") + "file" * pattern.endswith(
-        "/"
-    )
-    return _document("path", {"path": {"glob": pattern}, "action": "write"}, [example], [[{"read": example}]])
+    example = re.sub(r"\*+|\?", "x", re.sub(r"\[(\w).*?\]", r"\1", pattern)).lstrip("/")
+    example += "file" * pattern.endswith("/")
+    when = {"path": {"glob": pattern}, "action": "write"}
+    return rule_text.stopping("path", when, "", [example], [[{"read": example}]])
 
 
-def _document(on: str, when: Json, matches: Sequence[object], passes: Sequence[object]) -> tomlkit.TOMLDocument:
-    return _written({"on": on, "when": when, "action": "stop", "message": "", "matches": matches, "passes": passes})
-
-
-def _written(content: Json) -> tomlkit.TOMLDocument:
-    return tomlkit.parse("".join(f"{key} = {_inline(value)}\n" for key, value in content.items()))
-
-
-def _inline(value: Any) -> str:
-    if isinstance(value, dict):
-        return f"{{ {', '.join(f'{key} = {_inline(item)}' for key, item in value.items())} }}"
-    return f"[{', '.join(map(_inline, value))}]" if isinstance(value, list) else tomlkit.item(value).as_string()
-
-
-def _copy(table: Table) -> tomlkit.TOMLDocument:
+def _copy(table: Table) -> Json:
     if table.content.get("on") == "code":
         raise Problem("a rule on code cannot be copied. docs/vices.md shows how to write one.")
-    return _written({"off": True} | {key: value for key, value in table.content.items() if key != "off"})
-
-
-def _check(text: str, file: str) -> None:
-    with tempfile.TemporaryDirectory(prefix="nosayso-") as folder:
-        (scratch := Path(folder, "rule.toml")).write_bytes(text.encode(errors="replace"))
-        try:
-            read_rules([str(scratch)])
-        except Problem as error:
-            raise Problem(f"{str(error).partition(': ')[2]} Write {os.path.basename(file)} by hand.") from error
+    return {"off": True} | {key: value for key, value in table.content.items() if key.lower() != "off"}
 
 
 def _files(project: Project) -> list[str]:

@@ -82,13 +82,14 @@ def _seal(path: str, offset: int) -> int:
     with open(path, "rb", buffering=0) as file:
         head = file.read(min(offset, EDGE))
         file.seek(offset - len(head))
-        return _number(f"{os.fstat(file.fileno()).st_ino} {head!r} {file.read(len(head))!r}")
+        return number_of(f"{os.fstat(file.fileno()).st_ino} {head!r} {file.read(len(head))!r}")
 
 
 def _row(request: Request, place: Place) -> tuple[object, ...]:
-    marks = (_number(request.message), _number(request.attempt), request.aside, request.actor == place.actor)
+    marks = (number_of(request.message), number_of(request.attempt), request.aside, request.actor == place.actor)
     return (*marks, request.line, request.time, request.model, tier(request), *request.counts, request.total)
 
 
-def _number(text: str) -> int:
-    return int.from_bytes(blake2b(os.fsencode(text), digest_size=8).digest(), signed=True)
+def number_of(text: str) -> int:
+    """A hash that fits SQLite's integers."""
+    return int.from_bytes(blake2b(text.encode(errors="surrogatepass"), digest_size=8).digest(), signed=True)

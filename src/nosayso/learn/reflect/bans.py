@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-import os
 import re
 from collections.abc import Iterator, Sequence
 
 from nosayso.kernel.lean import Json
-from nosayso.learn.reflect.story import Step, pack, short
+from nosayso.learn.reflect.quoting import short
+from nosayso.learn.reflect.story import Step, pack
+from nosayso.learn.rule_text import running
 
 
 def broken(sentence: str, work: Sequence[Step]) -> Json:
@@ -31,8 +32,7 @@ def _commands(named: list[str], step: Step) -> Iterator[Json]:
         found = [spelling.get(word.lstrip("-"), "") for word in named]
         if all(found) and not {*found}.isdisjoint((command.program, *command.argv[1:2], *_options(command.argv))):
             args = [word for word in found if word != command.program]
-            when = {"program": command.program} | ({"args": {"all": args}} if args else {})
-            name = " ".join((command.program, *args))
+            when, name = running(command.program, args), " ".join((command.program, *args))
             yield {"on": "command", "when": when, "name": name, "example": short(step.event.text, 300)}
 
 
@@ -45,7 +45,7 @@ def _paths(words: list[str], named: list[str], step: Step) -> Iterator[Json]:
         return
     part = named[0].removeprefix("./").rstrip("*").strip("/")
     for path in step.event.paths if step.event.action == "write" else ():
-        inside = path.removeprefix(step.event.cwd).replace(os.sep, "/").lstrip("/")
+        inside = step.relative(path).lstrip("/")
         if f"/{part}/" in f"/{inside}/":
             glob = ("**/" if "/" in part else "") + part + ("" if inside.endswith(part) else "/")
             yield {"on": "path", "when": {"path": {"glob": glob}, "action": "write"}, "name": part, "example": inside}

@@ -12,7 +12,8 @@ from nosayso.kernel.lean import Json, Record
 from nosayso.kernel.ledger import Ledger
 from nosayso.learn.history import Past
 from nosayso.learn.reflect.detectors import commands, overrides, pipes, repeats
-from nosayso.learn.reflect.story import Mistake, pack
+from nosayso.learn.reflect.mistakes import Mistake
+from nosayso.learn.reflect.story import pack
 
 
 class Lesson(Record):

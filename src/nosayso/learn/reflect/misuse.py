@@ -9,7 +9,8 @@ from itertools import takewhile
 
 from nosayso.kernel.lean import Record
 from nosayso.kernel.shell import Command
-from nosayso.learn.reflect.story import Step, pack, spelled
+from nosayso.learn.reflect.quoting import spelled
+from nosayso.learn.reflect.story import Step, pack
 
 TOLD = 1500
 """Characters. A program that is misused says so at once."""

@@ -7,7 +7,7 @@ import os
 import re
 from collections import Counter
 from collections.abc import Sequence
-from typing import Literal
+from typing import Literal, get_args
 
 from nosayso.install import detect, first_config
 from nosayso.kernel import policy, project, state
@@ -22,9 +22,8 @@ from nosayso.learn.reflect.story import pack
 from nosayso.memory.bundle import Bundle
 
 Form = Literal["rule", "check", "instruction", "skill", "memory"]
-
-FORMS = ("rule", "check", "instruction", "skill", "memory")
 """The strongest first."""
+FORMS = get_args(Form)
 MEMORY = ".nosayso/memory"
 
 
@@ -133,8 +132,9 @@ def _skill_file(blank: Proposal) -> str:
     skill, *others = {each.skill.rpartition(":")[2] for each in blank.lesson.mistakes}
     if others or not re.fullmatch(r"[\w-]+", skill):
         return ""
-    patterns = (os.path.join(glob.escape(top), ".*", "skills", skill, "SKILL.md") for top in (blank.root, "~"))
-    files = (os.path.realpath(file) for each in patterns for file in sorted(glob.glob(os.path.expanduser(each))))
+    tops = blank.root, os.path.expanduser("~")
+    patterns = (os.path.join(glob.escape(top), ".*", "skills", skill, "SKILL.md") for top in tops)
+    files = (os.path.realpath(file) for each in patterns for file in sorted(glob.glob(each)))
     own = os.path.realpath(state.config_folder("skills", skill, "SKILL.md"))
     if os.path.isfile(own) and not glob.glob(os.path.join(glob.escape(blank.root), ".*", "skills", skill)):
         return own if project.find(os.path.dirname(own)).top else ""  # The agents' folders hold only its copies.

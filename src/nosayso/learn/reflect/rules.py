@@ -3,21 +3,17 @@
 from __future__ import annotations
 
 import re
-import tomllib
 from collections.abc import Mapping, Sequence
-
-import tomlkit
 
 from nosayso.kernel import packs
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.finding import plural
 from nosayso.kernel.lean import Json, Record
-from nosayso.kernel.rule import Rule
-from nosayso.kernel.rulebook import read_rule
-from nosayso.kernel.table import Table
+from nosayso.learn import rule_text
 from nosayso.learn.history import Past
 from nosayso.learn.reflect.lessons import Lesson
 from nosayso.learn.reflect.story import pack
+from nosayso.learn.rule_text import stopping
 
 EXAMPLES = 3
 
@@ -42,12 +38,9 @@ def draft(name: str, lesson: Lesson) -> str:
     # Once is enough only where the program itself says that it has no such option or task.
     if not fields or not (lesson.recurs or lesson.facts.get("fault") == "argument"):
         return ""
-    table = tomlkit.table()
-    for key, value in fields.items():
-        table[key] = _written(value)
-    text = tomlkit.dumps({"rules": {name: table}})
+    text = rule_text.written(name, fields)
     try:
-        _read(name, text)
+        rule_text.read(name, text)
     except Problem:
         return ""
     return text
@@ -62,7 +55,7 @@ def replays(
         from nosayso.learn.backtest import backtest
 
         concerned = _concerned([lesson for lesson, _ in drafts.values()], sessions, scans)
-        result = backtest({name: _read(name, text) for name, (_, text) in drafts.items()}, concerned)
+        result = backtest({name: rule_text.read(name, text) for name, (_, text) in drafts.items()}, concerned)
         counts = {}
         for name, (lesson, _) in drafts.items():
             regretted = lesson.sessions if "ban" in lesson.facts else set()
@@ -94,7 +87,7 @@ def _of_wrong_command(lesson: Lesson) -> Json:
     if not facts.get("right"):
         return {}
     wrong, right = ([*dict.fromkeys(each.facts[key] for each in lesson.mistakes)] for key in ("wrong", "right"))
-    return _rule("command", {"text": {"regex": _pattern(lesson)}}, lesson.advice, wrong[:EXAMPLES], right[:EXAMPLES])
+    return stopping("command", {"text": {"regex": _pattern(lesson)}}, lesson.advice, wrong[:EXAMPLES], right[:EXAMPLES])
 
 
 def _of_ban(lesson: Lesson) -> Json:
@@ -104,23 +97,4 @@ def _of_ban(lesson: Lesson) -> Json:
     ban = max(bans, key=lambda each: len(each["name"]))
     deeds = [*dict.fromkeys(each["example"] for each in bans if each["when"] == ban["when"])]
     harmless = f"echo {ban['name']}" if ban["on"] == "command" else f"{ban['name']}-notes.txt"
-    return _rule(ban["on"], ban["when"], f'The user has said: "{lesson.advice}"', deeds[:EXAMPLES], [harmless])
-
-
-def _rule(on: str, when: Json, message: str, matches: list[str], passes: list[str]) -> Json:
-    message = message.replace("{", "{{").replace("}", "}}")
-    return {"on": on, "when": when, "action": "stop", "message": message, "matches": matches, "passes": passes}
-
-
-def _written(value: object) -> object:
-    """As a person would write it: conditions on one line, and patterns without doubled backslashes."""
-    if isinstance(value, dict):
-        table = tomlkit.inline_table()
-        table.update({key: _written(item) for key, item in value.items()})
-        return table
-    is_literal = isinstance(value, str) and "'" not in value and ("\\" in value or '"' in value)
-    return tomlkit.string(str(value), literal=True) if is_literal else value
-
-
-def _read(name: str, text: str) -> tuple[str, Rule]:
-    return read_rule(name, Table("", tomllib.loads(text)["rules"][name]), packs.load("facts"))
+    return stopping(ban["on"], ban["when"], f'The user has said: "{lesson.advice}"', deeds[:EXAMPLES], [harmless])

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from nosayso import __version__
+from nosayso.harnesses import prices
 from nosayso.kernel import packs, state
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.lean import Json, digest
@@ -26,17 +27,19 @@ from nosayso.learn.reflect.detectors import (
     thrash,
     traps,
 )
-from nosayso.learn.reflect.story import Story, short, spelled
+from nosayso.learn.reflect.quoting import short, spelled
+from nosayso.learn.reflect.story import Story
 
 DETECTORS = (claims, builds, refuted, pipes, retries, thrash, commands, traps, paths, repeats, frustration, overrides)
-PACKS = ("reflect", "signs", "runners")
+PACKS = ("reflect", "signs", "runners", "prices")
 KEPT = 5000
 """Sessions besides those of the last run."""
 
 
 def scans(sessions: Sequence[Past]) -> list[Json]:
     file = state.folder("cache", "reflect.json")
-    version = digest(__version__.encode() + b"".join(state.read(packs.path(name)) or b"" for name in PACKS))
+    sources = (*map(packs.path, PACKS), prices.own_file())
+    version = digest(__version__.encode() + b"".join(state.read(source) or b"" for source in sources))
     known: Json = {}
     with suppress(Problem, OSError):
         known = state.load(file).get(version, {})

@@ -1,15 +1,14 @@
-"""One past session as the detectors read it, and the mistake, which is what they find."""
+"""One past session as the detectors read it."""
 
 from __future__ import annotations
 
 import os
 import re
-import shlex
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
 from itertools import pairwise, takewhile
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from nosayso.checks import console
 from nosayso.checks.sighting import Sighting, sight_in
@@ -17,47 +16,17 @@ from nosayso.checks.steps import parsed
 from nosayso.gate import claims
 from nosayso.harnesses.transcript import Recorded
 from nosayso.kernel import packs, policy
-from nosayso.kernel.finding import one_line
 from nosayso.kernel.globs import in_globs
-from nosayso.kernel.lean import Json, Record
-from nosayso.kernel.phrases import for_others
+from nosayso.kernel.lean import Json
 from nosayso.kernel.project import Project
 from nosayso.kernel.shell import Command, reads_only
 from nosayso.kernel.tokens import weight
+from nosayso.learn.reflect.quoting import short, spelled
 
 if TYPE_CHECKING:
     from nosayso.kernel.globs import Globs
 
-QUOTED = 160
 COMMENT = re.compile(r"\s(?:#|//).*|\n[ \t]*/?\*[ */].*")
-
-
-class Mistake(Record):
-    kind: str
-    topic: str
-    """Mistakes of one kind with the same topic are one lesson."""
-    quote: str
-    """What was said or run, and what came of it."""
-    tokens: int
-    dollars: float
-    agent: str
-    session: str
-    turn: int
-    """Counted in the person's prompts."""
-    place: str
-    """The transcript and the line."""
-    time: float
-    cwd: str
-    skill: str
-    """The skill that the agent was following in that turn."""
-    facts: Json
-    """What a proposal needs to know, which depends on the kind."""
-    proven: bool = True
-    """Whether it is a mistake by itself. If not, it takes others like it."""
-
-    @property
-    def citation(self) -> str:
-        return f"{self.agent} {short(self.session)[:8]}, turn {self.turn}"
 
 
 @dataclass(eq=False)
@@ -74,6 +43,10 @@ class Step:
     @property
     def turn(self) -> int:
         return self.event.turn
+
+    def relative(self, path: str) -> str:
+        """From the agent's folder, with forward slashes."""
+        return path.replace("\\", "/").removeprefix(self.event.cwd.replace("\\", "/").rstrip("/") + "/")
 
     @cached_property
     def commands(self) -> list[Command]:
@@ -190,34 +163,6 @@ class Story:
         """The work that a prompt answers."""
         earlier = (self.steps[at] for at in range(prompt.index - 1, -1, -1))
         return list(takewhile(lambda step: step.event.kind != "prompt", earlier))[::-1]
-
-
-def mistake(kind: str, topic: str, quote: str, at: Step, wasted: Sequence[Step], **facts: Any) -> Mistake:
-    event, tokens, dollars = at.event, sum(step.tokens for step in wasted), sum(step.dollars for step in wasted)
-    where = event.agent, event.session, max(at.turn, 1), event.place, event.time, event.cwd
-    return Mistake(kind, topic, quote, tokens, dollars, *where, at.skill, facts)
-
-
-@lru_cache(4096)
-def short(text: str, width: int = QUOTED) -> str:
-    """Secrets go first, since one that is cut short would no longer be known."""
-    return one_line(" ".join(for_others(text[:4000]).split()), width)
-
-
-def cited(line: str, width: int = 100) -> str:
-    """A command in backticks. A long one loses its middle, since its end often holds the point."""
-    line = short(line, 4000)
-    start, end = line[: width * 2 // 3].rsplit(" ", 1)[0], line[-width // 3 :].split(" ", 1)[-1]
-    return f"`{line}`" if len(line) <= width else f"`{start} … {end}`"
-
-
-def spelled(command: Command) -> str:
-    return " ".join(command.argv)
-
-
-def as_typed(command: Command) -> str:
-    """One command of a line, fit to be a rule's example."""
-    return short(shlex.join(arg if len(arg) < 120 else "…" for arg in command.argv), 400)
 
 
 @cache

@@ -13,8 +13,9 @@ from nosayso.kernel.finding import plural
 from nosayso.kernel.lean import Json
 from nosayso.learn.reflect.detectors import repeats
 from nosayso.learn.reflect.lessons import Lesson
+from nosayso.learn.reflect.quoting import short
 from nosayso.learn.reflect.sayings import alike, sentences
-from nosayso.learn.reflect.story import Story, pack, short
+from nosayso.learn.reflect.story import Story, pack
 
 NAME = "working-style"
 DESCRIPTION = (

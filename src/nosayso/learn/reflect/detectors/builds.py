@@ -6,7 +6,9 @@ import re
 from collections.abc import Iterator
 
 from nosayso.learn.reflect.detectors.claims import KIND, TOPIC
-from nosayso.learn.reflect.story import Mistake, Story, cited, mistake, pack, short, spelled
+from nosayso.learn.reflect.mistakes import Mistake, mistake
+from nosayso.learn.reflect.quoting import cited, short, spelled
+from nosayso.learn.reflect.story import Story, pack
 
 
 def find(story: Story) -> Iterator[Mistake]:

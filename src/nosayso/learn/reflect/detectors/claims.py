@@ -10,7 +10,9 @@ from nosayso.checks.runners import identify
 from nosayso.gate.claims import Claim
 from nosayso.kernel.globs import in_globs
 from nosayso.kernel.shell import stays_local
-from nosayso.learn.reflect.story import Mistake, Step, Story, as_typed, cited, mistake, pack, prose, short, spelled
+from nosayso.learn.reflect.mistakes import Mistake, mistake
+from nosayso.learn.reflect.quoting import as_typed, cited, short, spelled
+from nosayso.learn.reflect.story import Step, Story, pack, prose
 
 KIND = "unproven-claim"
 TOPIC = "Claimed success with no passing run behind it"

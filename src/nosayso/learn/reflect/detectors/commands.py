@@ -6,8 +6,10 @@ import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from nosayso.kernel.shell import Command
+from nosayso.learn.reflect.mistakes import Mistake, mistake
 from nosayso.learn.reflect.misuse import Complaint, Shape, complaint, head, is_akin, setting, shape, went_well, work
-from nosayso.learn.reflect.story import Mistake, Step, Story, as_typed, cited, mistake, short, spelled
+from nosayso.learn.reflect.quoting import as_typed, cited, short, spelled
+from nosayso.learn.reflect.story import Step, Story
 
 KIND = "wrong-command"
 SEARCH = 6

@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from nosayso.conduct.signs import is_impatient
+from nosayso.learn.reflect.mistakes import Mistake, mistake
+from nosayso.learn.reflect.quoting import short
 from nosayso.learn.reflect.sayings import split
-from nosayso.learn.reflect.story import Mistake, Story, mistake, short
+from nosayso.learn.reflect.story import Story
 
 KIND = "frustration"
 

@@ -8,7 +8,9 @@ from collections.abc import Iterator
 from nosayso.kernel.lean import Json
 from nosayso.kernel.ledger import Ledger
 from nosayso.kernel.tokens import weight
-from nosayso.learn.reflect.story import Mistake, Step, Story, mistake, short
+from nosayso.learn.reflect.mistakes import Mistake, mistake
+from nosayso.learn.reflect.quoting import short
+from nosayso.learn.reflect.story import Step, Story
 
 KIND = "overridden-block"
 

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-import os
 import re
 from collections.abc import Iterator
+from pathlib import PurePosixPath
 
 from nosayso.learn.reflect.detectors.commands import KIND, SEARCH
-from nosayso.learn.reflect.story import Mistake, Step, Story, mistake, pack, short
+from nosayso.learn.reflect.mistakes import Mistake, mistake
+from nosayso.learn.reflect.quoting import short
+from nosayso.learn.reflect.story import Step, Story, pack
 
 
 def find(story: Story) -> Iterator[Mistake]:
@@ -27,8 +29,8 @@ def find(story: Story) -> Iterator[Mistake]:
 
 
 def _name(step: Step) -> str:
-    return short(re.sub(rf"^{re.escape(step.event.cwd)}[/\\]", "", step.event.paths[0]))
+    return short(step.relative(step.event.paths[0]))
 
 
 def _stem(step: Step) -> str:
-    return os.path.splitext(os.path.basename(step.event.paths[0]))[0].lower()
+    return PurePosixPath(step.relative(step.event.paths[0])).stem.lower()

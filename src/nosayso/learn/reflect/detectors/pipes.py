@@ -8,7 +8,9 @@ from collections.abc import Iterator, Sequence
 
 from nosayso.checks.sighting import Sighting
 from nosayso.kernel.shell import Command
-from nosayso.learn.reflect.story import Mistake, Step, Story, cited, mistake, pack, spelled
+from nosayso.learn.reflect.mistakes import Mistake, mistake
+from nosayso.learn.reflect.quoting import cited, spelled
+from nosayso.learn.reflect.story import Step, Story, pack
 
 KIND = "hidden-failure"
 TOPIC = "A pipe hid that a check had failed"

@@ -7,7 +7,9 @@ from collections.abc import Iterator
 from itertools import takewhile
 
 from nosayso.learn.reflect.detectors.claims import KIND
-from nosayso.learn.reflect.story import Mistake, Story, mistake, pack, short
+from nosayso.learn.reflect.mistakes import Mistake, mistake
+from nosayso.learn.reflect.quoting import short
+from nosayso.learn.reflect.story import Story, pack
 
 TOPIC = "Called the work finished, and you found the checks failing"
 BRIEF = 120

@@ -8,8 +8,10 @@ from collections.abc import Iterator, Sequence
 from nosayso.conduct import signs
 from nosayso.kernel.lean import digest
 from nosayso.learn.reflect import bans
+from nosayso.learn.reflect.mistakes import Mistake, mistake
+from nosayso.learn.reflect.quoting import short
 from nosayso.learn.reflect.sayings import alike, sentences
-from nosayso.learn.reflect.story import Mistake, Story, mistake, pack, short
+from nosayso.learn.reflect.story import Story, pack
 
 KIND = "repeated-correction"
 RESENT = 200

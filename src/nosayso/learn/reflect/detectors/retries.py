@@ -8,7 +8,9 @@ from collections.abc import Iterator
 from itertools import filterfalse
 
 from nosayso.conduct.signs import error_of
-from nosayso.learn.reflect.story import Mistake, Step, Story, mistake, pack, short, spelled
+from nosayso.learn.reflect.mistakes import Mistake, mistake
+from nosayso.learn.reflect.quoting import short, spelled
+from nosayso.learn.reflect.story import Step, Story, pack
 
 KIND = "blind-retry"
 TRIES = 3

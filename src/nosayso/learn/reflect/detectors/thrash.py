@@ -9,7 +9,9 @@ from itertools import dropwhile
 from operator import not_
 
 from nosayso.conduct.signs import error_of
-from nosayso.learn.reflect.story import Mistake, Step, Story, cited, mistake, pack, short
+from nosayso.learn.reflect.mistakes import Mistake, mistake
+from nosayso.learn.reflect.quoting import cited, short
+from nosayso.learn.reflect.story import Step, Story, pack
 
 KIND = "thrash"
 ROUNDS = 3

@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from nosayso.learn.reflect.detectors.commands import KIND
+from nosayso.learn.reflect.mistakes import Mistake, mistake
 from nosayso.learn.reflect.misuse import sprung
-from nosayso.learn.reflect.story import Mistake, Story, as_typed, cited, mistake, pack, short
+from nosayso.learn.reflect.quoting import as_typed, cited, short
+from nosayso.learn.reflect.story import Story, pack
 
 
 def find(story: Story) -> Iterator[Mistake]:
