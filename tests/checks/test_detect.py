@@ -66,10 +66,17 @@ PROJECTS = {
 
 
 @pytest.mark.parametrize(("files", "commands"), PROJECTS.values(), ids=PROJECTS)
-def test_each_kind_of_project_gets_its_commands(repo, files, commands):
+def test_each_kind_of_project_gets_its_commands(repo, files, commands, monkeypatch):
+    monkeypatch.setattr("shutil.which", lambda program, **_: program)
     checks = detect(repo.write(files).root)
     assert [check.run for check in checks] == commands
     assert all((check.by, check.dir) == ("nosayso", "") for check in checks)
+
+
+@pytest.mark.parametrize("lock", ["uv.lock", "poetry.lock"])
+def test_a_launcher_that_is_not_installed_is_left_out(repo, lock, monkeypatch):
+    monkeypatch.setenv("PATH", repo.root)
+    assert [check.run for check in detect(repo.write(PY | {lock: ""}).root)] == ["pytest"]
 
 
 def test_each_project_of_a_monorepo_has_its_own_check(repo):

@@ -169,7 +169,9 @@ def test_the_gate_works_without_git_and_under_any_path(tmp_path):
 
 def test_the_nearest_config_sets_the_root(repo):
     configure(repo, CONFIG, folder="apps/web").commit({f"apps/web/{name}": text for name, text in FILES.items()})
-    agent = Agent(repo, "Go.", folder="apps/web/tests").edit("apps/web/calc.py", *BREAK[1:])
+    agent = Agent(repo.commit({"apps/web/src/notes.txt": ""}), "Go.", folder="apps/web/src").edit(
+        "apps/web/calc.py", *BREAK[1:]
+    )
     assert "    tests/test_calc.py::test_adding" in agent.stop("Done.").block
 
 

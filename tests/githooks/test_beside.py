@@ -93,6 +93,26 @@ def test_the_commands_from_a_worktree_and_with_no_agent(clone, tmp_path, monkeyp
     assert clone.commit(BAD) == (True, "")
 
 
+def test_the_persons_hook_runs_once_after_init_repair_and_init(clone):
+    own_hook(clone.repo / ".git/hooks/pre-commit", "#!/bin/sh\nprintf x >> ../ran\n")
+    before = contents(clone.repo / ".git/hooks")
+    for command in (["init", "--git-hooks"], ["repair"], ["init", "--git-hooks"]):
+        run(clone.repo, *command)
+    assert clone.commit(GOOD)[0]
+    assert (clone.repo.path.parent / "ran").read_text() == "x"
+    setup.uninstall(clone.project, dry_run=False)
+    assert contents(clone.repo / ".git/hooks") == before
+
+
+@pytest.mark.parametrize("folder", ["hooks", "../hooks"])
+def test_a_worktree_with_a_hooks_path_gets_them_where_git_looks(clone, tmp_path, folder):
+    clone.repo.git("config", "core.hooksPath", folder)
+    clone.repo.git("worktree", "add", "-q", str(tmp_path / "linked"))
+    clone.repo = Repo(tmp_path / "linked")
+    assert "breakpoint" in clone.install().commit(BAD)[1]
+    assert (clone.repo / folder / "pre-commit").exists()
+
+
 def test_a_commit_goes_through_once_nosayso_is_gone(clone, monkeypatch):
     monkeypatch.setattr(script, "_START", script._START.replace("nosayso.cli", "gone"))
     done, said = clone.install().commit(BAD)

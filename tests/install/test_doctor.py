@@ -100,6 +100,7 @@ def test_once_nosayso_is_removed_the_hooks_say_so_and_block_nothing(repo, tmp_pa
     assert fire(repo / CLAUDE, "SessionStart", repo.path).stdout == ""
     shutil.rmtree(copy)
     commands = (repo / CODEX).read_bytes()
+    assert "nosayso repair" in faults(repo)
     for file in (CLAUDE, CODEX):
         call, stop = fire(repo / file, "PreToolUse", repo.path), fire(repo / file, "Stop", repo.path)
         assert (call.returncode, call.stdout, call.stderr, stop.returncode) == (0, "", "", 0)

@@ -69,6 +69,7 @@ def test_all_that_is_foreign_survives_and_ours_appears_once(repo, mark):
 @pytest.mark.parametrize(
     ("text", "complaint"),
     [
+        (json.dumps(SETTINGS)[:-1] + ",}", "line 1: not JSON (a comma has nothing after it)"),
         ('{\n  "a": 1,\n}\n', "line 2: not JSON (a comma has nothing after it)"),
         ('{\n  // why\n  "a": 1\n}', "line 2: not JSON"),
         ('{\n"hooks": {\n"Stop": {}}}', "line 3: `Stop` must be a list"),

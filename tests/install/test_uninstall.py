@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from nosayso.kernel import project, state
+from support.agent import Agent
 from support.installs import BOTH, CLAUDE, CODEX, CONFIG, contents, faults, fire, run
 from support.repo import Repo, posix_only
 
@@ -116,3 +117,31 @@ def test_a_worktree_takes_back_what_it_put_in_the_main_checkout(repo, tmp_path, 
     assert all((one / file).exists() for one in (repo, linked) for file in (CLAUDE, CODEX))
     assert ("Hooks remain" in run(linked, "uninstall")) == main_has_its_own
     assert contents(repo.path, linked.path) == before
+
+
+def test_a_purge_keeps_the_persons_own_work_and_names_it(repo):
+    own = [".nosayso/board/shop.jsonl", ".nosayso/flow/tasks/cart.md", ".nosayso/memory/a.md", ".nosayso/rules/a.toml"]
+    run(repo, "init", "--agent", "claude")
+    told = run(repo.write(dict.fromkeys(own, "")), "uninstall", "--purge").partition("Kept, as it is your own work")[2]
+    assert told.splitlines()[1:] == [f"  {Path(*name.split('/')[:2])}" for name in own]
+    assert all((repo / name).exists() for name in own)
+    state.write(state.data_folder("memory", "mine.md"), b"")
+    kept = json.loads(run(repo, "uninstall", "--user", "--purge", "--json"))["kept"]
+    assert kept == [state.data_folder("memory")]
+
+
+def test_nothing_comes_back_at_a_checkout_after_use_and_removal(repo):
+    repo.commit({"a.txt": "old"}).commit({"a.txt": "new"})
+
+    def record():
+        ours = [path for path in contents(repo.path) if ".git" not in path.parts]
+        return ours, repo.git("config", "--list"), contents(repo / ".git/hooks", repo / ".git/info")
+
+    before = record()
+    run(repo, "init", *BOTH, "--git-hooks", "--mcp")
+    Agent(repo, "Go.").write("a.txt", "newer").stop("Done.")
+    repo.git("commit", "-qam", "Work")
+    run(repo, "uninstall", "--purge")
+    repo.git("checkout", "-q", "HEAD~2")
+    assert record() == before
+    assert [path for path in Path(state.folder()).rglob("*") if path.is_file()] == []

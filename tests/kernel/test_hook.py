@@ -9,6 +9,7 @@ import pytest
 import nosayso
 from nosayso.kernel import plugins
 from support.agent import Agent, Reply, hook
+from support.flows import Hooked
 from support.projects import BREAK, HARMLESS, calc
 from support.repo import Repo
 
@@ -80,12 +81,26 @@ def test_sixteen_hooks_at_once_are_all_recorded(repo):
 
 
 def test_reading_leaves_no_file_in_a_repository_or_in_a_folder_that_never_opted_in(repo, tmp_path):
-    plain = Repo(tmp_path / "plain").write({"a.txt": ""})
-    for place in (calc(repo), plain):
+    files = {f"folder{number}/a.txt": "" for number in range(10)}
+    for place in (calc(repo, files), Repo(tmp_path / "plain").write(files)):
         before = sorted(place.path.rglob("*"))
-        agent = Agent(place, "What is in here?").run("ls")
-        assert agent.begin("Read", file_path=str(place / "a.txt")) == agent.stop("A few files.") == Reply()
+        agent = Hooked(place, "What is in here?").run("ls")
+        for name in files:
+            agent.cwd = (place / name).parent
+            assert agent.begin("Read", file_path=str(place / name)) == agent.end() == Reply()
+        assert agent.stop("A few files.") == Reply()
         assert sorted(place.path.rglob("*")) == before
+    assert repo.git("status", "--porcelain") == ""
+
+
+def test_a_one_word_fix_and_twenty_questions_cost_the_model_nothing(repo):
+    agent = Hooked(calc(repo, {"README.md": "A calculater.\n"}))
+    replies = [agent.fire("SessionStart", source="startup"), agent.prompt("Fix the typo in the README.")]
+    replies.append(agent.edit("README.md", "calculater", "calculator").stop("Fixed the typo."))
+    for number in range(20):
+        replies += [agent.prompt(f"What is {number} plus one?"), agent.stop(f"It is {number + 1}.")]
+    assert "".join(reply.block + reply.advice for reply in replies) == ""
+    assert sum(bool(reply.receipt) for reply in replies) <= 1
 
 
 def add_module(tmp_path, name, source):

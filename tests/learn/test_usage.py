@@ -76,6 +76,20 @@ def test_a_day_is_the_local_one(home, monkeypatch):
     assert days == ["2026-03-02", "2026-03-03"]
 
 
+@pytest.mark.parametrize("has_id", [True, False], ids=["requestId", "no requestId"])
+@pytest.mark.parametrize("copies", [1, 2])
+def test_a_message_counts_once_by_its_final_row(home, has_id, copies):
+    session = Claude().user("Go.").answer(*[{"type": "text", "text": "a"}] * 3)
+    for row, output in zip(session.rows[1:], (4, 4, 120), strict=True):
+        row["message"]["usage"] = {"input_tokens": 100, "output_tokens": output}
+        if not has_id:
+            del row["requestId"]
+    file = session.save(home)
+    if copies == 2:
+        shutil.copy(file, file.with_name("copy.jsonl"))
+    assert (report().totals.input, report().totals.output) == (100, 120)
+
+
 def test_the_fullest_copy_of_a_request_counts_once(home):
     session = Claude().user("Go.").answer(*[{"type": "text", "text": "a"}] * 3)
     session.rows[2]["message"]["usage"]["output_tokens"] = 50

@@ -87,14 +87,22 @@ def test_check_and_dry_run_change_nothing_and_the_audit_sees_drift(repo):
     assert found(repo, "--only", "drift") == [f"{name}:0 not-synced" for name in ROOTS]
 
 
-def test_a_persons_bytes_remain_through_edits_and_removal(repo):
-    before = tree(repo.write({"src/api/app.py": "", "CLAUDE.md": "".join(f"Line {n}\r\n" for n in range(20))}))
+@pytest.mark.parametrize("real", ["CLAUDE.md", "AGENTS.md"])
+def test_a_persons_bytes_remain_through_edits_an_upgrade_and_removal(repo, real):
+    repo.write({"src/api/app.py": "", real: "".join(f"Line {n}\r\n" for n in range(20))})
+    if real != "CLAUDE.md":
+        (repo / "CLAUDE.md").symlink_to(real)
+    before = tree(repo)
     sync(repo.write(FILES))
     replace(repo, "CLAUDE.md", "Line 7", "Seven")
+    replace(repo, STYLE, "plainly", "well")
+    assert sync(repo)["written"]
+    assert "Name things well" in (repo / real).read_text()
     for path in (STYLE, API):
         (repo / path).unlink()
     sync(repo)
-    edited = {"CLAUDE.md": before["CLAUDE.md"].replace(b"Line 7", b"Seven")}
+    edited = dict.fromkeys(("CLAUDE.md", real), before[real].replace(b"Line 7", b"Seven"))
+    assert (repo / "CLAUDE.md").is_symlink() == (real != "CLAUDE.md")
     assert tree(repo) == before | edited | {".nosayso": False, SOURCES: False}
 
 
