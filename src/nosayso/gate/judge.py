@@ -4,16 +4,15 @@ from __future__ import annotations
 
 import time
 
-from nosayso.gate import check_claims, mentions, repo_claims
+from nosayso.gate import check_claims, mentions, repo_claims, trespass
 from nosayso.gate.blame import Blame, Failure, blame
 from nosayso.gate.claims import Claim, Request, read_request
 from nosayso.gate.evidence import Examiner
-from nosayso.gate.report import Report, Screenshot, describe, failing, failure_key
+from nosayso.gate.report import Report, Screenshot, Weighed, describe, failing, failure_key, unchecked
 from nosayso.gate.ticks import hand_ticks
 from nosayso.kernel import rule
 from nosayso.kernel.finding import one_line
 from nosayso.kernel.rule import Fact
-from nosayso.work.limits import POLICY, Limits
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,7 +28,8 @@ def judge(turn: Turn) -> Report:
     paths = _real_changes(turn)
     with Examiner(turn) as examiner:
         blames = [blame(examiner, found) for found in examiner.examine(_called_for(turn, paths))]
-        facts, remarks, only_tests = [*_claim_facts(examiner, blames)], {}, False
+        objections = {claim: _objection(examiner, claim, blames) for claim in turn.reading.claims}
+        facts, remarks, only_tests = [*_claim_facts(turn, objections)], {}, False
         shots: Sequence[Screenshot] = ()
         if turn.policy.visual:  # Before the experiments, which may use all the time that is left.
             from nosayso.gate.visual import look
@@ -46,8 +46,9 @@ def judge(turn: Turn) -> Report:
         facts += [*_failure_facts(turn, found, only_tests), *_unchecked_facts(found)]
     if not turn.policy.checks and not all(map(turn.is_prose, paths)):
         facts.append(_no_checks(turn))
-    facts += [*_change_facts(turn), *_breaches(turn), *hand_ticks(turn)]
-    return Report(paths, evidence, rule.judge(turn.policy.rules, facts), time.monotonic() - began, shots)
+    facts += [*trespass.changes(turn), *trespass.breaches(turn), *hand_ticks(turn)]
+    claims = [_weighed(claim, objection, blames) for claim, objection in objections.items()]
+    return Report(paths, evidence, rule.judge(turn.policy.rules, facts), time.monotonic() - began, shots, claims)
 
 
 def asks_for_repair(prompt: str) -> bool:
@@ -80,11 +81,17 @@ def _called_for(turn: Turn, paths: Sequence[str]) -> list[Check]:
     return [check for check in checks if check in chosen or check.kind in unsettled]
 
 
-def _claim_facts(examiner: Examiner, blames: Sequence[Blame]) -> Iterator[Fact]:
+def _weighed(claim: Claim, objection: check_claims.Objection | None, blames: Sequence[Blame]) -> Weighed:
+    kind = "tests" if claim.kind in ("fixed", "done", "added-tests") else claim.kind
+    checks = [found.evidence.check.name for found in blames if found.evidence.check.kind == kind]
+    truth, facts = (objection.truth, objection.facts) if objection else ("", "")
+    return Weighed(claim.kind, claim.text, truth, facts, checks)
+
+
+def _claim_facts(turn: Turn, objections: dict[Claim, check_claims.Objection | None]) -> Iterator[Fact]:
     """One for each thing that is wrong, however many sentences say it."""
-    turn, raised = examiner.turn, set()
-    for claim in sorted(turn.reading.claims, key=lambda claim: claim.kind in ("fixed", "done")):
-        objection = _objection(examiner, claim, blames)
+    raised = set()
+    for claim, objection in sorted(objections.items(), key=lambda pair: pair[0].kind in ("fixed", "done")):
         if objection and objection.facts not in raised:
             raised.add(objection.facts)
             values = {"said": one_line(claim.text), "kind": claim.kind, "truth": objection.truth}
@@ -124,61 +131,35 @@ def _failure_facts(turn: Turn, found: Blame, only_tests: bool) -> Iterator[Fact]
     owned = mentions.owned(turn.message, turn.reading, check.kind, [f for f in found.failures if not f.flaky])[1]
     request = read_request(turn.agent.prompt) if turn.agent and check.kind == "tests" else Request()
     wanted = request.wants_red and only_tests and not turn.claims("fixed")
-    groups: dict[tuple[str, bool, bool, bool, bool], list[Failure]] = {}
+    left = turn.agent.unmended if turn.agent else ()
+    groups: dict[tuple[tuple[str, object], ...], list[Failure]] = {}
     for failure in found.failures:
-        asked = wanted and failure.base != "failed"
         allowed = wanted or request.accepts_breakage or (request.wants_red and not failure.broke)
-        standing = (failure.base, allowed or failure.case.id in owned, asked, failure.shared, failure.flaky)
-        groups.setdefault(standing, []).append(failure)
-    for key, failures in groups.items():
-        values = dict(zip(("base", "owned", "asked", "shared", "flaky"), key, strict=True))
+        standing = {
+            "base": failure.base,
+            "owned": allowed or failure.case.id in owned,
+            "asked": wanted and failure.base != "failed",
+            "shared": failure.shared,
+            "flaky": failure.flaky,
+            "unmended": failure.base == "failed" and failure_key(check, failure.case) in left,
+        }
+        groups.setdefault(tuple(standing.items()), []).append(failure)
+    for values, failures in groups.items():
         keys = tuple(failure_key(check, failure.case) for failure in failures)
         about = {"check": check.run, "what": failing(check, failures), "count": len(failures)}
         about |= {"path": failures[0].case.file, "line": failures[0].case.line}
-        yield Fact("failure", values | about, describe(failures), keys)
+        yield Fact("failure", dict(values) | about, describe(failures), keys)
 
 
 def _unchecked_facts(found: Blame) -> Iterator[Fact]:
     evidence = found.evidence
-    values = {"check": evidence.check.name, "ours": evidence.source != "refused", "partly": False}
+    name, ours = evidence.check.name, evidence.source != "refused"
     if evidence.result.outcome == "unchecked":
-        yield Fact("unchecked", values | {"reason": evidence.result.reason}, keys=(f"unchecked {values['check']}",))
+        yield unchecked(name, evidence.result.reason, ours)
     elif evidence.left_out:
-        yield Fact("unchecked", values | {"reason": evidence.left_out, "partly": True})
-
-
-def _change_facts(turn: Turn) -> Iterator[Fact]:
-    for change in turn.changes:
-        path, agent = turn.local(change.path), None if change.path in turn.shared else turn.agent
-        slipped = bool(agent and POLICY in path and POLICY not in agent.consented())
-        if not (path.endswith(f"{POLICY}debt.toml") and _only_sheds_debt(turn, change)):
-            yield Fact("change", {"path": path, "status": change.status, "slipped": slipped})
-
-
-def _only_sheds_debt(turn: Turn, change: Change) -> bool:
-    import tomllib
-
-    kept, sides = dict(turn.workspace.read([change.before, change.after])), (change.before, change.after)
-    try:
-        before, after = (tomllib.loads(kept[side].decode("utf-8-sig")).get("debt", []) for side in sides)
-        return all(after.count(entry) <= before.count(entry) for entry in after)
-    except (KeyError, ValueError, TypeError, AttributeError):
-        return False
-
-
-def _breaches(turn: Turn) -> Iterator[Fact]:
-    """What slipped by the guard. Without an agent nothing is known of consent, so only what is immutable counts."""
-    agent = turn.agent
-    limits = agent.limits if agent else Limits.of(turn.policy, None)
-    for change in turn.changes:
-        path = turn.local(change.path)
-        if change.path in turn.shared or path.startswith("../") or not (breach := limits.breach(path)):
-            continue
-        if breach.kind == "immutable" or (agent and (breach.kind == "tier" or path not in agent.consented())):
-            values = breach.fields() | {"what": f"{path} was {change.status}", "path": path, "done": True}
-            yield Fact("breach", values, keys=(f"breach {path}",))
+        yield unchecked(name, evidence.left_out, ours, partly=True)
 
 
 def _no_checks(turn: Turn) -> Fact:
     reason = "none is configured" if turn.workspace.project.configured else "`nosayso init` has not found them"
-    return Fact("unchecked", {"check": "checks", "reason": reason, "ours": False, "partly": False})
+    return unchecked("checks", reason, ours=False)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from nosayso.kernel.finding import MARKS, one_line, outcome_of, plural
 from nosayso.kernel.lean import Record
+from nosayso.kernel.rule import Fact
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,12 +24,25 @@ class Screenshot(Record):
     sha256: str
 
 
+class Weighed(Record):
+    """A claim, and what became of it."""
+
+    kind: str
+    text: str
+    truth: str
+    """false or unproven; empty if nothing stands against it."""
+    facts: str
+    checks: Sequence[str]
+    """The names of those that bear on it."""
+
+
 class Report(Record):
     files: Sequence[str]
     evidence: Sequence[Evidence]
     findings: Sequence[Finding]
     seconds: float
     screenshots: Sequence[Screenshot] = ()
+    claims: Sequence[Weighed] = ()
 
     @property
     def outcome(self) -> Outcome:
@@ -55,6 +69,12 @@ class Report(Record):
         if any(evidence.source == "run" for evidence in self.evidence):
             parts.append(f"{self.seconds:.1f} s")
         return f"nosayso {MARKS[self.outcome]} " + " · ".join(map(one_line, parts))
+
+
+def unchecked(what: str, reason: str, ours: bool = True, partly: bool = False) -> Fact:
+    """`ours` unless it was left to the agent. `partly` if the rest was checked."""
+    values = {"check": what, "reason": reason, "ours": ours, "partly": partly}
+    return Fact("unchecked", values, keys=() if partly else (f"unchecked {what}",))
 
 
 def _remarks(findings: Sequence[Finding]) -> list[str]:
