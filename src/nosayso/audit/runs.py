@@ -14,7 +14,7 @@ from nosayso.kernel.lean import Json
 from nosayso.kernel.ledger import PERSON, Ledger
 from nosayso.kernel.project import Project
 from nosayso.kernel.tree import stamp_of
-from nosayso.log.story import ends_turn
+from nosayso.log import ends_turn
 
 RECENT = 20
 CLAIMS = ("false-claim", "unproven-claim")

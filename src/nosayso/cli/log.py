@@ -5,22 +5,26 @@ from pathlib import Path
 
 import click
 
-from nosayso.cli.shared import here, json_option, print_json
+from nosayso.cli.shared import here, json_option, print_json, write_output
 from nosayso.kernel import policy
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.finding import MARKS, one_line
+from nosayso.kernel.ledger import Ledger
 from nosayso.kernel.project import Project
-from nosayso.log import every_run, find_run
+from nosayso.log import entries, every_run, find_run
+from nosayso.log.index import summarise
 from nosayso.log.lanes import Lane, content, lanes
-from nosayso.log.story import Step, steps, summarise
+from nosayso.log.story import Step, steps
 
 
 @click.command()
 @click.argument("run", required=False)
 @click.option("--limit", "-n", default=20, type=click.IntRange(1), show_default=True, help="Runs to list.")
 @click.option("--export", type=click.Path(file_okay=False, path_type=Path), help="Write the lanes to DIRECTORY/RUN.")
+@click.option("--html", is_flag=True, help="Write the run as one page to share, with secrets and home paths masked.")
+@click.option("--output", "-o", metavar="FILE", help='Where --html writes, or "-". By default, nosayso-RUN.html here.')
 @json_option
-def command(run: str | None, limit: int, export: Path | None, as_json: bool) -> None:
+def command(run: str | None, limit: int, export: Path | None, html: bool, output: str | None, as_json: bool) -> None:
     """List this working tree's runs, or tell the story of RUN: the start of its id, or "last".
 
     \b
@@ -28,8 +32,14 @@ def command(run: str | None, limit: int, export: Path | None, as_json: bool) -> 
       nosayso log
       nosayso log last
       nosayso log 3af9 --export evidence
+      nosayso log last --html
     """
+    if (html and (export or as_json)) or (output and not html):
+        raise click.UsageError("--html goes with --output, and with neither --export nor --json.")
     project = here()
+    if html:
+        _share(project, find_run(project, run or "last"), output)
+        return
     if not run and not export:
         _list(project, limit, as_json)
         return
@@ -39,7 +49,7 @@ def command(run: str | None, limit: int, export: Path | None, as_json: bool) -> 
         if export:
             raise Problem(f"{damage} It vouches for nothing, so nothing was exported.")
         click.echo(f"nosayso: {damage}", err=True)
-    story = steps(project, ledger)
+    story = steps(project, entries.read(ledger)[0])
     evidence = lanes(ledger.name, story, policy.load(project).settings["flow"]["postflight"])
     if export:
         (export / ledger.name).mkdir(parents=True, exist_ok=True)
@@ -51,6 +61,14 @@ def command(run: str | None, limit: int, export: Path | None, as_json: bool) -> 
         click.echo("\n".join(f"{lane.marker or 'pending':14}{export / ledger.name / lane.file}" for lane in evidence))
     else:
         click.echo("\n".join([f"Run {ledger.name} in {project.root}", "", *map(_step, story), "", _markers(evidence)]))
+
+
+def _share(project: Project, ledger: Ledger, output: str | None) -> None:
+    from nosayso.workbench.share import single_page
+
+    write_output(file := output or f"nosayso-{ledger.name[:8]}.html", single_page(project, ledger))
+    if file != "-":
+        click.echo(f"Wrote {file}. It holds the run's prompts, commands and diffs, so read it before you share it.")
 
 
 def _list(project: Project, limit: int, as_json: bool) -> None:
@@ -75,7 +93,8 @@ def _step(step: Step) -> str:
     lines = step.text.splitlines() if step.kind == "verdict" else [step.text]
     text = f"\n{'':20}".join(" " * (len(line) - len(line.lstrip(" "))) + one_line(line, 140) for line in lines)
     kind = {"verdict": step.status}.get(step.kind, step.kind)
-    remark = f"  [{step.status}]" if (step.tool and step.status != "completed") or step.status == "stale" else ""
+    is_marked = step.status == "stale" or ((step.tool or step.kind == "claim") and step.status != "completed")
+    remark = f"  [{step.note or step.status}]" if is_marked or step.note else ""
     return f"{time.strftime('%H:%M:%S', time.localtime(step.time))} {'›' if step.actor else ' '}{kind:10}{text}{remark}"
 
 

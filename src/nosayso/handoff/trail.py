@@ -5,7 +5,7 @@ from __future__ import annotations
 from nosayso.handoff import presence
 from nosayso.kernel.lean import Json, Record
 from nosayso.kernel.ledger import Ledger
-from nosayso.log.story import ends_turn
+from nosayso.log import ends_turn
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

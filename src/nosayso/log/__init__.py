@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import os
+
 from nosayso.kernel.errors import Problem
+from nosayso.kernel.lean import Json
 from nosayso.kernel.ledger import Ledger
 from nosayso.kernel.project import Project
 
@@ -11,7 +14,25 @@ LOOP_RUNS = "loop-runs"
 
 
 def every_run(project: Project) -> list[Ledger]:
-    return sorted([*Ledger.all_of(project), *Ledger.all_of(project, LOOP_RUNS)], key=Ledger.last_written, reverse=True)
+    return [Ledger(folder) for folder in stamps(project)]
+
+
+def stamps(project: Project) -> dict[str, tuple[float, int]]:
+    """By each run's folder, when its ledger was last written and its size. The latest is first."""
+    found = []
+    for shelf in filter(os.path.isdir, map(project.state, ("runs", LOOP_RUNS))):
+        for name in os.listdir(shelf):
+            try:
+                info = os.stat(f"{shelf}{os.sep}{name}{os.sep}ledger.jsonl")
+                found.append(((info.st_mtime, info.st_size), f"{shelf}{os.sep}{name}"))
+            except OSError:
+                lost = Ledger(os.path.join(shelf, name))
+                found.append(((lost.last_written(), 0), lost.folder))
+    return {folder: stamp for stamp, folder in sorted(found, reverse=True)}
+
+
+def ends_turn(verdict: Json) -> bool:
+    return verdict.get("on", "stop") == "stop" and not verdict.get("actor")
 
 
 def find_run(project: Project, name: str) -> Ledger:

@@ -9,7 +9,14 @@ from datetime import UTC, datetime
 from nosayso.kernel.lean import Json, Record
 from nosayso.log.story import Step
 
-TRACE_STEPS = {"prompt": "user_intent", "check": "eval", "verdict": "gate", "said": "report", "pause": "pause"}
+TRACE_STEPS = {
+    "prompt": "user_intent",
+    "claim": "eval",
+    "check": "eval",
+    "verdict": "gate",
+    "said": "report",
+    "pause": "pause",
+}
 CAPABILITIES = {"shell": "shell", "read": "file_read", "mcp": "mcp", "skill": "skill", "subagent": "subagent"}
 UNDONE = ("denied", "started", "stale", "unchecked")
 # The steps that show a phase to have happened, and what to say when there is none.
@@ -39,22 +46,27 @@ def lanes(run: str, story: Sequence[Step], postflight: str = "") -> list[Lane]:
     trace = [entry(s, step=TRACE_STEPS.get(s.kind, "execution"), status=s.status, note=s.text) for s in story]
     used = [step for step in story if step.kind in CAPABILITIES]
     capabilities = [entry(s, kind=CAPABILITIES[s.kind], id=s.tool, purpose=s.text, status=s.status) for s in used]
-    phases = []
-    for phase, (kinds, why_not) in PHASES.items() if story else ():
-        shown = [step for step in story if step.kind in kinds and step.status not in UNDONE]
-        stages = [step for step in story if (step.kind, step.tool, step.status) == ("flow", phase, "completed")]
-        if shown := stages or shown:
-            phases.append(entry(shown[-1], phase=phase, status="completed", note=shown[-1].text, skip_reason=""))
-        else:
-            phases.append(entry(story[-1], phase=phase, status="skipped", note="", evidence="", skip_reason=why_not))
-    completion = _completion(story)
-    completion["reason"] = completion["reason"] or _unsynced(story, postflight)
+    phases = [
+        entry(step, phase=phase, status="completed", note=step.text, skip_reason="")
+        if step
+        else entry(story[-1], phase=phase, status="skipped", note="", evidence="", skip_reason=PHASES[phase][1])
+        for phase, step in (checkpoints(story).items() if story else ())
+    ]
+    end = completion(story, postflight)
     return [
         Lane("trace", "step-events.ndjson", "TRACE_OK" if trace else "", trace),
         Lane("checkpoints", "phases.ndjson", "CHECKPOINT_OK" if phases else "", phases),
         Lane("capabilities", "capability-events.ndjson", "CAPABILITY_OK" if capabilities else "", capabilities),
-        Lane("completion", "postflight.md", "" if completion["reason"] else "SYNC_OK", [completion]),
+        Lane("completion", "postflight.md", "" if end["reason"] else "SYNC_OK", [end]),
     ]
+
+
+def checkpoints(story: Sequence[Step]) -> dict[str, Step | None]:
+    """For each phase, the last step that shows it to have happened. A flow's stage goes before any other."""
+    last = {step.kind: step for step in story if step.status not in UNDONE}
+    stages = {step.tool: step for step in story if step.kind == "flow" and step.status == "completed"}
+    shown = {phase: [last[kind] for kind in kinds if kind in last] for phase, (kinds, _) in PHASES.items()}
+    return {phase: stages.get(phase) or max(shown[phase], key=lambda s: s.seq, default=None) for phase in PHASES}
 
 
 def content(lane: Lane) -> str:
@@ -77,11 +89,13 @@ def _unsynced(story: Sequence[Step], postflight: str) -> str:
     return "" if is_synced else f"the postflight `{postflight}` has not succeeded"
 
 
-def _completion(story: Sequence[Step]) -> Json:
+def completion(story: Sequence[Step], postflight: str) -> Json:
+    """`reason` says why it is pending, if it is."""
     last = next((step for step in reversed(story) if step.kind == "verdict" and not step.actor), None)
     if not last:
         return {"output": "", "reason": "no stop has been judged"}
     if last.status != "passed":
         return {"output": last.text, "reason": f"the last verdict is {last.status}"}
-    edited = any(step.kind == "write" and step.seq > last.seq for step in story)
-    return {"output": last.text, "reason": "files were written after the last verdict" if edited else ""}
+    if any(step.kind == "write" and step.seq > last.seq for step in story):
+        return {"output": last.text, "reason": "files were written after the last verdict"}
+    return {"output": last.text, "reason": _unsynced(story, postflight)}

@@ -3,86 +3,75 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 
+from msgspec import Struct, structs
+
+from nosayso.kernel.check import Tally
 from nosayso.kernel.finding import Finding, as_text, plural
-from nosayso.kernel.lean import Json, Record
-from nosayso.kernel.ledger import Ledger
+from nosayso.kernel.lean import Json
 from nosayso.kernel.project import Project
+from nosayso.log.entries import Entry
 from nosayso.work import flows
 
 SOURCES = {"run": "run by nosayso", "cache": "passed earlier on this tree", "agent": "agent-run", "refused": "not run"}
 
 
-class Step(Record):
+class Step(Struct, gc=False):
     seq: int
     """The record that it rests on."""
     time: float
     kind: str
-    """prompt, said, check, picture, verdict, review, flow, undo or pause, or else the action of a tool call."""
+    """prompt, said, claim, check, picture, verdict, review, flow, undo, allow or pause, or the action of a call."""
     text: str
     status: str = "completed"
     tool: str = ""
     actor: str = ""
+    note: str = ""
+    """What came of a call that ran a check."""
+
+    def fields(self) -> Json:
+        return structs.asdict(self)
 
 
-class Summary(Record):
-    id: str
-    agent: str
-    started: float
-    prompts: int
-    calls: int
-    blocks: int
-    outcome: str
-    """Of the last stop that was judged; empty if none was."""
-    about: str
-
-
-def summarise(ledger: Ledger) -> Summary:
-    agent, outcome, about, started = "", "", "", 0.0
-    prompts = calls = blocks = 0
-    for record in ledger.records():
-        agent, started = agent or record.get("agent", ""), started or record["time"]
-        calls += record["kind"] == "call"
-        if record.get("human") or record["kind"] in ("pause", "undo"):
-            prompts += record["kind"] == "prompt"
-            about = about or record.get("text", "")
-        elif record["kind"] == "review":
-            about = about or record["receipt"].split(" ", 2)[-1]
-        elif record["kind"] == "verdict":
-            blocks += record.get("blocked", False)
-            outcome = record["outcome"] if ends_turn(record) else outcome
-    return Summary(ledger.name, agent, started, prompts, calls, blocks, outcome, about)
-
-
-def ends_turn(verdict: Json) -> bool:
-    return verdict.get("on", "stop") == "stop" and not verdict.get("actor")
-
-
-def steps(project: Project, ledger: Ledger) -> list[Step]:
+def steps(project: Project, entries: Iterable[Entry]) -> list[Step]:
     story: list[Step] = []
-    calls: dict[str, int] = {}
-    reviews: dict[int, Json] = {}
+    calls: dict[str, Step] = {}
+    reviews: list[tuple[Step, Entry]] = []
     moves = cache(lambda: _moves(project))
-    for record in ledger.records():
-        place = calls.get(record.get("call", ""))
-        if place is not None and (record["kind"] == "result" or record.get("blocked")):
-            story[place] = story[place].replace(status=_call_status(record))
-        if record["kind"] == "call":
-            calls[record.get("call", "")] = len(story)
-        if record["kind"] == "review":
-            reviews[len(story)] = record
-        elif record["kind"] == "judged":
-            for at in (at for at, review in reviews.items() if review["mode"] == "diff"):
-                is_stale = reviews[at]["tree"] != record.get("tree")
-                story[at] = story[at].replace(status="stale" if is_stale else reviews[at]["outcome"])
-        base = Step(record["seq"], record["time"], "", "", actor=record.get("actor", ""))
-        story += [base.replace(**fields) for fields in _told_by(project, record)]
-        if record["kind"] == "result" and place is not None and "flow" in story[place].text:
-            during = (move for move in moves() if story[place].time <= flows.moment(move) <= record["time"])
-            story += [base.replace(kind="flow", **fields) for move in during for fields in _moved_by(move)]
+    for entry in entries:
+        if entry.kind == "call":
+            story.append(_call(project, entry))
+            calls[entry.call] = story[-1]
+            continue
+        if call := calls.get(entry.call):
+            _settle(call, entry)
+        if entry.kind != "result":
+            story += (Step(entry.seq, entry.time, actor=entry.actor, **fields) for fields in _told_by(entry))
+        elif call and "flow" in call.text:
+            told = (_moved_by(move) for move in moves() if call.time <= flows.moment(move) <= entry.time)
+            story += (Step(entry.seq, entry.time, "flow", actor=entry.actor, **f) for each in told for f in each)
+        if entry.kind == "review" and entry.mode == "diff":
+            reviews.append((story[-1], entry))
+        elif entry.kind == "judged":
+            for step, review in reviews:
+                step.status = review.outcome if review.tree == entry.tree else "stale"
     return story
+
+
+def _call(project: Project, entry: Entry) -> Step:
+    text = entry.text or ", ".join([_short(project, path, entry.cwd) for path in entry.paths]) or entry.tool
+    return Step(entry.seq, entry.time, entry.action or "other", text, "started", entry.tool, entry.actor)
+
+
+def _settle(call: Step, entry: Entry) -> None:
+    if entry.blocked:
+        call.status = "denied"
+    elif entry.kind == "result":
+        call.status = "failed" if entry.status else "completed"
+    elif entry.run:
+        call.note = counted(Tally(*entry.run.counts or ()).fields()) or f"{entry.run.of} {entry.run.outcome}"
 
 
 def _moves(project: Project) -> list[Json]:
@@ -108,55 +97,46 @@ def _moved_by(move: Json) -> Iterator[Json]:
         yield {"tool": "review", "text": f"review of {what}: {move['review']}", "status": status}
 
 
-def _call_status(record: Json) -> str:
-    return "denied" if record.get("blocked") else "failed" if record.get("status") else "completed"
+def _evidence(judged: Entry) -> Iterator[Json]:
+    for claim in judged.claims:
+        yield {"kind": "claim", "text": claim.text, "status": claim.truth or "completed"}
+    for check in judged.checks:
+        yield {"kind": "check", "text": check_line(structs.asdict(check)), "status": check.outcome}
+    for shot in judged.screenshots:
+        yield {"kind": "picture", "text": f"{shot.file}  {shot.page}"}
 
 
-def _evidence(judged: Json) -> Iterator[Json]:
-    for check in judged.get("checks", ()):
-        yield {"kind": "check", "text": check_line(check), "status": check["outcome"]}
-    for shot in judged.get("screenshots", ()):
-        yield {"kind": "picture", "text": f"{shot['file']}  {shot['page']}"}
-
-
-def _told_by(project: Project, record: Json) -> Iterator[Json]:
-    text = record.get("text", "")
-    match record["kind"]:
-        case "prompt" if record.get("human"):
-            yield {"kind": "prompt", "text": text}
-        case "call":
-            paths = ", ".join(_short(project, path, record.get("cwd", "")) for path in record.get("paths", ()))
-            tool = record.get("tool", "")
-            yield {
-                "kind": record.get("action", "other"),
-                "text": text or paths or tool,
-                "tool": tool,
-                "status": "started",
-            }
+def _told_by(entry: Entry) -> Iterator[Json]:
+    match entry.kind:
+        case "prompt" if entry.human:
+            yield {"kind": "prompt", "text": entry.text}
         case "stop":
-            yield {"kind": "said", "text": text}
-        case "judged":
-            yield from _evidence(record)
+            yield {"kind": "said", "text": entry.text}
+        case "judged" | "checked":
+            yield from _evidence(entry)
         case "verdict":
-            lines = as_text(Finding(**fields) for fields in record.get("findings", ())), record.get("receipt")
-            status = "blocked" if record.get("blocked") else record["outcome"]
+            lines = as_text(Finding(**structs.asdict(found)) for found in entry.findings), entry.receipt
+            status = "blocked" if entry.blocked else entry.outcome
             yield {"kind": "verdict", "text": "\n".join(filter(None, lines)), "status": status}
         case "review":
-            yield {"kind": "review", "text": record["receipt"], "status": record["outcome"]}
+            yield {"kind": "review", "text": entry.receipt, "status": entry.outcome}
         case "undo":
-            yield {"kind": "undo", "text": text}
+            yield {"kind": "undo", "text": entry.text}
         case "allow":
-            mark = " as a wrong block" if record.get("wrong") else ""
-            yield {"kind": "allow", "text": f"{record['id']} ({', '.join(record['rules'])}){mark} {text}".rstrip()}
+            mark = " as a wrong block" if entry.wrong else ""
+            yield {"kind": "allow", "text": f"{entry.id} ({', '.join(entry.rules)}){mark} {entry.text}".rstrip()}
         case "pause":
-            minutes = round(record.get("seconds", 0) / 60)
-            what = f"for {plural(minutes, 'minute')}" if record.get("seconds") else "ended"
-            yield {"kind": "pause", "text": f"{what}: {text}" if text else what}
+            what = f"for {plural(round(entry.seconds / 60), 'minute')}" if entry.seconds else "ended"
+            yield {"kind": "pause", "text": f"{what}: {entry.text}" if entry.text else what}
+
+
+def counted(tally: Mapping[str, int] | None) -> str:
+    return ", ".join(f"{count} {word}" for word, count in (tally or {}).items() if count)
 
 
 def check_line(check: Json) -> str:
-    counts = ", ".join(f"{count} {word}" for word, count in (check["tally"] or {}).items() if count)
-    return f"{check['run']}: {check['reason'] or counts or check['outcome']} ({SOURCES[check['source']]})"
+    result = check["reason"] or counted(check["tally"]) or check["outcome"]
+    return f"{check['run']}: {result} ({SOURCES[check['source']]})"
 
 
 def _short(project: Project, path: str, cwd: str) -> str:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import importlib
 import os
 from functools import partial
+from types import ModuleType
 
 from starlette.applications import Starlette
 from starlette.requests import Request
@@ -12,21 +13,35 @@ from starlette.responses import HTMLResponse, PlainTextResponse, Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
+from nosayso.kernel import state
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.project import Project
 from nosayso.kernel.redact import redact
+from nosayso.log.index import Index
 from nosayso.workbench import VIEWS, pages
+from nosayso.workbench.run.evidence import picture
 from nosayso.workbench.visit import Background, Missing, Visit
 
 
 def application(project: Project) -> Starlette:
+    """What every page needs is read now, so that the first is as quick as the rest."""
+    background = Background()
+    Index.of(project).runs()
+    for view in VIEWS:
+        _module(view.name)
+    pages.compile_all()
     return Starlette(
         routes=[
             Mount("/static", StaticFiles(directory=pages.FOLDER / "static")),
-            Route("/pulse", partial(_pulse, project)),
-            Route("/{address:path}", partial(_page, project, Background())),
+            Route("/pulse", partial(_pulse, project, background)),
+            Route("/pictures/{sha256}", partial(_picture, project)),
+            Route("/{address:path}", partial(_page, project, background)),
         ]
     )
+
+
+def _module(name: str) -> ModuleType:
+    return importlib.import_module(f"nosayso.workbench.views.{name}")
 
 
 def _page(project: Project, background: Background, request: Request) -> Response:
@@ -37,7 +52,7 @@ def _page(project: Project, background: Background, request: Request) -> Respons
     try:
         if not view:
             raise Missing("There is no such page.")
-        values = importlib.import_module(f"nosayso.workbench.views.{name}").page(visit)
+        values = _module(name).page(visit)
         return HTMLResponse(pages.render(values.get("template", name), shell | values))
     except (Missing, Problem, OSError) as error:
         is_missing = isinstance(error, Missing)
@@ -45,8 +60,15 @@ def _page(project: Project, background: Background, request: Request) -> Respons
         return HTMLResponse(page, 404 if is_missing else 500)
 
 
-def _pulse(project: Project, _request: Request) -> Response:
-    """A text that changes when there is something new to show."""
-    from nosayso.log import every_run
+def _pulse(project: Project, background: Background, _request: Request) -> Response:
+    """A text that changes when there is something new to show. Our files are replaced whole, which dates their folder."""
+    index, folders = Index.of(project), (project.state(), project.state("snapshots"), state.folder("blocks"))
+    index.runs()
+    times = [os.path.getmtime(folder) for folder in folders if os.path.exists(folder)]
+    return PlainTextResponse(str([index.version, background.late, *times]))
 
-    return PlainTextResponse(str([ledger.size() for ledger in every_run(project)[:20]]))
+
+def _picture(project: Project, request: Request) -> Response:
+    if data := picture(project, request.path_params["sha256"]):
+        return Response(data, media_type="image/png")
+    return PlainTextResponse("There is no such picture.", 404)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 import shlex
-import shlex
 import time
 from functools import cache
 from pathlib import Path

@@ -3,7 +3,7 @@
 
 const PULSE_MS = 1500;
 const PENDING_MS = 400;
-const STALE_MS = 20000; // Not all that a page shows is in the pulse.
+const STALE_MS = 10000; // Not all that a page shows is in the pulse.
 
 const one = (selector, within = document) => within.querySelector(selector);
 const all = (selector) => [...document.querySelectorAll(selector)];
@@ -112,7 +112,7 @@ async function refresh() {
 const isPending = () => one("main").hasAttribute("data-pending");
 
 async function follow() {
-  let [seen, shown] = [one("main").dataset.pulse, Date.now()];
+  let [seen, shown] = ["", Date.now()];
   for (;;) {
     await new Promise((resolve) => setTimeout(resolve, isPending() ? PENDING_MS : PULSE_MS));
     if (document.hidden) continue;

@@ -1,9 +1,131 @@
+"""The opening page: what needs the person, the gravest first, each with the command to run next."""
+
 from __future__ import annotations
 
+import time
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from nosayso.gate import pause
+from nosayso.githooks import setup as githooks
+from nosayso.inbox import listing
+from nosayso.inbox.store import COMMIT, Item
+from nosayso.install import health
+from nosayso.kernel import policy, waiver
+from nosayso.kernel.finding import plural
 from nosayso.kernel.lean import Json
-from nosayso.log import every_run
+from nosayso.kernel.project import Project
+from nosayso.kernel.prune import DAY
+from nosayso.log.index import Summary
+from nosayso.workbench.run import advice
+from nosayso.workbench.views.runs import standings
 from nosayso.workbench.visit import Visit
+
+DAYS, MOST_OF_A_KIND = 7, 3
+KINDS = {
+    "damaged": ("Damaged record", "bad", "alert"),
+    "hooks": ("Set-up", "bad", "alert"),
+    "stopped": ("Call stopped", "bad", "blocked"),
+    "blocked": ("Sent back", "bad", "undo"),
+    "failed": ("Open findings", "bad", "failed"),
+    "paused": ("Paused", "warn", "pause"),
+    "unchecked": ("Unchecked", "warn", "unchecked"),
+    "alert": ("Alert", "warn", "attention"),
+    "review": ("To review", "info", "inbox"),
+}
+"""Each with its label, its tone and its icon. The gravest is first."""
+
+
+@dataclass
+class Concern:
+    kind: str
+    title: str
+    detail: str
+    command: str
+    link: str = ""
+    time: float = 0
+    more: str = ""
+    """Where the others of its kind are."""
 
 
 def page(visit: Visit) -> Json:
-    return {"runs": len(every_run(visit.project))}
+    runs, since = standings(visit), time.time() - DAYS * DAY
+    faults = visit.slow("faults of the set-up", partial(_faults, visit.project))
+    waiting = visit.slow("inbox", partial(listing.waiting, visit.project))
+    recent = [(run, standing) for run, standing in runs if run.ended > since or standing == "damaged"]
+    unsettled = list(_unsettled(recent, waiting))
+    found = [*_of_set_up(visit.project, faults or []), *_stopped(runs), *_of_inbox(waiting or [], unsettled)]
+    found += (_of_run(run, standing) for run, standing in unsettled)
+    groups = {kind: [concern for concern in found if concern.kind == kind] for kind in KINDS}
+    return {
+        "kinds": KINDS,
+        "groups": {
+            kind: (group[:MOST_OF_A_KIND], len(group[MOST_OF_A_KIND:])) for kind, group in groups.items() if group
+        },
+        "total": len(found),
+        "days": DAYS,
+        "counts": Counter(standing for _, standing in recent),
+        "blocks": sum(run.blocks for run, _ in recent),
+        "recent": len(recent),
+        "latest": runs[:5],
+    }
+
+
+def _unsettled(runs: Sequence[tuple[Summary, str]], waiting: Sequence[Item] | None) -> Iterator[tuple[Summary, str]]:
+    """Open findings are settled by resolving their alert."""
+    alerted = {item.run for item in waiting or () if item.kind == "open-findings"}
+    for run, standing in runs:
+        if standing in KINDS and (standing != "failed" or waiting is None or run.id in alerted):
+            yield run, standing
+
+
+def _of_run(run: Summary, standing: str) -> Concern:
+    why, command = advice(standing, run.id)
+    if standing == "unchecked" and run.wrote_since:
+        why = "Files were written, and no stop followed to judge them."
+    elif standing != "damaged":
+        why = run.verdict or why
+    return Concern(standing, run.about or run.id, why, command, f"/runs/{run.id}", run.ended, f"/runs?show={standing}")
+
+
+def _stopped(runs: Sequence[tuple[Summary, str]]) -> Iterator[Concern]:
+    by_folder = {run.folder: run for run, _ in runs}
+    for block in waiver.recent():
+        if (run := by_folder.get(block.run)) and block.call not in run.allowed:
+            title, command = f"`{block.command}`", f"nosayso allow {block.id}"
+            yield Concern("stopped", title, " ".join(block.reasons), command, f"/runs/{run.id}", block.time)
+
+
+def _of_inbox(waiting: Sequence[Item], unsettled: Sequence[tuple[Summary, str]]) -> Iterator[Concern]:
+    listed = {run.id for run, _ in unsettled}
+    for item in reversed(waiting):
+        if item.kind != COMMIT and not (item.run in listed and item.kind in ("open-findings", "damaged-ledger")):
+            about, command = f"{item.kind} {item.path}".strip(), f"nosayso inbox resolve {item.id[:8]}"
+            yield Concern("alert", item.message, about, command, "/inbox", item.time, "/inbox")
+    if commits := [item for item in waiting if item.kind == COMMIT]:
+        title, latest = f"{plural(len(commits), 'commit')} by agents that nobody has reviewed", commits[-1]
+        yield Concern("review", title, f"The latest: {latest.message}", "nosayso inbox", "/inbox", latest.time)
+
+
+def _of_set_up(project: Project, faults: Sequence[tuple[str, str]]) -> Iterator[Concern]:
+    for title, fault in faults:
+        command = next((f"nosayso {verb}" for verb in ("init", "repair") if f"`nosayso {verb}`" in fault), "")
+        yield Concern("hooks", title, fault, command or "nosayso doctor")
+    if paused := pause.reason(project):
+        yield Concern("paused", f"The gate is {paused}", "No stop is judged until then.", "nosayso pause --end")
+
+
+def _faults(project: Project) -> list[tuple[str, str]]:
+    git_hooks = githooks.examine(project)
+    found = health.examine(project, needs_agent=not git_hooks, loaded=policy.load(project))
+    return [
+        *(("Stops may go unjudged here", fault) for fault in found.faults),
+        *(
+            (f"The hooks of {one.site.setup.title} are not active", fault)
+            for one in found.hooks
+            for fault in one.faults
+        ),
+        *((f"Git's {one.hook} hook is not active", one.fault) for one in git_hooks if one.fault),
+    ]

@@ -1,0 +1,99 @@
+"""What the gate made of a stop or a call: each claim beside its evidence, the checks, the pictures and the findings."""
+
+from __future__ import annotations
+
+import hashlib
+import re
+
+from msgspec import Struct
+
+from nosayso.kernel import state
+from nosayso.kernel.finding import plural
+from nosayso.kernel.project import Project
+from nosayso.log.entries import Check, Claim, Entry, Found, Shot
+from nosayso.log.story import SOURCES, counted
+
+OF_CHECKS = ("tests", "lint", "types")
+OF_CLAIMS = ("false-claim", "unproven-claim")
+"""The rules whose findings say no more than the claim's own row."""
+UNOPPOSED = {
+    "committed": "Git's history does not contradict it.",
+    "pushed": "The remote-tracking branches do not contradict it.",
+    "proof": "It is left to the experiments. Their findings are below, if they have any.",
+}
+
+
+class Weighed(Struct):
+    text: str
+    standing: str
+    """false, unproven, confirmed or unrefuted. Only a check that passed confirms."""
+    evidence: str
+
+
+class Result(Struct):
+    check: Check
+    summary: str
+    source: str
+    failures: list[tuple[str, str]]
+    unlisted: int
+
+
+class Judgement(Struct):
+    of: str
+    """stop, call, review, or whichever event it answers."""
+    outcome: str
+    receipt: str
+    claims: list[Weighed]
+    results: list[Result]
+    shots: tuple[Shot, ...]
+    findings: list[Found]
+
+
+def judgement(judged: Entry | None, verdict: Entry | None) -> Judgement:
+    last = verdict or judged
+    assert last
+    judged = judged or Entry(0, 0, "")
+    results = [_result(check, (judged.why or {}).get(check.name, [])) for check in judged.checks]
+    listed = {name for result in results for name, _ in result.failures}
+    claims = [_weighed(claim, judged) for claim in judged.claims]
+    findings = [
+        found
+        for found in last.findings
+        if found.message and not (claims and found.rule in OF_CLAIMS and _adds_nothing(found, listed))
+    ]
+    receipt = (last.receipt or judged.receipt).split(" ", 2)[-1]
+    of = {"review": "review", "checked": "check"}.get(last.kind, last.on)
+    outcome = "blocked" if last.blocked else last.outcome
+    return Judgement(of, outcome, receipt, claims, results, judged.screenshots, findings)
+
+
+def _adds_nothing(found: Found, listed: set[str]) -> bool:
+    return not found.details or any(found.details[0].startswith(name) for name in listed)
+
+
+def _result(check: Check, failures: list[tuple[str, str]]) -> Result:
+    unlisted = max(len(check.failed), (check.tally or {}).get("failed", 0)) - len(failures)
+    return Result(check, _summary(check), SOURCES[check.source], failures, max(0, unlisted))
+
+
+def _summary(check: Check) -> str:
+    return check.reason or counted(check.tally) or check.outcome
+
+
+def _weighed(claim: Claim, judged: Entry) -> Weighed:
+    if claim.truth:
+        return Weighed(claim.text, claim.truth, claim.facts.removesuffix(":"))
+    checks = [check for check in judged.checks if check.name in claim.checks]
+    said = [f"`{check.run}`: {_summary(check)}." for check in checks]
+    if claim.kind not in OF_CHECKS:
+        said.insert(0, UNOPPOSED.get(claim.kind, f"{plural(len(judged.files), 'file')} changed."))
+    holds = claim.kind in OF_CHECKS and checks and all(c.outcome == "passed" and not c.left_out for c in checks)
+    return Weighed(claim.text, "confirmed" if holds else "unrefuted", " ".join(said) or "No check of ours bears on it.")
+
+
+def picture(project: Project, sha256: str) -> bytes:
+    """A screenshot of this project's, if it is still kept and is the one that was taken. No recorded path is opened."""
+    if not re.fullmatch("[0-9a-f]{64}", sha256):
+        return b""
+    data = state.read(project.state("screenshots", f"{sha256[:12]}.png")) or b""
+    return data if hashlib.sha256(data).hexdigest() == sha256 else b""
