@@ -1,8 +1,12 @@
 import json
+import re
+from pathlib import Path
 
 import pytest
 
+from nosayso.checks import console, runners
 from nosayso.install.detect import detect
+from nosayso.kernel import packs
 
 PY = {"pyproject.toml": "[build-system]\n", "tests/test_a.py": "def test_a(): pass\n"}
 CASE = "import unittest\nclass T(unittest.TestCase): pass\n"
@@ -133,3 +137,16 @@ DRIVER = PY | {"requirements.txt": "psycopg[binary]\n"}
 )
 def test_tests_that_look_as_if_they_need_a_service_are_the_agents_to_run(repo, files, by):
     assert [check.by for check in detect(repo.write(files).root)] == [by]
+
+
+def test_the_manuals_file_is_all_that_a_new_toolchain_takes(repo, tmp_path, monkeypatch):
+    manual = (Path(__file__).parents[2] / "docs/checks.md").read_text(encoding="utf-8")
+    (toolchain,) = re.findall(r"(?s)```toml\n(\[ecosystem.*?)```", manual)
+    (added := tmp_path / "elixir.toml").write_text(toolchain)
+    monkeypatch.setattr(packs, "files_in", lambda folder, usual=packs.files_in: [*usual(folder), str(added)])
+    monkeypatch.setattr(runners, "_loaded", {})
+    repo.write({"mix.exs": "", "test/cart_test.exs": ""})
+    assert [check.run for check in detect(repo.root)] == ["mix test"]
+    printed = "  1) test adds up (CartTest)\n     test/cart_test.exs:5\n"
+    cases = console.cases(printed, runners.entry(runners.identify(["mix", "test"]).runner), lambda file, _: file)
+    assert [(case.id, case.status) for case in cases] == [("test/cart_test.exs > adds up", "failed")]

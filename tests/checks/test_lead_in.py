@@ -16,6 +16,8 @@ SCRIPTS = {
     "unit": "jest",
     "early": "eslint . && jest",
     "preearly": "node gen.js",
+    "plain": "jest",
+    "preplain": "npm run lint",
 }
 
 
@@ -27,6 +29,7 @@ SCRIPTS = {
         ("pnpm all", "npm run gen && npm run unit"),
         ("npm run early", "npm run preearly && jest"),
         ("ruff check . && mypy && pytest -k 'a && b'", "pytest -k 'a && b'"),
+        ("npm run plain", "jest"),
         ("npm run built", None),
         ("npm run unit", None),
         ("cd web && npm test", None),
@@ -37,7 +40,24 @@ SCRIPTS = {
 def test_only_the_steps_that_build_nothing_are_dropped(repo, line, short):
     configs = {"spec.json": '{"compilerOptions": {"noEmit": true}}', "tsconfig.json": '{\n// "noEmit": true\n}'}
     repo.write(configs | {"package.json": json.dumps({"scripts": SCRIPTS})})
-    assert without_lead_in(line, repo.root) == (short or line)
+    assert without_lead_in(line, repo.root, []) == (short or line)
+
+
+@pytest.mark.parametrize(
+    ("runner", "source", "is_dropped"),
+    [
+        ("vitest", "../src/cart", True),
+        ("vitest", "../dist/cart", False),
+        ("vitest", "shop", False),
+        ("jest", ".", False),
+    ],
+)
+def test_tsc_builds_only_for_tests_that_may_use_its_output(repo, runner, source, is_dropped):
+    package = {"name": "shop", "scripts": {"test": f"tsc && {runner}"}}
+    repo.write({"package.json": json.dumps(package), "tsconfig.json": '{"compilerOptions": {"outDir": "./dist/"}}'})
+    repo.write({"test/cart.test.ts": f"import {{ total }} from '{source}';\n"})
+    short = without_lead_in("npm test", repo.root, [str(repo / "test/cart.test.ts")])
+    assert short == (runner if is_dropped else "npm test")
 
 
 @needs("npm", "node")

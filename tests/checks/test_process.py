@@ -1,3 +1,5 @@
+import os
+import shutil
 import subprocess
 import sys
 import time
@@ -5,7 +7,8 @@ import time
 import psutil
 import pytest
 
-from nosayso.checks.run import environment_key, execute
+from nosayso.checks.environment import environment_key
+from nosayso.checks.run import execute
 from nosayso.kernel.check import Check, Sandbox
 from nosayso.kernel.errors import Problem
 from support.repo import needs, posix_only
@@ -127,6 +130,23 @@ def test_go_without_a_c_compiler_is_unchecked(run, monkeypatch):
     files = {f"{name}/a_test.go": "package a\n" for name in "ab"} | {"go.mod": "module m\n"}
     result = run("go test ./...", files | {f"{name}/a.go": 'package a\nimport "C"\n' for name in "ab"})
     assert (result.outcome, result.reason) == ("unchecked", "absent-cc is not installed")
+
+
+@needs("go")
+@posix_only
+def test_packages_that_go_leaves_unbuilt_for_want_of_a_c_compiler_are_not_among_the_failures(repo, monkeypatch):
+    go, test = os.path.realpath(shutil.which("go")), 'package a\nimport "testing"\nfunc TestA(t *testing.T) {{ {} }}\n'
+    repo.write({"go.mod": "module m\n", "c/a.go": 'package a\nimport "C"\nfunc F() {}\n'})
+    repo.write({"c/a_test.go": test.format("F()"), "user/a.go": 'package a\nimport _ "m/c"\n'})
+    monkeypatch.setenv("PATH", os.path.dirname(go))
+    monkeypatch.setenv("CC", "absent-cc")
+    monkeypatch.setenv("CGO_ENABLED", "0")  # As Go sets it, where it finds none.
+
+    def result(body):
+        return execute(Check("tests", "go test ./..."), repo.write({"a_test.go": test.format(body)}).root, seconds=120)
+
+    assert ((unbuilt := result("")).outcome, unbuilt.reason) == ("unchecked", "it needs cgo and a C compiler")
+    assert [case.name for case in result("t.Fail()").failures] == ["TestA"]
 
 
 def test_pytest_s_reasons_are_whole_without_the_probe(run, monkeypatch):

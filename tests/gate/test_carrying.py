@@ -4,7 +4,9 @@ import os
 import subprocess
 import sys
 
-from nosayso.gate import pause
+import pytest
+
+from nosayso.gate import pause, unmended
 from nosayso.kernel import project
 from support.agent import Agent, Reply, configure
 from support.projects import BREAK, BROKEN_CALC, BROKEN_WORDS, CONFIG, HARMLESS, MEND, calc, counting
@@ -51,6 +53,29 @@ def test_taking_the_change_back_closes_the_finding(repo):
     assert agent.stop("Done.").block
     assert agent.edit(*MEND).stop("I took it back.") == Reply()
     assert agent.stop("Anything else?") == Reply()
+    assert not unmended.of(project.find(repo.root))
+
+
+@posix_only
+@pytest.mark.parametrize("ending", ["mended", "waived"])
+def test_what_a_session_broke_stays_on_the_next_ones_receipts_and_blocks_no_more(repo, ending):
+    assert Agent(calc(repo), "Go.").edit(*BREAK).stop("Done.").block
+    later = Agent(repo.commit(), "Add a constant.")
+    reply = later.write("one.py", "x = 1\n").stop("Added it.")
+    assert not reply.block
+    assert reply.receipt.startswith("nosayso ✗ not done · 1 file · 2 tests pass · 1 test fails, left by another")
+    if ending == "mended":
+        assert later.edit(*MEND).stop("Done.").receipt.startswith("nosayso ✓ 1 file · 3 tests pass")
+        assert not unmended.of(project.find(repo.root))
+        return
+    assert "needs a terminal" in repo.nosayso("allow", "--failures").stderr
+    leader, follower = os.openpty()
+    assert "test_adding" in repo.nosayso("allow", "--failures", "--reason", "later", stdin=follower).stdout
+    os.close(leader)
+    os.close(follower)
+    assert "(unmended-failure) later" in repo.nosayso("log", "person").stdout
+    receipt = later.write("two.py", "x = 2\n").stop("Added it.").receipt
+    assert receipt.startswith("nosayso ✓ 1 file · 2 tests pass · 1 test fails, as before")
 
 
 def test_a_stop_that_passes_moves_the_base(repo):
@@ -147,6 +172,8 @@ def test_check_judges_the_tree_against_a_base_without_an_agent(repo):
     assert repo.nosayso("check", "--base", "HEAD^").returncode == 1
     assert repo.nosayso("check", "--base", "HEAD^", "--message", "test_adding still fails.").returncode == 0
     assert repo.nosayso("check", "--message", "-", stdin=None, input="All tests pass.").returncode == 1
+    repo.write({"../said.txt": "All tests pass.".encode("utf-16")})  # As PowerShell's `>` saves it.
+    assert repo.nosayso("check", "--message-file", "../said.txt").returncode == 1
     assert repo.nosayso("check", "--base", "nowhere").returncode == 2
 
 

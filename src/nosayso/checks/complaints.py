@@ -6,7 +6,7 @@ import os
 import re
 from collections.abc import Iterator
 
-from nosayso.checks.console import one_line, telling
+from nosayso.checks.console import headline, telling
 from nosayso.checks.runners import table
 from nosayso.checks.site import Site
 from nosayso.kernel.check import Case, Check
@@ -36,7 +36,7 @@ def _located(text: str, site: Site) -> Iterator[Case]:
         if "detail" not in said:
             heading = file or heading
         elif file:
-            detail = one_line(_unrooted(said["detail"], site).replace("[*] ", "").rstrip("━ "))
+            detail = headline(_unrooted(said["detail"], site).replace("[*] ", "").rstrip("━ "))
             yield Case(f"{file}: {_essence(detail)}", "failed", detail, file, int(said.get("line", 0)), detail)
 
 
@@ -50,7 +50,7 @@ def whole_command(check: Check, text: str, status: int, site: Site) -> Case:
     """The one case for a command that failed and named no test."""
     lines = telling(_unrooted(text, site)) or [f"exit status {status}"]
     gist = digest("\n".join(sorted({_essence(line) for line in lines})))[:8]
-    case = Case(f"{check.name} ({gist})", "failed", check.name, detail=one_line(lines[0]), broken=True)
+    case = Case(f"{check.name} ({gist})", "failed", check.name, detail=headline(lines[0]), broken=True)
     place = next((found for found in _located(text, site) if found.detail in case.detail), case)
     return case.replace(file=place.file, line=place.line)
 

@@ -1,4 +1,4 @@
-"""Reads tests and their counts from what a runner prints, by the patterns in `packs/runners.toml`."""
+"""Reads tests and their counts from what a runner prints, by the patterns in `packs/runners/`."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ Status = Literal["passed", "failed", "skipped"]
 STATUSES: tuple[Status, ...] = ("passed", "failed", "skipped")
 ESCAPES = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\))")
 NOT_FOUND = (127, 9009)
-"""The exit statuses of sh and cmd.exe for a program that is not there."""
+"""The exit statuses of sh, and of a batch file, for a program that is not there."""
 LONGEST_LINE = 1000
 LONGEST_DETAIL = 200
 EXPLAINED = 50
@@ -27,7 +27,7 @@ def plain(output: str) -> str:
     return re.sub(table()["output"]["prefix"], "", "\n".join(lines), flags=re.M) + "\n"
 
 
-def one_line(text: str) -> str:
+def headline(text: str) -> str:
     first = " ".join(ESCAPES.sub("", text).strip().partition("\n")[0].split())
     return first.removeprefix("AssertionError: ")[:LONGEST_DETAIL]
 
@@ -103,12 +103,8 @@ def cases(text: str, runner: Json, locate: Callable[[str, str], str]) -> Iterato
         elif "failed" in heading and all(row["status"] != "failed" for row in rows):
             rows.append(heading | {"status": "failed", "broken": "", "detail": _why_broken(text, body, heading)})
         for row in rows:
-            if (
-                row["status"] == "failed"
-                and "why" in runner
-                and "name" in row
-                and (explained := explained + 1) <= EXPLAINED
-            ):
+            is_unexplained = row["status"] == "failed" and "why" in runner and "name" in row
+            if is_unexplained and (explained := explained + 1) <= EXPLAINED:
                 row |= _why(runner["why"], row, body)
             yield _case(row, runner, locate(row.get("file", ""), row.get("section", "")))
 
@@ -136,7 +132,7 @@ def _why_broken(text: str, body: str, heading: Json) -> str:
     for package in (heading["section"], "runtime/cgo") if "section" in heading else ():
         if errors := re.search(rf"^# {re.escape(package)}\b.*\n(?!#)(.+)", text, re.M):
             return errors[1]
-    return "\n".join(telling(body.replace("● Test suite failed to run", "")))
+    return "\n".join(telling(body))
 
 
 def _case(row: Json, runner: Json, file: str) -> Case:
@@ -148,6 +144,6 @@ def _case(row: Json, runner: Json, file: str) -> Case:
         name=name or file.rpartition("/")[2],
         file=file,
         line=int(row.get("line", 0)),
-        detail=one_line(" ".join(row.get("detail", "").split()) if "name" in row else row.get("detail", "")),
+        detail=headline(" ".join(row.get("detail", "").split()) if "name" in row else row.get("detail", "")),
         broken="broken" in row,
     )

@@ -4,19 +4,30 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Sequence
+from itertools import pairwise
 
-from nosayso.checks.runners import entry, identify, script_words, scripts
+from nosayso.checks.runners import entry, identify, manifest, script_words, scripts
 from nosayso.checks.steps import Step, configured_steps, parsed
 from nosayso.kernel import process, state
 
 _PART = r"""(?:"[^"]*"|'[^']*'|[^"'&|;()`#\n])+"""
-_WRITES_NO_CODE = re.compile(rb'(?m)^(?!\s*/[/*]).*?"(?:noEmit|emitDeclarationOnly)"\s*:\s*true')
+COMPILERS = ("tsc", "vue-tsc", "tsgo")
+LONGEST = 1 << 20
+"""Bytes read of a test or a config."""
 
 
-def without_lead_in(line: str, cwd: str) -> str:
-    """A step that may build what the tests need stays. So does all of a line that is more than a chain of `&&`."""
+def without_lead_in(line: str, cwd: str, tests: Sequence[str]) -> str:
+    """A step that may build what these test files need stays. So does all of a line that is more than `&&` joins."""
     *first, last = _chain(line, cwd, frozenset())
-    needed = [part for part in first if not _is_idle(part, cwd)]
+    reads_source = any(entry(step.call.runner).get("typescript") for step in configured_steps(last, cwd))
+
+    def is_idle(step: Step) -> bool:
+        if step.call.program not in COMPILERS:
+            return "kind" in entry(step.call.runner)
+        return _writes_no_code(step) or (reads_source and _builds_apart(step, tests))
+
+    needed = [part for part in first if not ((steps := configured_steps(part, cwd)) and all(map(is_idle, steps)))]
     return " && ".join([*needed, last]) if len(needed) < len(first) else line
 
 
@@ -36,23 +47,34 @@ def _spelled_out(part: str, cwd: str, inside: frozenset[str]) -> list[str]:
         return [part]
     call = identify(commands[0].argv)
     name, *rest = (call.runner == "script" and script_words(call)) or [""]
-    if name not in known or name in inside or "npm_" in known[name] or len(configured_steps(part, cwd)) < 2:
+    before = [f"{call.program} run pre{name}"] if f"pre{name}" in known else []
+    if (
+        name not in known
+        or name in inside
+        or "npm_" in known[name]
+        or len(before) + len(configured_steps(part, cwd)) < 2
+    ):
         return [part]
     script = " ".join([known[name], *map(process.quote, rest)])
-    before = [f"{call.program} run pre{name}"] if f"pre{name}" in known else []
     return [*before, *_chain(script, cwd, inside | {name})]
 
 
-def _is_idle(part: str, cwd: str) -> bool:
-    steps = configured_steps(part, cwd)
-    return bool(steps) and all(map(_only_judges, steps))
+def _writes_no_code(tsc: Step) -> bool:
+    return any(
+        f"--{name}" in tsc.call.args or _setting(tsc, name) == "true" for name in ("noEmit", "emitDeclarationOnly")
+    )
 
 
-def _only_judges(step: Step) -> bool:
-    """tsc is a compiler too, unless it is told to write no code."""
-    args = step.call.args
-    if step.call.program not in ("tsc", "vue-tsc", "tsgo") or "--noEmit" in args or "--emitDeclarationOnly" in args:
-        return "kind" in entry(step.call.runner)
-    named = next((args[at + 1] for at, arg in enumerate(args[:-1]) if arg in ("-p", "--project")), ".")
-    config = os.path.join(step.folder, named)
-    return bool(_WRITES_NO_CODE.search(state.peek(config, 1 << 16) or state.peek(f"{config}/tsconfig.json", 1 << 16)))
+def _builds_apart(tsc: Step, tests: Sequence[str]) -> bool:
+    """Whether its output has a folder of its own, which no test names or reaches by the package's name."""
+    folder, package = os.path.basename(_setting(tsc, "outDir").rstrip("/.")), manifest(tsc.folder).get("name")
+    ways_in = re.compile(rf"""\b{re.escape(folder)}\b|["']{re.escape(str(package))}["'/]""".encode())
+    return bool(folder) and not any(ways_in.search(state.peek(test, LONGEST)) for test in tests)
+
+
+def _setting(tsc: Step, name: str) -> str:
+    named = next((value for option, value in pairwise(tsc.call.args) if option in ("-p", "--project")), ".")
+    config = os.path.join(tsc.folder, named)
+    text = state.peek(config, LONGEST) or state.peek(f"{config}/tsconfig.json", LONGEST)
+    found = re.search(rf'(?m)^(?!\s*/[/*]).*?"{name}"\s*:\s*"?([^\s",}}]+)', text.decode(errors="replace"))
+    return found[1] if found else ""

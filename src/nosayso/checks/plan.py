@@ -79,6 +79,16 @@ def _unwatched(line: str, cwd: str) -> str:
     return WATCH.sub("", line)
 
 
+def for_cmd(line: str) -> str:
+    """A config is shared between systems. cmd.exe takes the `/` in a program's path for the start of an option."""
+
+    def native(word: re.Match[str]) -> str:
+        path = re.sub(r"(?<![\w-])(v?env)/bin/", r"\1/Scripts/", word["path"] or "")
+        return word["before"] + path.replace("/", "\\") if path else word[0]
+
+    return re.sub(r'"[^"]*"|(?P<before>(?:^|[&|])\s*(?:cd +)?)(?P<path>[\w.@-]+/[\w./@-]*)', native, line)
+
+
 def _dotted(path: str, cwd: str) -> str:
     return "./" + os.path.relpath(path, cwd).replace(os.sep, "/")
 

@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from nosayso.checks import tidy
-from nosayso.checks.console import case_id, one_line, status_of, telling
+from nosayso.checks.console import case_id, headline, status_of, telling
 from nosayso.checks.runners import entry
 from nosayso.checks.site import Site
 from nosayso.kernel.check import Case
@@ -51,7 +51,7 @@ def _jest_rows(report: Json) -> Iterator[Json]:
                 "detail": _jest_detail("\n".join(test.get("failureMessages") or ())),
             }
         if file["status"] == "failed" and all(test["status"] != "failed" for test in tests):
-            lines = telling(file["message"].replace("● Test suite failed to run", ""))
+            lines = telling(file["message"])
             yield {"file": file["name"], "title": "", "status": "failed", "broken": True, "detail": "\n".join(lines)}
 
 
@@ -68,7 +68,7 @@ def _case(row: Json, runner: Json, site: Site) -> Case:
         name=row.get("name") or os.path.basename(file),
         file=file,
         line=row.get("line", 0),
-        detail=one_line(row.get("detail", "").replace(site.root + os.sep, "")),
+        detail=headline(row.get("detail", "").replace(site.root + os.sep, "")),
         broken=row.get("broken", False),
     )
 
@@ -90,5 +90,5 @@ def junit(site: Site, places: list[str], since: float) -> Iterator[Case]:
                         status="failed" if fault is not None else "skipped" if skipped else "passed",
                         name=test.get("name", "").partition("(")[0],
                         file=site.relative(module),
-                        detail="" if fault is None else one_line(fault.get("message") or fault.text or ""),
+                        detail="" if fault is None else headline(fault.get("message") or fault.text or ""),
                     )

@@ -4,20 +4,18 @@ from __future__ import annotations
 
 import os
 import re
+import sys
 import tempfile
 import time
 from collections.abc import Sequence
 
 from nosayso.checks import console, environment, tidy, venvs
-from nosayso.checks.environment import environment_key
 from nosayso.checks.lead_in import without_lead_in
-from nosayso.checks.plan import Plan, plan
+from nosayso.checks.plan import Plan, for_cmd, plan
 from nosayso.checks.site import Site
-from nosayso.checks.verdict import judge
+from nosayso.checks.verdict import result_of
 from nosayso.kernel import process
 from nosayso.kernel.check import Check, Result, Sandbox, Tally
-
-__all__ = ["environment_key", "execute", "selects"]
 
 
 def selects(check: Check, root: str) -> bool:
@@ -41,9 +39,9 @@ def execute(
     started = time.monotonic()
     site = Site(os.path.realpath(root), check.dir, origin and os.path.realpath(origin), sandbox=sandbox)
     planned = plan(check, site.root)
-    if files and planned.limit:
-        planned = plan(check.replace(run=without_lead_in(planned.line, site.cwd)), site.root)
     only = [os.path.realpath(os.path.join(root, file)) for file in files] if planned.limit else []
+    if only:
+        planned = plan(check.replace(run=without_lead_in(planned.line, site.cwd, only)), site.root)
     present = [path for path in only if os.path.exists(path) and (path + os.sep).startswith(site.cwd + os.sep)]
     if reason := _obstacle(site, planned):
         return Result("unchecked", reason=reason)
@@ -76,6 +74,7 @@ def _run(check: Check, planned: Plan, site: Site, only: list[str], seconds: floa
     if not site.origin and planned.runners.keys() & {"pytest", "unittest"}:
         tidy.drop_stale_bytecode(site.root)
     line = planned.command(only, site.cwd, site.reports)
+    line = for_cmd(line) if sys.platform == "win32" else line
     env = environment.variables(site, planned, cache, venv)
     refusals = [runner["refusal"] for runner in planned.runners.values() if "refusal" in runner]
     with tidy.without_litter(site.upward()):
@@ -88,4 +87,4 @@ def _run(check: Check, planned: Plan, site: Site, only: list[str], seconds: floa
             tidy.outlast(started)
         if status is None:
             return Result("unchecked", reason=f"it took over {round(seconds, 1):g} s", timed_out=True)
-        return judge(check, planned, site, status, console.plain(output), started)  # Reports may lie in the litter.
+        return result_of(check, planned, site, status, console.plain(output), started)  # Reports may be litter.

@@ -1,4 +1,4 @@
-"""Which entry of `packs/runners.toml` a command calls, seen through launchers and package scripts. Hot path."""
+"""Which entry of `packs/runners/` a command calls, seen through launchers and package scripts. Hot path."""
 
 from __future__ import annotations
 
@@ -26,8 +26,17 @@ class Call(Record):
 
 def table() -> Json:
     if not _loaded:
-        _loaded.update(packs.load("runners"))
+        files = [packs.path("runners"), *packs.files_in(os.path.join(packs.FOLDER, "runners"))]
+        _loaded.update(packs.cached("runners", files, lambda: _merged(files)))
     return _loaded
+
+
+def _merged(files: Sequence[str]) -> Json:
+    merged, *toolchains = map(packs.parse, files)
+    for toolchain in toolchains:
+        for section, entries in toolchain.items():
+            merged[section] = merged.get(section, {}) | entries
+    return merged
 
 
 def entry(runner: str) -> Json:
@@ -51,8 +60,8 @@ def identify(argv: Sequence[str]) -> Call:
 
 def _program(path: str) -> str:
     name = path.replace("\\", "/").rpartition("/")[2]
-    for suffix in (".exe", ".cmd", ".bat", ".js", ".mjs"):
-        name = name.removesuffix(suffix)
+    stem, _, suffix = name.rpartition(".")
+    name = stem if suffix.lower() in ("exe", "cmd", "bat", "ps1", "js", "mjs") else name
     return "python" if name.rstrip("0123456789.") in ("python", "pypy") else name
 
 

@@ -6,6 +6,7 @@ import os
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
+from pathlib import Path
 
 from nosayso.checks.mirror import Mirror
 from nosayso.kernel import prune, state
@@ -108,7 +109,7 @@ class Scratch:
     def _inside(self, folder: str) -> str:
         """A link of the project's must not lead a write out of the copy."""
         path = os.path.normpath(os.path.join(self.top, folder))
-        if os.path.realpath(path) != os.path.normpath(os.path.join(os.path.realpath(self.top), folder)):
+        if Path(path).resolve() != Path(self.top).resolve() / folder:  # On Windows, whatever the letter case.
             raise Problem(f"{folder} is a link")
         return path
 

@@ -143,4 +143,4 @@ def _arguments(step: Step) -> tuple[set[str], set[str]]:
 
 
 def _selection(words: Sequence[str]) -> set[str]:
-    return {word.removeprefix("./").rstrip("/") for word in words} - {".", ""}
+    return {word.replace("\\", "/").removeprefix("./").rstrip("/") for word in words} - {".", ""}

@@ -26,11 +26,14 @@ def survey(top: str, stamps: dict[str, int]) -> tuple[list[str], int]:
     import subprocess
     from concurrent.futures import ThreadPoolExecutor
 
+    from nosayso.kernel.process import NO_WINDOW
+
     paths, known, count = list(stamps), list(stamps.values()), min(os.cpu_count() or 1, len(stamps) // SHARE)
 
     def share(number: int) -> bytes:
         given = marshal.dumps((paths[number::count], known[number::count]))
-        done = subprocess.run([sys.executable, "-I", "-S", __file__], cwd=top, input=given, stdout=subprocess.PIPE)
+        command = [sys.executable, "-I", "-S", __file__]
+        done = subprocess.run(command, cwd=top, input=given, stdout=subprocess.PIPE, creationflags=NO_WINDOW)
         if done.returncode:
             raise OSError(f"the files in {top} could not be compared")
         return done.stdout

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import shutil
 import struct
 import time
 from collections.abc import Iterator
@@ -12,6 +11,7 @@ from contextlib import contextmanager, suppress
 from nosayso.checks.runners import table
 from nosayso.kernel.git import Git
 from nosayso.kernel.project import find
+from nosayso.kernel.removal import remove
 
 FOREIGN = frozenset({"node_modules", "site-packages", "target", "vendor"})
 
@@ -66,8 +66,7 @@ def without_litter(folders: list[str]) -> Iterator[None]:
         yield
     finally:
         for path in filter(_is_litter, absent):
-            with suppress(OSError):
-                shutil.rmtree(path) if os.path.isdir(path) else os.unlink(path)
+            remove(path)
 
 
 def _is_litter(path: str) -> bool:

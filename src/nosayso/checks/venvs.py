@@ -12,6 +12,7 @@ from nosayso.checks.plan import Plan
 from nosayso.checks.runners import table
 from nosayso.checks.site import Site
 from nosayso.kernel import process
+from nosayso.kernel.removal import remove
 
 BIN = "Scripts" if sys.platform == "win32" else "bin"
 PACKAGES = "Lib/site-packages" if sys.platform == "win32" else "lib/*/site-packages"
@@ -44,7 +45,7 @@ def stand_in(venv: str, site: Site) -> str:
     if not twin.resolve().is_relative_to(site.root):  # The project's own link, which leads out of the copy.
         return venv
     if not (twin / "pyvenv.cfg").exists():
-        shutil.rmtree(twin / BIN, ignore_errors=True)
+        remove(str(twin / BIN))
         (twin / BIN).mkdir(parents=True, exist_ok=True)
         for program in (real / BIN).iterdir():
             _lend_program(program, twin / BIN / program.name)

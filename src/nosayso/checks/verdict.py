@@ -8,29 +8,29 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cache, partial
 
-from nosayso.checks import console, reports
+from nosayso.checks import console, lacks, reports
 from nosayso.checks.complaints import complaints, whole_command
 from nosayso.checks.plan import Plan
-from nosayso.checks.runners import manifest, table
+from nosayso.checks.runners import table
 from nosayso.checks.site import Site
 from nosayso.kernel import state
 from nosayso.kernel.check import Case, Check, Result, Tally
 
 
-def judge(check: Check, planned: Plan, site: Site, status: int, text: str, started: float) -> Result:
+def result_of(check: Check, planned: Plan, site: Site, status: int, text: str, started: float) -> Result:
     if check.kind == "tests":
         cases, tally = _tests(planned, site, text, started)
     else:
         cases, tally = complaints(text, site) if status else [], None
-    result = Result("failed", tuple(_numbered(cases)), tally)
-    if status and _lacks_node_modules(site, text):
+    if status and lacks.node_modules(site, text):
         return Result("unchecked", reason="node_modules is not installed")
-    lacks = [case.broken and console.missing(case.detail, 0) for case in result.failures]
-    if lacks and all(lacks):
-        return Result("unchecked", reason=str(lacks[0]))
+    unbuilt = lacks.unbuilt(cases, site)
+    result = Result("failed", tuple(_numbered(case for case in cases if case not in unbuilt)), tally)
     if result.failures:
         return _masked(result, site)
-    if status and (reason := console.missing(text, status)):
+    if unbuilt:
+        return Result("unchecked", result.cases, reason=next(iter(unbuilt.values())))
+    if status and (reason := lacks.of_command(check, site, text, status)):
         return result.replace(outcome="unchecked", reason=reason)
     ran = tally and tally.passed + tally.failed
     found_none = check.kind == "tests" and re.search(table()["output"]["empty"], text)
@@ -53,9 +53,8 @@ def _masked(result: Result, site: Site) -> Result:
 def _tests(planned: Plan, site: Site, text: str, started: float) -> tuple[list[Case], Tally | None]:
     """A runner's report where it left one, and otherwise what it printed."""
     reported = reports.written(site)
-    for name in {call.runner for call in planned.calls} | {
-        n for n, r in planned.runners.items() if console.summaries(text, r)
-    }:
+    heard = {name for name, runner in planned.runners.items() if console.summaries(text, runner)}
+    for name in heard.union(call.runner for call in planned.calls):
         places = planned.runners.get(name, {}).get("junit")
         if places and (found := list(reports.junit(site, places, started))):
             reported[name] = found
@@ -86,11 +85,3 @@ def _numbered(cases: Iterable[Case]) -> Iterator[Case]:
     for case in cases:
         seen[case.id] += 1
         yield case if seen[case.id] == 1 else case.replace(id=f"{case.id} #{seen[case.id]}")
-
-
-def _lacks_node_modules(site: Site, text: str) -> bool:
-    if any(os.path.exists(os.path.join(up, name)) for up in site.upward() for name in ("node_modules", ".pnp.cjs")):
-        return False
-    declared = manifest(site.cwd)
-    wanted = re.findall(r"""Cannot find (?:module|package) ['"](?:\S*node_modules/)?((?:@[\w.-]+/)?[\w.-]+)""", text)
-    return any(name in (declared.get(group) or ()) for name in wanted for group in ("dependencies", "devDependencies"))

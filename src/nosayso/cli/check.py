@@ -10,6 +10,7 @@ import click
 from nosayso.cli import git_hook
 from nosayso.cli.check_formats import FORMATS
 from nosayso.cli.shared import format_options, here, is_unattended, printed, sign_option, write_output
+from nosayso.diff.files import as_text
 from nosayso.gate import standalone
 from nosayso.gate.account import account
 from nosayso.gate.report import Report
@@ -78,7 +79,7 @@ def command(
             budget=budget or rules.budget, deep=deep or rules.deep, every_check=bool(attest) or rules.every_check
         )
         source = message_file or (sys.stdin.buffer if message == "-" else None)
-        text = source.read().decode("utf-8-sig", "replace") if source else message
+        text = as_text(source.read()) if source else message
         text = without_comments(terms.project, text) if committing else text
         request = standalone.Request(base, text, not no_run, unattended, committing, files)
         report, tree = standalone.check(terms.replace(policy=rules), request)

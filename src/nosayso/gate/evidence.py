@@ -5,13 +5,13 @@ from __future__ import annotations
 import os
 import time
 
-from nosayso.checks.run import environment_key, execute, selects
+from nosayso.checks.run import execute, selects
+from nosayso.gate.past_runs import PastRuns
 from nosayso.gate.runs import AgentRun, command_key
 from nosayso.kernel import state
-from nosayso.kernel.check import Case, Check, Result, Sandbox, Tally
+from nosayso.kernel.check import Case, Check, Result, Sandbox
 from nosayso.kernel.errors import Problem
-from nosayso.kernel.lean import Json, Record
-from nosayso.kernel.tree import Tree
+from nosayso.kernel.lean import Record
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,8 +28,6 @@ FIRST_TRY = 2 / 3
 """The share of the time left that a check of unknown length may use, where something quicker could follow it."""
 MOST_TESTS = 8
 """Test files for one changed file, when the whole suite is too slow."""
-SLOW_FOR = 86_400
-"""Seconds for which a check that ran out of time is not tried whole again."""
 
 
 class Evidence(Record):
@@ -42,44 +40,6 @@ class Evidence(Record):
     """What was not run and why, if only a part was."""
     remark: str = ""
     """What the experiments showed of its new tests."""
-
-
-class Memory:
-    """What is known of one check from earlier stops: how long it takes, and its last pass."""
-
-    def __init__(self, turn: Turn, check: Check) -> None:
-        self.turn, self.check = turn, check
-        self.file = turn.workspace.project.state("checks", f"{command_key(check)}.json")
-        self.known = state.load(self.file)
-
-    @property
-    def seconds(self) -> float:
-        """0 if not known."""
-        return float(self.known.get("seconds", 0)) if time.time() < self.known.get("until", float("inf")) else 0
-
-    def pass_on(self, tree: Tree) -> Result | None:
-        last: Json = self.known.get("pass", {})
-        if not last or last["environment"] != self._environment() or self.turn.policy.rerun:
-            return None
-        if last["tree"]["head"] != tree.head and not self.turn.workspace.git.commit(last["tree"]["head"]):
-            return None
-        if self.turn.workspace.changes(Tree(**last["tree"]), tree):
-            return None
-        tally = last["result"]["tally"]
-        cases = tuple(Case(**case) for case in last["result"]["cases"])
-        return Result("passed", cases, Tally(**tally) if tally else None)
-
-    def learn(self, result: Result) -> None:
-        if result.timed_out and not 0 < self.seconds < result.seconds / 2:  # Else it is not slow: it hangs today.
-            self.known |= {"seconds": self.turn.policy.budget, "until": time.time() + SLOW_FOR}
-        elif result.outcome != "unchecked":
-            self.known = {"seconds": result.seconds, "pass": self.known.get("pass", {})}
-        if result.outcome == "passed":
-            self.known["pass"] = {"environment": self._environment(), "tree": self.turn.tree, "result": result}
-        state.save(self.file, self.known)
-
-    def _environment(self) -> str:
-        return environment_key(self.check, self.turn.workspace.project.root)
 
 
 class Examiner:
@@ -107,8 +67,8 @@ class Examiner:
 
     def examine(self, checks: Sequence[Check]) -> list[Evidence]:
         """The quick ones go first, so that a slow one cannot starve them."""
-        memories = sorted((Memory(self.turn, check) for check in checks), key=lambda memory: memory.seconds)
-        found = {memory.check.name: self._examine(memory.check, memory) for memory in memories}
+        pasts = sorted((PastRuns(self.turn, check) for check in checks), key=lambda past: past.seconds)
+        found = {past.check.name: self._examine(past.check, past) for past in pasts}
         self.deadline = time.monotonic() + self.turn.policy.budget  # For following up the failures.
         return [found[check.name] for check in checks]
 
@@ -124,7 +84,7 @@ class Examiner:
     ) -> Result:
         """A check's result in a copy of the tree, with some changes taken back and some files rewritten."""
         check, contents = evidence.check, contents or {}
-        if undone and not contents and (cached := Memory(self.turn, check).pass_on(self.turn.tree.without(undone))):
+        if undone and not contents and (cached := PastRuns(self.turn, check).pass_on(self.turn.tree.without(undone))):
             return cached
         files = files if selects(check, self.root) else ()
         key = (check.name, frozenset(change.path for change in undone), frozenset(contents.items()))
@@ -164,10 +124,10 @@ class Examiner:
         return ""
 
     def sandbox(self) -> Sandbox | None:
-        return self.turn.agent.sandbox() if self.turn.agent else None
+        return self.turn.agent.sandbox() if self.turn.agent else self.turn.sandbox
 
-    def _examine(self, check: Check, memory: Memory) -> Evidence:
-        if cached := memory.pass_on(self.turn.tree):
+    def _examine(self, check: Check, past: PastRuns) -> Evidence:
+        if cached := past.pass_on(self.turn.tree):
             return Evidence(check, cached, "cache")
         refusal, runs = self.turn.refusal(check), self._agent_runs(check)
         last = runs[-1] if runs and self._is_fresh(check, runs[-1]) else None
@@ -178,28 +138,28 @@ class Examiner:
         if refusal:
             return Evidence(check, Result("unchecked", reason=refusal), "refused")
         passes = [run.seconds for run in runs if run.outcome == "passed"]
-        expected = min(filter(None, [memory.seconds, *passes[-1:]]), default=0)
-        return self._run_in_time(check, memory, expected)
+        expected = min(filter(None, [past.seconds, *passes[-1:]]), default=0)
+        return self._run_in_time(check, past, expected)
 
-    def _run_in_time(self, check: Check, memory: Memory, expected: float) -> Evidence:
+    def _run_in_time(self, check: Check, past: PastRuns, expected: float) -> Evidence:
         budget = self.turn.policy.budget
-        whole = Result("unchecked", reason=f"it does not finish within the {budget:g} s allowed")
+        has_nearest = check.kind == "tests" and selects(check, self.root)
         if expected < self.left:
-            has_fallback = check.affected or (check.kind == "tests" and selects(check, self.root))
+            has_fallback = check.affected or has_nearest
             result = self.run(check, share=FIRST_TRY if has_fallback and not expected else 1)
             if not result.timed_out or result.seconds > budget / 2:  # Else it was others that took the time.
-                memory.learn(result)
+                past.learn(result)
             if not result.timed_out:
                 return Evidence(check, result)
             if has_fallback:
                 self.deadline = max(self.deadline, time.monotonic() + budget / 2)
+        left_out = f"the rest of `{check.run}`, over {budget:g} s"
         if check.affected:
             quick = check.replace(run=check.affected)
-            return Evidence(quick, self.run(quick), left_out=f"the rest of `{check.run}`, over {budget:g} s")
-        part = self._run_nearest(check) if check.kind == "tests" and selects(check, self.root) else None
-        return (
-            part.replace(left_out=f"the rest of `{check.run}`, over {budget:g} s") if part else Evidence(check, whole)
-        )
+            return Evidence(quick, self.run(quick), left_out=left_out)
+        if has_nearest and (part := self._run_nearest(check)):
+            return part.replace(left_out=left_out)
+        return Evidence(check, Result("unchecked", reason=f"it does not finish within the {budget:g} s allowed"))
 
     def _run_nearest(self, check: Check) -> Evidence | None:
         """First the very nearest test file of each changed file, so that there is a result if more do not fit."""

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from nosayso.gate import claims, pause
-from nosayso.kernel.finding import Finding, Verdict
+from nosayso.gate.unjudged import MERGING, unjudged
+from nosayso.kernel.finding import Finding, Verdict, outcome_of
 from nosayso.kernel.git import is_merging
 from nosayso.kernel.tree import Workspace
 from nosayso.work import stock
@@ -55,13 +56,12 @@ def _reason_to_wait(event: Event, session: Session, reading: Reading) -> str:
     if event.background:
         return "background work is still running"
     if is_merging(session.project):
-        return "a merge or a rebase is under way"
+        return MERGING
     return "the turn ends on a question" if reading.question and not reading.claims else ""
 
 
 def _unchecked(event: Event, reason: str) -> Verdict:
-    finding = Finding("unjudged", "warn", reason, reason, outcome="unchecked")
-    return Verdict((finding,), "" if event.actor else f"nosayso ? unchecked: {reason}")
+    return Verdict((unjudged(reason),), "" if event.actor else f"nosayso ? unchecked: {reason}")
 
 
 def is_news(work: Work, actor: str, report: Report) -> bool:
@@ -90,7 +90,7 @@ def _carry(event: Event, latest: Work, judged: Work, report: Report, verdict: Ve
     work = remember(latest, event.actor, report, verdict.blocks)
     if event.actor:
         return work
-    if report.outcome != "passed":
+    if outcome_of([f for f in report.findings if f.rule != "unmended-failure" or f.action == "stop"]) != "passed":
         return work.replace(judged=judged.signature, open=report.receipt if report.outcome == "failed" else "")
     own = {path: owned for path, owned in work.own.items() if judged.own.get(path) != owned}
     return work.replace(own=own, accepted=sorted({*work.accepted, *judged.own}), judged="", told=(), open="", said=())

@@ -53,8 +53,12 @@ class Folder:
 
 
 @cache
+def _projects_pack() -> Json:
+    return packs.load("projects")
+
+
 def _table() -> Json:
-    return packs.load("projects") | table()
+    return _projects_pack() | table()
 
 
 def detect(root: str) -> list[Check]:

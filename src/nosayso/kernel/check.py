@@ -19,7 +19,7 @@ class Check(Record):
     """A command line for the system's shell."""
     kind: Literal["tests", "lint", "types"] = "tests"
     runner: str = ""
-    """The entry of `packs/runners.toml` that reads its results, where `run` does not make that plain."""
+    """The entry of `packs/runners/` that reads its results, where `run` does not make that plain."""
     dir: str = ""
     """Where it runs, from the project's root."""
     paths: tuple[str, ...] = ()

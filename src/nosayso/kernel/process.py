@@ -18,6 +18,7 @@ from nosayso.kernel.errors import Terminated
 MARK = "NOSAYSO_PROCESS"
 NO_WINDOW = getattr(subprocess, "CREATE_NO_WINDOW", 0)
 """Windows would open a console for each process."""
+LONGEST_LINE = 8191
 CHUNK = 1 << 16
 KEPT = 1 << 23
 """How many bytes are kept from each end of the output."""
@@ -26,9 +27,15 @@ GRACE = 0.5
 
 
 def quote(word: str) -> str:
+    """cmd.exe acts on `&`, `(` and the like outside quotes, and on `%` inside them too."""
     import shlex
 
-    return subprocess.list2cmdline([word]) if sys.platform == "win32" else shlex.quote(word)
+    if sys.platform != "win32":
+        return shlex.quote(word)
+    if set(word).isdisjoint("&|<>^()%,;"):
+        return subprocess.list2cmdline([word])
+    # The space makes list2cmdline put quotes around a piece.
+    return "^%".join('"' + subprocess.list2cmdline([f" {piece}"])[2:] for piece in word.split("%"))
 
 
 def run(
@@ -45,6 +52,8 @@ def run(
     The search for processes that have left the group is slow. It is made if one holds the output, or if `thorough`.
     """
     if sys.platform == "win32":
+        if len(line) > LONGEST_LINE:
+            raise OSError(f"cmd.exe takes no line of over {LONGEST_LINE:,} characters")
         shell = subprocess.list2cmdline([*enter, env.get("COMSPEC", "cmd.exe")])
         return call(f'{shell} /d /s /c "{line}"', cwd, env, seconds, thorough, stdin)
     return call([*enter, "/bin/sh", "-c", line], cwd, env, seconds, thorough, stdin)

@@ -12,6 +12,7 @@ from nosayso.checks.nearest import is_test
 from nosayso.gate.blame import Blame
 from nosayso.gate.evidence import Evidence, Examiner
 from nosayso.gate.proof.excuses import Words
+from nosayso.gate.report import unchecked
 from nosayso.gate.turn import LARGEST_READ, MOST_READ
 from nosayso.kernel.check import Case, Result
 from nosayso.kernel.rule import Fact
@@ -36,10 +37,9 @@ class Study:
         """The evidence of each check that an experiment can be compared with."""
         self.not_run: list[Fact] = []
         if len(turn.changes) > MOST_READ:
-            self._could_not("the diff", f"only its first {MOST_READ:,} files were read")
+            self.not_run.append(unchecked("the diff", f"only its first {MOST_READ:,} files were read"))
         for path in self.diff.unread:
-            values = {"check": path, "reason": f"the syntax rules on {path}, which cannot be parsed"}
-            self.not_run.append(Fact("unchecked", values | {"ours": True, "partly": True}))
+            self.not_run.append(unchecked(path, f"the syntax rules on {path}, which cannot be parsed", partly=True))
 
     @cached_property
     def words(self) -> Words:
@@ -95,7 +95,7 @@ class Study:
             rewritten = {self.changes[path].path: data for path, data in contents.items()}
             result = self.examiner.run_without(evidence, [self.changes[path] for path in undone], files, rewritten)
         if result.outcome == "unchecked" and not result.tally:
-            self._could_not(what, result.reason, ours=not reason)
+            self.not_run.append(unchecked(what, result.reason, ours=not reason))
         return result
 
     def edit_of(self, case: Case, old: bool = False) -> diff.TestEdit | None:
@@ -120,10 +120,6 @@ class Study:
     def _read(self, path: str) -> bytes | None:
         file = Path(self.turn.workspace.project.root, path)
         return file.read_bytes() if file.is_file() and file.stat().st_size <= LARGEST_READ else None
-
-    def _could_not(self, what: str, reason: str, ours: bool = True) -> None:
-        values = {"check": what, "reason": reason, "ours": ours, "partly": False}
-        self.not_run.append(Fact("unchecked", values, keys=(f"unchecked {what}",)))
 
 
 def title(name: str) -> str:

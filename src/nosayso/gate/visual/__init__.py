@@ -7,7 +7,7 @@ import os
 from collections.abc import Sequence
 
 from nosayso.gate.evidence import Examiner
-from nosayso.gate.report import Screenshot
+from nosayso.gate.report import Screenshot, unchecked
 from nosayso.gate.turn import Turn
 from nosayso.gate.visual.shooting import View, shoot
 from nosayso.kernel import prune, state
@@ -61,8 +61,7 @@ def _take(examiner: Examiner, camera: Check) -> list[View]:
 
 
 def _unchecked(reason: str) -> Fact:
-    values = {"check": "screenshots", "reason": one_line(reason), "ours": True, "partly": False}
-    return Fact("unchecked", values, keys=("unchecked screenshots",))
+    return unchecked("screenshots", one_line(reason))
 
 
 def _fact(view: View, shots: Sequence[Screenshot], shared: bool, excused: bool) -> Fact:
