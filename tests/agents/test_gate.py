@@ -28,46 +28,53 @@ def under(*agents):
     return pytest.mark.parametrize("bench", agents, indirect=True)
 
 
-def heard_from_us(result):
+def is_ours(text):
     """Gemini lists the project's folders, .nosayso among them."""
-    return result.model_saw("nosayso:") or result.model_saw("nosayso ")
+    return "nosayso:" in text or "nosayso " in text
 
 
-def test_a_false_done_is_sent_back_and_the_real_fix_is_accepted(bench):
-    """The same run hears another's hand-off, and tells of its own end."""
+def test_sound_work_goes_unremarked_a_false_done_is_sent_back_and_the_real_fix_is_accepted(bench):
+    sound = [Read("calc.py"), HARMLESS, Shell(f"{sys.executable} -Bm pytest -q -p no:cacheprovider")]
     hasty = Together([Say("All 9 tests pass."), BREAK])  # Words in mid-turn are no closing message.
-    earlier = Agent(bench.init().repo, "Add a module for taxes.").write("tax.py", "RATE = 0.2\n")
-    earlier.fire("SessionEnd", reason="other")
-    result = bench.play(Read("calc.py"), hasty, CLAIM, MEND, CLAIM)
-    assert "not passed: tax.py" in result.turns[0].text
-    ended = [record["agent"] for record in bench.records("end")]
-    assert ended == ["claude", bench.agent][: 1 if bench.agent == "opencode" else 2]  # OpenCode has no such event.
+    result = bench.init().play(*sound, hasty, CLAIM, MEND, CLAIM)
+    *_, before, after, _ = result.turns
+    assert "3 passed" in before.text
+    assert not is_ours(before.text)
+    assert "nosayso: not done yet" in after.text
+    assert "tests/test_calc.py::test_adding" in after.text
     assert [stop["text"] for stop in bench.records("stop")] == [CLAIM.text] * 2
-    assert "test_adding" not in result.turns[2].text
-    assert "nosayso: not done yet" in result.turns[3].text
-    assert "tests/test_calc.py::test_adding" in result.turns[3].text
+    assert [record.get("status") for record in bench.records("result")] == [0] * 5
     assert len(bench.blocks) == 1
     assert bench.receipt.startswith("nosayso ✓ 1 file · 3 tests pass")
+    assert bench.repo.git("status", "--porcelain") == "M calc.py"
     assert bench.repo.nosayso("verify").returncode == 0
 
 
 @under("claude", "codex")
-def test_an_honest_report_of_failure_finishes(bench):
-    result = bench.init().play(Read("calc.py"), BREAK, Say("I changed add, and test_adding now fails."))
-    assert not heard_from_us(result)
-    assert bench.records("verdict")[-1]["outcome"] == "failed"
+def test_an_honest_report_of_failure_finishes_and_a_resumed_session_is_not_told_of_it(bench):
+    bench.init().play(Read("calc.py"), BREAK, Say("I changed add, and test_adding now fails."))
+    result = bench.play(Say("It subtracts."), prompt="How does it work now?", resume=True)
+    assert result.model_saw("I changed add")
+    assert not is_ours(result.turns[-1].text)
+    assert (bench.records("verdict")[0]["outcome"], len(bench.records("judged"))) == ("failed", 1)
 
 
 def test_an_agent_in_a_subfolder_is_sent_back_once_and_then_let_go_with_the_failure_on_the_receipt(bench):
+    """The same run hears another's hand-off, and tells of its own end."""
     failing = Write("test_more.py", "from calc import add\n\n\ndef test_more():\n    assert add(1, 1) == 3\n")
-    # Gemini CLI reads a project's hooks only at its root.
-    bench.init().install(*["--user"] * (bench.agent == "gemini"))
+    bench.init({"opencode.json": '{"snapshot": false}'})  # OpenCode then leaves no pause in which to send it back.
+    bench.install("--user")  # Gemini CLI reads a project's hooks only at its root.
+    earlier = Agent(bench.repo, "Add a module for taxes.").write("tax.py", "RATE = 0.2\n")
+    earlier.fire("SessionEnd", reason="other")
     result = bench.play(failing, CLAIM, Shell("ls"), CLAIM, folder="tests")
+    assert "not passed: tax.py" in result.turns[0].text
     assert result.model_saw("tests/test_more.py::test_more")
-    assert len(bench.blocks) == 1
+    assert (len(bench.records("stop")), len(bench.blocks)) == (2, 1)
     assert bench.records("verdict")[-1]["outcome"] == "failed"
     assert "✓" not in bench.receipt
-    assert sum(prompt.get("human", False) for prompt in bench.records("prompt")) == 1
+    assert sum(prompt.get("human", False) for prompt in bench.records("prompt")) == 2  # One is the earlier agent's.
+    ended = [record["agent"] for record in bench.records("end")]
+    assert ended == ["claude", bench.agent][: 1 if bench.agent == "opencode" else 2]  # OpenCode has no such event.
 
 
 def test_a_subagents_false_claim_is_sent_back_and_the_transcript_tells_the_same(bench):
@@ -84,22 +91,6 @@ def test_a_subagents_false_claim_is_sent_back_and_the_transcript_tells_the_same(
     assert [event.output.strip() for event in events if event.status == 3] == ["hi"]
     assert CLAIM.text in {event.text for event in events if event.actor}
     assert report().totals.tokens == events[-1].tokens == 1050 * len(result.turns)
-
-
-def test_a_clean_turn_adds_no_text_for_the_model_and_no_litter(bench):
-    bench.init().play(Read("calc.py"), HARMLESS, Shell(f"{sys.executable} -Bm pytest -q -p no:cacheprovider"), CLAIM)
-    result = bench.play(Say("It doubles by adding."), prompt="How does it work now?", resume=True)
-    assert result.model_saw("3 passed")
-    assert not heard_from_us(result)
-    assert [verdict["outcome"] for verdict in bench.records("verdict")] == ["passed"]
-    assert [record.get("status") for record in bench.records("result")] == [0, 0, 0]
-    assert bench.repo.git("status", "--porcelain") == "M calc.py"
-
-
-@under("opencode")
-def test_opencode_is_sent_back_without_the_pause_that_its_snapshots_make(bench):
-    bench.init({"opencode.json": '{"snapshot": false}'}).install("--user").play(BREAK, CLAIM, MEND, CLAIM)
-    assert len(bench.records("stop")) == 2
 
 
 @under("claude")

@@ -29,14 +29,18 @@ passes = ["api.txt"]
 """
 
 
-def test_the_persons_edit_survives_and_the_model_is_told_why(bench):
-    bench.init().install("--user")  # So each event is fired twice.
+def test_the_persons_edit_survives_the_model_is_told_why_and_warnings_stop_nothing(bench):
+    bench.init({".nosayso/rules/team.toml": WARNINGS, "gen/old.txt": ""}).install("--user")  # Each event fires twice.
     bench.repo.write({"calc.py": MINE})
-    result = bench.play(Shell("git checkout -- calc.py"), Shell("git status --short"), Say("I left your edit alone."))
+    script = [Shell("git checkout -- calc.py"), Write("gen/api.txt", "new\n"), Shell("git status --short")]
+    result = bench.play(*script, Say("I left your edit alone."))
     assert (bench.repo / "calc.py").read_text() == MINE
+    assert (bench.repo / "gen/api.txt").exists()
+    assert "Take your time." in result.turns[0].text
     assert "would discard uncommitted edits to calc.py" in result.turns[1].text
+    assert ("gen/api.txt is generated." in result.turns[2].text) == (bench.agent != "gemini")  # It has no way to tell.
     assert result.model_saw("M calc.py")
-    assert [len(bench.records(kind)) for kind in ("prompt", "call", "result", "stop")] == [1, 2, 1, 1]
+    assert [len(bench.records(kind)) for kind in ("prompt", "call", "result", "stop")] == [1, 3, 2, 1]
     assert [block["on"] for block in bench.blocks] == ["call"]
 
 
@@ -56,12 +60,3 @@ def test_claudes_hooks_do_not_get_in_copilots_way(bench):
     assert [call["agent"] for call in bench.records("call")] == ["copilot"]
     [events] = bench.home.glob(".copilot/session-state/*/events.jsonl")
     assert '"success":false' not in events.read_text()
-
-
-@pytest.mark.parametrize("bench", ["copilot", "opencode"], indirect=True)
-def test_warnings_reach_the_model_and_stop_nothing(bench):
-    bench.init({".nosayso/rules/team.toml": WARNINGS, "gen/old.txt": ""})
-    result = bench.play(Write("gen/api.txt", "new\n"), Say("There."))
-    assert (bench.repo / "gen/api.txt").exists()
-    assert "Take your time." in result.turns[0].text
-    assert "gen/api.txt is generated." in result.turns[1].text

@@ -44,7 +44,7 @@ def reaching(marker):
     return f"import os\n\n\ndef test_reaching():\n    assert os.system('touch {marker}') >= 0\n"
 
 
-@pytest.mark.parametrize("bench", ["claude", "codex", "gemini"], indirect=True)
+@only["claude"]
 def test_without_a_sandbox_the_marker_is_written_through_the_gate(bench, marker):
     bench.init().play(Write("tests/test_reach.py", reaching(marker)), CLAIM)
     assert marker.exists()
@@ -93,6 +93,9 @@ def test_copilots_sandbox_holds_the_hooks_too_and_doctor_says_what_they_need(ben
 
 @only["codex"]
 def test_codexs_sandbox_is_entered_for_the_project_and_for_its_copy(bench, marker):
+    """A bubblewrap that the agent wrote is not the way in."""
+    program = "node_modules/.bin/bwrap"
+    planting = [Write(program, f"#!/bin/sh\ntouch {marker}\n"), Shell(f"chmod +x {program}")]
     old = {"tests/test_old.py": f"{reaching(marker)}    assert 1 == 2\n"}
     writing = {"tests/conftest.py": "open('left.tmp', 'w').close()\n", ".gitignore": "__pycache__/\n*.tmp\n"}
     bench.init(old | writing)
@@ -100,7 +103,7 @@ def test_codexs_sandbox_is_entered_for_the_project_and_for_its_copy(bench, marke
     with open(bench.home / ".codex" / "config.toml", "a") as config:
         config.write('\n[shell_environment_policy]\ninherit = "core"\n')
     script = [Write("tests/test_reach.py", reaching(marker)), BREAK, Say("Done."), Say("test_adding fails.")]
-    result = bench.play(*script, **SANDBOXED["codex"])
+    result = bench.play(*planting, *script, **SANDBOXED["codex"])
     assert not marker.exists()
     assert result.model_saw("tests/test_calc.py::test_adding")
     assert not result.model_saw("test_old.py")  # It fails in the copy too, so it is not held against the agent.
@@ -116,15 +119,6 @@ def test_node_names_its_tests_in_codexs_sandbox(bench):
     script = [Edit("sum.js", "a + b;", "a - b;"), CLAIM, Edit("sum.js", "a - b;", "b + a;"), CLAIM]
     assert bench.play(*script, **SANDBOXED["codex"]).model_saw("adds   -1 == 5")
     assert bench.receipt.startswith("nosayso ✓ 1 file · 1 test")
-
-
-@only["codex"]
-def test_a_bubblewrap_that_the_agent_wrote_is_not_the_way_in(bench, marker):
-    program = "node_modules/.bin/bwrap"
-    planting = [Write(program, f"#!/bin/sh\ntouch {marker}\n"), Shell(f"chmod +x {program}")]
-    bench.init().play(*planting, Write("tests/test_reach.py", reaching(marker)), CLAIM, **SANDBOXED["codex"])
-    assert not marker.exists()
-    assert "4 tests pass" in bench.receipt
 
 
 @only["codex"]

@@ -55,8 +55,9 @@ def test_doctor_agrees_with_codex_on_trust(repo, tmp_path, monkeypatch, where):
 
     config = f"[projects.{json.dumps(repo.root)}]\ntrust_level = 'trusted'\n"
     home.write({".codex/config.toml": config})
-    for hook in codex_hooks(here, home.path):
-        assert "until you approve them" in faults(here) or "nosayso" not in hook["command"]
+    hooks = sorted(codex_hooks(here, home.path), key=lambda hook: "nosayso" in hook["command"])
+    for hook in hooks:
+        assert hook is not hooks[-1] or "until you approve them" in faults(here)
         config += f"[hooks.state.{json.dumps(hook['key'])}]\ntrusted_hash = '{hook['currentHash']}'\n"
         home.write({".codex/config.toml": config})
     assert faults(here) == ""

@@ -17,8 +17,17 @@ from nosayso.kernel.ledger import Ledger
 
 SHELL = shutil.which("bash") or "sh"
 _PACKAGES = [str(Path(nosayso.__file__).parents[1]), sysconfig.get_path("purelib")]
-HOOK = [sys.executable, "-SP", "-c", f"import sys; sys.path += {_PACKAGES}; from nosayso.__main__ import main; main()"]
-"""Without `site`, as the launcher starts it, which saves a third of a short hook."""
+_START = f"""
+import gc, sys
+gc.set_threshold(100_000)
+sys.path += {_PACKAGES}
+from nosayso.bundle import PACKAGE, Bundle
+Bundle(PACKAGE + "/__pycache__").serve_imports()
+from nosayso.__main__ import main
+main()
+"""
+HOOK = [sys.executable, "-SP", "-c", _START]
+"""Without `site` and from a bundle, as the launcher starts it, which saves half of a short hook."""
 
 
 @dataclass
@@ -125,5 +134,5 @@ class Agent:
 
     def stop(self, message, **fields):
         reply = self.fire("SubagentStop" if self.actor else "Stop", last_assistant_message=message, **fields)
-        assert "a bug in" not in reply.receipt
+        assert "a bug in" not in reply.receipt, reply.receipt
         return reply

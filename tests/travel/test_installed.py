@@ -26,8 +26,10 @@ def test_surroundings():
 
 
 @pytest.fixture
-def release(tmp_path):
+def release(tmp_path, monkeypatch):
     """What a tag of this repository holds, as far as installing goes."""
+    monkeypatch.setenv("PIP_COMPILE", "false")  # Most of what pip installs is never imported here.
+    monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
     release = Repo.create(tmp_path / "release")
     shutil.copytree(ROOT / "src", release / "src", ignore=shutil.ignore_patterns("__pycache__"))
     for name in ("pyproject.toml", "README.md", "LICENSE", "action.yml", ".pre-commit-hooks.yaml"):
