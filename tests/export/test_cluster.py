@@ -16,6 +16,7 @@ from nosayso.kernel import cluster, state
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.parallel import spread
 from support.made_up import Session
+from support.repo import Repo
 
 distributed = pytest.importorskip("distributed")
 
@@ -88,6 +89,27 @@ def test_the_result_is_that_of_a_local_run_though_a_worker_is_killed(dask, addre
     assert (home / "killed").exists()
 
 
+def test_a_fleet_audit_is_that_of_a_local_run_though_a_worker_is_killed(dask, address, shop, home, tmp_path):
+    def audited(*args):
+        shutil.rmtree(state.folder("projects"), ignore_errors=True)
+        rows = report("fleet", "audit", *args)["repositories"]
+        return [(row["name"], row["problem"], row["totals"] and row["totals"]["record"]["dimensions"]) for row in rows]
+
+    others = [Repo.create(tmp_path / name).commit({"a.py": "import os\nprint(b)\n"}) for name in ("faulty", "moved")]
+    CliRunner().invoke(group, ["fleet", "add", *(each.root for each in (shop, *others))], catch_exceptions=False)
+    others[1].path.rename(tmp_path / "elsewhere")
+    local = audited()
+    assert [(name, bool(problem)) for name, problem, _ in local] == [
+        ("faulty", False),
+        ("moved", True),
+        ("project", False),
+    ]
+    assert local[0][2] != local[2][2]
+    kill_one_worker_at_its_first_batch(dask, str(home / "killed"))
+    assert audited("--scheduler", address) == local
+    assert (home / "killed").exists()
+
+
 def test_only_work_that_names_its_files_leaves_this_process(address):
     jobs = [f"({number}, __import__('os').getpid())" for number in range(3)]
     with cluster.joined(address):
@@ -97,12 +119,13 @@ def test_only_work_that_names_its_files_leaves_this_process(address):
     assert os.getpid() not in processes
 
 
-def test_a_worker_that_cannot_see_a_file_ends_the_run(address, tmp_path, monkeypatch):
-    """A relative path is another file in the workers' folder."""
-    monkeypatch.chdir(tmp_path)
-    Path("only-here.jsonl").touch()
-    with cluster.joined(address), pytest.raises(Problem, match=r"cannot read only-here\.jsonl.*same paths"):
-        list(spread(str, ["only-here.jsonl"], needs=lambda path: [path]))
+@pytest.mark.parametrize(("spoil", "cause"), [(Path.unlink, "cannot read"), (lambda f: f.write_text(""), "is shorter")])
+def test_a_worker_that_cannot_see_a_file_as_it_is_here_ends_the_run(address, shop, monkeypatch, spoil, cause):
+    """The file changes after this side has looked at it, and before the worker does."""
+    file, usual = Session(shop).file, distributed.Client.map
+    monkeypatch.setattr(distributed.Client, "map", lambda *args, **options: (spoil(file), usual(*args, **options))[1])
+    with pytest.raises(Problem, match=f"a Dask worker on .* {cause}.* same paths"):
+        report("reflect", "--scheduler", address)
 
 
 @pytest.mark.parametrize(

@@ -85,7 +85,7 @@ class Cluster:
 
 def _packed(function: Callable[[Any], Any], items: Sequence[Any], paths: Iterable[str]) -> bytes:
     """A file that is missing here too is the function's own business."""
-    folders = state.folder(), state.config_folder(), state.data_folder(), os.path.expanduser("~")
+    folders = state.folder(), state.config_folder(), state.data_folder(), os.path.expanduser("~"), os.getcwd()
     sizes = {path: size for path in (state.config_folder(), *paths) if (size := _size(path)) >= 0}
     return pickle.dumps((folders, sizes, function, items))
 
@@ -122,8 +122,10 @@ def _work(version: str) -> list[Any] | Problem:
     if version != __version__:
         sys.exit(f"it has nosayso {__version__}")
     folders, sizes, function, items = pickle.load(sys.stdin.buffer)
-    state.pinned, state.pinned_config, state.pinned_data, home = folders
+    state.pinned, state.pinned_config, state.pinned_data, home, here = folders
     os.environ.update(HOME=home, USERPROFILE=home)
+    with suppress(OSError):  # It stands in for the folder of a session that names none.
+        os.chdir(here)
     parallel.most_cores = 1  # The worker's other threads use the rest.
     for path, size in sizes.items():
         if (seen := _size(path)) < size:
