@@ -54,10 +54,14 @@ def _mapped(function: Callable[[Item], Result], items: Sequence[Item]) -> Iterat
 
 
 def _pooled(function: Callable[[Item], Result], items: Sequence[Item], workers: int) -> Iterator[Result]:
+    import multiprocessing
+    import threading
     from concurrent.futures import ProcessPoolExecutor
 
+    # A fork from a server's thread would inherit its sockets, and any lock that another thread holds.
+    context = multiprocessing.get_context(None if threading.current_thread() is threading.main_thread() else "spawn")
     try:
-        pool = ProcessPoolExecutor(workers, initializer=_pin, initargs=(state.pinned,))
+        pool = ProcessPoolExecutor(workers, context, initializer=_pin, initargs=(state.pinned,))
     except OSError:  # An agent's sandbox may forbid semaphores.
         yield from map(function, items)
         return
