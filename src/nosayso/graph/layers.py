@@ -40,7 +40,9 @@ class Part(NamedTuple):
 def part(view: View, loose: bool = False) -> Part:
     """A folder's source files, or with `loose` only those directly in it. A file comes with its neighbours."""
     paths, pairs = _linked(view, loose)
-    node, files = folded(sorted(paths), keep=view.focus), defaultdict(list)
+    node = folded(sorted(paths), view.focus, 2 * ACROSS if view.focus in paths else MOST_NODES)
+    sizes, files = Counter(node.values()), defaultdict(list)
+    node = {path: name if sizes[name] > 1 else path for path, name in node.items()}
     for path, name in node.items():
         files[name].append(path)
     firm, weights = {link[:2] for link in view.links if link.kind in ("load", "implicit")}, Counter[Edge]()

@@ -132,12 +132,12 @@ def as_mermaid(view: View) -> str:
     return "\n    ".join(["flowchart LR", *lines])
 
 
-def folded(paths: Sequence[str], keep: str) -> dict[str, str]:
+def folded(paths: Sequence[str], keep: str, most: int = MOST_NODES) -> dict[str, str]:
     """Each path's node: itself, or else its folder, as deep down as leaves few enough."""
     node = {path: path for path in paths}
     top = commonpath(paths).count("/") + 1 if paths else 0
     for depth in range(max((path.count("/") for path in paths), default=0), top - 1, -1):
-        if len(set(node.values())) <= MOST_NODES:
+        if len(set(node.values())) <= most:
             break
         up = {path: "/".join([*(dirname(path) or ".").split("/")[:depth], ""]) for path in paths if path != keep}
         node |= up if len(set(up.values())) > 2 else {}

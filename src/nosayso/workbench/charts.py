@@ -17,7 +17,7 @@ LABELS = 10
 WIDEST_BAR = 5
 LETTER, LONGEST_NAME = 7.3, 20
 """Pixels of one in a node's name, which is set in a face of fixed width."""
-NODE_HEIGHT, ROW_HEIGHT, GAP, LANE = 42, 78, 14, 2
+NODE_HEIGHT, ROW_HEIGHT, GAP, LANE, USUAL_WIDTH = 42, 78, 16, 10, 960
 
 
 class Series(NamedTuple):
@@ -133,10 +133,11 @@ def _placed(
     rows: Sequence[Sequence[str | Edge]], widths: Mapping[str, float]
 ) -> tuple[float, dict[str | Edge, list[Point]]]:
     """The width of the whole, and the middle of each place. A row that has room to spare is spread out."""
-    sizes = [[(widths[place] if isinstance(place, str) else LANE) + GAP for place in row] for row in rows]
-    width, places = max(map(sum, sizes), default=0), defaultdict(list)
+    sizes = [[widths[place] + GAP if isinstance(place, str) else LANE for place in row] for row in rows]
+    tight, places = max(map(sum, sizes), default=0), defaultdict(list)
+    width = max(tight, min(USUAL_WIDTH, tight + GAP * max(map(len, rows), default=0)))
     for at, (row, own) in enumerate(zip(rows, sizes, strict=True)):
-        spare = min((width - sum(own)) / len(row), 3 * GAP)
+        spare = min((width - sum(own)) / len(row), 4 * GAP)
         left = (width - sum(own) - spare * len(row)) / 2
         for place, size in zip(row, own, strict=True):
             places[place].append((round(left + (size + spare) / 2), ROW_HEIGHT * (at + 0.5)))

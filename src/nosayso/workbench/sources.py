@@ -29,4 +29,6 @@ def read(visit: Visit, key: Hashable, work: Callable[[], T], command: str, secon
     except (Problem, OSError, sqlite3.Error) as error:
         return Source(problem=redact(str(error)))
     except (LookupError, TypeError, ValueError, AttributeError) as error:  # It parses, but is not what was written.
-        return Source(problem=redact(f"Some records here are damaged ({error!r}). Run `{command}` to learn more."))
+        return Source(
+            problem=redact(f"Some records could not be read, and may be damaged ({error!r}). Run `{command}`.")
+        )

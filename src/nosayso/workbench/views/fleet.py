@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from pathlib import PurePath
 from urllib.parse import urlencode
 
 from nosayso.fleet import graph, registry, status
@@ -34,20 +35,23 @@ def page(visit: Visit) -> Json:
 
 
 def _joined() -> Json:
+    """A team's policy is a node too, below the projects that extend it."""
     found = graph.build(registry.members())
-    nodes = {
-        one.name: Node(
-            one.name,
-            "out of reach" if one.problem else plural(one.documents, "document"),
-            f"/fleet?{urlencode({'q': one.name})}",
-            "bad" if one.problem else "",
-            one.problem or " · ".join([one.name, *one.packages]),
-        )
-        for one in found.projects
-    }
+    nodes = {one["name"]: _node(one) for one in found.projects}
     weights = Counter((link.source, link.target) for link in found.links if link.source != link.target)
+    for policy in found.policies:
+        name = f"policy {policy['source']}"
+        nodes[name] = Node(PurePath(policy["source"]).stem, "team policy", tone="info", title=policy["source"])
+        weights.update((project, name) for project in policy["projects"])
     broken = {(link.source, link.target) for link in found.links if link.broken}
     return {
         "drawing": charts.drawing(layers(nodes, weights), nodes.__getitem__, broken),
         "links": sorted(found.links, key=lambda link: not link.broken),
     }
+
+
+def _node(project: Json) -> Node:
+    name, problem = project["name"], project["problem"]
+    note = "out of reach" if problem else plural(project["documents"], "document")
+    title = problem or " · ".join([name, *project["packages"]])
+    return Node(name, note, f"/fleet?{urlencode({'q': name})}", "bad" if problem else "", title)
