@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from nosayso.fleet.pin import FOLDER, OWN
-from nosayso.kernel import packs, policy
-from nosayso.kernel.config import read_policy
+from nosayso.kernel import base, packs, policy, state
 from nosayso.kernel.finding import ACTIONS
 from nosayso.kernel.lean import Json, to_json
 from nosayso.kernel.policy import Policy
@@ -31,10 +30,9 @@ _LOOSER: dict[str, Callable[[Any, Any], object]] = {
 
 def of(project: Project, own: Policy) -> list[str]:
     """One phrase for each."""
-    config = policy.layers(project.config)[0]
-    rules = policy.rule_files(config)
-    sources = [config, packs.path("profiles"), *rules]
-    team = Policy(**packs.cached(f"policy of {os.path.dirname(config)}", sources, lambda: read_policy(config, rules)))
+    config, shared = policy.layers(project.config)[0], Path(project.root, FOLDER)
+    files = [config, *packs.files_in(str(shared / "rules"))]
+    team = _policy_of(tuple((Path(file).relative_to(shared).as_posix(), state.read(file) or b"") for file in files))
     return [
         *_rules(team, own),
         *_checks(team, own),
@@ -42,6 +40,12 @@ def of(project: Project, own: Policy) -> list[str]:
         *_writes(team.write, own.write),
         *_prose(project),
     ]
+
+
+@lru_cache(16)
+def _policy_of(files: tuple[tuple[str, bytes], ...]) -> Policy:
+    """Most of a fleet has the very same files."""
+    return base.policy_in(dict(files), FOLDER)
 
 
 def _prose(project: Project) -> Iterator[str]:

@@ -8,6 +8,7 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 
 from nosayso.install import launcher, probe, servers, site
 from nosayso.install.changes import read
@@ -20,7 +21,7 @@ from nosayso.kernel.check import Check
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.lean import Json, Record
 from nosayso.kernel.ledger import Ledger
-from nosayso.kernel.project import Project
+from nosayso.kernel.project import Project, find
 
 REPAIR = "Run `nosayso repair`."
 
@@ -61,8 +62,6 @@ class Health:
     """Those of the project, not of one agent."""
     without_hooks: list[str]
     """Agents on this machine that have none."""
-    permissions: list[Permission]
-    """They are the person's to choose, so they are no fault."""
     servers: list[Server]
     git_hooks: Sequence[GitHook] = ()
 
@@ -71,8 +70,13 @@ class Health:
         faults = [one.faults for one in self.hooks] + [one.faults for one in self.servers]
         return not (self.faults or any(faults) or any(one.fault for one in self.git_hooks))
 
+    @cached_property
+    def permissions(self) -> list[Permission]:
+        """They are the person's to choose, so they are no fault."""
+        return over_broad(find(self.root))
+
     def fields(self) -> Json:
-        return {"ok": self.is_well, **vars(self)}
+        return {"ok": self.is_well, **vars(self), "permissions": self.permissions}
 
 
 def examine(project: Project, needs_agent: bool = True, loaded: policy.Policy | None = None) -> Health:
@@ -92,7 +96,7 @@ def examine(project: Project, needs_agent: bool = True, loaded: policy.Policy | 
         faults.append("git is not on PATH, so no stop can be judged. Install it.")
     bare = [agent for agent in site.present() if all(one.agent != agent for one in sites)]
     hooks, listed = [hooks_at(project, one) for one in sites], servers_at(project, servers.registered(project))
-    return Health(project.root, hooks, checks, faults, bare, over_broad(project), listed)
+    return Health(project.root, hooks, checks, faults, bare, listed)
 
 
 def servers_at(project: Project, registrations: Sequence[Registration]) -> list[Server]:

@@ -31,22 +31,26 @@ def read_policy(file: str, rule_files: Sequence[str]) -> Json:
 
 
 def _read_layers(files: Sequence[str], rule_files: Sequence[str]) -> Json:
-    """Each layer must be sound before the next goes over it, so a fault always lies in the topmost file."""
+    """A fault is blamed on the topmost file only if what lies under it is sound."""
     book = read_rules(rule_files)
     content: Json = {}
-    for file in files or [""]:
-        content = laid_over(content, packs.parse(file))
-        fields = _read(Table(file, content), dict(book))
-    return fields
+    for file in files:
+        content = _laid_over(content, packs.parse(file))
+    try:
+        return _read(Table(files[-1] if files else "", content), book)
+    except Problem:
+        if files[:-1]:
+            _read_layers(files[:-1], rule_files)
+        raise
 
 
-def laid_over(under: Json, over: Json, table: str = "") -> Json:
+def _laid_over(under: Json, over: Json, table: str = "") -> Json:
     """Key by key, in any letter case. The lists of files that are guarded add up."""
     merged, names = dict(under), {key.lower(): key for key in under}
     for key, value in over.items():
         old = merged.get(name := names.get(key.lower(), key))
         if isinstance(old, dict) and isinstance(value, dict):
-            value = laid_over(old, value, key.lower())
+            value = _laid_over(old, value, key.lower())
         elif table == "write" and key.lower() in GUARDED and old and isinstance(value, list | str):
             value = [item for side in (old, value) for item in ([side] if isinstance(side, str) else side)]
         merged[name] = value

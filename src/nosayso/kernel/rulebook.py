@@ -31,7 +31,7 @@ _ACTS = "removed skipped edited renamed mocked suppressed swallowed stubbed spec
 
 
 def read_rules(files: Iterable[str]) -> Rulebook:
-    """A name is taken only once. The built-in rules' examples are left to `nosayso rule test`."""
+    """A name is taken only once. The examples of built-in rules and of a team's have been tried before."""
     files = list(files)
     ours = [file for file in files if file.startswith(packs.FOLDER)]
 
@@ -48,7 +48,7 @@ def _read(files: Iterable[str], rules: Rulebook) -> Rulebook:
     for name, table in tables_in(files):
         if name in rules:
             table.fail("", f"there is already a rule `{name}`", "Give this one another name.")
-        rules[name] = read_rule(name, table, subjects, tried=not table.file.startswith(packs.FOLDER))
+        rules[name] = read_rule(name, table, subjects, tried=_is_own(table.file))
     return rules
 
 
@@ -56,11 +56,15 @@ def tables_in(files: Iterable[str]) -> Iterator[tuple[str, Table]]:
     """A project's own rule takes the place of its team's."""
     documents = map(Table.of, files)
     tables = [pair for one in documents for pair in one.tables("rules", one.read_file({"rules": {}})["rules"])]
-    own = {name for name, table in tables if not (table.file.startswith(packs.FOLDER) or is_shared(table.file))}
-    return ((name, table) for name, table in tables if not (name in own and is_shared(table.file)))
+    own = {name for name, table in tables if _is_own(table.file)}
+    return ((name, table) for name, table in tables if not (name in own and _is_shared(table.file)))
 
 
-def is_shared(rule_file: str) -> bool:
+def _is_own(rule_file: str) -> bool:
+    return not (rule_file.startswith(packs.FOLDER) or _is_shared(rule_file))
+
+
+def _is_shared(rule_file: str) -> bool:
     return os.path.basename(os.path.dirname(os.path.dirname(rule_file))) == SHARED
 
 
