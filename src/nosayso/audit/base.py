@@ -7,9 +7,8 @@ import os
 import re
 
 from nosayso.kernel import state
-from nosayso.kernel.git import Git
+from nosayso.kernel.git import TRUNKS, Git
 
-TRUNKS = ("main", "master", "trunk", "develop")
 LASTING = re.compile(rf"{'|'.join(TRUNKS)}|dev|next|stable.*|release.*|v?\d[\d.x]*")
 """Branches that are not waiting to be merged into another."""
 # GitHub, GitLab, Azure Pipelines, Bitbucket, Jenkins and Buildkite.

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 from contextvars import ContextVar
 
 from nosayso.kernel import state
@@ -16,6 +17,8 @@ if TYPE_CHECKING:
 
 LITTER = ("__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".tox", ".venv", "node_modules", ".DS_Store")
 """Not part of anybody's work, even where no .gitignore says so."""
+TRUNKS = ("main", "master", "trunk", "develop")
+"""What a repository's main branch may be called, the likeliest first."""
 
 patience = ContextVar("patience", default=300.0)
 """Seconds for one command."""
@@ -64,7 +67,7 @@ class Git:
         env, seconds = self.environment(), patience.get()
         try:
             done = subprocess.run(
-                ["git", "-C", self.top, *arguments], env=env, input=stdin, capture_output=True, timeout=seconds
+                [program(), "-C", self.top, *arguments], env=env, input=stdin, capture_output=True, timeout=seconds
             )
         except subprocess.TimeoutExpired as error:
             raise Problem(f"`git {arguments[0]}` took over {seconds:g} s in {self.top}.") from error
@@ -93,6 +96,16 @@ class Git:
     def commit(self, name: str) -> str:
         """The id of the commit of this name; empty if there is none."""
         return self.text("rev-parse", "--verify", "--quiet", "--end-of-options", f"{name}^{{commit}}")
+
+
+def program() -> str:
+    """Windows looks for a program in the working folder first, where a repository could have put its own."""
+    if sys.platform != "win32":
+        return "git"
+    for folder in filter(os.path.isabs, os.get_exec_path()):
+        if os.path.isfile(path := os.path.join(folder, "git.exe")):
+            return path
+    raise FileNotFoundError("git.exe")
 
 
 def empty_repository(folder: str) -> str:

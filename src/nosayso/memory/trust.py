@@ -20,7 +20,6 @@ if TYPE_CHECKING:
     from nosayso.memory.registry import Source
 
 TRUST = ("unverified", "machine-confirmed", "human-reviewed")
-MAIN_BRANCHES = ("refs/remotes/origin/HEAD", "refs/remotes/origin/main", "refs/remotes/origin/master")
 _unsaved: set[str] = set()
 """What a command has learnt where it may not write."""
 
@@ -65,14 +64,14 @@ def learn(source: Source, claims: dict[str, str]) -> None:
 
 
 def _merged(folder: str) -> set[str]:
-    from nosayso.kernel.git import Git
+    from nosayso.kernel.git import TRUNKS, Git
 
     home = project.find(folder)
     if not home.top:
         return set()
     try:
         git = Git(home)
-        main = next(filter(None, map(git.commit, MAIN_BRANCHES)), "")
+        main = next(filter(None, (git.commit(f"refs/remotes/origin/{name}") for name in ("HEAD", *TRUNKS))), "")
         there = git.fields("-C", folder, "ls-tree", "-r", "-z", "--name-only", main) if main else []
         differs = ("diff", "-z", "--name-only", "--no-renames", "--no-ext-diff", "--relative", main, "--", ".")
         return set(there) - set(git.fields("-C", folder, *differs)) if there else set()
