@@ -12,11 +12,13 @@ import sys
 import tempfile
 import time
 import venv
+from collections import defaultdict
 from pathlib import Path
 
 from nosayso.demo.stage import Stage
 from nosayso.kernel import project, state
 from nosayso.kernel.ledger import Ledger
+from nosayso.kernel.tree import SETTLED
 
 CALLS = {
     "shell": ("Bash", {"command": "git status --short | head -20 && grep -rn total src/ --include='*.py'"}),
@@ -33,7 +35,7 @@ class Bench:
         sources = {f"src/{n // 100}/{n}.py": f"VALUE = {n}\n" for n in range(files)}
         self.stage = Stage(folder, sources | {".nosayso/config.toml": '[checks.tests]\nrun = "true"\n'})
         self.runs = runs
-        time.sleep(1)  # Git reads again each file that is as new as its index.
+        time.sleep(SETTLED)  # Git and undo read again each file that is as new as their index.
         subprocess.run(["git", "update-index", "--refresh"], cwd=self.stage.root, check=True)
         self.stage.fire("UserPromptSubmit", prompt="How does the cart work?")
         venv.create(folder / "bare", symlinks=True)
@@ -93,17 +95,28 @@ def idle_stop(bench, files):
     print(f"stop with no change, {files:,} files: {stop:.1f}x; git status {status:.1f}x; bound {2 * status + 5:.1f}x")
 
 
-def busy_stop(bench, files):
+def busy_turn(bench, files):
     """The check is `true`, so all of the time is nosayso's."""
-    taken = []
+    stage, taken = bench.stage, defaultdict(list)
+
+    def timed(label, event, **fields):
+        began, used = time.perf_counter(), sum(os.times()[2:4])
+        answer = stage.fire(event, **fields)
+        taken[label].append((time.perf_counter() - began, sum(os.times()[2:4]) - used))
+        return answer
+
     for number in range(7):
-        bench.stage.fire("UserPromptSubmit", prompt="Change the value.")
-        bench.stage.edit("src/0/1.py", "VALUE = ", f"VALUE = {number} + ")
-        began = time.perf_counter()
-        refusal, receipt = bench.stage.fire("Stop", last_assistant_message="Changed the value. The tests pass.")
-        taken.append(time.perf_counter() - began)
+        timed("prompt", "UserPromptSubmit", prompt="Change the value.")
+        call = {"tool_name": "Bash", "tool_input": {"command": "rm src/0/2.py"}, "tool_use_id": f"rm{number}"}
+        timed("before a destructive call", "PreToolUse", **call)
+        timed("after it", "PostToolUse", **call, tool_response={"stdout": ""})
+        stage.edit("src/0/1.py", "VALUE = ", f"VALUE = {number} + ")
+        message = "Changed the value. The tests pass."
+        refusal, receipt = timed("stop with one change", "Stop", last_assistant_message=message)
         assert receipt.startswith("nosayso ✓ 1 file"), refusal or receipt
-    print(f"stop with one change, {files:,} files: {statistics.median(taken):.2f} s on top of the checks")
+    for label, samples in taken.items():
+        wall, processor = map(statistics.median, zip(*samples, strict=True))
+        print(f"{label}, {files:,} files: {wall:.2f} s, and {processor:.2f} s of processor time")
 
 
 if __name__ == "__main__":
@@ -119,4 +132,4 @@ if __name__ == "__main__":
                 calls(bench)
                 long_run(bench)
             bench.stage.session = "edits"
-            busy_stop(bench, files)
+            busy_turn(bench, files)

@@ -53,7 +53,7 @@ WRECKS = {
 @pytest.fixture(scope="module")
 def rested(tmp_path_factory):
     """Repositories that have all waited together."""
-    repos = [Repo.create(tmp_path_factory.mktemp("rested")).commit(FILES) for _ in range(len(WRECKS) + 4)]
+    repos = [Repo.create(tmp_path_factory.mktemp("rested")).commit(FILES) for _ in range(len(WRECKS) + 5)]
     time.sleep(AT_REST)
     return repos
 
@@ -103,11 +103,18 @@ def test_a_lost_baseline_takes_no_file_for_new(desk, repo, agent, lost):
     before = desk.picture()
     with agent.turn():
         os.unlink(project.find(repo.root).state("objects", latest(repo).baseline[lost == "index"].split()[1]))
-        baseline._latest.clear()
+        baseline.load.cache_clear()
         repo.write({"d/e/c": "wrecked"})
     report = desk.undo()
     assert desk.picture() == before | ({"d/e/c": desk.picture()["d/e/c"]} if lost == "record" else {})
     assert not report.get("removed")
+
+
+def test_a_baseline_that_git_cannot_use_is_made_again(desk, repo, agent):
+    agent.prompt("Look")
+    os.unlink(project.find(repo.root).state("objects", latest(repo).baseline[1].split()[1]))
+    agent.prompt("Look again")
+    assert sorted(latest(repo).files) == ["d", "d/e", "still"]
 
 
 def test_what_was_ignored_after_git_answered_is_passed_over(repo):

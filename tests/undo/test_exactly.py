@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from nosayso.guard.undo import snapshot, walk
+from nosayso.guard.undo import reader, walk
 from nosayso.kernel import project
 from nosayso.kernel.removal import remove
 from support.repo import Repo, needs, posix_only
@@ -204,8 +204,8 @@ def test_a_threat_to_git_that_came_to_nothing_moves_no_ref(desk, repo, agent):
 
 def test_what_cannot_be_held_is_said_beforehand(desk, repo, agent, monkeypatch, tmp_path):
     monkeypatch.setattr(walk, "MOST_FILES", 3)
-    monkeypatch.setattr(snapshot, "LARGEST_SNAPSHOT", 1000)
-    monkeypatch.setattr(snapshot, "LARGEST_FILE", 100)
+    monkeypatch.setattr(reader, "LARGEST_SNAPSHOT", 1000)
+    monkeypatch.setattr(reader, "LARGEST_FILE", 100)
     repo.commit({"src/tracked.bin": bytes(2000)})
     repo.write({f"data/{n}": "" for n in range(5)} | {"src/big.bin": b"1" * 2000, ".env": "1" * 500, "../out": ""})
     assert agent.threaten("data", "src", ".env", "../out", "absent") == ["../out", "data", "src/big.bin"]
@@ -216,7 +216,7 @@ def test_what_cannot_be_held_is_said_beforehand(desk, repo, agent, monkeypatch, 
 
 
 def test_a_large_file_is_held_once_it_is_threatened(desk, repo, agent, monkeypatch):
-    monkeypatch.setattr(snapshot, "LARGEST_FILE", 100)
+    monkeypatch.setattr(reader, "LARGEST_FILE", 100)
     repo.write({"big": "1" * 500})
     with agent.turn("big") as missed:
         (repo / "big").unlink()
@@ -224,7 +224,7 @@ def test_a_large_file_is_held_once_it_is_threatened(desk, repo, agent, monkeypat
 
 
 def test_out_of_time_git_is_believed_only_where_the_size_fits(desk, repo, agent, monkeypatch):
-    monkeypatch.setattr(snapshot, "PATIENCE", 0)
+    monkeypatch.setattr(reader, "PATIENCE", 0)
     repo.commit({".gitattributes": "* text=auto", "crlf": b"a\r\n"})
     with agent.turn("crlf", "a.txt") as missed:
         (repo / "a.txt").unlink()

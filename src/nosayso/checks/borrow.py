@@ -8,6 +8,7 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import suppress
+from pathlib import Path
 from typing import Literal
 
 from nosayso.kernel import packs, state
@@ -126,9 +127,9 @@ def _target(path: str) -> str:
 def _reproduce_link(source: str, twin: str, target: str, origin: str, copy: str) -> None:
     """A link to a place in the project points to that place in the copy."""
     goal = os.path.normpath(os.path.join(os.path.dirname(source), target.removeprefix("\\\\?\\")))
-    is_inside = (goal + os.sep).startswith(origin + os.sep)
+    is_inside = Path(goal).is_relative_to(origin)
     goal = goal if is_inside else os.path.realpath(goal)
-    goal = copy + goal[len(origin) :] if (goal + os.sep).startswith(origin + os.sep) else goal
+    goal = copy + goal[len(origin) :] if Path(goal).is_relative_to(origin) else goal
     if sys.platform == "win32" and os.path.isdir(source):
         import _winapi  # A junction needs no privilege, which a symbolic link does.
 

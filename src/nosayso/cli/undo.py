@@ -6,12 +6,13 @@ import time
 import click
 
 from nosayso.cli.shared import dry_run_option, here, json_option, print_json
+from nosayso.guard import places
 from nosayso.guard.undo import opening, refs, steps
 from nosayso.guard.undo.closing import history
 from nosayso.guard.undo.diff import diff
+from nosayso.guard.undo.entries import is_folder
 from nosayso.guard.undo.plan import MEANWHILE, SINCE, Plan, plan
 from nosayso.guard.undo.restore import restore
-from nosayso.guard.undo.snapshot import is_folder
 from nosayso.guard.undo.steps import Step
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.finding import one_line, plural
@@ -70,11 +71,10 @@ def command(names: tuple[str, ...], listing: bool, as_diff: bool, force: bool, d
 
 def _from_top(project: Project, name: str) -> str:
     """The last part of the name may be a link, which stands for itself."""
-    folder, last = os.path.split(os.path.abspath(name))
-    path, top = os.path.join(os.path.realpath(folder), last, ""), os.path.join(project.top or project.root, "")
-    if not os.path.normcase(path).startswith(os.path.normcase(top)):
-        raise Problem(f"{name} is outside {project.top or project.root}, and undo restores nothing there.")
-    return path[len(top) : -1].replace(os.sep, "/")
+    top = project.top or project.root
+    if (path := places.from_top(places.real(os.path.abspath(name)), top)) is None:
+        raise Problem(f"{name} is outside {top}, and undo restores nothing there.")
+    return path
 
 
 def _summary(step: Step) -> Json:

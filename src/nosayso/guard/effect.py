@@ -104,5 +104,12 @@ def is_path(text: str) -> bool:
     )
 
 
+def names_in(folder: str) -> list[str]:
+    try:
+        return sorted(os.listdir(folder))
+    except OSError:
+        return []
+
+
 def read_text(path: str, limit: int = 1 << 20) -> str:
     return state.peek(path, limit).decode(errors="replace").removeprefix("\ufeff").replace("\r\n", "\n")

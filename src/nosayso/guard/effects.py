@@ -94,7 +94,7 @@ class Reader:
             from nosayso.guard.sql import of_client
 
             self.add(command, of_client(line, command, table()["sql"][name], not self.elsewhere))
-        if name in table()["inline"].split() and command.argv[1:2] != ("-m",):
+        if _may_run_code(command, name):
             from nosayso.guard.snippets import follow_code
 
             follow_code(self, line, command)
@@ -136,6 +136,13 @@ def _follows_true(text: str, dialect: str) -> bool:
 def _may_settle_a_branch(command: Command) -> bool:
     tests_file = command.program in ("[", "[[", "test") and not {"-e", "-f", "-d", "-s"}.isdisjoint(command.argv)
     return tests_file or command.program == "false"
+
+
+def _may_run_code(command: Command, name: str) -> bool:
+    """An awk that only picks fields is an everyday filter."""
+    if name not in table()["inline"].split():
+        return False
+    return any("system" in word for word in command.argv) if name.endswith("awk") else command.argv[1:2] != ("-m",)
 
 
 def _handles_data(command: Command, name: str) -> bool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from nosayso.guard.effect import fits_any, read_text, within
+from nosayso.guard.effect import fits_any, names_in, read_text, within
 from nosayso.kernel import secrets
 
 TYPE_CHECKING = False
@@ -111,7 +111,7 @@ def _in_files(scene: Scene, effect: Effect, paths: Sequence[str]) -> str:
 def _candidates(paths: Sequence[str], deep: bool) -> Iterator[str]:
     home = os.path.expanduser("~")
     for path in paths[:MOST_FILES]:
-        inside = os.listdir(path) if deep and os.path.isdir(path) and os.access(path, os.R_OK) else []
+        inside = names_in(path) if deep else []
         is_hidden = os.path.basename(path).startswith(".")
         for file in (path, *(os.path.join(path, name) for name in inside if is_hidden or name.startswith("."))):
             folder, name = os.path.split(os.path.realpath(file) if os.path.islink(file) else file)

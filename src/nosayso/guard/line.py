@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from nosayso.guard.arguments import name_of
-from nosayso.guard.effect import fits, is_path, read_text, within
+from nosayso.guard.effect import fits, is_path, names_in, read_text, within
 from nosayso.guard.tables import table
 from nosayso.kernel.shell import Arg
 
@@ -42,11 +42,9 @@ class Line:
     def _from(self, folder: str | None, word: str | None) -> str | None:
         if word is None or not is_path(word) or (folder is None and not os.path.isabs(word)):
             return None
-        if os.name == "nt" and word[:1] == "/" and word[2:3] in ("/", ""):  # Git Bash spells C:\ as /c/.
-            word = f"{word[1:2]}:/{word[3:]}" if word[1:] else word
-        elif os.name != "nt" and word[1:3] in (":/", ":\\"):  # And WSL as /mnt/c/.
-            word = f"/mnt/{word[0].lower()}/" + word[3:].replace("\\", "/")
-        return os.path.normpath(os.path.join(folder or "", word))
+        if word.startswith("/dev/"):  # Git Bash has these too.
+            return os.path.normpath(word).replace(os.sep, "/")
+        return os.path.normpath(os.path.join(folder or "", native(word)))
 
     def path(self, command: Command, word: str) -> str | None:
         return self._from(self.folder(command), word) if word and not Arg(word).unknown else None
@@ -105,6 +103,14 @@ class Line:
         return self._consumers.get(id(command), [])
 
 
+def native(word: str) -> str:
+    """A path as this system takes it. Git Bash spells C:\\ as /c/, and WSL as /mnt/c/."""
+    if os.sep == "/":
+        return f"/mnt/{word[0].lower()}/" + word[3:].replace("\\", "/") if word[1:3] in (":/", ":\\") else word
+    is_drive = word[:1] == "/" and word[1:2].isalpha() and word[2:3] in ("/", "")
+    return f"{word[1].upper()}:/{word[3:]}" if is_drive else word.replace("\\", "/")
+
+
 def spec_of(command: Command) -> dict[str, str]:
     spec: dict[str, str] = table()["programs"].get(name_of(command.program), {})
     return spec
@@ -118,8 +124,8 @@ def is_unset(name: str, text: str) -> bool:
 
 def expand(folder: str, pattern: str) -> list[str]:
     """The paths that a glob matches. As in a shell, `*` passes over hidden files."""
-    drive, rest = os.path.splitdrive(pattern)
-    found = [drive + os.sep if rest.startswith("/") else folder]
+    drive, rest = os.path.splitdrive(native(pattern))
+    found = [os.path.join(folder, drive + os.sep) if rest.startswith("/") else folder]
     for part in filter(None, rest.split("/")):
         if not any(sign in part for sign in "*?[("):
             found = [os.path.join(path, part) for path in found]
@@ -128,13 +134,6 @@ def expand(folder: str, pattern: str) -> list[str]:
         found = [os.path.join(path, n) for path, n in pairs if fits(n, part) and (n[0] != "." or part[0] == ".")]
     exists = os.path.isdir if pattern.endswith("/") else os.path.lexists
     return [os.path.normpath(path) for path in found if exists(path)]
-
-
-def names_in(folder: str) -> list[str]:
-    try:
-        return sorted(os.listdir(folder))
-    except OSError:
-        return []
 
 
 def _decoded(text: str) -> str | None:

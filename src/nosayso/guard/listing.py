@@ -7,8 +7,8 @@ import stat
 import time
 
 from nosayso.guard.arguments import Arguments
-from nosayso.guard.effect import STATES, fits, read_text
-from nosayso.guard.line import is_unset, names_in, spec_of
+from nosayso.guard.effect import STATES, fits, names_in, read_text
+from nosayso.guard.line import is_unset, spec_of
 from nosayso.guard.places import is_litter
 from nosayso.kernel.shell.command import UNKNOWN, Arg
 
@@ -40,6 +40,7 @@ def named_by(line: Line, command: Command, arg: Arg) -> list[str]:
         names = listed(line, sources[-1])
     elif name == "input":
         names = (line.input(command) or "").split()[:1000]
+        names = names or [name for source in command.piped_from[-1:] for name in listed(line, source)]
     else:
         names = [""] if not before and after[:1] == "/" and name in arg.variables and is_unset(name, line.text) else []
     words = (before + name + after for name in names)

@@ -5,8 +5,7 @@ from __future__ import annotations
 import os
 
 from nosayso.guard import places
-from nosayso.guard.effect import STATES, fits_any, read_text, within
-from nosayso.guard.line import names_in
+from nosayso.guard.effect import STATES, fits_any, names_in, read_text, within
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -94,12 +93,13 @@ on_stash = on_save
 
 
 def _in_repository(scene: Scene, effect: Effect, repository: Repository, paths: list[str]) -> None:
+    paths = places.as_on_disk(paths, repository.top)
     paths = [path for path in paths if not places.is_litter(_parts(path, repository.top)[-1])]
     if not paths:
         return
     if repository.top in paths and not effect.states and not _is_worktree(scene, repository):
         _whole_repository(scene, effect, repository)
-    specs = [f":(literal){os.path.relpath(path, repository.top)}" for path in paths]
+    specs = [f":(literal){places.from_top(path, repository.top) or '.'}" for path in paths]
     folder = effect.folder if effect.names else repository.top
     found = repository.status(folder, effect.names or specs, effect.states or STATES)
     # Git names an ignored folder even when it is asked about one file in it.

@@ -4,9 +4,13 @@ from __future__ import annotations
 
 import os
 
-from nosayso.guard.effect import fits_any, within
+from nosayso.guard.effect import fits_any, names_in, within
 from nosayso.guard.tables import table, words
 from nosayso.kernel import state
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
 
 EXECUTABLES = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe", b"MZ\x90\x00")
 
@@ -56,8 +60,29 @@ def real(path: str) -> str:
     return os.path.join(os.path.realpath(folder), name)
 
 
+def from_top(path: str, top: str) -> str | None:
+    """A path as git spells it. None if it lies outside."""
+    return path[len(top) :].strip(os.sep).replace(os.sep, "/") if within(path, top) else None
+
+
+def as_on_disk(paths: Iterable[str], top: str) -> list[str]:
+    """Windows and macOS find a file by any letter case, but git knows it by one."""
+    listings: dict[str, dict[str, str]] = {}
+
+    def spelled(path: str) -> str:
+        if len(path) <= len(top):
+            return top
+        folder, name = os.path.split(path)
+        if (folder := spelled(folder)) not in listings:
+            names = names_in(folder)
+            listings[folder] = {name.casefold(): name for name in names} | {name: name for name in names}
+        return os.path.join(folder, listings[folder].get(name) or listings[folder].get(name.casefold(), name))
+
+    return [spelled(path) if within(path, top) else path for path in paths]
+
+
 def shown(path: str, root: str) -> str:
     """A path as a message spells it."""
-    if within(path, root) and path != root:
-        return os.path.relpath(path, root).replace(os.sep, "/")
+    if inside := from_top(path, root):
+        return inside
     return f"~{path[len(home()) :]}".replace(os.sep, "/") if within(path, home()) else path

@@ -38,7 +38,8 @@ def recipes_of(line: Line, command: Command, program: str) -> tuple[str, str | N
 class _Book:
     def __init__(self, is_just: bool, folder: str) -> None:
         self.is_just, self.folder, self.includes = is_just, folder, 0
-        self.values = {"MAKE": "make", "RM": "rm -f", "CURDIR": folder, "PWD": folder, "HOME": "$$HOME"}
+        here = folder.replace(os.sep, "/")  # The shell would take a backslash away.
+        self.values = {"MAKE": "make", "RM": "rm -f", "CURDIR": here, "PWD": here, "HOME": "$$HOME"}
         self.needs: dict[str, list[str]] = {}
         self.recipes: dict[str, list[str]] = {}
 

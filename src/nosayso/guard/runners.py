@@ -35,10 +35,11 @@ class Elsewhere(Record):
 
         if effect.kind in BEYOND_FILES:
             return effect
-        pairs = [(path, *mount) for path in effect.paths for mount in self.mounts if effect.kind in CHANGES]
-        if ours := tuple(here + path[len(there) :] for path, here, there in pairs if within(path, there)):
-            return effect.replace(paths=ours)
-        paths = effect.paths if effect.kind == "delete" and effect.deep else ()
+        paths = [os.path.splitdrive(path)[1].replace(os.sep, "/") for path in effect.paths]  # As they are there.
+        pairs = [(path, *mount) for path in paths for mount in self.mounts if effect.kind in CHANGES]
+        if ours := [here + path[len(there) :] for path, here, there in pairs if within(path, there)]:
+            return effect.replace(paths=tuple(map(os.path.normpath, ours)))
+        paths = paths if effect.kind == "delete" and effect.deep else []
         lost = [path for path in paths if not path.startswith("/tmp/") and not is_output(os.path.basename(path))]
         if self.kind == "container":
             lost = [path for path in lost if any(within(path, folder) for folder in words("places", "volumes"))]
@@ -90,6 +91,7 @@ def _run(reader: Reader, line: Line, command: Command, args: Sequence[Arg], runn
 
 def _mounts(line: Line, command: Command) -> tuple[tuple[str, str], ...]:
     args = command.argv
-    volumes = [args[at].split(":") for at in range(1, len(args)) if args[at - 1] in ("-v", "--volume")]
-    pairs = [(line.path(command, v[0]), v[1]) for v in volumes if v[1:] and v[0][:1] in ("/", ".") and v[2:] != ["ro"]]
+    volumes = [os.path.splitdrive(args[at]) for at in range(1, len(args)) if args[at - 1] in ("-v", "--volume")]
+    fields = [(drive, *rest.split(":")) for drive, rest in volumes if ":" in rest and rest[0] in "/.\\"]
+    pairs = [(line.path(command, drive + here), there) for drive, here, there, *how in fields if how != ["ro"]]
     return tuple((here, there) for here, there in pairs if here)

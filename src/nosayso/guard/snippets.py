@@ -1,4 +1,4 @@
-"""The effects of Python, JavaScript, Perl and Ruby: on the command line, in the input, or in a throwaway file.
+"""The effects of code in another language: on the command line, in the input, or in a throwaway file.
 
 A file that git tracks is the project's own program. It has many branches, and which of them run cannot be told.
 """
@@ -16,14 +16,17 @@ if TYPE_CHECKING:
     from nosayso.guard.effects import Reader
     from nosayso.kernel.shell import Command
 
-SUFFIXES = (".py", ".js", ".mjs", ".cjs", ".ts", ".pl", ".rb")
+SUFFIXES = (".py", ".js", ".mjs", ".cjs", ".ts", ".pl", ".rb", ".php")
+CONSOLE = ("-c", "--command", "--execute")
+"""How code is given to the console of a framework, as in `python manage.py shell -c`."""
 FRESH_SECONDS = 3600
 
 
 def follow_code(reader: Reader, line: Line, command: Command) -> None:
     """What a script writes is not known, so its own text stands for that. A file that it reads, it edits."""
     given = _with_file_as_input(reader, line, command)
-    if not (given.stdin or given.piped_from or any(word[:1] == "-" for word in given.argv[1:3])):
+    has_option = any(word[:1] == "-" for word in given.argv[1:3]) or "".join(given.argv[3:4]).startswith(CONSOLE)
+    if not (given.stdin or given.piped_from or has_option or given.program.endswith("awk")):
         return
     from nosayso.guard.inline import commands_in
 

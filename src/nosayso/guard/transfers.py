@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import os
 
-from nosayso.guard.effect import Effect, fits_any
+from nosayso.guard.effect import Effect, fits_any, names_in
 from nosayso.guard.files import written
-from nosayso.guard.line import names_in
 from nosayso.kernel.shell import Arg
 
 TYPE_CHECKING = False

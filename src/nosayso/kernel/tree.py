@@ -253,7 +253,8 @@ def blob_id(data: bytes, long: bool) -> str:
 
 
 def stamp_of(info: os.stat_result) -> str:
-    return f"{info.st_size} {info.st_mtime_ns} {info.st_ctime_ns}"
+    """On Windows a change of mode moves no time."""
+    return f"{info.st_mode} {info.st_size} {info.st_mtime_ns} {info.st_ctime_ns}"
 
 
 def changed_at(info: os.stat_result) -> float:

@@ -99,6 +99,9 @@ class Calls:
             self.walk.found.append(source.replace(captured=self.place.sink is not None))
         return blurred([])
 
+    def do_sql(self, words: Sequence[Arg]) -> Value:
+        return self.command([Arg("psql"), Arg("-c"), concatenated(words, " ")])
+
     def do_evaluate(self, texts: Sequence[Arg]) -> Value:
         if sources := glued(texts).sources:
             self.run([Arg("sh")], self.place.reading(sources))

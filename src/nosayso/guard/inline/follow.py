@@ -38,6 +38,9 @@ def follow(
     """A script that does not parse does nothing. Of one that is too large to follow, the start is told."""
     script = Script(language, Calls(command, variables))
     script.names[language["arguments"][0]] = [*map(Arg, language["arguments"][1:]), *arguments]
+    if language["fields"]:
+        script.names |= dict.fromkeys(language["fields"], command.input)
+        script.calls.place = script.calls.place.reading(command.piped_from)
     try:
         script.all(_parsed(code, language["name"]))
     except (SyntaxError, ValueError, RecursionError, MemoryError, Unreadable):
@@ -262,17 +265,25 @@ class Script:
             callee, arguments = Name("import"), [Arg(owner.path), *arguments]
         callbacks = [argument for argument in arguments if isinstance(argument, Function)]
         arguments = [argument for argument in arguments if not isinstance(argument, Function)]
-        if isinstance(callee, Name):
-            entry = self.language["calls"].get(callee.path)
-        else:
-            kind = owner.kind if isinstance(owner, Handle) else "environment" if owner == ENVIRONMENT else ""
-            entry = self.language["calls"].get(f"{kind}.{method}")
-            arguments.insert(0, [] if owner is None else owner)
-        result = self.calls.call(entry, arguments, named) if entry else blurred(arguments)
+        result = self.called(callee, owner, method, arguments, named)
         for callback in callbacks:
             results = [callback.run([item]) for item in ([result] if isinstance(result, Name) else items_of(result))]
             result = results[0] if len(results) == 1 else results
         return result
+
+    def called(
+        self, callee: Value, owner: Value | None, method: str, arguments: list[Value], named: dict[str, Value]
+    ) -> Value:
+        """Carries out the pack's entry for a function or a method, or else that for such a method of anything."""
+        entries = self.language["calls"]
+        kind = owner.kind if isinstance(owner, Handle) else "environment" if owner == ENVIRONMENT else ""
+        given = arguments if isinstance(callee, Name) else [[] if owner is None else owner, *arguments]
+        if entry := entries.get(callee.path if isinstance(callee, Name) else f"{kind}.{method}"):
+            return self.calls.call(entry, given, named)
+        path = callee.path if isinstance(callee, Name) else method
+        if entry := entries.get(f"*.{'.'.join(path.split('.')[-2:])}") or entries.get(f"*.{method}"):
+            return self.calls.call(entry, [text_of(argument) for argument in arguments if argument], named)
+        return blurred(given)
 
 
 def _mentions(node: Any, name: str) -> bool:

@@ -1,4 +1,4 @@
-"""Reads JavaScript, Perl and Ruby into Python's tree: their strings, calls, constants and loops, and little else.
+"""Reads JavaScript, Perl, Ruby, PHP and awk into Python's tree: their strings, calls, constants and loops.
 
 It never fails. What it does not understand is passed over, so that the calls around it are still found.
 """
@@ -20,16 +20,24 @@ SUBSTITUTION = (
     r"(?<![$@\w.])(?:s|tr|y)(?P<d>[/|#!,:])(?:(?:\\.|(?!(?P=d))[^\\]){0,500}+(?P=d)){2}[a-z]*"
     r"|\bs(?:\s?\{[^}]{0,500}+\}){2}"
 )
-SKIPPED = {"javascript": r"//[^\n]*|/\*.*?(?:\*/|\Z)", "ruby": r"#[^\n]*", "perl": SUBSTITUTION + r"|#[^\n]*"}
-INSERTS = {"javascript": r"\$\{([^}]{0,200}+)\}", "ruby": r"#\{([^}]{0,200}+)\}", "perl": r"(\$\w+(?:\{\w+\})?)"}
+COMMENTS = r"//[^\n]*|/\*.*?(?:\*/|\Z)"
+SKIPPED = {"javascript": COMMENTS, "php": COMMENTS + r"|<\?php|#[^\n]*", "perl": SUBSTITUTION + r"|#[^\n]*"}
+"""The other languages have only `#`."""
+INSERTS = {
+    "javascript": r"\$\{([^}]{0,200}+)\}",
+    "ruby": r"#\{([^}]{0,200}+)\}",
+    "perl": r"(\$\w+(?:\{\w+\})?)",
+    "php": r"\{?(\$\w+)\}?",
+}
 SPELLINGS: tuple[tuple[str, Any], ...] = (
     (r"(?:%w|\bqw)[(\[]([\w ./*-]{0,500})[)\]]", lambda words: f"({words[1].split()})"),
     (r"<([\w./-]{0,200}\*[\w./*-]{0,200})>", r'glob("\1")'),
     (r"\bDir\[([^\]]{0,200})\]", r"Dir.glob(\1)"),
     (r"(?:%x|\bqx)[({]([^)}`]{0,500})[)}]", r"`\1`"),
     (r"""(\bopen\W[\w $]{0,50}, ?)(["'])(>>?) ?(?!["'>])""", r"\1'\3', \2"),
+    (r"""\barray_map\(["'](\w+)["'],""", r"\1("),
 )
-"""Perl's and Ruby's other ways to write a list, a glob, a command and a file's mode."""
+"""Other ways to write a list, a glob, a command, a file's mode and a call for each of a list."""
 NOISE = ("const", "let", "var", "my", "our", "await", "async", "new", "return", "else", "try", "do", "or", "and", "end")
 CLOSERS = {"(": ")", "[": "]", "{": "}"}
 TOPIC = ast.Name("$_", ast.Load())
@@ -40,7 +48,7 @@ class Reader:
     def __init__(self, code: str, language: str) -> None:
         for written, plain in SPELLINGS if language != "javascript" else ():
             code = re.sub(written, plain, code)
-        pattern = f"(?P<skipped>{SKIPPED[language]}|{PATTERN})|{STRING}|{NAME}|{SIGN}"
+        pattern = f"(?P<skipped>{SKIPPED.get(language, '#(?-s:.*)')}|{PATTERN})|{STRING}|{NAME}|{SIGN}"
         found = re.finditer(pattern, code, re.DOTALL)
         self.tokens = [token[0] for token in found if token["skipped"] is None and token[0] not in NOISE][::-1]
         self.language = language
@@ -83,17 +91,23 @@ class Reader:
         return ast.For(TOPIC, self.expression(), [node], []) if self.language == "perl" and self.take("for") else node
 
     def loop(self) -> Any:
-        """JavaScript's `(a of b)`, or Perl's `$a (b)`."""
+        """JavaScript's `(a of b)`, Perl's `$a (b)` or PHP's `(b as $a)`."""
         target = self.operand() if self.peek().startswith("$") else TOPIC
         self.take("(")
         if self.tokens[-2:-1] == ["of"]:
             target = self.operand()
             self.take("of")
+        if self.language == "php":
+            items = self.expression()
+            self.take("as")
+            return ast.For([*self.sequence(")"), TOPIC][0], items, self.body(), [])
         head = self.sequence(")")
         return ast.For(target, head[0] if len(head) == 1 else ast.List(head, ast.Load()), self.body(), [])
 
     def expression(self) -> Any:
         node = self.chain()
+        while self.language == "awk" and re.match(r'["$\w]', self.peek()):  # It joins texts that stand side by side.
+            node = ast.BinOp(node, ast.Add(), self.chain())
         while sign := self.take("+", ".", "=", "==", "===", "!=", "!==", "?", "&", "|", "<", ">", "-", "*", "/", "=~"):
             if sign == "|" and self.take("|"):
                 return ast.BoolOp(ast.Or(), [node, self.expression()])
@@ -109,7 +123,7 @@ class Reader:
             if self.tokens[-2:] == [".", "\n"]:
                 self.take("\n")
             named = isinstance(node, ast.Attribute) or (isinstance(node, ast.Name) and node.id[0] not in "$@")
-            if self.take("::", "->", "?.", "." * (self.language != "perl")) and self.tokens:
+            if self.take("::", "->", "?.", "." * (self.language not in ("perl", "php"))) and self.tokens:
                 node = ast.Attribute(node, self.tokens.pop(), ast.Load())
             elif self.take("("):
                 node = ast.Call(node, self.sequence(")"), [])
@@ -119,7 +133,7 @@ class Reader:
                 self.take("]", "}")
             elif self.language == "ruby" and self.tokens[-2:] == ["|", "{"]:
                 node = self.with_block(node)
-            elif self.language != "javascript" and named and re.match(r"""["'`$@%\w]""", self.peek()):
+            elif self.language in ("perl", "ruby") and named and re.match(r"""["'`$@%\w]""", self.peek()):
                 return ast.Call(node, self.bare_arguments(), [])
             elif self.language == "ruby" and isinstance(node, ast.Attribute) and self.peek() not in ("(", "["):
                 node = ast.Call(node, [], [])
@@ -168,7 +182,9 @@ class Reader:
     def string(self, quote: str, text: str) -> Any:
         inserts = quote == "`" if self.language == "javascript" else quote != "'"
         parts: list[Any] = []
-        for index, piece in enumerate(re.split(INSERTS[self.language], text) if inserts else [text]):
+        for index, piece in enumerate(
+            re.split(INSERTS[self.language], text) if inserts and self.language in INSERTS else [text]
+        ):
             plain = re.sub(r"\\(.)", lambda escape: {"n": "\n", "t": "\t"}.get(escape[1], escape[1]), piece)
             parts.append(Reader(piece, self.language).expression() if index % 2 else ast.Constant(plain))
         node = parts[0] if len(parts) == 1 else ast.JoinedStr(parts)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from nosayso.kernel.lean import Record
-from nosayso.kernel.shell.command import Arg, derived, unknown
+from nosayso.kernel.shell.command import Arg, derived, is_absolute, unknown
 from nosayso.kernel.shell.expand import joined
 
 TYPE_CHECKING = False
@@ -76,7 +76,7 @@ def formatted(template: Arg, mark: str, texts: Sequence[Arg]) -> Arg:
 
 def path_of(pieces: Sequence[Arg]) -> Arg:
     """As in `os.path.join`, an absolute piece starts the path again."""
-    start = max((index for index, piece in enumerate(pieces) if piece.startswith("/")), default=0)
+    start = max((index for index, piece in enumerate(pieces) if is_absolute(piece)), default=0)
     kept = [piece for piece in pieces[start:] if piece not in ("", ".")] or [Arg(".")]
     return concatenated(
         [piece if piece.glob else derived(piece.rstrip("/"), piece) for piece in kept[:-1]] + kept[-1:], "/"

@@ -10,10 +10,13 @@ import os
 import stat
 import struct
 import sys
+import time
+from functools import lru_cache
 
+from nosayso.guard.undo.entries import ABSENT, Files
 from nosayso.kernel import state
 from nosayso.kernel.errors import Problem
-from nosayso.kernel.lean import Json, from_json, to_json
+from nosayso.kernel.lean import from_json, to_json
 from nosayso.kernel.tree import SETTLED, Store, blob_id, changed_at, stamp_of
 
 TYPE_CHECKING = False
@@ -23,22 +26,21 @@ if TYPE_CHECKING:
     from nosayso.kernel.git import Git
     from nosayso.kernel.project import Project
 
-    Files = dict[str, Sequence[str]]
-
-ABSENT = ("", "")
 _EVERY_TOUCH = ("-c", "core.trustCtime=true", "-c", "core.checkStat=default", "-c", "core.fileMode=false")
-_latest: dict[str, Json] = {}
 
 
 class Baseline:
-    def __init__(self, project: Project, copies: Sequence[str] = ()) -> None:
-        """`copies` are the entries of the record and of the index in the store. Without any, it has no files."""
-        record, self._index = [project.state("objects", copy.split()[1]) for copy in copies] or ("", "")
-        fields = _load(record) if record else {"head": "", "folders": {}}
-        self.head: str = fields["head"]
-        self.folders: dict[str, tuple[str, list[str], str]] = fields["folders"]
+    def __init__(self, record: str = "", index: str = "") -> None:
+        """From its two files in the store. Without them it is empty."""
+        try:
+            fields = from_json((state.read(record) or b"").decode()) if record else {}
+        except ValueError as error:
+            raise Problem(f"{record} is missing or damaged. The next prompt takes a new snapshot.") from error
+        self.head: str = fields.get("head", "")
+        self.folders: dict[str, tuple[str, list[str], str]] = fields.get("folders", {})
         """By path: its stamp, the other names in it, and its files in one text that is split only if need be."""
         self._files: dict[str, Files] = {}
+        self._index, self._asked, self._touched = index, 0.0, set[str]()
 
     def files_in(self, folder: str) -> Files:
         """By path: the entry and the stamp."""
@@ -59,15 +61,23 @@ class Baseline:
         stamp, names, _ = self.folders.get(folder, ("", [], ""))
         return names if stamp == stamp_of(info) else None
 
-    def touched(self, git: Git) -> set[str]:
-        if not self.folders:
-            return set()
-        try:
-            paths = git.aside(git.top, self._index).fields(*_EVERY_TOUCH, "diff-files", "-z", "--name-only")
-            os.stat(self._index)  # Git takes a missing index for an empty one.
-        except (Problem, OSError):
-            return set(self.files())
-        return set(paths)
+    def touched(self, git: Git, since: float) -> set[str]:
+        """The files that are no longer as they were, by an answer no older than this moment."""
+        if self.folders and not since < self._asked <= time.time():
+            began, aside = time.time(), git.aside(git.top, self._index)
+            try:
+                self._touched = set(aside.fields(*_EVERY_TOUCH, "diff-files", "-z", "--name-only"))
+                os.stat(self._index)  # Git takes a missing index for an empty one.
+            except (Problem, OSError):
+                self._touched = set(self.files())
+            self._asked = began
+        return self._touched
+
+
+@lru_cache(maxsize=1)
+def load(project: Project, *copies: str) -> Baseline:
+    """From the entries that `make` gave. They name its files by content, so one reading is enough."""
+    return Baseline(*(project.state("objects", copy.split()[1]) for copy in copies))
 
 
 def join(folder: str, name: str) -> str:
@@ -116,15 +126,3 @@ def _index(infos: dict[str, os.stat_result], files: Files, long_ids: bool) -> by
         row += bytes.fromhex(files[path][0].split()[2]) + struct.pack(">H", min(len(name), 0xFFF)) + name
         data += row + bytes(8 - len(row) % 8)
     return bytes(data) + hashlib.new("sha256" if long_ids else "sha1", data).digest()
-
-
-def _load(file: str) -> Json:
-    """The file is named by its content, so it need not be read twice."""
-    if file not in _latest:
-        try:
-            fields = from_json((state.read(file) or b"").decode())
-        except ValueError as error:
-            raise Problem(f"{file} is missing or damaged. The next prompt takes a new snapshot.") from error
-        _latest.clear()
-        _latest[file] = fields
-    return _latest[file]

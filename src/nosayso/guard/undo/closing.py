@@ -8,9 +8,9 @@ import time
 from contextlib import suppress
 
 from nosayso.guard.undo import MARK_FILE, opening, refs, snapshot_file, steps, tree_seen
-from nosayso.guard.undo.baseline import ABSENT
+from nosayso.guard.undo.entries import ABSENT, Files, is_folder, is_held, same
 from nosayso.guard.undo.opening import Opening
-from nosayso.guard.undo.snapshot import Snapshot, is_folder, is_held, same, take, with_top
+from nosayso.guard.undo.snapshot import Snapshot, take, with_top
 from nosayso.guard.undo.steps import Step
 from nosayso.guard.undo.walk import in_git_folder, lineage, within
 from nosayso.kernel import state
@@ -22,7 +22,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from nosayso.guard.undo.baseline import Files
     from nosayso.kernel.event import Event
     from nosayso.kernel.lean import Json
     from nosayso.kernel.project import Project

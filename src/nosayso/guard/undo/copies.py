@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Iterator
 
-from nosayso.guard.undo.snapshot import has_long_id, is_folder, is_gits, is_held, with_crlf
+from nosayso.guard.undo.entries import has_long_id, is_folder, is_gits, is_held, with_crlf
 from nosayso.kernel import state
 from nosayso.kernel.git import Git
 from nosayso.kernel.project import Project, find

@@ -6,7 +6,7 @@ import difflib
 from collections.abc import Collection, Iterator
 
 from nosayso.guard.undo import copies
-from nosayso.guard.undo.snapshot import is_folder
+from nosayso.guard.undo.entries import is_folder
 from nosayso.guard.undo.steps import Step
 from nosayso.guard.undo.walk import in_git_folder, within
 from nosayso.kernel.project import Project

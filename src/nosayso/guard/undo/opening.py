@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import os
 
-from nosayso.guard.undo import MARK_FILE, snapshot_file, tree_seen
-from nosayso.guard.undo.baseline import Baseline
-from nosayso.guard.undo.snapshot import Snapshot, compacted, is_held, take
+from nosayso.guard import places
+from nosayso.guard.undo import MARK_FILE, baseline, snapshot_file, tree_seen
+from nosayso.guard.undo.entries import is_held
+from nosayso.guard.undo.snapshot import Snapshot, compacted, take
 from nosayso.guard.undo.walk import within
 from nosayso.kernel import state
 from nosayso.kernel.errors import Problem
@@ -45,11 +46,13 @@ def lock(project: Project) -> state.Lock:
 
 def load(project: Project, file: str) -> Opening | None:
     try:
-        fields = state.load(file)
-        Baseline(project, fields["snapshot"]["baseline"] if fields else ())
+        if not (fields := state.load(file)):
+            return None
+        snapshot = Snapshot(**fields.pop("snapshot"))
+        baseline.load(project, *snapshot.baseline)
     except Problem:  # A damaged snapshot must not keep new ones from being taken.
         return None
-    return Opening(snapshot=Snapshot(**fields.pop("snapshot")), **fields) if fields else None
+    return Opening(snapshot=snapshot, **fields)
 
 
 def waiting(project: Project, prefix: str = "") -> list[str]:
@@ -112,18 +115,14 @@ def _widen(project: Project, turn: Snapshot, call: Snapshot) -> Snapshot | None:
 
 def _place(top: str, threatened: Sequence[str]) -> tuple[set[str], list[str]]:
     """The paths in the working tree, from its top, and the others. A link stands for itself and for its target."""
-    inside, outside, prefix = set(), [], os.path.normcase(os.path.join(top, ""))
+    inside, outside = set(), []
     for path in dict.fromkeys(path for path in threatened if "\0" not in path):
-        folder, name = os.path.split(path)
-        place = os.path.normpath(os.path.join(os.path.realpath(folder), name))
-        for real in (place, os.path.realpath(path)):
-            if os.path.normcase(os.path.join(real, "")).startswith(prefix):
-                inside.add(real[len(prefix) :].replace(os.sep, "/"))
-            elif real is place and os.path.lexists(path):
-                outside.append(path)
-                if prefix.startswith(os.path.normcase(os.path.join(real, ""))):
-                    inside.add("")
-    return inside, outside
+        itself = os.path.normpath(places.real(path))
+        inside |= {places.from_top(itself, top), places.from_top(os.path.realpath(path), top)}
+        if places.from_top(itself, top) is None and os.path.lexists(path):
+            outside.append(path)
+            inside |= {""} if places.from_top(top, itself) is not None else set()
+    return {path for path in inside if path is not None}, outside
 
 
 def _missed(snapshot: Snapshot, threatened: set[str]) -> list[str]:

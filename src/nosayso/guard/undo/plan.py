@@ -7,7 +7,7 @@ import stat
 from collections.abc import Collection, Sequence
 
 from nosayso.guard.undo import copies
-from nosayso.guard.undo.snapshot import entry_of, has_long_id, is_folder, is_gits, not_held, same
+from nosayso.guard.undo.entries import entry_of, has_long_id, is_folder, is_gits, not_held, same
 from nosayso.guard.undo.steps import Step, calls_in
 from nosayso.guard.undo.walk import in_git_folder, is_junction, within
 from nosayso.kernel.lean import Record

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import os
 import stat
+import sys
 import time
 from contextlib import suppress
 
 from nosayso.guard.undo import copies, steps
+from nosayso.guard.undo.entries import entry_of, has_long_id, is_folder
 from nosayso.guard.undo.plan import DRAFT, Plan
-from nosayso.guard.undo.snapshot import entry_of, has_long_id, is_folder
 from nosayso.guard.undo.steps import Step
 from nosayso.guard.undo.walk import lineage
 from nosayso.kernel import state
@@ -17,6 +18,9 @@ from nosayso.kernel.errors import Problem
 from nosayso.kernel.ledger import PERSON, Ledger
 from nosayso.kernel.project import Project
 from nosayso.kernel.tree import LINK, Store
+
+NEW_FOLDER = 0o777 if sys.platform == "win32" else 0o700
+"""Private until its own mode is set. Windows would keep the access list that it makes for 0o700."""
 
 
 def restore(project: Project, plan: Plan, whole: bool) -> Step:
@@ -34,7 +38,7 @@ def restore(project: Project, plan: Plan, whole: bool) -> Step:
     Ledger.of(project, PERSON).append("undo", record | {"paths": list(changes)[:100]})
     for folder in {path.rpartition("/")[0] for path in plan.step.changes}:
         with suppress(OSError):
-            os.unlink(_place(top, f"{folder}/{DRAFT}".lstrip("/")))
+            os.unlink(_writable(_place(top, f"{folder}/{DRAFT}".lstrip("/"))))
     try:
         for path in _apply(project, top, changes):
             del plan.changes[path]
@@ -68,7 +72,7 @@ def _apply(project: Project, top: str, changes: dict[str, tuple[str, str]]) -> l
     for path, (_, wanted) in sorted(changes.items()):
         if is_folder(wanted):
             modes[path] = _mode(wanted)
-            os.makedirs(_place(top, path), 0o700, exist_ok=True)
+            os.makedirs(_place(top, path), NEW_FOLDER, exist_ok=True)
         elif wanted:
             files.setdefault(wanted, []).append(path)
     for entry, data in copies.read(project, list(files)):
@@ -114,9 +118,9 @@ def _write(full: str, entry: str, data: bytes) -> None:
 
 
 def _writable(full: str) -> str:
-    """Windows neither removes nor replaces a read-only file, and git makes all its objects so."""
-    if os.name == "nt" and os.path.isfile(full) and not os.path.islink(full):
-        os.chmod(full, stat.S_IWRITE)
+    """Windows neither removes nor replaces a read-only file or folder, and git makes all its objects so."""
+    if sys.platform == "win32" and os.path.exists(full) and not os.path.islink(full):
+        os.chmod(full, os.stat(full).st_mode | stat.S_IWRITE)
     return full
 
 

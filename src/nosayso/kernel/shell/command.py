@@ -118,6 +118,11 @@ class Command(Record):
         return hash(self.argv)
 
 
+def is_absolute(path: str) -> bool:
+    """Git Bash takes `C:/path` as absolute too."""
+    return path.startswith("/") or path[1:3] in (":/", ":\\")
+
+
 def program_name(path: str) -> str:
     name = path.rpartition("/")[2].rpartition("\\")[2]
     return name[:-4] if name[-4:].lower() == ".exe" else name

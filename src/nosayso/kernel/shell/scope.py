@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import posixpath
 
-from nosayso.kernel.shell.command import UNKNOWN, Arg, Command, derived, unknown
+from nosayso.kernel.shell.command import UNKNOWN, Arg, Command, derived, is_absolute, unknown
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -162,12 +162,14 @@ def is_failure(args: Sequence[str]) -> bool:
 
 
 def moved(cwd: str | None, target: str) -> str | None:
-    """The folder that `cd target` leads to. Git Bash takes `C:/path` as absolute."""
+    """The folder that `cd target` leads to."""
     if UNKNOWN in target or len(target) > 4096:
         return None
-    if not (target.startswith("/") or target[1:3] in (":/", ":\\")):
+    if not is_absolute(target):
         if cwd is None or len(cwd) > 4096:
             return None
         target = posixpath.join(cwd, target)
+    if target[1:2] == ":" and is_absolute(target):
+        return target[:2] + posixpath.normpath(target[2:].replace("\\", "/"))
     path = posixpath.normpath(target)
     return "" if path == "." else path
