@@ -80,7 +80,8 @@ class Entry(Struct, gc=False):
     outcome: str = ""
     blocked: bool = False
     receipt: str = ""
-    files: tuple[str, ...] = ()
+    files: tuple[str, ...] | int = ()
+    """An undo only counts them."""
     findings: tuple[Found, ...] = ()
     claims: tuple[Claim, ...] = ()
     checks: tuple[Check, ...] = ()

@@ -6,6 +6,7 @@ import threading
 import time
 from collections.abc import Iterable
 from functools import cache
+from os.path import commonprefix
 
 from msgspec import Struct, field, structs
 
@@ -96,8 +97,8 @@ class Summary(Struct, gc=False):
 
 
 def _words(receipt: str) -> str:
-    """Without our name and the mark."""
-    return receipt.split(" ", 2)[-1][:ABOUT_KEPT]
+    """Without our name and the outcome."""
+    return receipt.split(" ", 2)[-1].removeprefix("unchecked: ")[:ABOUT_KEPT]
 
 
 def summarise(ledger: Ledger, earlier: Summary | None = None) -> Summary:
@@ -130,6 +131,11 @@ class Index:
                 self.known = [self._current(folder, stamp, known.get(folder)) for folder, stamp in now.items()]
                 self._stamps, self.version = now, self.version + 1
             return self.known
+
+    def short(self, run: str) -> str:
+        """As much of an id as names one run, and no less than 8 characters. Some agents' ids begin with the time."""
+        rivals = [other.id for other in self.known if other.id.startswith(run[:8]) and other.id != run]
+        return run[: max((len(commonprefix([run, other])) + 1 for other in rivals), default=8)]  # noqa: RUF071
 
     def damage(self) -> dict[str, list[str]]:
         """By folder, what is wrong with the known runs' chains. It is slow, so each is verified once a change."""

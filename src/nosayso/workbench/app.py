@@ -61,7 +61,7 @@ def _page(project: Project, background: Background, request: Request) -> Respons
 
 
 def _pulse(project: Project, background: Background, _request: Request) -> Response:
-    """A text that changes when there is something new to show. Our files are replaced whole, which dates their folder."""
+    """A text that changes when there is something new to show. Replacing a file dates its folder."""
     index, folders = Index.of(project), (project.state(), project.state("snapshots"), state.folder("blocks"))
     index.runs()
     times = [os.path.getmtime(folder) for folder in folders if os.path.exists(folder)]

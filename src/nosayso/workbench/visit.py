@@ -86,7 +86,7 @@ class Visit:
     _patience: float = PATIENCE
 
     def slow(self, key: Hashable, work: Callable[[], T], seconds: float = 10) -> T | None:
-        """The result of `work`, which is done again after `seconds`, or sooner if it is quick. None until it has one."""
+        """The result of `work`, which is done again after `seconds`, or sooner if it is quick. None at first."""
         job = self.background.ask(key, work, seconds)
         earlier = job.earlier
         if self._has_ended(job):

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import hashlib
 import re
+from collections.abc import Sequence
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from nosayso.kernel import state
 from nosayso.kernel.finding import plural
@@ -54,21 +56,21 @@ def judgement(judged: Entry | None, verdict: Entry | None) -> Judgement:
     assert last
     judged = judged or Entry(0, 0, "")
     results = [_result(check, (judged.why or {}).get(check.name, [])) for check in judged.checks]
-    listed = {name for result in results for name, _ in result.failures}
-    claims = [_weighed(claim, judged) for claim in judged.claims]
-    findings = [
-        found
-        for found in last.findings
-        if found.message and not (claims and found.rule in OF_CLAIMS and _adds_nothing(found, listed))
-    ]
+    listed = tuple(name for result in results for name, _ in result.failures)
+    claims = [_weighed(claim, judged) for claim in judged.claims if not _is_said_again(claim, judged.claims)]
+    findings = [replace(f, details=tuple(d for d in f.details if not d.startswith(listed))) for f in last.findings]
+    findings = [f for f in findings if f.message and (f.details or not (claims and f.rule in OF_CLAIMS))]
     receipt = (last.receipt or judged.receipt).split(" ", 2)[-1]
     of = {"review": "review", "checked": "check"}.get(last.kind, last.on)
     outcome = "blocked" if last.blocked else last.outcome
     return Judgement(of, outcome, receipt, claims, results, judged.screenshots, findings)
 
 
-def _adds_nothing(found: Found, listed: set[str]) -> bool:
-    return not found.details or any(found.details[0].startswith(name) for name in listed)
+def _is_said_again(claim: Claim, every: Sequence[Claim]) -> bool:
+    """ "I added a test" is read both as a change and as a new test."""
+    return claim.kind == "changed" and any(
+        other.kind != "changed" and other.text in claim.text and other.truth == claim.truth for other in every
+    )
 
 
 def _result(check: Check, failures: list[tuple[str, str]]) -> Result:
@@ -86,7 +88,8 @@ def _weighed(claim: Claim, judged: Entry) -> Weighed:
     checks = [check for check in judged.checks if check.name in claim.checks]
     said = [f"`{check.run}`: {_summary(check)}." for check in checks]
     if claim.kind not in OF_CHECKS:
-        said.insert(0, UNOPPOSED.get(claim.kind, f"{plural(len(judged.files), 'file')} changed."))
+        files = judged.files if isinstance(judged.files, int) else len(judged.files)
+        said.insert(0, UNOPPOSED.get(claim.kind, f"{plural(files, 'file')} changed."))
     holds = claim.kind in OF_CHECKS and checks and all(c.outcome == "passed" and not c.left_out for c in checks)
     return Weighed(claim.text, "confirmed" if holds else "unrefuted", " ".join(said) or "No check of ours bears on it.")
 

@@ -16,9 +16,10 @@ from nosayso.install import health
 from nosayso.kernel import policy, waiver
 from nosayso.kernel.finding import plural
 from nosayso.kernel.lean import Json
+from nosayso.kernel.ledger import PERSON
 from nosayso.kernel.project import Project
 from nosayso.kernel.prune import DAY
-from nosayso.log.index import Summary
+from nosayso.log.index import Index, Summary
 from nosayso.workbench.run import advice
 from nosayso.workbench.views.runs import standings
 from nosayso.workbench.visit import Visit
@@ -54,19 +55,18 @@ def page(visit: Visit) -> Json:
     runs, since = standings(visit), time.time() - DAYS * DAY
     faults = visit.slow("faults of the set-up", partial(_faults, visit.project))
     waiting = visit.slow("inbox", partial(listing.waiting, visit.project))
-    recent = [(run, standing) for run, standing in runs if run.ended > since or standing == "damaged"]
-    unsettled = list(_unsettled(recent, waiting))
+    recent = [(run, standing) for run, standing in runs if run.ended > since and run.id != PERSON]
+    unsettled = [*(pair for pair in runs if pair[1] == "damaged"), *_unsettled(recent, waiting)]
     found = [*_of_set_up(visit.project, faults or []), *_stopped(runs), *_of_inbox(waiting or [], unsettled)]
-    found += (_of_run(run, standing) for run, standing in unsettled)
-    groups = {kind: [concern for concern in found if concern.kind == kind] for kind in KINDS}
+    counts = Counter([*(concern.kind for concern in found), *(standing for _, standing in unsettled)])
+    for kind in KINDS:
+        found += [_of_run(visit, *pair) for pair in [pair for pair in unsettled if pair[1] == kind][:MOST_OF_A_KIND]]
     return {
         "kinds": KINDS,
-        "groups": {
-            kind: (group[:MOST_OF_A_KIND], len(group[MOST_OF_A_KIND:])) for kind, group in groups.items() if group
-        },
-        "total": len(found),
+        "shown": {kind: [one for one in found if one.kind == kind][:MOST_OF_A_KIND] for kind in KINDS if counts[kind]},
+        "counts": counts,
         "days": DAYS,
-        "counts": Counter(standing for _, standing in recent),
+        "standings": Counter(standing for _, standing in recent),
         "blocks": sum(run.blocks for run, _ in recent),
         "recent": len(recent),
         "latest": runs[:5],
@@ -77,12 +77,12 @@ def _unsettled(runs: Sequence[tuple[Summary, str]], waiting: Sequence[Item] | No
     """Open findings are settled by resolving their alert."""
     alerted = {item.run for item in waiting or () if item.kind == "open-findings"}
     for run, standing in runs:
-        if standing in KINDS and (standing != "failed" or waiting is None or run.id in alerted):
+        if standing in ("blocked", "unchecked") or (standing == "failed" and (waiting is None or run.id in alerted)):
             yield run, standing
 
 
-def _of_run(run: Summary, standing: str) -> Concern:
-    why, command = advice(standing, run.id)
+def _of_run(visit: Visit, run: Summary, standing: str) -> Concern:
+    why, command = advice(standing, Index.of(visit.project).short(run.id))
     if standing == "unchecked" and run.wrote_since:
         why = "Files were written, and no stop followed to judge them."
     elif standing != "damaged":
@@ -94,8 +94,10 @@ def _stopped(runs: Sequence[tuple[Summary, str]]) -> Iterator[Concern]:
     by_folder = {run.folder: run for run, _ in runs}
     for block in waiver.recent():
         if (run := by_folder.get(block.run)) and block.call not in run.allowed:
-            title, command = f"`{block.command}`", f"nosayso allow {block.id}"
-            yield Concern("stopped", title, " ".join(block.reasons), command, f"/runs/{run.id}", block.time)
+            title, command = run.about or block.command, f"nosayso allow {block.id}"
+            why = " ".join(block.reasons)
+            why = why if block.command in why else f"`{block.command}`: {why}"
+            yield Concern("stopped", title, why, command, f"/runs/{run.id}", block.time)
 
 
 def _of_inbox(waiting: Sequence[Item], unsettled: Sequence[tuple[Summary, str]]) -> Iterator[Concern]:
@@ -105,7 +107,7 @@ def _of_inbox(waiting: Sequence[Item], unsettled: Sequence[tuple[Summary, str]])
             about, command = f"{item.kind} {item.path}".strip(), f"nosayso inbox resolve {item.id[:8]}"
             yield Concern("alert", item.message, about, command, "/inbox", item.time, "/inbox")
     if commits := [item for item in waiting if item.kind == COMMIT]:
-        title, latest = f"{plural(len(commits), 'commit')} by agents that nobody has reviewed", commits[-1]
+        title, latest = f"{plural(len(commits), 'commit')} by an agent, not yet reviewed", commits[-1]
         yield Concern("review", title, f"The latest: {latest.message}", "nosayso inbox", "/inbox", latest.time)
 
 

@@ -52,6 +52,7 @@ def _one(visit: Visit) -> Json:
     _add_changes(visit, ledger.name, turns)
     faults = visit.slow(("faults", ledger.folder), partial(faults_of, ledger))
     standing = "damaged" if faults else telling.run.summary.standing
+    name = Index.of(visit.project).short(ledger.name)
     return {
         "template": "run",
         "run": telling.run,
@@ -59,7 +60,8 @@ def _one(visit: Visit) -> Json:
         "page": shown,
         "faults": faults,
         "standing": standing,
-        "advice": advice(standing, ledger.name),
+        "name": name,
+        "advice": advice(standing, name),
         "picture": lambda sha256: picture(visit.project, sha256) and f"/pictures/{sha256}",
     }
 
