@@ -63,6 +63,11 @@ def test_only_what_asks_less_is_loosening(repo, own, phrases):
     assert loosening.of(project.find(repo.root), policy_of(repo.write(own))) == phrases
 
 
+def test_a_weaker_profile_is_named_before_all_that_it_weakens(repo):
+    found = loosening.of(project.find(repo.root), policy_of(repo.write({CONFIG: 'profile = "standard"'})))
+    assert (found[0], "[gate] rerun is false, not true" in found) == ("profile is standard, not strict", True)
+
+
 def test_a_role_can_be_loosened(repo):
     repo.write({TEAMS_CONFIG: '[roles.docs]\nscope = ["docs/"]\ntier = "isolated"\n'})
     repo.write({CONFIG: '[roles.Docs]\nscope = []\ntier = "trusted"\n'})

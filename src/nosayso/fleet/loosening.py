@@ -33,13 +33,9 @@ def of(project: Project, own: Policy) -> list[str]:
     config, shared = policy.layers(project.config)[0], Path(project.root, FOLDER)
     files = [config, *packs.files_in(str(shared / "rules"))]
     team = _policy_of(tuple((Path(file).relative_to(shared).as_posix(), state.read(file) or b"") for file in files))
-    return [
-        *_rules(team, own),
-        *_checks(team, own),
-        *_settings(team, own),
-        *_writes(team.write, own.write),
-        *_prose(project),
-    ]
+    found = [*_rules(team, own), *_checks(team, own), *_settings(team, own), *_writes(team.write, own.write)]
+    profile = [f"profile is {own.profile}, not {team.profile}"] if found and own.profile != team.profile else []
+    return [*profile, *found, *_prose(project)]
 
 
 @lru_cache(16)

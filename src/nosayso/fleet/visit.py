@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from nosayso.fleet.registry import Member
+from nosayso.install.checkout import git_of
 from nosayso.kernel import git, project
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.project import Project
@@ -42,8 +43,8 @@ def _opened(member: Member) -> Project:
     found = project.find(member.path)
     if not found.top or found.root != os.path.realpath(member.path):
         raise Problem(f"{member.path} is not a git repository. Run `git init` there, or {leave}.")
-    if not (asked := git.Git(found)).commit("HEAD"):
-        asked.run("status", "--short", "--untracked-files=no")  # Fails in git's own words if it is damaged.
+    if not git_of(found).commit("HEAD"):
+        git.Git(found).run("status", "--short", "--untracked-files=no")  # Fails in git's own words if it is damaged.
         raise Problem(f"{member.path} has no commit. Make one.")
     return found
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 import re
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -22,13 +23,17 @@ def read(file: str | Path, key: str = "") -> Any:
         if os.fspath(file).endswith(".toml"):
             value = packs.parse(os.fspath(file))
         else:
-            text = _NOT_JSON.sub(r"\1", Path(file).read_text("utf-8-sig"))
-            value = json.loads(_LAST_COMMA.sub(r"\1", text))
+            value = json.loads(_plain_json(Path(file).read_text("utf-8-sig")))
     except (OSError, ValueError, RecursionError, Problem):
         return None
     for name in filter(None, key.split(".")):
         value = value.get(name) if isinstance(value, dict) else None
     return value
+
+
+@lru_cache(32)
+def _plain_json(text: str) -> str:
+    return _LAST_COMMA.sub(r"\1", _NOT_JSON.sub(r"\1", text))
 
 
 def items(file: str | Path, key: str) -> list[Any]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from functools import lru_cache
 from pathlib import Path
 
 from nosayso.install.changes import Plan
@@ -12,6 +13,9 @@ from nosayso.kernel.git import Git, worktrees
 
 _REMARK = "# nosayso: hooks with this machine's paths in them\n"
 _MADE = "# nosayso made this file\n"
+
+git_of = lru_cache(1)(Git)
+"""Making one starts a process, and a project has several hooks files. No question asked of it may run a filter."""
 
 
 class Checkout:
@@ -23,7 +27,7 @@ class Checkout:
         self._name = real.relative_to(self._project.top).as_posix() if self._project.top else ""
 
     def _ask(self, *arguments: str) -> str:
-        return Git(self._project).text(*arguments) if self._name else ""
+        return git_of(self._project).text(*arguments) if self._name else ""
 
     def is_tracked(self) -> bool:
         return bool(self._ask("ls-files", "--", f":(literal){self._name}"))

@@ -89,9 +89,9 @@ def _is_portable(text: str | None) -> bool:
 
 
 def _places(project: Project, agent: str, scope: Scope) -> list[Site]:
-    setup, root, main = setups.load(agent), Path(project.root), worktrees(project)[0]
+    setup, root = setups.load(agent), Path(project.root)
     own = Site(agent, scope, (setup.folder() if scope == "user" else root) / setup.files[scope])
-    if scope == "local" and setup.main_checkout and main != root and main.is_dir():
+    if scope == "local" and setup.main_checkout and (main := worktrees(project)[0]) != root and main.is_dir():
         return [own, Site(agent, scope, main / setup.files[scope], borrowed=True)]
     return [own]
 
