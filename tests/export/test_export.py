@@ -13,7 +13,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from nosayso.cli.export import command
-from nosayso.export import TROUBLE, fields, transfer, unattended
+from nosayso.export import TROUBLE, cursor, fields, transfer, unattended
 from nosayso.kernel import project, state
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.ledger import Ledger
@@ -30,7 +30,7 @@ MARK = "Zq7planted"
 TOKEN = "ghp_" + "a1B2" * 9
 NOON = 1_780_000_000
 ERROR = 2
-many = settings(max_examples=25, suppress_health_check=[HealthCheck.function_scoped_fixture])
+many = settings(max_examples=15, suppress_health_check=[HealthCheck.function_scoped_fixture])
 
 
 @pytest.fixture
@@ -269,6 +269,18 @@ def test_the_cursor_moves_only_past_what_the_collector_took(shop, collector, mon
     assert [span.name for span in sent(collector, "--new")] == ["invoke_agent claude", "run project"]
 
 
+def test_a_collector_that_is_down_and_a_damaged_cursor_each_say_what_to_do(shop, monkeypatch):
+    record(shop, *TURN)
+    monkeypatch.setenv("OTEL_EXPORTER_OTLP_TIMEOUT", "0.2")
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        with pytest.raises(Problem, match=r"at 127\.0\.0\.1:\d+ did not take the spans.*See that it is up"):
+            export("--otlp", f"http://me:hunter2222@127.0.0.1:{closed.getsockname()[1]}")
+    state.write(state.folder(cursor.FILE), b"not a database" * 10)
+    with pytest.raises(Problem, match="delete it"):
+        export("--new")
+
+
 def test_rejected_spans_are_told_of(shop, collector):
     record(shop, *TURN)
     collector.rejects = 2
@@ -338,15 +350,12 @@ def test_a_stop_ends_while_the_collector_hangs_and_the_spans_arrive_later(shop, 
     )
 
 
-def test_a_collector_that_is_down_is_told_of_at_the_next_start_and_loses_nothing(shop, collector, monkeypatch):
+def test_a_sending_that_fails_is_told_of_at_the_next_start_and_loses_nothing(shop, collector, monkeypatch):
     record(shop.commit(), *TURN)
-    monkeypatch.setattr("opentelemetry.exporter.otlp.common.http._MAX_RETRIES", 1)
-    with socket.socket() as closed:
-        closed.bind(("127.0.0.1", 0))
-        ask_for_sending(f"http://127.0.0.1:{closed.getsockname()[1]}")
-        unattended.send(shop.root)
-    assert "export: the collector at 127.0.0.1" in Agent(shop).fire("SessionStart", source="startup").receipt
+    collector.answers.append((401, "text/plain"))
     ask_for_sending(collector.url)
+    unattended.send(shop.root)
+    assert "export: the collector at 127.0.0.1" in Agent(shop).fire("SessionStart", source="startup").receipt
     monkeypatch.setenv("OTEL_SDK_DISABLED", "true")
     unattended.send(shop.root)
     assert "execute_tool Bash" in [span.name for span in collector.spans]

@@ -6,6 +6,7 @@ Dask's threads nor what an earlier command left in memory.
 
 from __future__ import annotations
 
+import logging
 import os
 import pickle
 import subprocess
@@ -33,6 +34,7 @@ def joined(address: str) -> Iterator[None]:
         from distributed import Client
     except ImportError:
         raise Problem("--scheduler needs Dask. Install it with `pip install 'nosayso[dask]'`.") from None
+    logging.getLogger("distributed.client").setLevel(logging.CRITICAL)  # It logs tracebacks of what we put in a line.
     try:
         client: Any = Client(address, timeout=PATIENCE, set_as_default=False)  # type: ignore[no-untyped-call]
     except (OSError, ValueError, TypeError, RuntimeError) as error:
