@@ -32,7 +32,7 @@ def test_the_project_overrides_key_by_key_and_guarded_files_add_up(repo):
 @pytest.mark.parametrize(
     ("file", "text", "profile", "has_rule"),
     [
-        (TEAMS_CONFIG, "\n[gate]\nbudget = 0\n", "release", True),
+        (TEAMS_CONFIG, "\n[gate]\nslow = true\n", "release", True),
         (CONFIG, "\n[checks.lint]\nkind = 'lnt'\n", "strict", True),
         (f"{SHARED}/rules/no-npm.toml", '[rules.no-npm]\non = "command"\nwen = 1\n', "release", False),
     ],

@@ -12,7 +12,6 @@ from pathlib import Path
 
 import tomlkit
 
-from nosayso.audit.base import TRUNKS
 from nosayso.fleet import pin, registry, rule_text
 from nosayso.fleet.pin import FOLDER, OWN, Pin
 from nosayso.fleet.registry import Member
@@ -21,7 +20,7 @@ from nosayso.fleet.team import Team, Version
 from nosayso.fleet.visit import visit
 from nosayso.kernel import base, state
 from nosayso.kernel.errors import Problem
-from nosayso.kernel.git import Git
+from nosayso.kernel.git import TRUNKS, Git
 from nosayso.kernel.lean import Record
 from nosayso.kernel.policy import SHARED
 from nosayso.kernel.project import CONFIG, Project
