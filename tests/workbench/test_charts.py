@@ -1,4 +1,4 @@
-from itertools import combinations
+from itertools import combinations, pairwise
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -19,17 +19,21 @@ def test_any_graph_is_drawn_downwards_and_no_boxes_overlap(weights):
     boxes = {node.label: (x - width / 2, x + width / 2, y) for node, (x, y), width, _ in drawing.nodes}
     assert (len(boxes), drawing.left_out) == (MOST_NODES, 5)
     assert "n44" in boxes
-    assert all(boxes[source][2] < boxes[target][2] for source, target in laid.drawn)
+    assert all(boxes[source][2] <= boxes[target][2] for source, target in laid.drawn)
     assert all(left >= 0 and right <= drawing.width for left, right, _ in boxes.values())
     assert all(a[2] != b[2] or a[1] < b[0] or b[1] < a[0] for a, b in combinations(boxes.values(), 2))
 
 
 @settings(max_examples=25)
 @given(st.sets(EDGES.map(lambda edge: tuple(sorted(edge))), min_size=10, max_size=120))
-def test_without_a_cycle_every_edge_leads_down(edges):
+def test_without_a_cycle_no_edge_leads_up(edges):
     laid = layers(NAMES, dict.fromkeys(edges, 1))
     row = {place: at for at, places in enumerate(laid.rows) for place in places}
-    assert all(row[source] < row[target] for source, target in laid.weights)
+    assert all(row[source] <= row[target] for source, target in laid.weights)
+
+
+def test_a_long_chain_is_wrapped():
+    assert [len(row) for row in layers(NAMES[:40], dict.fromkeys(pairwise(NAMES), 1)).rows] == [4] * 10
 
 
 def test_an_edge_that_a_longer_way_implies_is_not_drawn():

@@ -104,7 +104,8 @@ def test_audits_show_new_against_old_with_the_worst_files_and_the_debt(browse, r
     assert "nosayso audit --all --only integrity" in shown(page, page.url)
     assert page.locator(".chart td.num").all_text_contents() == ["1", "0", "2", "1", "0", "0"]
 
-    for damage in ("{", '{"format": 1, "audits": [{"time": 1}]}'):
+    sound = Path(home.state("audit", "totals.json")).read_text("utf-8")
+    for damage in ("{", '{"format": 1, "audits": [{"time": 1}]}', sound.replace('"base":"HEAD"', '"base":1')):
         Path(home.state("audit", "totals.json")).write_text(damage)
         page = browse(repo, "/audit")
         assert "damaged" in page.locator(".notice").inner_text()
@@ -160,6 +161,7 @@ def test_rules_show_their_hits_and_who_overruled_them(browse, repo):
     assert page.locator("td a").first.get_attribute("href") == f"/runs/{agent.session}"
 
     agent.begin("Bash", command="pip install more")
+    agent.ledger.append("verdict", {"findings": [{"edited": "by hand"}]})
     page = browse(repo.write({".nosayso/rules/use-uv.toml": "[rules"}), "/rules")
     assert "use-uv.toml" in page.locator(".notice").inner_text()
     assert cells(page, "rule-use-uv")[2] == "3"

@@ -6,6 +6,8 @@ import time
 from collections import Counter, defaultdict
 from contextlib import suppress
 
+import msgspec
+
 from nosayso.audit.report import Report
 from nosayso.kernel import state
 from nosayso.kernel.errors import Problem
@@ -19,19 +21,34 @@ NAMED = 25
 """Files, and new findings, of the last audit."""
 
 
+class New(msgspec.Struct):
+    rule: str
+    place: str
+    message: str
+    blocks: bool
+
+
+class Last(msgspec.Struct):
+    base: str = ""
+    new: list[New] = []
+    files: dict[str, dict[str, int]] = {}
+    """Those with the most findings, each with their number by dimension."""
+    unchecked: dict[str, str] = {}
+    """Each with the reason."""
+
+
 def history(project: Project) -> list[Json]:
     """The oldest first. Each has `time`, `commit`, `outcome` and the `dimensions` of `audit --json`."""
     return list(state.load(_file(project)).get("audits", ()))
 
 
-def last(project: Project) -> Json:
-    """Of the last audit: its `base`, its `new` findings, the `files` with the most, and what was `unchecked`."""
-    return dict(state.load(_file(project)).get("last", {}))
+def last(project: Project) -> Last:
+    return msgspec.convert(state.load(_file(project)).get("last", {}), Last)
 
 
 def of(report: Report) -> Json:
     record = {"commit": report.subject.tree.head, "outcome": report.outcome, "dimensions": report.tallies}
-    return {"record": {"time": time.time(), **record}, "last": _places(report)}
+    return {"record": {"time": time.time(), **record}, "last": msgspec.to_builtins(_last(report))}
 
 
 def note(project: Project, totals: Json) -> None:
@@ -44,20 +61,17 @@ def note(project: Project, totals: Json) -> None:
         state.save(_file(project), {"audits": [*kept, record][-KEPT:], "last": totals["last"]})
 
 
-def _places(report: Report) -> Json:
+def _last(report: Report) -> Last:
     files = defaultdict[str, Counter[str]](Counter)
     for lead in (lead for lead, *_ in report.groups if lead.path in report.subject.files):
         files[lead.path][lead.dimension] += 1
     new = sorted((lead for lead, *_ in report.shown()), key=lambda lead: not lead.blocks)[:NAMED]
-    return {
-        "base": report.base,
-        "new": [
-            {"rule": one.rule, "place": one.place, "message": one_line(redact(one.message)), "blocks": one.blocks}
-            for one in new
-        ],
-        "files": dict(sorted(files.items(), key=lambda pair: -pair[1].total())[:NAMED]),
-        "unchecked": {gap.name: one_line(redact(gap.reason), 400) for gap in report.gaps},
-    }
+    return Last(
+        report.base,
+        [New(one.rule, one.place, one_line(redact(one.message)), one.blocks) for one in new],
+        {path: dict(files[path]) for path in sorted(files, key=lambda path: -files[path].total())[:NAMED]},
+        {gap.name: one_line(redact(gap.reason), 400) for gap in report.gaps},
+    )
 
 
 def _file(project: Project) -> str:

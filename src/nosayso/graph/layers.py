@@ -11,8 +11,8 @@ from typing import NamedTuple
 from nosayso.graph.render import MOST_NODES, View, folded
 
 Edge = tuple[str, str]
-ACROSS = 6
-"""Nodes in a row."""
+ACROSS, DOWN = 6, 13
+"""The most nodes in a row, and the most rows of linked ones."""
 SWEEPS = 6
 HEAVY = 1000
 """An edge of no weight only settles ties."""
@@ -100,21 +100,33 @@ def _unimplied(order: Sequence[str], edges: Collection[Edge]) -> list[Edge]:
 
 
 def _rows(order: Sequence[str], edges: Sequence[Edge]) -> list[list[str | Edge]]:
-    """From the bottom up, each node as low as it can be. Those with no edge come last, in rows of their own."""
-    linked, height = {name for edge in edges for name in edge}, dict[str, int]()
+    """A chain that is too long for a screen has several links to a row. Nodes with no edge come last."""
+    linked = {name for edge in edges for name in edge}
+    for links in range(1, ACROSS + 1):
+        height = _heights([name for name in reversed(order) if name in linked], edges, links)
+        if max(height.values(), default=0) < DOWN:
+            break
     rows = defaultdict[int, list[str | Edge]](list)
-    for name in (name for name in reversed(order) if name in linked):
-        at = max((height[target] + 1 for source, target in edges if source == name), default=0)
-        while len(rows[at]) >= ACROSS:
-            at += 1
-        rows[at].append(name)
-        height[name] = at
+    for name in (name for name in order if name in linked):
+        rows[height[name]].append(name)
     for edge in edges:
         for at in range(height[edge[1]] + 1, height[edge[0]]):
             rows[at].append(edge)
     alone: list[str | Edge] = [name for name in sorted(order) if name not in linked]
     apart = [alone[at : at + ACROSS] for at in range(0, len(alone), ACROSS)]
     return [rows[at] for at in sorted(rows, reverse=True)] + apart
+
+
+def _heights(upwards: Sequence[str], edges: Sequence[Edge], links: int) -> dict[str, int]:
+    """Each node as low as it can be, in a row that has room."""
+    level, taken = dict[str, int](), Counter[int]()
+    for name in upwards:
+        at = max((level[target] + 1 for source, target in edges if source == name), default=0)
+        while taken[at // links] >= ACROSS:
+            at += 1
+        level[name] = at
+        taken[at // links] += 1
+    return {name: at // links for name, at in level.items()}
 
 
 def _untangled(rows: list[list[str | Edge]], edges: Sequence[Edge]) -> list[list[str | Edge]]:

@@ -22,7 +22,7 @@ class View:
     """What touches a file or a folder. The empty path is the whole project."""
 
     def __init__(self, graph: Graph, focus: str = "") -> None:
-        self.graph, self.focus = graph, focus
+        self.graph, self.focus, self._inside = graph, focus, f"{focus}/"
         self.modules = [path for path in graph.modules if self.has(path)]
         self.documents = [path for path, file in graph.files.items() if file.role == "document" and self.has(path)]
         self.links = [link for link in (*graph.imports, *graph.mentions) if self.has(link.source, link.target)]
@@ -35,7 +35,7 @@ class View:
             self.tests = [focus]
 
     def has(self, *paths: str) -> bool:
-        return not self.focus or any(f"{path}/".startswith(f"{self.focus}/") for path in paths)
+        return not self.focus or self.focus in paths or any(path.startswith(self._inside) for path in paths)
 
 
 def as_json(view: View) -> Json:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -34,8 +35,9 @@ class Standing(NamedTuple):
     written: str
     """As its own file has it."""
     set_by: str
-    """Where the two differ: `config`, or the profile."""
+    """Where the two differ: `config`, `team`, or the profile."""
     is_own: bool
+    """The project's or its team's, and not built in."""
 
 
 @dataclass
@@ -62,7 +64,7 @@ class Hits:
 
     def by_rule(self, project: Project) -> dict[str, Tally]:
         ledgers = {(ledger.file, ledger.size()): ledger for ledger in Ledger.all_of(project)}
-        self._kept = {key: self._kept[key] if key in self._kept else list(_read(ledgers[key])) for key in ledgers}
+        self._kept = {key: self._kept[key] if key in self._kept else _sound(ledgers[key]) for key in ledgers}
         tallies = defaultdict[str, Tally](Tally)
         for hit in sorted((hit for hits in self._kept.values() for hit in hits), reverse=True):
             tallies[hit.rule].hits.append(hit)
@@ -73,15 +75,27 @@ class Hits:
 def standings(project: Project) -> dict[str, Standing]:
     """Of every rule, also those that are off."""
     rules, profile = rule_files.chosen(project, (), off_too=True), policy.load(project).profile
-    files = policy.rule_files(project.config if project.configured else "")
+    config = project.config if project.configured else ""
+    files, found = policy.rule_files(config), {}
     written, own = read_rules(files), read_rules(file for file in files if not file.startswith(packs.FOLDER))
-    tables = {key.lower(): table for key, table in packs.parse(project.config).items()}
-    configured, found = {name.lower() for name in tables.get("rules", ())}, {}
+    setters = {name: "config" if file == config else "team" for file in policy.layers(config) for name in _set_in(file)}
     for name, (subject, rule) in rules.items():
         action, usual = ("off" if one.off else str(one.action) for one in (rule, written[name][1]))
-        set_by = "" if action == usual else "config" if name.lower() in configured else f"profile {profile}"
+        set_by = "" if action == usual else setters.get(name.lower(), f"profile {profile}")
         found[name] = Standing(subject, rule.message, action, usual, set_by, name in own)
     return found
+
+
+def _set_in(config: str) -> list[str]:
+    return [name.lower() for key, table in packs.parse(config).items() if key.lower() == "rules" for name in table]
+
+
+def _sound(ledger: Ledger) -> list[Hit]:
+    """Up to a record that an edit has left without its fields. The inbox tells of such a ledger."""
+    hits: list[Hit] = []
+    with suppress(LookupError, TypeError):
+        hits.extend(_read(ledger))
+    return hits
 
 
 def _read(ledger: Ledger) -> Iterator[Hit]:

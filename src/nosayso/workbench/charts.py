@@ -112,7 +112,7 @@ def drawing(layers: Layers, node_of: Callable[[str], Node], marked: Collection[E
     for edge in weights:
         (start,), (end,) = places[edge[0]], places[edge[1]]
         paths[edge] = _path(start, places.get(edge, []), end)
-        kinds[edge] = "marked" if edge in marked else "up" if end[1] <= start[1] else "down"
+        kinds[edge] = "marked" if edge in marked else "up" if end[1] < start[1] else "down"
     shown = [*layers.drawn, *(edge for edge in paths if edge in marked and edge not in layers.drawn)]
     ups = sorted((edge for edge in paths if kinds[edge] == "up" and weights[edge]), key=lambda edge: -weights[edge])
     own = {name: [("in" if e[1] == name else "out", paths[e]) for e in paths if name in e] for name in nodes}
@@ -134,7 +134,7 @@ def _placed(
 ) -> tuple[float, dict[str | Edge, list[Point]]]:
     """The width of the whole, and the middle of each place. A row that has room to spare is spread out."""
     sizes = [[widths[place] + GAP if isinstance(place, str) else LANE for place in row] for row in rows]
-    tight, places = max(map(sum, sizes), default=0), defaultdict(list)
+    tight, places = max(map(sum, sizes), default=0), defaultdict[str | Edge, list[Point]](list)
     width = max(tight, min(USUAL_WIDTH, tight + GAP * max(map(len, rows), default=0)))
     for at, (row, own) in enumerate(zip(rows, sizes, strict=True)):
         spare = min((width - sum(own)) / len(row), 4 * GAP)
@@ -149,8 +149,9 @@ def _path(start: Point, lanes: Sequence[Point], end: Point) -> str:
     """From the side of one node that faces the other. Within a row it bows below the two."""
     half = NODE_HEIGHT / 2
     if start[1] == end[1]:
-        bottom = start[1] + half
-        return f"M{start[0]},{bottom}C{start[0]},{bottom + 26} {end[0]},{bottom + 26} {end[0]},{bottom + 2}"
+        aside = math.copysign(18, end[0] - start[0])
+        a, x, bottom = start[0] + aside, end[0] - aside, start[1] + half
+        return f"M{a},{bottom}C{a},{bottom + 22} {x},{bottom + 22} {x},{bottom + 2}"
     way, aside = (1, 0) if end[1] > start[1] else (-1, 14)
     points = [(start[0] + aside, start[1] + way * half)]
     points += [(x, y + side * half) for x, y in lanes for side in (-1, 1)]

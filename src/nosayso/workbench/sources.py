@@ -7,11 +7,15 @@ from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
+import msgspec
+
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.redact import redact
 from nosayso.workbench.visit import Visit
 
 T = TypeVar("T")
+_MISSHAPEN = (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, msgspec.ValidationError)
+"""What comes of a record that parses, but is not as it was written."""
 
 
 @dataclass
@@ -28,7 +32,7 @@ def read(visit: Visit, key: Hashable, work: Callable[[], T], command: str, secon
         return Source(visit.slow(key, work, seconds))
     except (Problem, OSError, sqlite3.Error) as error:
         return Source(problem=redact(str(error)))
-    except (LookupError, TypeError, ValueError, AttributeError) as error:  # It parses, but is not what was written.
+    except _MISSHAPEN as error:
         return Source(
             problem=redact(f"Some records could not be read, and may be damaged ({error!r}). Run `{command}`.")
         )

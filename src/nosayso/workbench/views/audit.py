@@ -39,7 +39,7 @@ def _trend(project: Project, dimension: str) -> Json:
     rows = [_row(audits, name) | {"outcome": tally["outcome"]} for name, tally in latest["dimensions"].items()]
     return {
         "latest": {"time": latest["time"], "commit": latest["commit"][:8], "outcome": str(latest["outcome"])},
-        "places": {"base": "", "new": [], "files": {}, "unchecked": {}} | totals.last(project),
+        "places": totals.last(project),
         "whole": _row(audits, ""),
         "dimension": dimension,
         "dimensions": sorted(rows, key=lambda row: (-row["new"], -row["old"] - row["accepted"])),

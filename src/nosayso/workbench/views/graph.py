@@ -18,41 +18,42 @@ from nosayso.workbench.visit import Missing, Visit
 
 FRESH = 20
 """Seconds."""
+FILES = 10
 
 
 def page(visit: Visit) -> Json:
-    focus = visit.query.get("path", "").strip("/")
-    source = sources.read(visit, "graph", partial(_whole, visit.project), "nosayso graph", FRESH)
+    focus, loose = visit.query.get("path", "").strip("/"), bool(visit.query.get("loose"))
     crumbs = [(name, "/".join(focus.split("/")[:at])) for at, name in enumerate(focus.split("/"), 1) if name]
-    values = {"source": source, "focus": focus, "crumbs": crumbs}
-    if not source.value:
+    whole = sources.read(visit, "graph", partial(_whole, visit.project), "nosayso graph", FRESH)
+    values = {"source": whole, "focus": focus, "crumbs": crumbs}
+    if not whole.value:
         return values
-    view = render.View(source.value.graph, focus) if focus else source.value
-    if not view.has(*view.graph.files):
-        raise Missing(f"`{focus}` is no file or folder of this project.")
-    part = layers.part(view, loose=bool(visit.query.get("loose")))
-    laid = layers.layers(part.files, part.weights, first={focus}.union(*part.rings))
-    files = sorted(view.modules, key=lambda path: -len(view.graph.users.get(path, ())))
-    query = visit.query.get("q", "").strip().lower()
-    return values | {
-        "part": view,
-        "drawing": charts.drawing(laid, partial(_node, view, part), part.rings),
-        "links": len({link[:2] for link in view.links}),
-        "uses": Counter(target for target, _ in _crossing(view, outward=True)).most_common(),
-        "users": Counter(source for _, source in _crossing(view, outward=False)).most_common(),
-        "files": visit.paged([path for path in files if query in path.lower()], 15),
-    }
+    source = sources.read(visit, ("graph", focus, loose), partial(_part, whole.value, focus, loose), "nosayso graph")
+    found, query = source.value or {"files": []}, visit.query.get("q", "").strip().lower()
+    files = visit.paged([path for path in found["files"] if query in path.lower()], FILES)
+    return values | found | {"source": source, "files": files}
 
 
 def _whole(project: Project) -> render.View:
-    """Making a view works out every part of the graph, so the page has none of that left to wait for."""
+    """Making a view works out every part of the graph."""
     return render.View(graph.build(graph.survey(project)))
 
 
-def _crossing(view: render.View, outward: bool) -> list[tuple[str, str]]:
-    """The target and the source of each link that leaves the focus, or enters it."""
-    pairs = sorted({(link.target, link.source) for link in view.links if view.focus})
-    return [(target, source) for target, source in pairs if not view.has(target if outward else source)]
+def _part(whole: render.View, focus: str, loose: bool) -> Json:
+    view = render.View(whole.graph, focus) if focus else whole
+    if not view.has(*view.graph.files):
+        raise Missing(f"`{focus}` is no file or folder of this project.")
+    part = layers.part(view, loose)
+    laid = layers.layers(part.files, part.weights, first={focus}.union(*part.rings))
+    pairs = dict.fromkeys(link[:2] for link in view.links)
+    return {
+        "part": view,
+        "drawing": charts.drawing(laid, partial(_node, view, part), part.rings),
+        "links": len(pairs),
+        "uses": Counter(target for _, target in pairs if not view.has(target)).most_common(),
+        "users": Counter(source for source, _ in pairs if not view.has(source)).most_common(),
+        "files": sorted(view.modules, key=lambda path: -len(view.graph.users.get(path, ()))),
+    }
 
 
 def _node(view: render.View, part: layers.Part, name: str) -> Node:

@@ -29,7 +29,7 @@ class Row(NamedTuple):
 TABS: dict[str, tuple[str, Callable[[Row], object]]] = {
     "": ("Fired", lambda row: row.tally.fired),
     "overridden": ("Overridden", lambda row: row.tally.lifted or (row.rule and row.rule.set_by)),
-    "own": ("This project's", lambda row: row.rule and row.rule.is_own),
+    "own": ("Your own", lambda row: row.rule and row.rule.is_own),
     "quiet": ("Never fired", lambda row: row.rule and row.rule.action != "off" and not row.tally.fired),
     "off": ("Off", lambda row: row.rule and row.rule.action == "off"),
     "all": ("All", lambda row: True),
