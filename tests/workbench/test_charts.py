@@ -33,7 +33,7 @@ def test_without_a_cycle_no_edge_leads_up(edges):
 
 
 def test_a_long_chain_is_wrapped():
-    assert [len(row) for row in layers(NAMES[:40], dict.fromkeys(pairwise(NAMES), 1)).rows] == [4] * 10
+    assert layers(NAMES[:40], dict.fromkeys(pairwise(NAMES), 1)).rows == [NAMES[at : at + 4] for at in range(0, 40, 4)]
 
 
 def test_an_edge_that_a_longer_way_implies_is_not_drawn():

@@ -130,7 +130,7 @@ def _heights(upwards: Sequence[str], edges: Sequence[Edge], links: int) -> dict[
 
 
 def _untangled(rows: list[list[str | Edge]], edges: Sequence[Edge]) -> list[list[str | Edge]]:
-    """Each place moves towards the mean of its neighbours in the next row, sweeping down and up by turns."""
+    """Each place moves towards the mean of its neighbours in the next row, down and up by turns. A chain stays."""
     near = defaultdict[tuple[int, str | Edge], list[tuple[int, str | Edge]]](list)
     for edge in edges:
         way = [(at, place) for at, row in enumerate(rows) for place in (*edge, edge) if place in row]
@@ -144,7 +144,8 @@ def _untangled(rows: list[list[str | Edge]], edges: Sequence[Edge]) -> list[list
     def pull(at: int, place: str | Edge, side: int) -> float:
         return fmean([across(*other) for other in near[at, place] if other[0] == at + side] or [across(at, place)])
 
+    free = [at for at, row in enumerate(rows) if not any(a in row and b in row for a, b in edges)]
     for side in (-1, 1) * SWEEPS:
-        for at in range(len(rows))[::-side]:
+        for at in free[::-side]:
             rows[at] = sorted(rows[at], key={place: pull(at, place, side) for place in rows[at]}.__getitem__)
     return rows

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Collection
 from functools import partial
+from posixpath import dirname
 from urllib.parse import urlencode
 
 from nosayso import graph
@@ -75,7 +76,7 @@ def _node(view: render.View, part: layers.Part, name: str) -> Node:
 
 
 def _ending(name: str, names: Collection[str]) -> str:
-    """The shortest that no other name has."""
-    parts = name.split("/")
-    endings = ("/".join(parts[-count:]) for count in range(1 + name.endswith("/"), len(parts)))
+    """The shortest that no other name has. A file that is the only one of its folder keeps that folder's name."""
+    parts, is_alone = name.split("/"), sum(dirname(other) == dirname(name) for other in names) == 1
+    endings = ("/".join(parts[-count:]) for count in range(1 + (name.endswith("/") or is_alone), len(parts)))
     return next((end for end in endings if sum(f"/{other}".endswith(f"/{end}") for other in names) == 1), name)
