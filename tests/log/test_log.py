@@ -5,6 +5,7 @@ import pytest
 
 from nosayso.kernel import project
 from nosayso.kernel.ledger import PERSON, Ledger
+from nosayso.log.index import Index, summarise
 from support.agent import Agent
 from support.projects import BREAK, HARMLESS, MEND, calc
 
@@ -84,3 +85,41 @@ def test_a_review_made_by_hand_says_what_it_was(repo):
     review = {"mode": "diff", "outcome": "passed", "receipt": "nosayso ✓ diff review passed · 1 file"}
     Ledger.of(project.find(repo.root), PERSON).append("review", review)
     assert json.loads(repo.nosayso("log", "--json").stdout)[0]["about"] == "diff review passed · 1 file"
+
+
+def test_the_page_to_share_has_the_diff_and_no_secret_or_home_path(repo, home):
+    token = "ghp_" + "a1B2c3D4" * 5
+    agent = Agent(repo.commit(), f"See {home}/notes and {repo.root}/docs.")
+    agent.begin("Bash", command="make")
+    repo.write({"notes.txt": f"<b>Use</b> {token} from /home/ana/keys\n", ".env": "PIN=plain-words\n"})
+    agent.end()
+    agent.stop("That is all.")
+    assert repo.nosayso("log", "--html").returncode == 0
+    page = (repo / f"nosayso-{agent.session[:8]}.html").read_text(encoding="utf-8")
+    assert all(part in page for part in ("See ~/notes and project/docs.", "&lt;b&gt;Use", "from ~/keys", ".env"))
+    assert not any(part in page for part in (token, "plain-words", str(home), repo.root, "/home/ana"))
+
+
+def test_the_index_reads_only_what_was_appended_and_agrees_with_a_fresh_reading(repo):
+    found = project.find(repo.root)
+    ledger, index = Ledger.of(found, "0199aaaa-1111"), Index(found)
+    stop = {"rule": "lost-work", "action": "stop", "message": "No."}
+    for kind, fields, standing in [
+        ("prompt", {"human": True, "text": "Go."}, "working"),
+        ("verdict", {"on": "call", "outcome": "failed", "blocked": True, "findings": [stop]}, "working"),
+        ("allow", {"of": "1", "rules": ["lost-work"]}, "working"),
+        ("call", {"action": "write"}, "working"),
+        ("interrupt", {}, "unchecked"),
+        ("verdict", {"on": "stop", "outcome": "failed", "blocked": True, "time": 1}, "blocked"),
+        ("stop", {}, "failed"),
+        ("judged", {"outcome": "passed", "receipt": "nosayso ✓ no changes"}, "passed"),
+    ]:
+        ledger.append(kind, fields)
+        assert (index.runs(), index.known[0].standing) == ([summarise(ledger)], standing)
+    assert (index.known[0].hits, index.known[0].overrides) == ({"lost-work": 1}, {"lost-work": 1})
+    file = Path(ledger.file)
+    file.write_bytes(file.read_bytes().replace(b"Go.", b"No."))
+    ledger.append("end", {})
+    assert (index.runs()[0].about, index.damage()) == ("Go.", {ledger.folder: ["line 1 (record 1) was edited"]})
+    Ledger.of(found, "0199aaaa-1222").append("start", {})
+    assert [index.short(run.id) for run in index.runs()] == ["0199aaaa-12", "0199aaaa-11"]

@@ -1,6 +1,5 @@
 from __future__ import annotations
 
-import sys
 import threading
 import webbrowser
 from contextlib import suppress
@@ -25,7 +24,6 @@ def command(port: int, no_open: bool) -> None:
 
 
 def serve(project: Project, port: int, no_open: bool) -> None:
-    sys.setswitchinterval(0.001)  # After each system call, a page waits this long for a thread that is busy.
     with suppress(KeyboardInterrupt):
         server = Server(project, port)
         click.echo(f"The Workbench for {tilde(project.root)} is at\n\n  {server.start_url}\n\nCtrl-C stops it.")

@@ -19,8 +19,9 @@ from nosayso.kernel.project import Project
 from nosayso.kernel.redact import redact
 from nosayso.log.index import Index
 from nosayso.workbench import VIEWS, pages
+from nosayso.workbench.background import Background
 from nosayso.workbench.run.evidence import picture
-from nosayso.workbench.visit import Background, Missing, Visit
+from nosayso.workbench.visit import Missing, Visit
 
 
 def application(project: Project) -> Starlette:

@@ -2,68 +2,21 @@
 
 from __future__ import annotations
 
-import threading
 import time
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from concurrent.futures import Future, wait
 from dataclasses import dataclass, field
-from typing import Any, Generic, TypeVar, cast
+from typing import Generic, TypeVar, cast
 from urllib.parse import urlencode
 
 from nosayso.kernel.project import Project
 from nosayso.log.index import Index, Summary
+from nosayso.workbench.background import PATIENCE, Background, Job
 
 T = TypeVar("T")
-PATIENCE = 0.15
-"""Seconds that a page waits, in all, for what is slow."""
-MOST_KEPT = 128
-REST = 30
-"""Work may be done again once it has rested for this many times as long as it took."""
 
 
 class Missing(Exception):
     """The address names nothing. The message is for the person."""
-
-
-@dataclass
-class _Job:
-    future: Future[Any] = field(default_factory=Future)
-    earlier: Future[Any] | None = None
-    fresh_until: float = float("inf")
-
-
-class Background:
-    """Slow results, each worked out in a thread of its own. The last one is shown while the next is on its way."""
-
-    def __init__(self) -> None:
-        self.late = 0
-        """How many results have come after a page that wanted them was sent."""
-        self._jobs: dict[Hashable, _Job] = {}
-        self._lock = threading.Lock()
-
-    def ask(self, key: Hashable, work: Callable[[], object], seconds: float) -> _Job:
-        with self._lock:
-            job = self._jobs.pop(key, None)
-            if not job or job.fresh_until <= time.monotonic():
-                job = _Job(earlier=job.future if job else None)
-                threading.Thread(target=_do, args=(job, work, seconds), daemon=True).start()  # Ctrl-C waits for none.
-            self._jobs[key] = job
-            if len(self._jobs) > MOST_KEPT:
-                del self._jobs[next(iter(self._jobs))]
-            return job
-
-    def note_late(self, _future: object) -> None:
-        self.late += 1
-
-
-def _do(job: _Job, work: Callable[[], object], seconds: float) -> None:
-    began = time.monotonic()
-    try:
-        job.future.set_result(work())
-    except Exception as error:  # The page that asks for the result gets it.
-        job.future.set_exception(error)
-    ended = time.monotonic()
-    job.fresh_until, job.earlier = ended + min(seconds, REST * (ended - began)), None
 
 
 @dataclass
@@ -101,11 +54,11 @@ class Visit:
         self._has_ended(self.background.ask("runs", index.runs, 0))
         return index.known
 
-    def _has_ended(self, job: _Job) -> bool:
+    def _has_ended(self, job: Job) -> bool:
         began = time.monotonic()
-        done = wait([job.future], max(0, self._patience)).done
+        has_ended = job.wait(self._patience)
         self._patience -= time.monotonic() - began
-        return bool(done)
+        return has_ended
 
     def paged(self, items: Sequence[T], size: int = 50, from_end: bool = False) -> Page[T]:
         last, asked = max(1, -(-len(items) // size)), self.query.get("page", "")

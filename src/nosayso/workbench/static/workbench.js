@@ -2,7 +2,7 @@
 "use strict";
 
 const PULSE_MS = 1500;
-const PENDING_MS = 400;
+const PENDING_MS = 300;
 const STALE_MS = 10000; // Not all that a page shows is in the pulse.
 
 const one = (selector, within = document) => within.querySelector(selector);
@@ -118,7 +118,7 @@ async function follow() {
     if (document.hidden) continue;
     let isLive = true;
     try {
-      const pulse = await get("/pulse");
+      const pulse = isPending() ? "" : await get("/pulse");
       if (pulse !== seen || isPending() || Date.now() - shown > STALE_MS) {
         await refresh();
         [seen, shown] = [pulse, Date.now()];

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections import Counter
-from functools import partial
+from functools import lru_cache, partial
 
 from nosayso.kernel.lean import Json
 from nosayso.kernel.ledger import Ledger
+from nosayso.kernel.project import Project
 from nosayso.log.index import Index, Summary, faults_of
 from nosayso.workbench.run import Telling, advice, changes
 from nosayso.workbench.run.evidence import picture
@@ -46,7 +47,7 @@ def _has_all(run: Summary, words: list[str]) -> bool:
 
 def _one(visit: Visit) -> Json:
     ledger = _find(visit)
-    telling = Telling(visit.project, ledger)
+    telling = _told(visit.project, ledger.folder, ledger.size(), ledger.last_written())
     shown = visit.paged(telling.pages, 1, from_end=True)
     turns = telling.turns(shown.number)
     _add_changes(visit, ledger.name, turns)
@@ -64,6 +65,11 @@ def _one(visit: Visit) -> Json:
         "advice": advice(standing, name),
         "picture": lambda sha256: picture(visit.project, sha256) and f"/pictures/{sha256}",
     }
+
+
+@lru_cache(2)
+def _told(project: Project, folder: str, _size: int, _written: float) -> Telling:
+    return Telling(project, Ledger(folder))
 
 
 def _find(visit: Visit) -> Ledger:
