@@ -11,7 +11,7 @@ import pytest
 from mcp import Client, StdioServerParameters
 
 from nosayso.harnesses.tools import OWN
-from nosayso.kernel import project, state
+from nosayso.kernel import policy, project, state
 from nosayso.kernel.check import Check, Sandbox
 from nosayso.kernel.tokens import weight
 from nosayso.mcp import caller, tools
@@ -176,6 +176,14 @@ def test_a_trusted_check_may_be_held_to_tests_and_given_nothing_else(repo, rest,
     configure(repo, "[checks.tests]\nrun = 'pytest'\n").write({"tests/test_a.py": ""})
     permit = tools._permit(project.find(repo.root), caller.Caller(repo.root))
     assert (not permit.refusal(Check("check", f"pytest {rest}"))) == is_ours
+
+
+def test_a_check_is_not_trusted_for_being_like_one_that_is(repo):
+    configure(repo, config := "[checks.tests]\nrun = 'pytest'\n")
+    configure(repo, f"{config}[checks.more]\nrun = 'pytest'\naffected = 'other'\n", trust=False)
+    here = project.find(repo.root)
+    refusals = map(tools._permit(here, caller.Caller(repo.root)).refusal, policy.load(here).checks)
+    assert list(map(bool, refusals)) == [False, True]
 
 
 async def test_what_is_remembered_is_recalled_as_unverified(repo, agent):

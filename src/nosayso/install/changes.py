@@ -74,12 +74,20 @@ def _remove(path: Path) -> None:
     """Also the folders that this empties, up to one that was empty before we wrote in it."""
     path.unlink()
     for folder in path.parents:
-        if folder.is_symlink() or any(folder.iterdir()) or folder in (Path.cwd(), Path.home()):
+        if _is_link(folder) or any(folder.iterdir()) or folder in (Path.cwd(), Path.home()):
             return
         if os.path.exists(_was_empty(folder)):
             os.unlink(_was_empty(folder))
             return
-        folder.rmdir()
+        try:
+            folder.rmdir()
+        except OSError:  # Windows keeps a folder that any process works in.
+            return
+
+
+def _is_link(folder: Path) -> bool:
+    """Or a junction, which `is_symlink` denies and `rmdir` would remove."""
+    return folder.resolve() != folder.parent.resolve() / folder.name
 
 
 def _was_empty(folder: Path) -> str:

@@ -46,6 +46,8 @@ def failure(project: Project, site: Site) -> str:
 def _argv(site: Site) -> list[str]:
     command, shell = site.command, site.setup.shell or site.command.portable
     if sys.platform == "win32":
-        return ["powershell", "-NoProfile", "-Command", command.powershell] if shell else list(command.argv)
+        # Given a bare name, Windows looks in the working folder first, which a repository fills.
+        program = os.path.join(os.environ["SYSTEMROOT"], "System32", "WindowsPowerShell", "v1.0", "powershell.exe")
+        return [program, "-NoProfile", "-Command", command.powershell] if shell else list(command.argv)
     words = ("/bin/sh", "-c", command.posix) if shell else command.argv
     return [os.fsdecode(word.encode(errors="surrogateescape")) for word in words]

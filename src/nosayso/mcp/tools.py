@@ -119,18 +119,22 @@ def _permit(project: Project, caller: Caller) -> Permit:
 
 
 def _widened(project: Project, check: Check) -> Check:
-    """The project's own check, if this is that one, perhaps held to some of its tests, as a task's check often is."""
+    """A task's check is often one of the project's, perhaps held to some of its tests. Then it is judged as that."""
     from nosayso.checks.run import selects
 
-    for whole in working_terms(project).policy.checks:
-        if whole.dir == check.dir and check.run == whole.run:
+    configured = working_terms(project).policy.checks
+    for whole in (whole for whole in configured if whole.dir == check.dir and check not in configured):
+        rest = check.run.removeprefix(f"{whole.run} ")
+        is_held = rest != check.run and all(_is_test(project, whole, word) for word in rest.split(" "))
+        if check.run == whole.run or (is_held and selects(whole, project.root)):
             return whole
-        if whole.dir == check.dir and check.run.startswith(f"{whole.run} ") and selects(whole, project.root):
-            tests = [_TEST.fullmatch(word) for word in check.run.removeprefix(f"{whole.run} ").split(" ")]
-            paths = [test and os.path.join(project.root, whole.dir, test[1]) for test in tests]
-            if all(path and os.path.exists(path) and project.relative(path) for path in paths):
-                return whole
     return check
+
+
+def _is_test(project: Project, check: Check, word: str) -> bool:
+    test = _TEST.fullmatch(word)
+    path = os.path.join(project.root, check.dir, test[1]) if test else ""
+    return os.path.exists(path) and bool(project.relative(path))
 
 
 def answer(tool: str, arguments: Json, agent: str, unconfined: bool) -> str:

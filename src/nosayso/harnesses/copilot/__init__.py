@@ -134,4 +134,4 @@ def started_in() -> str:
 def sandbox(event: Event) -> Sandbox | None:
     from nosayso.harnesses.copilot import session_file
 
-    return session_file.sandbox(event.transcript)
+    return session_file.sandbox(event.transcript or session_file.file_of(event.session))

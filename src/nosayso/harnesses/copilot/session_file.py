@@ -17,12 +17,21 @@ NOTICE = r"<environment_limitations>\nYou are"
 UNCONFINED = "You are *not* operating in a sandboxed environment"
 
 
+def file_of(session: str) -> str:
+    """Only a stop's payload names it."""
+    return os.path.join(_folder(), session, "events.jsonl")
+
+
+def _folder() -> str:
+    return os.path.join(os.environ.get("COPILOT_HOME") or os.path.expanduser("~/.copilot"), "session-state")
+
+
 def session_of(agent: str) -> str:
     """The main agent's id is the session's. A subagent that starts another is found in one of the latest files."""
-    sessions = os.path.join(os.environ.get("COPILOT_HOME") or os.path.expanduser("~/.copilot"), "session-state")
+    sessions = _folder()
     if os.path.isdir(os.path.join(sessions, agent)) or not os.path.isdir(sessions):
         return agent
-    files = {os.path.join(sessions, name, "events.jsonl"): name for name in os.listdir(sessions)}
+    files = {file_of(name): name for name in os.listdir(sessions)}
     latest = sorted(filter(os.path.exists, files), key=os.path.getmtime, reverse=True)[:SESSIONS_AT_ONCE]
     return next((files[file] for file in latest if rows.last(file, f'"agentId":"{agent}"', 4 * rows.BLOCK)[1]), agent)
 
