@@ -22,7 +22,8 @@ from nosayso.kernel.git import worktrees
 from nosayso.kernel.project import Project
 from nosayso.kernel.removal import remove
 
-_MACHINE_STATE = ("transcripts", "launchers", "installs", "cache", "builds", "calls", "memory/indexes", "plugins.json")
+_MACHINE_STATE = ("transcripts", "launchers", "installs", "cache", "builds", "calls", "memory/indexes")
+_MACHINE_FILES = ("plugins.json", "clock.json")
 _PROJECTS_STATE = ("projects", "repositories", "blocks", "memory")
 
 
@@ -157,7 +158,7 @@ def _state_to_purge(project: Project, scope: Scope, plan: Plan) -> list[Path]:
     if scope != "user" and not any(path.is_relative_to(top) for path in in_use for top in tops):
         paths.append(project.shared_state())
     if not in_use:
-        paths += map(state.folder, (*_MACHINE_STATE, *(_PROJECTS_STATE if scope == "user" else ())))
+        paths += map(state.folder, (*_MACHINE_STATE, *_MACHINE_FILES, *(_PROJECTS_STATE if scope == "user" else ())))
         paths += map(state.data_folder, ("copies", "indexes"))
     return [Path(path) for path in paths if os.path.lexists(path)]
 
