@@ -1,4 +1,4 @@
-"""One real Chromium for all the tests, and a real server for each."""
+"""One real Chromium for the tests of a file, and a real server for each."""
 
 import shutil
 import threading
@@ -10,8 +10,9 @@ from nosayso.kernel import project
 from nosayso.workbench.server import Server
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def chromium():
+    """Not for the whole session: while Playwright is up, no other test can start an event loop in this thread."""
     if not shutil.which("chromium"):
         pytest.skip("chromium is not installed")
     with sync_playwright() as playwright:

@@ -58,7 +58,8 @@ def test_what_needs_attention_is_ranked_and_each_has_its_command(browse, repo):
     assert commands == [
         f"nosayso {c}" for c in ("verify edited", "init", "check", "handoff open", "pause --end", "check")
     ]
-    assert listing.find(waiting := listing.waiting(found), alert.split()[-1]).kind == "push"
+    waiting = listing.waiting(found)
+    assert listing.find(waiting, alert.split()[-1]).kind == "push"
 
     listing.resolve(found, next(item for item in waiting if item.run == "open"))
     expect(page.locator(".concerns")).not_to_contain_text("Left open")
@@ -146,6 +147,7 @@ def test_recorded_markup_stays_text_on_every_page_and_in_the_shared_file(browse,
     state.write(found.state("screenshots", f"{sha256[:12]}.png"), PIXEL)
     check = {name: bad(f"check-{name}") for name in ("name", "run", "reason", "left_out")}
     finding = {"rule": bad("rule"), "action": "warn", "message": bad("message"), "details": [bad("detail")]}
+    verdict = {"on": "stop", "outcome": "failed", "receipt": f"nosayso ✗ {bad('receipt')}"}
     ledger = Ledger.of(found, "marked")
     for kind, values in [
         ("prompt", {"human": True, "agent": bad("agent"), "text": bad("prompt")}),
@@ -163,7 +165,7 @@ def test_recorded_markup_stays_text_on_every_page_and_in_the_shared_file(browse,
             "why": {check["name"]: [[bad("test"), bad("assertion")]]},
             "screenshots": [{"page": bad("page"), "file": "<marquee>", "sha256": s} for s in (sha256, '"><marquee>')],
         }),
-        ("verdict", {"on": "stop", "outcome": "failed", "findings": [finding], "receipt": f"nosayso ✗ {bad('receipt')}"}),
+        ("verdict", verdict | {"findings": [finding]}),
     ]:  # fmt: skip
         ledger.append(kind, values)
     (shared := tmp_path / "shared.html").write_text(single_page(found, ledger), encoding="utf-8")
@@ -171,7 +173,7 @@ def test_recorded_markup_stays_text_on_every_page_and_in_the_shared_file(browse,
     page.on("request", lambda request: asked.append(request.url))
     for address, shown in [
         ("/", ["prompt", "receipt"]),
-        ('/runs?q="\'><marquee>&x="><marquee>', ["prompt", "agent"]),
+        ('/runs?q=</pre><marquee>&x="><marquee>', ["prompt", "agent"]),
         ("/runs/<marquee>", []),
         ("/runs/marked", fields),
         (shared.as_uri(), fields),

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from nosayso.kernel import clock
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.lean import Json
 from nosayso.kernel.ledger import Ledger
@@ -28,7 +29,9 @@ def stamps(project: Project) -> dict[str, tuple[float, int]]:
             except OSError:
                 lost = Ledger(os.path.join(shelf, name))
                 found.append(((lost.last_written(), 0), lost.folder))
-    return {folder: stamp for stamp, folder in sorted(found, reverse=True)}
+    return {
+        folder: stamp for stamp, folder in sorted(found, key=lambda one: (clock.order(one[0][0]), one), reverse=True)
+    }
 
 
 def ends_turn(verdict: Json) -> bool:

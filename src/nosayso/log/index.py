@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import threading
-import time
 from collections.abc import Iterable
 from functools import cache
 from os.path import commonprefix
 
 from msgspec import Struct, field, structs
 
+from nosayso.kernel import clock
 from nosayso.kernel.lean import Json
 from nosayso.kernel.ledger import Ledger
 from nosayso.kernel.project import Project
@@ -54,7 +54,7 @@ class Summary(Struct, gc=False):
     @property
     def standing(self) -> str:
         """working, blocked, passed, failed or unchecked; empty if there has been nothing to judge."""
-        if self.in_turn and time.time() - self.ended < QUIET:
+        if self.in_turn and clock.age(self.ended) < QUIET:
             return "working"
         return "blocked" if self.was_sent_back else "unchecked" if self.wrote_since else self.outcome
 

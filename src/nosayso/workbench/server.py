@@ -27,8 +27,9 @@ class Server:
         door = Door(application(project), port)
         self.url = f"http://{HOST}:{port}"
         self.start_url = f"{self.url}/?token={door.token}"
-        quiet = {"log_level": "error", "access_log": False, "server_header": False, "proxy_headers": False}
-        config = uvicorn.Config(door, ws="none", lifespan="off", timeout_graceful_shutdown=1, **quiet)
+        config = uvicorn.Config(
+            door, ws="none", lifespan="off", log_level="error", access_log=False, timeout_graceful_shutdown=1
+        )
         self._uvicorn = uvicorn.Server(config)
 
     def run(self) -> None:

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from nosayso.guard.undo import steps
 from nosayso.guard.undo.diff import diff
-from nosayso.guard.undo.snapshot import is_folder
+from nosayso.guard.undo.entries import is_folder
 from nosayso.guard.undo.steps import Step
 from nosayso.guard.undo.walk import in_git_folder
 from nosayso.kernel.project import Project
@@ -48,7 +48,7 @@ class Changes(Struct):
 
 
 def latest_first(project: Project) -> list[Step]:
-    return sorted(steps.saved(project), key=lambda step: (-step.ended, step.began))
+    return steps.latest_first(steps.saved(project))
 
 
 def step_of(kept: Sequence[Step], run: str, began: float, next_began: float | None) -> Step | None:

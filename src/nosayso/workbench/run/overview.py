@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
+from itertools import groupby
 
 from msgspec import Struct
 
 from nosayso.log.lanes import CAPABILITIES
-from nosayso.log.story import Step
 from nosayso.workbench.run.turns import Part
 
 MOST_COLUMNS, MOST_LABELS = 96, 12
@@ -38,13 +38,17 @@ def of(pages: Sequence[Sequence[Part]], checkpoints: Collection[int]) -> Overvie
     places = [place for place in parts for _ in range(place[1].end - place[1].start)]
     columns = min(len(story), MOST_COLUMNS)
 
-    def marks(indexes: Sequence[int]) -> list[Mark]:
-        """Of the steps that share a column, the gravest is shown."""
-        by_column: dict[int, dict[str, int]] = {}
-        for at in indexes:
-            by_column.setdefault(at * columns // len(story), {}).setdefault(TONES.get(story[at].status, "info"), at)
-        found = [(column, *min(tones.items(), key=_gravity)) for column, tones in by_column.items()]
-        return [Mark(c, tone, _about(story[at]), places[at][1].number, places[at][0]) for c, tone, at in found]
+    def marks(indexes: Sequence[int], shows_gravest: bool = False) -> list[Mark]:
+        """Of the steps that share a column, one of the commonest tone is shown, or else of the gravest."""
+        found = []
+        for column, sharing in groupby(indexes, lambda at: at * columns // len(story)):
+            by_tone: dict[str, list[int]] = {tone: [] for tone in GRAVEST_FIRST}
+            for at in sharing:
+                by_tone[TONES.get(story[at].status, "info")].append(at)
+            tone, (at, *_) = max(by_tone.items(), key=lambda pair: bool(pair[1]) if shows_gravest else len(pair[1]))
+            page, part = places[at]
+            found.append(Mark(column, tone, f"{story[at].kind}: {story[at].text}", part.number, page))
+        return found
 
     lanes = {
         "trace": list(range(len(story))),
@@ -53,13 +57,6 @@ def of(pages: Sequence[Sequence[Part]], checkpoints: Collection[int]) -> Overvie
         "completion": [at for at, step in enumerate(story) if step.kind in ("check", "verdict")],
     }
     starts = marks([at for at, step in enumerate(story) if not at or step.kind == "prompt"])
-    tracks, counts = {lane: marks(at) for lane, at in lanes.items()}, {lane: len(at) for lane, at in lanes.items()}
+    tracks = {lane: marks(indexes, shows_gravest=lane == "completion") for lane, indexes in lanes.items()}
+    counts = {lane: len(indexes) for lane, indexes in lanes.items()}
     return Overview(columns, tracks, counts, starts[:: len(starts) // MOST_LABELS + 1])
-
-
-def _gravity(found: tuple[str, int]) -> int:
-    return GRAVEST_FIRST.index(found[0])
-
-
-def _about(step: Step) -> str:
-    return f"{step.kind}: {step.text}"

@@ -89,7 +89,13 @@ def set_out(part: Part, entries: Mapping[int, Entry]) -> Turn:
         list(_blocks(part.steps[has_prompt and not part.start :], entries)),
         is_start=not part.start,
         is_end=part.end == len(part.whole),
-        wrote=any(s.kind == "write" and s.status == "completed" for s in part.whole),
+        wrote=any(_tells_of_a_change(step, entries) for step in part.whole),
+    )
+
+
+def _tells_of_a_change(step: Step, entries: Mapping[int, Entry]) -> bool:
+    return (
+        bool(entries[step.seq].files) if step.kind in EVIDENCE else (step.kind, step.status) == ("write", "completed")
     )
 
 

@@ -13,7 +13,7 @@ from nosayso.githooks import setup as githooks
 from nosayso.inbox import listing
 from nosayso.inbox.store import COMMIT, Item
 from nosayso.install import health
-from nosayso.kernel import policy, waiver
+from nosayso.kernel import policy
 from nosayso.kernel.finding import plural
 from nosayso.kernel.lean import Json
 from nosayso.kernel.ledger import PERSON
@@ -21,7 +21,7 @@ from nosayso.kernel.project import Project
 from nosayso.kernel.prune import DAY
 from nosayso.log.index import Index, Summary
 from nosayso.workbench.run import advice
-from nosayso.workbench.views.runs import standings
+from nosayso.workbench.views.runs import standings, stopped
 from nosayso.workbench.visit import Visit
 
 DAYS, MOST_OF_A_KIND = 7, 3
@@ -91,13 +91,10 @@ def _of_run(visit: Visit, run: Summary, standing: str) -> Concern:
 
 
 def _stopped(runs: Sequence[tuple[Summary, str]]) -> Iterator[Concern]:
-    by_folder = {run.folder: run for run, _ in runs}
-    for block in waiver.recent():
-        if (run := by_folder.get(block.run)) and block.call not in run.allowed:
-            title, command = run.about or block.command, f"nosayso allow {block.id}"
-            why = " ".join(block.reasons)
-            why = why if block.command in why else f"`{block.command}`: {why}"
-            yield Concern("stopped", title, why, command, f"/runs/{run.id}", block.time)
+    for run, block in stopped(run for run, _ in runs):
+        why, command = " ".join(block.reasons), f"nosayso allow {block.id}"
+        why = why if block.command in why else f"`{block.command}`: {why}"
+        yield Concern("stopped", run.about or block.command, why, command, f"/runs/{run.id}", block.time)
 
 
 def _of_inbox(waiting: Sequence[Item], unsettled: Sequence[tuple[Summary, str]]) -> Iterator[Concern]:

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Iterable
 from functools import lru_cache, partial
 
+from nosayso.kernel import waiver
 from nosayso.kernel.lean import Json
 from nosayso.kernel.ledger import Ledger
 from nosayso.kernel.project import Project
@@ -26,6 +28,13 @@ def standings(visit: Visit) -> list[tuple[Summary, str]]:
     runs = visit.runs()
     damage = visit.slow("damage", Index.of(visit.project).damage) or {}
     return [(run, "damaged" if run.folder in damage else run.standing) for run in runs]
+
+
+def stopped(runs: Iterable[Summary]) -> list[tuple[Summary, waiver.Block]]:
+    """The calls of these runs that the person can still allow, and has not."""
+    by_folder = {run.folder: run for run in runs}
+    pairs = ((by_folder[block.run], block) for block in waiver.recent() if block.run in by_folder)
+    return [(run, block) for run, block in pairs if block.call not in run.allowed]
 
 
 def _every(visit: Visit) -> Json:
@@ -63,6 +72,7 @@ def _one(visit: Visit) -> Json:
         "standing": standing,
         "name": name,
         "advice": advice(standing, name),
+        "stopped": [block for _, block in stopped([telling.run.summary])],
         "picture": lambda sha256: picture(visit.project, sha256) and f"/pictures/{sha256}",
     }
 
