@@ -8,8 +8,8 @@ from collections.abc import Callable, Hashable
 from concurrent.futures import Future, wait
 from typing import Any
 
-PATIENCE = 0.12
-"""Seconds that a page waits, in all, for what is slow."""
+PATIENCE = 0.15
+"""Seconds after which a page waits no longer for what is slow."""
 HEAD_START = 0.4
 """Seconds for which work that is known to be slow leaves the interpreter to the page that asked for it."""
 REST = 30
@@ -26,9 +26,9 @@ class Job:
         self._expected = time.monotonic() + (0 if self._is_slow else PATIENCE)
         threading.Thread(target=self._do, args=(work, seconds), daemon=True).start()  # Ctrl-C waits for none.
 
-    def wait(self, seconds: float) -> bool:
+    def wait(self, deadline: float) -> bool:
         """Whether it has ended. Nobody waits for work that is overdue, or was slow the last time."""
-        return bool(wait([self.future], max(0, min(seconds, self._expected - time.monotonic()))).done)
+        return bool(wait([self.future], max(0, min(deadline, self._expected) - time.monotonic())).done)
 
     def _do(self, work: Callable[[], object], seconds: float) -> None:
         time.sleep(HEAD_START * self._is_slow)
@@ -38,7 +38,7 @@ class Job:
         except Exception as error:  # The page that asks for the result gets it.
             self.future.set_exception(error)
         ended = time.monotonic()
-        self._is_slow, self.earlier = time.thread_time() - cpu > PATIENCE / 3, None
+        self._is_slow, self.earlier = time.thread_time() - cpu > PATIENCE / 4, None
         self.fresh_until = ended + min(seconds, REST * (ended - began))
 
 

@@ -10,7 +10,7 @@ from urllib.parse import urlencode
 
 from nosayso.kernel.project import Project
 from nosayso.log.index import Index, Summary
-from nosayso.workbench.background import PATIENCE, Background, Job
+from nosayso.workbench.background import PATIENCE, Background
 
 T = TypeVar("T")
 
@@ -36,13 +36,13 @@ class Visit:
     background: Background = field(default_factory=Background)
     is_pending: bool = False
     """Something on the page is still being worked out, so the browser asks again soon."""
-    _patience: float = PATIENCE
+    _deadline: float = field(default_factory=lambda: time.monotonic() + PATIENCE)
 
     def slow(self, key: Hashable, work: Callable[[], T], seconds: float = 10) -> T | None:
         """The result of `work`, which is done again after `seconds`, or sooner if it is quick. None at first."""
         job = self.background.ask(key, work, seconds)
         earlier = job.earlier
-        if self._has_ended(job):
+        if job.wait(self._deadline):
             return cast(T, job.future.result())
         job.future.add_done_callback(self.background.note_late)
         self.is_pending |= not earlier
@@ -51,14 +51,8 @@ class Visit:
     def runs(self) -> list[Summary]:
         """The latest first. If looking for news takes too long, the browser's next pulse brings them."""
         index = Index.of(self.project)
-        self._has_ended(self.background.ask("runs", index.runs, 0))
+        self.background.ask("runs", index.runs, 0).wait(self._deadline)
         return index.known
-
-    def _has_ended(self, job: Job) -> bool:
-        began = time.monotonic()
-        has_ended = job.wait(self._patience)
-        self._patience -= time.monotonic() - began
-        return has_ended
 
     def paged(self, items: Sequence[T], size: int = 50, from_end: bool = False) -> Page[T]:
         last, asked = max(1, -(-len(items) // size)), self.query.get("page", "")
