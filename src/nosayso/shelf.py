@@ -10,7 +10,7 @@ from pathlib import Path
 
 from nosayso.handoff import offer
 from nosayso.handoff.trail import is_over, trail_of
-from nosayso.kernel import state
+from nosayso.kernel import clock, state
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.lean import Json, Record
 from nosayso.kernel.project import Project
@@ -64,7 +64,7 @@ def bring_back(project: Project, box: Box) -> Box | None:
 def boxes(project: Project) -> list[Box]:
     """The oldest first."""
     found = (_box(path) for path in folder(project).glob("*") if path.is_dir())
-    return sorted(found, key=lambda box: box.time)
+    return sorted(found, key=lambda box: clock.order(box.time))
 
 
 def find(project: Project, name: str) -> Box:

@@ -55,8 +55,8 @@ def command(
     for agent in agents:
         setup.load(agent.lower())
     chosen, root = template.find(source, ref), Path(folder).resolve()
-    values = chosen.values(root.name, dict(setting.split("=", 1) for setting in settings))
-    made = making.make(chosen.render(values), root, dry_run)
+    values, files = chosen.filled(root.name, dict(setting.split("=", 1) for setting in settings))
+    made = making.make(files, root, dry_run)
     hooks, undone = _init(root, agents) if chosen.is_built_in and not dry_run else ([], _UNREAD * (not dry_run))
     if as_json:
         about = {"root": str(root), "template": chosen, "written": not dry_run, "variables": values, **vars(made)}

@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
 from nosayso.export.runs import Run
-from nosayso.kernel import state
+from nosayso.kernel import clock, state
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.prune import DAY, LEDGER_DAYS
 from nosayso.learn.index.scan import number_of
@@ -61,7 +61,7 @@ def cursor_of(destination: str) -> Iterator[Cursor]:
         os.close(state.open_private(file, os.O_WRONLY))
         with state.Lock(f"{file}.lock", PATIENCE), closing(sqlite3.connect(file)) as database:
             database.executescript(SCHEMA)
-            old = [time.time() - LEDGER_DAYS * DAY]
+            old = [clock.steady() - LEDGER_DAYS * DAY]
             database.execute("delete from items where run in (select run from runs where seen < ?)", old)
             database.execute("delete from runs where seen < ?", old)
             yield Cursor(database, destination)

@@ -111,8 +111,8 @@ def _work(run: Run, step: Step, note: str) -> Trial:
 def _beginning(run: Run, step: Step) -> Json:
     """A task that was set aside begins anew if another has changed its files meanwhile."""
     closed = (record for record in run.flow.all("closed") if evidence.within(record.get("files", ()), run.flow.scope))
-    since, beginnings = max((record["at"] for record in closed), default=""), run.about(step, "began")
-    return next((record for record in beginnings if record["at"] >= since), beginnings[-1])
+    since, beginnings = max(map(run.flow.records.index, closed), default=0), run.about(step, "began")
+    return next((record for record in run.flow.records[since:] if record in beginnings), beginnings[-1])
 
 
 def _idleness(run: Run, step: Step, note: str) -> str:

@@ -7,7 +7,7 @@ import time
 from nosayso.checks.environment import environment_key
 from nosayso.gate.runs import command_key
 from nosayso.gate.turn import Turn
-from nosayso.kernel import state
+from nosayso.kernel import clock, state
 from nosayso.kernel.check import Case, Check, Result, Tally
 from nosayso.kernel.lean import Json
 from nosayso.kernel.tree import Tree
@@ -25,7 +25,8 @@ class PastRuns:
     @property
     def seconds(self) -> float:
         """0 if not known."""
-        return float(self.known.get("seconds", 0)) if time.time() < self.known.get("until", float("inf")) else 0
+        is_over = "timed_out" in self.known and clock.age(self.known["timed_out"]) > SLOW_FOR
+        return 0 if is_over else float(self.known.get("seconds", 0))
 
     def pass_on(self, tree: Tree) -> Result | None:
         last: Json = self.known.get("pass", {})
@@ -41,7 +42,7 @@ class PastRuns:
 
     def learn(self, result: Result) -> None:
         if result.timed_out and not 0 < self.seconds < result.seconds / 2:  # Else it is not slow: it hangs today.
-            self.known |= {"seconds": self.turn.policy.budget, "until": time.time() + SLOW_FOR}
+            self.known |= {"seconds": self.turn.policy.budget, "timed_out": time.time()}
         elif result.outcome != "unchecked":
             self.known = {"seconds": result.seconds, "pass": self.known.get("pass", {})}
         if result.outcome == "passed":

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import os
-import time
 from collections.abc import Iterator
 
 from nosayso import flow, harnesses
 from nosayso.handoff import COMPACTED, presence, record, wording
 from nosayso.handoff.record import Drift, Handoff
 from nosayso.handoff.trail import is_over, trail_of
-from nosayso.kernel import state
+from nosayso.kernel import clock, state
 from nosayso.kernel.event import Event
 from nosayso.kernel.finding import Finding, Verdict
 from nosayso.kernel.ledger import PERSON, Ledger
@@ -42,7 +41,7 @@ def greet(event: Event, session: Session) -> Verdict | None:
     with state.Lock(project.state("handoff", "lock")):  # Of two sessions that start together, one takes it.
         handoff, drift = next(_left(session), (None, Drift()))
         note = record.note_of(project)
-        if note and (time.time() - note.time > LONGEST_AGO or not _is_new(record.note_file(project), note.time)):
+        if note and (clock.age(note.time) > LONGEST_AGO or not _is_new(record.note_file(project), note.time)):
             note = None
         if handoff or note:
             return _told(wording.short(wording.heading(handoff), handoff, drift, note, _room(event, session)))
@@ -76,7 +75,7 @@ def _room(event: Event, session: Session) -> int:
 def _left(session: Session) -> Iterator[tuple[Handoff, Drift]]:
     """The unfinished work of other runs that are over, the latest first. Each is looked at once."""
     for ledger in runs(session.project)[:RUNS_SEEN]:
-        is_old = time.time() - ledger.last_written() > LONGEST_AGO
+        is_old = clock.age(ledger.last_written()) > LONGEST_AGO
         if is_old or ledger.name == session.ledger.name or _was_seen(ledger.file, ledger.size()):
             continue
         trail = trail_of(ledger)

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import os
 import sys
-import time
 
-from nosayso.kernel import state
+from nosayso.kernel import clock, state
 from nosayso.kernel.lean import Json, Record
 from nosayso.kernel.ledger import Ledger
 
@@ -50,7 +49,7 @@ def is_gone(ledger: Ledger) -> bool:
 
 
 def is_silent(ledger: Ledger) -> bool:
-    return time.time() - ledger.last_written() > SILENCE
+    return clock.age(ledger.last_written()) > SILENCE
 
 
 def _from_proc(pid: int) -> Process | None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import time
 
-from nosayso.kernel import state
+from nosayso.kernel import clock, state
 from nosayso.kernel.finding import one_line
 from nosayso.kernel.lean import Json, Record, digest
 from nosayso.kernel.redact import redact
@@ -83,11 +83,11 @@ def _files(folder: str) -> list[str]:
     return [os.path.join(folder, name) for name in names if name.endswith(".json")]
 
 
-def _written(file: str) -> float:
+def _written(file: str) -> tuple[bool, float]:
     try:
-        return os.path.getmtime(file)
+        return clock.order(os.path.getmtime(file))
     except FileNotFoundError:
-        return 0
+        return clock.order(0)
 
 
 def _unlink(file: str) -> None:

@@ -4,18 +4,20 @@ from __future__ import annotations
 
 import os
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.project import Project
+from nosayso.kernel.state import DRAFT, sweep
 
-DRAFT = ".nosayso-tmp"
-"""Ends the name of a file that is being written."""
+_sweep_once = cache(sweep)
 
 
 def write_whole(file: str | Path, data: bytes, mode: int = 0o666) -> None:
     """Or not at all. A file that is there keeps its own mode, and a link is replaced and not followed."""
-    draft = f"{file}.{os.getpid()}{DRAFT}"
+    _sweep_once(os.path.dirname(os.path.abspath(file)))
+    draft = f"{file}.{os.urandom(4).hex()}{DRAFT}"
     try:
         with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as stream:
             with suppress(FileNotFoundError):

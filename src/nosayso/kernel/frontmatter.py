@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import errno
 import re
 from typing import Any, NoReturn
 
 import yaml
 
+from nosayso.kernel import state
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.lean import Json, Record
 
@@ -70,8 +72,9 @@ class Document(Record):
 
 
 def read(file: str) -> Document:
-    with open(file, "rb") as stream:
-        return parse(decoded(stream.read(), file), file)
+    if (data := state.read(file, state.LARGEST_WRITTEN)) is None:
+        raise FileNotFoundError(errno.ENOENT, "No such file or directory", file)
+    return parse(decoded(data, file), file)
 
 
 def decoded(data: bytes, file: str) -> str:

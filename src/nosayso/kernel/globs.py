@@ -8,12 +8,17 @@ if TYPE_CHECKING:
 
     Globs = Sequence[tuple[str, bool]]
 
+_INNER_STAR = r"\[\^/\]\*((?:\\.|\[\^/\](?!\*)|\w)*)(?=\[\^/\]\*)"
+"""What stands between two stars of one name may as well match at its first place. Trying them all is exponential."""
+
 
 def compile_globs(patterns: Iterable[str]) -> Globs:
+    import re
+
     from pathspec.patterns.gitignore.basic import GitIgnoreBasicPattern
 
     pairs = [GitIgnoreBasicPattern.pattern_to_regex(pattern) for pattern in patterns]
-    return [(str(regex), bool(include)) for regex, include in pairs if regex]
+    return [(re.sub(_INNER_STAR, r"(?>[^/]*?\1)", str(regex)), bool(include)) for regex, include in pairs if regex]
 
 
 def in_globs(path: str, globs: Globs) -> bool:

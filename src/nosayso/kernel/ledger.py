@@ -48,9 +48,11 @@ class Ledger:
     @classmethod
     def all_of(cls, project: Project, shelf: str = "runs") -> list[Ledger]:
         """The runs of a working tree, the one last written first."""
+        from nosayso.kernel.clock import order
+
         folder = project.state(shelf)
         ledgers = [cls(os.path.join(folder, name)) for name in os.listdir(folder)] if os.path.isdir(folder) else []
-        return sorted(ledgers, key=Ledger.last_written, reverse=True)
+        return sorted(ledgers, key=lambda ledger: order(ledger.last_written()), reverse=True)
 
     def last_written(self) -> float:
         return max((os.path.getmtime(f) for f in (self.file, self._head_file) if os.path.exists(f)), default=0)

@@ -34,7 +34,7 @@ def parse(file: str) -> Json:
     """A TOML file's content, which is empty if there is no such file."""
     import tomllib
 
-    data = state.read(file) or b""
+    data = state.read(file, state.LARGEST_WRITTEN) or b""
     try:
         return tomllib.loads(data.decode("utf-8-sig"))
     except UnicodeDecodeError as error:
@@ -43,6 +43,8 @@ def parse(file: str) -> Json:
     except tomllib.TOMLDecodeError as error:
         cause = str(error).replace("at end of document", f"at line {len(data.splitlines())}, the end of the file")
         raise Problem(f"{file}: {cause}.") from error
+    except (ValueError, RecursionError) as error:
+        raise Problem(f"{file}: a value is nested too deeply, or a number is too long. Write it plainly.") from error
 
 
 def load(name: str) -> Json:
@@ -71,6 +73,6 @@ def cached(name: str, sources: Sequence[str], build: Callable[[], Json], also: o
 def _stamp(source: str) -> object:
     """A person's file is compared whole. One of ours changes only with an upgrade, which its time and size show."""
     if not source.startswith(FOLDER):
-        return state.read(source)
+        return state.peek(source, state.LARGEST_WRITTEN + 1) if os.path.exists(source) else None
     info = os.stat(source)
     return info.st_mtime_ns, info.st_size

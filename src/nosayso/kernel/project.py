@@ -71,8 +71,9 @@ class Project(Record):
 
     def trust(self, checks: Iterable[Check]) -> None:
         """Lets hooks run these commands, in any worktree of the repository."""
-        known = state.load(self.trust_file).get("commands", [])
-        state.save(self.trust_file, {"commands": sorted({*known, *map(self._seal, checks)})})
+        with state.Lock(self.shared_state("trust.lock")):
+            known = state.load(self.trust_file).get("commands", [])
+            state.save(self.trust_file, {"commands": sorted({*known, *map(self._seal, checks)})})
 
     def trusts(self, check: Check) -> bool:
         return self._seal(check) in state.load(self.trust_file).get("commands", [])

@@ -8,7 +8,7 @@ from __future__ import annotations
 import os
 import time
 
-from nosayso.kernel import state
+from nosayso.kernel import clock, state
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.ledger import Ledger
 
@@ -45,6 +45,8 @@ def prune_if_due(project: Project) -> None:
         return
     for file in (mark, tally):
         state.write(file, b"")
+    now = clock.steady()
+    _prune_drafts(project)
     _prune_copies()
     _prune_abandoned(now)
     for folder in (state.folder("cache"), project.shared_state("proposals")):
@@ -71,6 +73,15 @@ def _unlink(paths: Iterable[str]) -> None:
             os.unlink(path)
         except (FileNotFoundError, PermissionError):  # Another process has removed it, or has it open on Windows.
             pass
+
+
+def _prune_drafts(project: Project) -> None:
+    for folder in (state.folder(), state.data_folder(), *_files(state.folder()), *_files(state.data_folder())):
+        state.sweep(folder)
+    for top in (project.state(), project.shared_state()):
+        for folder, folders, _ in os.walk(top):
+            folders[:] = [name for name in folders if name != "copy"]
+            state.sweep(folder)
 
 
 def _prune_abandoned(now: float) -> None:
@@ -123,7 +134,7 @@ def _within_bounds(documents: dict[str, os.stat_result], copies: dict[str, os.st
     """The newest documents that fit, each with all the copies that it names."""
     kept: set[str] = set()
     size, by_blob = 0, {os.path.basename(path).encode(): path for path in copies}
-    for path, info in sorted(documents.items(), key=lambda item: -item[1].st_mtime):
+    for path, info in sorted(documents.items(), key=lambda item: clock.order(item[1].st_mtime), reverse=True):
         texts = (state.read(path) or b"").split(b'"')
         named = {by_blob[text[7:]] for text in texts if text[7:] in by_blob} - kept  # An entry is "100644 ID".
         size += info.st_size + sum(max(copies[copy].st_size, BLOCK) for copy in named)

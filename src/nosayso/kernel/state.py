@@ -10,6 +10,12 @@ from nosayso.kernel.errors import Problem
 from nosayso.kernel.lean import Json, from_json, to_json
 
 FORMAT = 1
+DRAFT = ".nosayso-tmp"
+"""Ends the name of a file that is being written."""
+ABANDONED = 60
+"""Seconds after which a draft's writer is taken to be dead."""
+LARGEST, LARGEST_WRITTEN = 256 << 20, 8 << 20
+"""Bytes of a file that is read whole, and of one that a person writes."""
 BINARY = getattr(os, "O_BINARY", 0)
 
 pinned = pinned_config = pinned_data = ""
@@ -63,11 +69,13 @@ def open_private(path: str, flags: int) -> int:
         return os.open(path, flags, 0o600)
 
 
-def read(path: str) -> bytes | None:
-    """The file's bytes, or None if there is no such file."""
+def read(path: str, limit: int = LARGEST) -> bytes | None:
+    """The file's bytes, or None if there is no such file. A repository's link may lead to a device with no end."""
     try:
-        with open(path, "rb", buffering=0) as file:
-            return file.read()
+        with open(path, "rb") as file:
+            if (size := os.fstat(file.fileno()).st_size) > limit:
+                raise Problem(f"{path} is over {limit >> 20} MB, which is more than nosayso reads. Make it smaller.")
+            return file.read(size)
     except (FileNotFoundError, NotADirectoryError):
         return None
 
@@ -85,7 +93,7 @@ def peek(path: str, limit: int) -> bytes:
 
 def write(path: str, data: bytes) -> None:
     """Replaces a file whole, or not at all."""
-    draft = f"{path}.{os.getpid()}.tmp"
+    draft = f"{path}.{os.urandom(4).hex()}{DRAFT}"  # In sandboxes, processes that run together have the same id.
     descriptor = open_private(draft, os.O_WRONLY | os.O_TRUNC)
     try:
         with open(descriptor, "wb") as file:
@@ -94,6 +102,16 @@ def write(path: str, data: bytes) -> None:
     except BaseException:
         os.unlink(draft)
         raise
+
+
+def sweep(folder: str) -> None:
+    """Removes the drafts that kills have left in a folder."""
+    for name in os.listdir(folder) if os.path.isdir(folder) else ():
+        try:
+            if name.endswith(DRAFT) and abs(time.time() - os.lstat(f"{folder}/{name}").st_mtime) > ABANDONED:
+                os.unlink(f"{folder}/{name}")
+        except OSError:  # It has taken its name meanwhile, or is another user's.
+            pass
 
 
 def load(path: str) -> Json:

@@ -13,6 +13,7 @@ from nosayso.kernel.errors import Problem
 from nosayso.kernel.globs import compile_globs, in_globs
 from nosayso.kernel.lean import Json
 
+LONGEST_PATTERN = 500
 _KINDS: tuple[tuple[type | tuple[type, ...], str], ...] = (
     (bool, "true or false"),
     ((int, float), "a number"),
@@ -67,6 +68,8 @@ class Table:
         spelled = (re.sub(r"\\(?=[\w*.]|$)", "/", str(pattern).strip()) for pattern in given)
         patterns = [pattern[1:] if pattern.startswith("./") else pattern for pattern in spelled]
         for pattern in patterns:
+            if len(pattern) > LONGEST_PATTERN:
+                self.fail(key, f"a pattern is over {LONGEST_PATTERN} characters long", "Split it.")
             try:
                 in_globs("", compile_globs([pattern]))
             except (ValueError, re.error):

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import os
-import time
 
-from nosayso.kernel import state
+from nosayso.kernel import clock, state
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.finding import one_line
 from nosayso.kernel.lean import Record, digest, to_json
@@ -59,8 +58,11 @@ class Block(Record):
     def offer(self) -> None:
         """Lets `nosayso allow` find it."""
         for name in _names():
-            if time.time() - os.path.getmtime(file := state.folder("blocks", name)) > LISTED_FOR:
-                os.unlink(file)
+            try:
+                if clock.age(os.path.getmtime(file := state.folder("blocks", name))) > LISTED_FOR:
+                    os.unlink(file)
+            except FileNotFoundError:  # Another session's draft, or a leave that has just been used.
+                pass
         state.save(state.folder("blocks", f"{self.seal[:16]}.json"), self.fields())
 
     def allow(self, wrong: bool, why: str) -> None:
@@ -76,7 +78,7 @@ class Block(Record):
             os.unlink(self._leave)
         except OSError:
             return False
-        return time.time() - given < GOOD_FOR
+        return clock.age(given) < GOOD_FOR
 
     @property
     def _leave(self) -> str:
@@ -86,7 +88,7 @@ class Block(Record):
 def recent() -> list[Block]:
     """Of every project, the latest first."""
     documents = (state.load(state.folder("blocks", name)) for name in _names() if name.endswith(".json"))
-    blocks = [Block(**fields) for fields in documents if fields and time.time() - fields["time"] < LISTED_FOR]
+    blocks = [Block(**fields) for fields in documents if fields and clock.age(fields["time"]) < LISTED_FOR]
     return sorted(blocks, key=lambda block: -block.time)
 
 

@@ -62,7 +62,7 @@ def _valid() -> list[str]:
     """Clears away the tickets of calls that were never made."""
     files = []
     with suppress(FileNotFoundError), os.scandir(state.folder("calls")) as entries:
-        for entry in (entry for entry in entries if not entry.name.endswith(".tmp")):
+        for entry in (entry for entry in entries if not entry.name.endswith(state.DRAFT)):
             with suppress(FileNotFoundError):
                 if abs(time.time() - entry.stat().st_mtime) < VALID:
                     files.append(entry.path)

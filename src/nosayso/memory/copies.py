@@ -9,7 +9,7 @@ import os
 import time
 from pathlib import Path
 
-from nosayso.kernel import process, state
+from nosayso.kernel import clock, process, state
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.git import Git
 from nosayso.kernel.lean import digest
@@ -76,7 +76,7 @@ def update(source: Source, deadline: float, reset: bool = False) -> None:
 def prune() -> None:
     """Each update renews the time of git's folder."""
     for git_folder in Path(state.data_folder("copies")).glob("*/.git"):
-        if time.time() - git_folder.stat().st_mtime > UNUSED_DAYS * DAY:
+        if clock.steady() - git_folder.stat().st_mtime > UNUSED_DAYS * DAY:
             remove(str(git_folder.parent))
 
 

@@ -15,7 +15,7 @@ from pathlib import Path
 
 from nosayso.kernel import frontmatter, state
 from nosayso.kernel.errors import Problem
-from nosayso.kernel.files import DRAFT, inside, write_whole
+from nosayso.kernel.files import inside, write_whole
 from nosayso.kernel.lean import Record, digest
 from nosayso.kernel.phrases import slug
 from nosayso.kernel.project import Project
@@ -114,7 +114,7 @@ def _alone(project: Project) -> Iterator[Path]:
         with suppress(OSError):
             held.enter_context(state.Lock(project.state("progress.lock")))
             for pattern in _LEFT_BY_A_KILL:
-                for draft in folder.parent.glob(f"{pattern}.*{DRAFT}"):
+                for draft in folder.parent.glob(f"{pattern}.*{state.DRAFT}"):
                     if project.relative(str(draft)) is not None:
                         draft.unlink()
         yield folder

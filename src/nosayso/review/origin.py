@@ -5,11 +5,11 @@ Closing messages and commit messages are the author's own account, and are never
 
 from __future__ import annotations
 
-import time
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from nosayso.harnesses.listing import models_of
+from nosayso.kernel import clock
 from nosayso.kernel.lean import Json
 from nosayso.kernel.ledger import Ledger
 from nosayso.kernel.project import Project
@@ -62,7 +62,7 @@ def _work(top: Project, records: list[Json], paths: Collection[str]) -> list[Jso
             unjudged.append(record)
         elif record["kind"] == "stop":
             unjudged.clear()
-    return work + [call for call in unjudged[-1:] if time.time() - call["time"] < UNDER_WAY]
+    return work + [call for call in unjudged[-1:] if clock.age(call["time"]) < UNDER_WAY]
 
 
 def _prompts(records: list[Json], since: float, last: Json) -> list[str]:

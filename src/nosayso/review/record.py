@@ -6,6 +6,7 @@ import os
 import time
 from pathlib import Path
 
+from nosayso.kernel import clock
 from nosayso.kernel.lean import Json, digest
 from nosayso.kernel.ledger import Ledger
 from nosayso.kernel.project import Project
@@ -31,7 +32,7 @@ def current(project: Project, kind: str) -> Json | None:
     wanted = ("review", kind, Workspace(project).capture(keep=False).fingerprint)
     records = (record for ledger in Ledger.all_of(project) for record in ledger.records())
     fitting = (record for record in records if (record["kind"], record.get("mode"), record.get("tree")) == wanted)
-    return max(fitting, key=lambda record: record["time"], default=None)
+    return max(fitting, key=lambda record: clock.order(record["time"]), default=None)
 
 
 def remember(project: Project, review: Review, shared: bool) -> str:
@@ -58,7 +59,7 @@ def remember(project: Project, review: Review, shared: bool) -> str:
     subject = digest("\n".join([project.root, review.kind, *review.files]))[:12]
     file = bundle.save(entry.replace(id=f"{FOLDER}/{review.kind}-{subject}")).document.file
     ours = Path(file).parent.glob(f"{review.kind}-{'?' * 12}.md")
-    for old in sorted(ours, key=os.path.getmtime)[:-MOST_KEPT]:
+    for old in sorted(ours, key=lambda file: clock.order(os.path.getmtime(file)))[:-MOST_KEPT]:
         if bundle.read(f"{FOLDER}/{old.stem}").status == "draft":
             old.unlink()
     return file

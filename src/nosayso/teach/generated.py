@@ -17,7 +17,7 @@ from typing import NamedTuple
 
 from nosayso.kernel import state
 from nosayso.kernel.errors import Problem
-from nosayso.kernel.files import DRAFT, write_whole
+from nosayso.kernel.files import write_whole
 from nosayso.kernel.finding import Finding, as_text
 from nosayso.kernel.policy import SHARED
 from nosayso.teach import record
@@ -228,7 +228,7 @@ class Plan:
     def _sweep(self, folder: str) -> None:
         """Removes the drafts that a killed run has left."""
         with suppress(FileNotFoundError):
-            for name in (name for name in os.listdir(self.place.file(folder)) if name.endswith(DRAFT)):
+            for name in (name for name in os.listdir(self.place.file(folder)) if name.endswith(state.DRAFT)):
                 os.unlink(os.path.join(self.place.file(folder), name))
 
     def _write_records(self, records: dict[str, set[Entry]]) -> None:

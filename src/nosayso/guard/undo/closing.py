@@ -61,7 +61,7 @@ def history(project: Project, keep: bool = False) -> list[Step]:
         found |= {step.id: step for step in pending}
         if keep and pending:
             settle(project, ledger, pending)
-    return sorted((s for s in found.values() if s.changes or s.refs or s.undoes), key=lambda s: (-s.ended, s.began))
+    return steps.latest_first(step for step in found.values() if step.changes or step.refs or step.undoes)
 
 
 def settle(project: Project, ledger: Ledger, pending: list[Step]) -> None:

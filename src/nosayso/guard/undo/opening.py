@@ -9,7 +9,7 @@ from nosayso.guard.undo import MARK_FILE, baseline, snapshot_file, tree_seen
 from nosayso.guard.undo.entries import is_held
 from nosayso.guard.undo.snapshot import Snapshot, compacted, take
 from nosayso.guard.undo.walk import within
-from nosayso.kernel import state
+from nosayso.kernel import clock, state
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.lean import Record
 from nosayso.kernel.prune import note_growth, prune_if_due
@@ -60,7 +60,7 @@ def waiting(project: Project, prefix: str = "") -> list[str]:
     folder = project.state("snapshots")
     names = os.listdir(folder) if os.path.isdir(folder) else []
     files = [os.path.join(folder, name) for name in names if name.startswith(prefix) and name.endswith(".open")]
-    return sorted(files, key=os.path.getmtime)
+    return sorted(files, key=lambda file: clock.order(os.path.getmtime(file)))
 
 
 def save_mark(ledger: Ledger, tree: str, offset: int) -> None:

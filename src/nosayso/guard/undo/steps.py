@@ -6,13 +6,14 @@ import os
 
 from nosayso.guard.undo.walk import within
 from nosayso.kernel import state
+from nosayso.kernel.clock import order
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.lean import Record, digest
 from nosayso.kernel.prune import note_growth
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Collection, Sequence
+    from collections.abc import Collection, Iterable, Sequence
 
     from nosayso.kernel.project import Project
 
@@ -68,12 +69,16 @@ def saved(project: Project) -> list[Step]:
     return [step for name in names if (step := load(project, name.removesuffix(".step")))]
 
 
+def latest_first(steps: Iterable[Step]) -> list[Step]:
+    return sorted(steps, key=lambda step: (order(step.ended), -step.began), reverse=True)
+
+
 def undos(steps: Sequence[Step]) -> dict[str, list[Step]]:
     """By a step's id, the undos of it that stand. `steps` has the latest first."""
     ended = {step.id: step.ended for step in steps}
     found: dict[str, list[Step]] = {step.id: [] for step in steps}
     for step in steps:
-        is_current = step.undoes in ended and ended[step.undoes] <= step.ended  # A turn may have gone on.
+        is_current = step.undoes in ended and order(ended[step.undoes]) <= order(step.ended)  # A turn may have gone on.
         if is_current and not is_undone(found[step.id]):
             found[step.undoes].append(step)
     return found

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import multiprocessing
 import os
 import re
 import stat
+import sys
 import tempfile
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -22,6 +25,7 @@ from nosayso.teach.skills.skill import File
 MANIFEST, SUFFIX = "template.toml", ".jinja"
 BUILT_IN = Path(packs.FOLDER, "templates").resolve()
 _FIELDS: Json = {"description": "", "language": "", "reserved": [], "next": [], "variables": {}}
+SECONDS, MOST_MEMORY = 20, 1 << 30
 _TRUTH = {"true": True, "yes": True, "false": False, "no": False}
 
 
@@ -46,6 +50,20 @@ class Template:
     def fields(self) -> Json:
         origin = {"source": self.source, "commit": self.commit or None, "built_in": self.is_built_in}
         return {"name": Path(self.source).name, "description": self.description, "variables": self.variables, **origin}
+
+    def filled(self, name: str, given: Mapping[str, str]) -> tuple[Json, dict[str, File]]:
+        """Its values and its files. Jinja's sandbox bounds neither time nor memory, so a process of its own does."""
+        if self.is_built_in:
+            return self._filled(name, given)
+        with multiprocessing.get_context("spawn").Pool(1, _limit_memory) as pool:
+            try:
+                return pool.apply_async(self._filled, (name, given)).get(SECONDS)
+            except (multiprocessing.TimeoutError, MemoryError):
+                raise Problem(f"{self.source} takes over {SECONDS} s or 1 GB to fill in. Mend its loops.") from None
+
+    def _filled(self, name: str, given: Mapping[str, str]) -> tuple[Json, dict[str, File]]:
+        values = self.values(name, given)
+        return values, self.render(values)
 
     def values(self, name: str, given: Mapping[str, str]) -> Json:
         """A default may use the name, and the variables before it."""
@@ -81,6 +99,14 @@ class Template:
         items = {path: stores.Item(stat.S_IFREG, len(file.data), path) for path, file in files.items()}
         stores.check(items, f"{self.source}, filled in,", "template")
         return files
+
+
+def _limit_memory() -> None:
+    if sys.platform == "linux":  # macOS ignores this limit, and Windows has none.
+        import resource
+
+        with suppress(ValueError):  # There is a lower one.
+            resource.setrlimit(resource.RLIMIT_AS, (MOST_MEMORY, MOST_MEMORY))
 
 
 def folders() -> dict[str, str]:

@@ -15,7 +15,7 @@ import msgspec
 
 from nosayso.kernel import git, state
 from nosayso.kernel.errors import Problem
-from nosayso.kernel.files import DRAFT, inside, write_whole
+from nosayso.kernel.files import inside, write_whole
 from nosayso.kernel.policy import BOARD
 from nosayso.kernel.project import Project
 from nosayso.teach.teams.tasks import Board
@@ -49,7 +49,7 @@ def changing(project: Project, team: str) -> Iterator[Board]:
         board = peek(project, team)
         yield board
         data = msgspec.json.format(msgspec.json.encode(board))
-        for draft in own.glob(f"*{DRAFT}"):
+        for draft in own.glob(f"*{state.DRAFT}"):
             draft.unlink()
         write_whole(own / f"{team}.json", data)
         if checkouts[0] != Path(project.root):

@@ -1,0 +1,1 @@
+"""Kills, full disks, read-only homes, crowds and wrong clocks, against every store. Linux only."""
