@@ -38,7 +38,7 @@ def test_the_persons_edit_survives_the_model_is_told_why_and_warnings_stop_nothi
     assert (bench.repo / "gen/api.txt").exists()
     assert "Take your time." in result.turns[0].text
     assert "would discard uncommitted edits to calc.py" in result.turns[1].text
-    assert ("gen/api.txt is generated." in result.turns[2].text) == (bench.agent != "gemini")  # It has no way to tell.
+    assert ("gen/api.txt is generated." in result.turns[2].text) == (bench.agent != "gemini")  # It tells the person.
     assert result.model_saw("M calc.py")
     assert [len(bench.records(kind)) for kind in ("prompt", "call", "result", "stop")] == [1, 3, 2, 1]
     assert [block["on"] for block in bench.blocks] == ["call"]
