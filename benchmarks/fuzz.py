@@ -20,8 +20,8 @@ from support.fuzz.readers import READERS
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("readers", nargs="*", default=list(READERS))
-    parser.add_argument("--mutants", type=int, default=2000, help="for each reader")
-    parser.add_argument("--shapes", type=int, default=100, help="for each reader, at two sizes")
+    parser.add_argument("--mutants", type=int, default=3000, help="for each reader")
+    parser.add_argument("--shapes", type=int, default=150, help="for each reader, at two sizes")
     parser.add_argument("--seed", type=int, default=1)
     given, found = parser.parse_args(), 0
     inputs = given.mutants + 2 * given.shapes

@@ -55,9 +55,9 @@ def note(project: Project, totals: Json) -> None:
     """Of several audits of one commit on one day, the last is kept. A damaged history is begun anew."""
     record, now = totals["record"], time.time()
     kept = []
-    with suppress(OSError, Problem):
-        kept = [one for one in history(project) if one["commit"] != record["commit"] or now - one["time"] > 86_400]
-    with suppress(OSError):
+    with suppress(OSError), state.Lock(f"{_file(project)}.lock"):
+        with suppress(Problem):
+            kept = [one for one in history(project) if one["commit"] != record["commit"] or now - one["time"] > 86_400]
         state.save(_file(project), {"audits": [*kept, record][-KEPT:], "last": totals["last"]})
 
 

@@ -93,7 +93,7 @@ def case_id(runner: Json, file: str, section: str, name: str) -> str:
 
 def cases(text: str, runner: Json, locate: Callable[[str, str], str]) -> Iterator[Case]:
     """`locate` makes a path from the root of the file and the section that a test is printed under."""
-    explained = 0
+    explained, errors = 0, _compiler_errors(text) if "section" in runner else {}
     for heading, body in _sections(text, runner):
         rows = [heading | _groups(m) for pattern in runner.get("cases", ()) for m in re.finditer(pattern, body, re.M)]
         for row in rows:
@@ -101,7 +101,7 @@ def cases(text: str, runner: Json, locate: Callable[[str, str], str]) -> Iterato
         if "passed" in heading:
             rows = [row for row in rows if row["status"] != "failed"]
         elif "failed" in heading and all(row["status"] != "failed" for row in rows):
-            rows.append(heading | {"status": "failed", "broken": "", "detail": _why_broken(text, body, heading)})
+            rows.append(heading | {"status": "failed", "broken": "", "detail": _why_broken(errors, body, heading)})
         for row in rows:
             is_unexplained = row["status"] == "failed" and "why" in runner and "name" in row
             if is_unexplained and (explained := explained + 1) <= EXPLAINED:
@@ -127,12 +127,13 @@ def _why(pattern: str, row: Json, body: str) -> Json:
     return _groups(re.search(pattern.replace("{file}", file).replace("{name}", name), body, re.M))
 
 
-def _why_broken(text: str, body: str, heading: Json) -> str:
-    """Go prints a compiler's errors ahead of all results, under the package's name, or cgo's."""
-    for package in (heading["section"], "runtime/cgo") if "section" in heading else ():
-        if errors := re.search(rf"^# {re.escape(package)}\b.*\n(?!#)(.+)", text, re.M):
-            return errors[1]
-    return "\n".join(telling(body))
+def _compiler_errors(text: str) -> dict[str, str]:
+    """Go prints them ahead of all results, under the package's name, or cgo's. This is the first of each."""
+    return dict(reversed(re.findall(r"(?m)^# (\S+?)(?:[._]test)?(?: .*)?\n(?!#)(.+)", text)))
+
+
+def _why_broken(errors: dict[str, str], body: str, heading: Json) -> str:
+    return errors.get(heading.get("section", "")) or errors.get("runtime/cgo") or "\n".join(telling(body))
 
 
 def _case(row: Json, runner: Json, file: str) -> Case:

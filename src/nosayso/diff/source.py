@@ -24,6 +24,8 @@ _IMPORTS = (
     re.compile(r"(?m)^from (?P<module>[\w.]+) import (?P<names>\([^()]*\)|.*)"),
     re.compile(r"""(?m)^(?:import|const) (?P<names>\{[^{}]*\}|\w+) (?:from |= require\()['"](?P<module>\.[^'"\n]*)"""),
 )
+LONGEST_FUNCTION = 100_000
+"""Characters. A pattern that looks back over the statements before each one takes quadratic time."""
 
 
 class Unit:
@@ -76,7 +78,14 @@ class Source:
     def pattern(self, vice: str, text: str, key: str = "find", own: Json | None = None) -> Any:
         """A search takes a while, so there is no pattern unless one of the rule's hints is in `text`."""
         table = (own or {}).get(self.language.name) or self.language.pack["rules"].get(vice, {})
-        return table.get(key) if text and any(hint in text for hint in table.get("hints") or [""]) else None
+        found = table.get(key) if text and any(hint in text for hint in table.get("hints") or [""]) else None
+        return None if found and self._has_long_function and "follows" in str(found) else found
+
+    @cached_property
+    def _has_long_function(self) -> bool:
+        return len(self.text) > LONGEST_FUNCTION and any(
+            len(unit.text) > LONGEST_FUNCTION for unit in self.units if unit.kind in ("function", "test")
+        )
 
     def _find(self, name: str, rule: Callable[[], Any], under: SgNode) -> list[SgNode]:
         """ast-grep compiles a rule at each search, so after a few of them one search of the whole file is cheaper."""

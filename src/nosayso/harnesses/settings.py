@@ -9,7 +9,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from nosayso.kernel import packs
+from nosayso.kernel import packs, state
 from nosayso.kernel.errors import Problem
 
 _NOT_JSON = re.compile(r'("(?:[^"\\]|\\.)*+"?)|//[^\n]*|/\*.*?(?:\*/|\Z)', re.DOTALL)
@@ -23,7 +23,7 @@ def read(file: str | Path, key: str = "") -> Any:
         if os.fspath(file).endswith(".toml"):
             value = packs.parse(os.fspath(file))
         else:
-            value = json.loads(_plain_json(Path(file).read_text("utf-8-sig")))
+            value = json.loads(_plain_json((state.read(os.fspath(file)) or b"").decode("utf-8-sig")))
     except (OSError, ValueError, RecursionError, Problem):
         return None
     for name in filter(None, key.split(".")):

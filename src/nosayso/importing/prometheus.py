@@ -13,7 +13,7 @@ LOGS = {"decisions.md": "Decision", "gotchas.md": "Gotcha"}
 PAGES = {"knowledge": "Lesson", "postmortems": "Postmortem"}
 KEPT = ("description", "tags", "status", "stale_after")
 """Not `verified`: nobody here has reviewed it."""
-_SUPERSEDED = re.compile(r"(?i)^\W*(?:[\d-]+\W+)?superseded\b|[(\[]superseded\b|\*\*superseded\b|^~~")
+_SUPERSEDED = re.compile(r"(?i)^\W*+(?:\d[\d-]*+\W++)?superseded\b|[(\[]superseded\b|\*\*superseded\b|^~~")
 
 
 def read(found: Found) -> None:

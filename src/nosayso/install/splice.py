@@ -39,7 +39,10 @@ class Document:
         bare = " " + text[1:] if text.startswith("\ufeff") else text
         if self.comments:
             bare = _STRING_OR_COMMENT.sub(lambda found: found[1] or re.sub(r"[^\r\n]", " ", found[0]), bare)
-        self.value: Any = json.loads(bare)
+        try:
+            self.value: Any = json.loads(bare)
+        except RecursionError:
+            raise json.JSONDecodeError("Nested too deeply", text, 0) from None
         self.text, self._bare = text, bare
 
     def line(self, pointer: Pointer) -> int:

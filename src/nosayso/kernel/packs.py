@@ -42,7 +42,9 @@ def parse(file: str) -> Json:
         raise Problem(f"{file}, line {line}: this is not UTF-8 text. Save the file as UTF-8.") from error
     except tomllib.TOMLDecodeError as error:
         cause = str(error).replace("at end of document", f"at line {len(data.splitlines())}, the end of the file")
-        raise Problem(f"{file}: {cause}.") from error
+        is_pasted = any(mark.encode() in data for mark in "\xa0“”")
+        hint = " Look for a no-break space or a curly quote." * is_pasted
+        raise Problem(f"{file}: {cause}.{hint}") from error
     except (ValueError, RecursionError) as error:
         raise Problem(f"{file}: a value is nested too deeply, or a number is too long. Write it plainly.") from error
 

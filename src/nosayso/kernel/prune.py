@@ -29,6 +29,7 @@ BLOCK = 4096
 """No file takes less room than this."""
 UNNAMED_SECONDS = 60
 """A copy is made before the document that names it is written."""
+UNSWEPT = {"projects", "repositories", "archives", "builds", "copy"}
 
 
 def note_growth(project: Project, size: int) -> None:
@@ -76,12 +77,12 @@ def _unlink(paths: Iterable[str]) -> None:
 
 
 def _prune_drafts(project: Project) -> None:
-    for folder in (state.folder(), state.data_folder(), *_files(state.folder()), *_files(state.data_folder())):
-        state.sweep(folder)
-    for top in (project.state(), project.shared_state()):
-        for folder, folders, _ in os.walk(top):
-            folders[:] = [name for name in folders if name != "copy"]
-            state.sweep(folder)
+    """Other projects sweep their own, and a copy of a repository is too large to search."""
+    for top in (state.folder(), state.data_folder(), project.state(), project.shared_state()):
+        for folder, folders, files in os.walk(top):
+            folders[:] = () if ".git" in (*folders, *files) else set(folders) - UNSWEPT
+            if any(name.endswith(state.DRAFT) for name in files):
+                state.sweep(folder)
 
 
 def _prune_abandoned(now: float) -> None:

@@ -15,7 +15,7 @@ LIST_ITEM = re.compile(r"\s*(?:[-*+]|[0-9]{1,9}[.)])\s+\S")
 
 def read(file: str) -> str | None:
     """Bytes that are not UTF-8 survive the way back through `encode`."""
-    data = state.read(file)
+    data = state.read(file, state.LARGEST_WRITTEN)
     if data and data.startswith((b"\xff\xfe", b"\xfe\xff")):  # PowerShell's `>`. Its open tasks would go unseen.
         raise Problem(f"{file} is UTF-16 text. Save it as UTF-8.")
     return None if data is None else data.decode(errors="surrogateescape")

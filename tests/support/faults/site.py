@@ -7,6 +7,7 @@ import json
 import os
 import signal
 import sqlite3
+import subprocess
 import sys
 import traceback
 from contextlib import suppress
@@ -16,11 +17,13 @@ from pathlib import Path
 from nosayso import cli, hook
 from nosayso.kernel import project
 from nosayso.kernel.errors import Problem
+from support.agent import HOOK
 from support.repo import Repo
 
 WRITES = {"os.rename", "os.remove", "os.mkdir", "os.rmdir", "os.truncate", "os.chmod", "fcntl.flock"}
 """Python's audit events."""
 REFUSED, CRASHED = 2, 70
+PR_CAPBSET_DROP, DAC_OVERRIDE = 24, 1
 PATIENCE = 120
 
 
@@ -143,10 +146,11 @@ def kill(write, nanoseconds):
 
 def obey_modes():
     """Root writes anywhere until it gives up its capabilities."""
+    ctypes.CDLL(None).prctl(PR_CAPBSET_DROP, DAC_OVERRIDE)  # Or each program that root starts has it back.
     assert not ctypes.CDLL(None).capset((ctypes.c_uint32 * 2)(0x20080522, 0), (ctypes.c_uint32 * 6)())
 
 
-def nosayso(*words):
+def nosayso(*words, may_find=False):
     """Runs a command as the person, and gives what it printed."""
     importlib.import_module("nosayso.cli.person")
     for name, module in list(sys.modules.items()):
@@ -160,8 +164,18 @@ def nosayso(*words):
     sys.stdout.flush()
     if status == REFUSED:
         raise Problem("it could not do the job")
-    assert not status, f"`nosayso {words[0]}` exits {status}"
+    assert may_find or not status, f"`nosayso {words[0]}` exits {status}"
     return _Tee.written.decode()
+
+
+def spawn_hooks():
+    """From here on each event gets a new process, as from an agent."""
+
+    def answer(*arguments):
+        done = subprocess.run([*HOOK, "hook", *arguments[:2]], input=arguments[2], stdout=subprocess.PIPE, check=True)
+        return json.loads(done.stdout or "{}")
+
+    hook.answer = answer
 
 
 def fire(session, event, **fields):

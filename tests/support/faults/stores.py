@@ -71,6 +71,8 @@ class Store:
     """It lies in the project, so it must work where the home is read-only."""
 
     expires = False
+    is_shared = True
+    """Several processes may write to it at once, and each write stands."""
 
     def __init__(self, site):
         self.site, self.project = site, site.project
@@ -117,6 +119,8 @@ class Trust(Store):
 class Turns(Store):
     """The gate's state, and undo's snapshots."""
 
+    is_shared = False
+
     def write(self, n):
         passing_turn(f"run{n // 8}", mark(n), {"cart.py": f"TOTAL = {n + 1}\n"})
 
@@ -128,6 +132,7 @@ class Turns(Store):
 
 
 class Restore(Store):
+    is_shared = False
     OLD, NEW = ({f"docs/{n}.txt": f"{word}\n" * 2000 for n in range(3)} for word in ("old", "new"))
     files = FILES | OLD
 
@@ -157,6 +162,7 @@ class Waivers(Store):
 
 
 class Pauses(Store):
+    is_shared = False
     expires = True
 
     def write(self, n):
@@ -169,6 +175,7 @@ class Pauses(Store):
 class Caches(Store):
     """The policy's, the packs' and the import graph's."""
 
+    is_shared = False
     in_project = True
 
     def stage(self, n):
@@ -185,6 +192,7 @@ class Caches(Store):
 class Installs(Store):
     """The record, the launcher and the agents' settings."""
 
+    is_shared = False
     OWN = '{\n  "model": "mine"\n}\n'
     FILE = ".claude/settings.local.json"
 
@@ -202,6 +210,7 @@ class Installs(Store):
 
 
 class Flows(Store):
+    is_shared = False
     in_project = True
 
     def write(self, n):
@@ -303,6 +312,8 @@ class Inbox(Store):
 
 
 class Handoffs(Store):
+    is_shared = False
+
     def prepare(self):
         turn("run", "Change the total.", {"cart.py": "TOTAL = 1\n"})
 
@@ -318,6 +329,7 @@ class Handoffs(Store):
 class Sync(Store):
     """Its manifest, and the files that it shares with the person."""
 
+    is_shared = False
     in_project = True
     OWN = "# Shop\n\nThe person wrote this.\n"
     files = FILES | {"AGENTS.md": OWN}
@@ -366,6 +378,7 @@ class Exports(Store):
 class Archives(Store):
     """`archive`, `reset` and the way back."""
 
+    is_shared = False
     files = FILES | {".nosayso/instructions/all.md": "Mind the cart.\n", ".nosayso/progress/note.txt": "Kept.\n"}
 
     def write(self, n):

@@ -9,7 +9,7 @@ from functools import partial
 
 from nosayso.kernel import clock, prune
 from nosayso.kernel.ledger import Ledger
-from support.faults import site, stores
+from support.faults import formats, limits, site, stores
 from support.faults.site import REFUSED, Site
 
 YEAR = 365 * prune.DAY
@@ -51,6 +51,19 @@ class Trial:
 
     def _kill(self, random):
         return partial(site.kill, random.randrange(self.writes), int(10 ** random.uniform(3.5, 6)))
+
+    def together(self, writers):
+        """Gives the number of writes that were acknowledged."""
+        numbers, before, self.count = range(self.count, self.count + writers), len(self.done), self.count + writers
+        for number in numbers:
+            self.store.stage(number)
+        started = [self.site.start(partial(self.store.write, number)) for number in numbers]
+        for number, outcome in zip(numbers, map(self.site.finish, started), strict=True):
+            assert outcome.status in (0, REFUSED), outcome.output[-1500:]
+            self.done += [number] * (not outcome.status)
+        acknowledged = len(self.done) - before
+        self.recover()
+        return acknowledged
 
     def full_disk(self, sizes):
         """No file can grow past the size. Gives the number of writes that were refused."""
@@ -110,6 +123,49 @@ def shift_files(folder, seconds):
         os.utime(path, (moment, moment), follow_symlinks=False)
 
 
+def stops_blocked(folder, tries=4):
+    """How often in a row the same false "done" is blocked, where the gate cannot note that it has said so."""
+    trial = Trial(stores.Turns, folder)
+    edit = {"file_path": str(trial.site.repo / "cart.py"), "old_string": "TOTAL", "new_string": "BROKEN"}
+    trial.must(partial(site.fire, "run0", "UserPromptSubmit", prompt="Rename the total."))
+    trial.must(partial(stores.call, "run0", "Edit", edit, partial(stores.put, "cart.py", "BROKEN = 1\n")))
+
+    def stop():
+        print(site.fire("run0", "Stop", last_assistant_message="Done. All tests pass."))
+
+    def count(*faults):
+        return sum('"block"' in trial.must(stop, site.spawn_hooks, *faults).output for _ in range(tries))
+
+    blocked = {"full disk": count(partial(_limit_files, 0))}
+    with _read_only(trial.site.home):
+        blocked["read-only home"] = count(site.obey_modes)
+    return blocked | {"neither": count()}
+
+
+def scratch(folder, files):
+    place = Site(folder)
+    assert not place.run(lambda: (place.repo.git("init", "-q"), place.repo.commit(files))).status
+    return place
+
+
+def limit(folder, name):
+    outcome = scratch(folder, stores.FILES).run(partial(limits.is_held, name))
+    assert not outcome.status, f"{name}: {outcome.output[-800:]}"
+
+
+def boundless(folder, path):
+    """A file of a person's is a link to a device, and then is 2 GB long. Its command and a stop must both end well."""
+    text, command = formats.FORMATS[path]
+    place = scratch(folder, formats.BESIDE | {path: text})
+    for make in (lambda file: file.symlink_to("/dev/zero"), lambda file: limits.sparse(file, 2 << 30)):
+        (place.repo / path).unlink()
+        make(place.repo / path)
+        outcome = place.run(partial(site.nosayso, *command.split(), may_find=True), limits.cap_memory)
+        assert outcome.status in (0, REFUSED), f"{path}: {outcome.output[-800:]}"
+        outcome = place.run(partial(stores.turn, "run", "Go.", {"cart.py": "TOTAL = 1\n"}), limits.cap_memory)
+        assert not outcome.status, f"{path}: {outcome.output[-800:]}"
+
+
 def crowd(folder, sessions, turns):
     """Sessions at work in one checkout at once. Gives the number of their events, which must all be on record."""
     trial = Trial(stores.Turns, folder)
@@ -129,7 +185,7 @@ def crowd(folder, sessions, turns):
             assert not list(ledger.having(b'"trouble"')), list(ledger.having(b'"trouble"'))
 
     names = [f"session{number}" for number in range(sessions)]
-    outcomes = list(map(trial.site.finish, [trial.site.start(partial(work, name)) for name in names]))
+    outcomes = list(map(trial.site.finish, [trial.site.start(partial(work, name), site.spawn_hooks) for name in names]))
     assert not (failed := [outcome.output[-600:] for outcome in outcomes if outcome.status]), failed
     trial.must(check)
     trial.recover()

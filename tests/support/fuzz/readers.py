@@ -74,7 +74,7 @@ CODE = {
     ".github/workflows/ci.yml": "jobs:\n  a:\n    steps:\n      - run: pytest -k a\n        if: true\n",
 }
 CONFIGS = [
-    'profile = "strict"\nbudget = 30\n[checks.tests]\nrun = "pytest"\npaths = ["src/**"]\n[write]\nimmutable = ["a/"]\n',
+    'profile = "strict"\n[checks.tests]\nrun = "pytest"\npaths = ["src/**"]\n[write]\nimmutable = ["a/"]\n',
     '[rules.mine]\non = "command"\nwhen = { program = "make" }\naction = "stop"\nmessage = "No {program}."\n'
     'matches = ["make"]\npasses = ["ls"]\n',
 ]

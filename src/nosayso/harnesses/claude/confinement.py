@@ -10,8 +10,9 @@ from glob import escape, glob
 import psutil
 
 from nosayso.harnesses import rows
-from nosayso.kernel import project
+from nosayso.kernel import project, state
 from nosayso.kernel.check import Sandbox
+from nosayso.kernel.errors import Problem
 from nosayso.kernel.event import Event
 
 MANAGED = {"darwin": "/Library/Application Support/ClaudeCode", "win32": r"C:\Program Files\ClaudeCode"}
@@ -59,12 +60,9 @@ def _choice(source: str, folder: str) -> bool | None:
     data = os.fsencode(source)
     try:
         if not source.lstrip().startswith("{"):
-            with open(os.path.join(folder, source), "rb") as file:
-                data = file.read()
+            data = state.read(os.path.join(folder, source)) or b"{}"
         enabled = json.loads(data).get("sandbox", {}).get("enabled")
-    except (FileNotFoundError, NotADirectoryError):
-        return None
-    except OSError:
+    except (OSError, Problem):
         return True
     except (ValueError, AttributeError):
         return b"sandbox" in data or None

@@ -8,7 +8,7 @@ import re
 import stat
 import sys
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -55,11 +55,16 @@ class Template:
         """Its values and its files. Jinja's sandbox bounds neither time nor memory, so a process of its own does."""
         if self.is_built_in:
             return self._filled(name, given)
-        with multiprocessing.get_context("spawn").Pool(1, _limit_memory) as pool:
-            try:
-                return pool.apply_async(self._filled, (name, given)).get(SECONDS)
-            except (multiprocessing.TimeoutError, MemoryError):
-                raise Problem(f"{self.source} takes over {SECONDS} s or 1 GB to fill in. Mend its loops.") from None
+        context = multiprocessing.get_context("spawn")
+        ours, theirs = context.Pipe(duplex=False)
+        (process := context.Process(target=_fill_aside, args=(self, name, given, theirs.send))).start()
+        try:
+            answer: tuple[Json, dict[str, File]] | Problem | None = ours.recv() if ours.poll(SECONDS) else None
+        finally:
+            process.kill()
+        if not isinstance(answer, tuple):
+            raise answer or Problem(f"{self.source} takes over {SECONDS} s or 1 GB to fill in. Mend its loops.")
+        return answer
 
     def _filled(self, name: str, given: Mapping[str, str]) -> tuple[Json, dict[str, File]]:
         values = self.values(name, given)
@@ -101,12 +106,16 @@ class Template:
         return files
 
 
-def _limit_memory() -> None:
+def _fill_aside(template: Template, name: str, given: Mapping[str, str], send: Callable[[object], None]) -> None:
     if sys.platform == "linux":  # macOS ignores this limit, and Windows has none.
         import resource
 
         with suppress(ValueError):  # There is a lower one.
             resource.setrlimit(resource.RLIMIT_AS, (MOST_MEMORY, MOST_MEMORY))
+    try:
+        send(template._filled(name, given))
+    except Problem as problem:
+        send(None if isinstance(problem.__cause__, MemoryError) else problem)
 
 
 def folders() -> dict[str, str]:

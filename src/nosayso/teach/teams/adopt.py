@@ -8,6 +8,7 @@ from typing import Any
 
 import msgspec
 
+from nosayso.kernel import state
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.lean import Json
 from nosayso.kernel.team import is_field, targets
@@ -106,6 +107,6 @@ def _role(team: _Team, role: _Role, left: list[str]) -> Json:
 
 def _read(file: Path, kind: type) -> Any:
     try:
-        return msgspec.json.decode(file.read_bytes().decode("utf-8-sig"), type=kind)
+        return msgspec.json.decode((state.read(str(file)) or b"").decode("utf-8-sig"), type=kind)
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
         raise Problem(f"{file}: {error}. Mend the file, or start anew with `nosayso team new`.") from error
