@@ -72,7 +72,7 @@ def open_private(path: str, flags: int) -> int:
 def read(path: str, limit: int = LARGEST) -> bytes | None:
     """The file's bytes, or None if there is no such file. A repository's link may lead to a device with no end."""
     try:
-        with open(path, "rb") as file:
+        with open(path, "rb", buffering=0) as file:
             if (size := os.fstat(file.fileno()).st_size) > limit:
                 raise Problem(f"{path} is over {limit >> 20} MB, which is more than nosayso reads. Make it smaller.")
             return file.read(size)
