@@ -6,6 +6,7 @@ import os
 import shutil
 import sys
 from itertools import dropwhile
+from pathlib import PurePath
 
 import click
 
@@ -63,8 +64,9 @@ def _with_input(call: Call) -> Call:
 
 def _restore_path() -> None:
     """Git and husky put folders of their own first. With those, no pass of the gate's would count here."""
-    added = (os.environ.get("GIT_EXEC_PATH"), "node_modules/.bin")
-    path = os.pathsep.join(dropwhile(added.__contains__, os.get_exec_path()))
+    added = {PurePath(folder) for folder in (os.environ.get("GIT_EXEC_PATH"), "node_modules/.bin") if folder}
+    # On Windows the same folder comes with either slash, and in either case.
+    path = os.pathsep.join(dropwhile(lambda folder: PurePath(folder) in added, os.get_exec_path()))
     if shutil.which("git", path=path):  # A desktop client may bring the only one.
         os.environ["PATH"] = path
 

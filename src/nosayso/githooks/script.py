@@ -79,10 +79,10 @@ def takes_line(hook: str) -> bool:
 
 
 def with_line(hook: str | None) -> str:
-    """It goes first, since a hook may end in `exec` or `exit`."""
+    """It goes first, since a hook may end in `exec` or `exit`. Even before a BOM, which `sh` reads as a word."""
     if hook is None:
         return f"{_MADE}{LINE}\n"
-    at = found.end() if (found := _SHELL.match(hook)) else int(hook.startswith("\ufeff"))
+    at = found.end() if (found := _SHELL.match(hook)) else 0
     return hook if READ in hook else f"{hook[:at]}{LINE}\n{hook[at:]}"
 
 
