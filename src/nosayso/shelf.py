@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import os
 import shutil
 import time
@@ -14,6 +15,7 @@ from nosayso.kernel import clock, state
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.lean import Json, Record
 from nosayso.kernel.project import Project
+from nosayso.kernel.removal import remove
 
 OWN = ".nosayso"
 WORK = ("flow", "progress")
@@ -107,4 +109,14 @@ def _box(path: Path) -> Box:
 
 def _move(source: Path, target: Path) -> None:
     target.parent.mkdir(parents=True, exist_ok=True)
-    shutil.move(source, target)
+    try:
+        source.rename(target)
+    except OSError as error:
+        if error.errno != errno.EXDEV:
+            raise
+        # To another drive. On Windows `shutil.move` cannot delete what is read-only, such as git's objects.
+        if source.is_dir() and not source.is_symlink():
+            shutil.copytree(source, target, symlinks=True)
+        else:
+            shutil.copy2(source, target, follow_symlinks=False)
+        remove(str(source))

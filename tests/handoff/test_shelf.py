@@ -1,4 +1,6 @@
+import errno
 import json
+import os
 from pathlib import Path
 
 import pytest
@@ -48,3 +50,17 @@ def test_an_agent_cannot_use_them(repo):
     for command in ("archive", "reset"):  # As from a program whose insides the guard cannot read.
         assert "is at work here" in run(repo, command, status=2)
     assert (repo / ".nosayso/progress/old.txt").exists()
+
+
+def test_an_archive_on_another_drive_comes_back_whole(repo, monkeypatch):
+    def refuse(*_):
+        raise OSError(errno.EXDEV, "another drive")
+
+    (repo / ".nosayso/memory/a.md").chmod(0o444)
+    (repo / ".nosayso/memory").chmod(0o555)
+    before = contents(repo / ".nosayso")
+    monkeypatch.setattr(os, "rename", refuse)
+    run(repo, "archive")
+    assert not (repo / ".nosayso").exists()
+    run(repo, "archive", "--restore")
+    assert contents(repo / ".nosayso") == before
