@@ -3,10 +3,11 @@ import os
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import pytest
 
-from nosayso.spec import OpenSpec, Refusal
+from nosayso.spec import OpenSpec, Refusal, journal
 from support.openspec import DELTA, MAIN, METADATA, PURPOSE, SHOP, TASKS, block, contents, lay, spec
 from support.repo import posix_only
 
@@ -136,3 +137,23 @@ def test_nothing_is_written_outside_the_openspec_folder(tmp_path):
     )
     assert spec(root, "list").exit_code == 1
     assert not any(outside.iterdir())
+
+
+@pytest.mark.parametrize("text", ["new", None])
+def test_a_read_only_spec_is_replaced_or_deleted_by_the_rules_of_windows(tmp_path, monkeypatch, text):
+    def unless_read_only(action):
+        def act(*paths):
+            if os.path.exists(paths[-1]) and not os.stat(paths[-1]).st_mode & 0o200:
+                raise PermissionError(paths[-1])
+            action(*paths)
+
+        return act
+
+    windows = {"name": "nt", "unlink": unless_read_only(os.unlink), "replace": unless_read_only(os.replace)}
+    monkeypatch.setattr(journal, "os", SimpleNamespace(**vars(os) | windows))
+    for name in ("spec.md", f"spec.md{journal.NAME}"):
+        (tmp_path / name).write_text("old")
+        (tmp_path / name).chmod(0o444)
+    journal.Journal(str(tmp_path)).put("spec.md", text)
+    left = [(file.read_text(), file.stat().st_mode & 0o777) for file in tmp_path.glob("spec.md*")]
+    assert left == ([(text, 0o444)] if text else [])

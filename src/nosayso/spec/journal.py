@@ -83,6 +83,7 @@ class Journal:
         draft = f"{path}{NAME}"
         for old in (draft, path) if text is None else (draft,):
             with suppress(FileNotFoundError, NotADirectoryError):
+                _make_writable(old)
                 os.unlink(old)
         if text is None:
             with suppress(OSError):
@@ -94,6 +95,7 @@ class Journal:
             file.write(encode(text))
         if os.path.exists(path):
             os.chmod(draft, stat.S_IMODE(os.stat(path).st_mode))
+            _make_writable(path)
         os.replace(draft, path)
 
     def _recover(self) -> None:
@@ -119,3 +121,9 @@ class Journal:
                     self.put(path, before)
         except (ValueError, KeyError, TypeError, AttributeError) as error:
             raise Problem(f"{self.path} cannot be read ({error}). Check the specs beside it, and delete it.") from error
+
+
+def _make_writable(path: str) -> None:
+    """Windows neither replaces nor deletes a file that is read-only."""
+    if os.name == "nt":
+        os.chmod(path, stat.S_IWRITE)
