@@ -101,9 +101,10 @@ def test_a_statement_made_with_easier_checks_does_not_meet_the_base(repo, run, f
 
 
 @needs("ssh-keygen")
-def test_only_an_allowed_signer_counts(repo, run, file, tmp_path):
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le"])
+def test_only_an_allowed_signer_counts(repo, run, file, tmp_path, encoding):
     allowed, others = tmp_path / "allowed", tmp_path / "others"
-    allowed.write_bytes(f"\ufeff{key(tmp_path, 'ada')}\n".replace("\n", "\r\n").encode())
+    allowed.write_bytes(f"\ufeff{key(tmp_path, 'ada')}\n".replace("\n", "\r\n").encode(encoding))
     others.write_text(key(tmp_path, "bob"))
 
     def outcome(*options):

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from nosayso.kernel import state
+from nosayso.kernel.encodings import as_text
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.lean import Json, Record
 from nosayso.kernel.render import as_json
@@ -93,7 +94,7 @@ def is_intact(envelope: Envelope) -> bool:
 
 def signer(envelope: Envelope, allowed_signers: str) -> str:
     """Who signed it, by the name that the allowed-signers file gives them; empty if nobody in it did."""
-    lines = Path(allowed_signers).read_bytes().decode("utf-8-sig", "replace").splitlines()
+    lines = as_text(Path(allowed_signers).read_bytes()).splitlines()
     complaint = ""
     with tempfile.TemporaryDirectory(prefix="nosayso-") as folder:
         allowed = os.path.join(folder, "allowed")  # ssh-keygen would take a BOM for a part of the first name.

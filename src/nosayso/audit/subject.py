@@ -9,8 +9,9 @@ from copy import copy
 from functools import cache, cached_property
 
 from nosayso import graph
-from nosayso.diff import Repository, files
+from nosayso.diff import Repository
 from nosayso.kernel import packs, state
+from nosayso.kernel.encodings import as_text
 from nosayso.kernel.lean import Json
 from nosayso.kernel.policy import Policy
 from nosayso.kernel.rule import Rule
@@ -66,7 +67,7 @@ class Subject:
         """Empty for a file that is not the project's own text. A lock file may be larger than any that is parsed."""
         if path not in self._lines:
             is_text = path in self.files and self.files[path].skipped not in ("binary", "link", "broken link")
-            text = files.as_text(self._bytes(path)) if is_text else ""
+            text = as_text(self._bytes(path)) if is_text else ""
             self._lines[path] = text.split("\n") if text else []
         return self._lines[path]
 

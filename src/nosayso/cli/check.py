@@ -10,7 +10,6 @@ import click
 from nosayso.cli import git_hook
 from nosayso.cli.check_formats import FORMATS
 from nosayso.cli.shared import format_options, here, is_unattended, printed, sign_option, write_output
-from nosayso.diff.files import as_text
 from nosayso.gate import standalone
 from nosayso.gate.account import account
 from nosayso.gate.report import Report
@@ -18,6 +17,7 @@ from nosayso.githooks.message import without_comments
 from nosayso.kernel import base as bases
 from nosayso.kernel.base import Terms
 from nosayso.kernel.config import LONGEST_BUDGET
+from nosayso.kernel.encodings import as_text
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.finding import Verdict
 from nosayso.kernel.git import Git

@@ -7,6 +7,7 @@ from functools import cache
 
 from nosayso.checks.nearest import is_test
 from nosayso.kernel import packs
+from nosayso.kernel.encodings import as_text
 from nosayso.kernel.lean import Json
 
 LARGEST = 1 << 20
@@ -51,11 +52,6 @@ def decode(data: bytes) -> tuple[str, str]:
     if len(text) > 5000 + LONGEST_LINES * text.count("\n"):
         return "", "minified"
     return text, ""
-
-
-def as_text(data: bytes) -> str:
-    encoding = "utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"
-    return data.decode(encoding, "replace").replace("\r\n", "\n")
 
 
 def is_generated(text: str) -> bool:

@@ -14,6 +14,7 @@ from typing import Any
 import yaml
 
 from nosayso.kernel import frontmatter
+from nosayso.kernel.encodings import as_text
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.finding import one_line
 from nosayso.kernel.lean import Json, Record
@@ -102,9 +103,7 @@ class Found:
             raise Problem("it is a link that leads out of the project.")
         if not path.is_file() or path.stat().st_size > LARGEST:
             raise Problem("it is no plain file, or is over 8 MB.")
-        data = path.read_bytes()
-        text = data.decode("utf-16" if data.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig", "replace")
-        return text.replace("\r\n", "\n")
+        return as_text(path.read_bytes())
 
     def data(self, source: str) -> Json:
         """Keys at the top are in small letters and without underscores, as both spellings are in use."""

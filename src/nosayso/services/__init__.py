@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from nosayso.kernel import state
+from nosayso.kernel.encodings import as_text
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.lean import Record
 
@@ -79,7 +80,7 @@ def prepare() -> None:
 
 def settings(service: Service) -> dict[str, str]:
     """The variables in a service's file of secrets."""
-    lines = (state.read(folder(f"{service.name}.env")) or b"").decode("utf-8-sig", "replace").splitlines()
+    lines = as_text(state.read(folder(f"{service.name}.env")) or b"").splitlines()
     pairs = (line.partition("=") for line in lines if "=" in line and not line.lstrip().startswith("#"))
     return {name.strip(): value.strip().strip("\"'") for name, _, value in pairs}
 
