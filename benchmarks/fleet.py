@@ -39,7 +39,7 @@ def commit(folder):
 
 def lay_model(home):
     team, model = home / "policy", home / "model"
-    run(home, "nosayso", "fleet", "start", team)
+    run(home, "nosayso", "fleet", "new", team)
     for number in range(10):
         run(team, "nosayso", "rule", "new", f"rule-{number}", "--command", f"tool{number} go", "--message", "No.")
     commit(team)

@@ -50,7 +50,7 @@ def test_what_the_team_removes_goes_and_a_commit_beside_the_policy_is_no_news(sh
     take(shop)
     assert "Say nothing of commits" in shop.git("log", "-1")
     assert shop.git("ls-files", "*.md", ".nosayso/generated") == ""
-    assert (take(shop, "--to", first) / "AGENTS.md").exists()
+    assert (take(shop, "--ref", first) / "AGENTS.md").exists()
 
 
 def test_only_a_branch_that_nobody_has_touched_gives_way_to_a_newer_one(shop, team):
@@ -136,15 +136,15 @@ def test_a_project_in_a_folder_of_its_repository(tmp_path, team):
 
 def test_a_policy_starts_from_nothing_or_from_a_project(tmp_path):
     model = member(tmp_path / "model", POLICY | {".nosayso/memory/a.md": ""})
-    nosayso("fleet", "start", tmp_path / "team", "--from", model.root, "--dry-run")
+    nosayso("fleet", "new", tmp_path / "team", "--from", model.root, "--dry-run")
     assert not (tmp_path / "team").exists()
-    nosayso("fleet", "start", tmp_path / "team", "--from", model.root)
+    nosayso("fleet", "new", tmp_path / "team", "--from", model.root)
     team = Repo(tmp_path / "team")
     assert team.git("ls-files").split() == sorted([*POLICY, "README.md"])
     assert (policy_of(team).profile, policy_of(team).checks) == ("strict", [])
     with pytest.raises(Problem, match="not an empty folder"):
-        nosayso("fleet", "start", team.root)
-    nosayso("fleet", "start", tmp_path / "blank")
+        nosayso("fleet", "new", team.root)
+    nosayso("fleet", "new", tmp_path / "blank")
     assert rows("sync", "--extend", tmp_path / "blank", "--dry-run")["model"]["outcome"] == "proposed"
 
 

@@ -92,7 +92,7 @@ def test_only_a_step_that_passes_and_improves_is_kept(play, repo):
     assert repo.git("diff", "--name-only", "main", "nosayso/loop/shrink-it").split() == ["calc.py", "new.py"]
     assert repo.git("status", "--porcelain") == "M calc.py"
     assert len(repo.git("worktree", "list").splitlines()) == 1
-    assert "git branch NAME" in play("drop", "shrink-it")
+    assert "git branch NAME" in play("remove", "shrink-it")
     assert repo.git("branch") == "* main"
     assert lines[-1].endswith("run run7")
     assert "It is 7 now" in run(repo, "log", "run7", "--json")
@@ -193,7 +193,7 @@ def test_only_an_outright_note_excuses_a_step_and_a_dropped_loop_asks_nothing(pl
     run(repo, "flow", "start", "Fix the typo in calc.py", "--route", "fix", "--size", "small")
     repo.commit()
     assert "no test shows it" in play("flow", turns=[size(8), "QUESTION: Which typo?"], status=1)
-    play("drop", json.loads(play("status", "--json"))[0]["name"])
+    play("remove", json.loads(play("status", "--json"))[0]["name"])
     assert listing.waiting(project.find(repo.root)) == []
     assert "with the note: Only a number." in play("flow", turns=[(size(8), "Done.\nNOTE: Only a number.")])
 

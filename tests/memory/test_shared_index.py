@@ -72,7 +72,7 @@ def member(repo, server, lessons, connect=True):
     repo.write({".nosayso/sources.toml": f'[index]\nurl = "{server.url}"'})
     repo.commit({f"{OWN}{id}.md": text for id, text in lessons.items()})
     if connect:
-        run(repo, "memory", "index", "connect", server.url, "--user", "ann")
+        run(repo, "memory", "index", "connect", server.url, "--username", "ann")
     return repo
 
 

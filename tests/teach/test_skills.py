@@ -72,9 +72,9 @@ def test_a_new_skill_passes_the_lint_and_sync_keeps_its_copies_right(repo):
 
 
 def test_installing_brings_what_is_needed_and_removing_leaves_nothing(repo):
-    skill(repo, "install", "lifecycle", "--dry-run")
+    skill(repo, "add", "lifecycle", "--dry-run")
     assert files(repo) == {}
-    skill(repo, "install", "Lifecycle")
+    skill(repo, "add", "Lifecycle")
     assert listed(repo) == {"elicit": "the bundle", "lifecycle": "the bundle"}
     assert (nosayso(repo, "sync", "--check").exit_code, skill(repo, "lint").exit_code) == (0, 0)
     with pytest.raises(Problem, match="needed by lifecycle"):
@@ -86,13 +86,13 @@ def test_installing_brings_what_is_needed_and_removing_leaves_nothing(repo):
 def test_engine_only_holds_the_rest_back_and_keeps_its_sources(repo):
     repo.write({f"{OURS}/habits/SKILL.md": text("habits", more="metadata:\n  bucket: learned\n")})
     nosayso(repo, "sync")
-    skill(repo, "install", "--engine-only")
+    skill(repo, "add", "--engine-only")
     given = names(repo / FOLDERS[0])
     assert {"reflect", "draft-pr", "brevity", "split-scope"} <= set(given)
     assert names(repo / OURS) == sorted([*given, "habits"])
     assert nosayso(repo, "sync", "--check").exit_code == 0
-    assert "no agent gets it" in skill(repo, "install", "research").stdout
-    skill(repo, "install", "--no-engine-only")
+    assert "no agent gets it" in skill(repo, "add", "research").stdout
+    skill(repo, "add", "--no-engine-only")
     assert names(repo / FOLDERS[0]) == names(repo / OURS)
 
 
@@ -102,24 +102,24 @@ def test_a_repository_is_pinned_to_a_commit_until_it_is_installed_again(repo, th
     (theirs / "notes/references/a.md").unlink()
     theirs.commit({"notes/SKILL.md": text(body="Newer.\n")})
     with pytest.raises(Problem, match="has broken, notes"):
-        skill(repo, "install", url)
+        skill(repo, "add", url)
     with pytest.raises(Problem, match="no commit, tag or branch `v9`"):
-        skill(repo, "install", url, "notes", "--ref", "v9")
+        skill(repo, "add", url, "notes", "--ref", "v9")
 
-    skill(repo, "install", url, "notes", "--ref", first[:8])
+    skill(repo, "add", url, "notes", "--ref", first[:8])
     assert f'commit = "{first}"' in (repo / OURS / "installed.toml").read_text()
     assert (repo / FOLDERS[0] / "notes/SKILL.md").read_text() == text()
-    skill(repo, "install", url, "notes")
+    skill(repo, "add", url, "notes")
     assert [path.read_text() for path in (repo / FOLDERS[0] / "notes").iterdir()] == [text(body="Newer.\n")]
 
 
 @pytest.mark.parametrize("path", ["SKILL.md", "references/mine.md"])
 def test_an_edited_skill_is_neither_replaced_nor_removed(repo, theirs, path):
-    skill(repo, "install", theirs / "notes")
+    skill(repo, "add", theirs / "notes")
     repo.write({f"{OURS}/notes/{path}": text(body="Mine.\n")})
     nosayso(repo, "sync")
     before = files(repo)
-    assert skill(repo, "install", theirs / "notes").exit_code == 1
+    assert skill(repo, "add", theirs / "notes").exit_code == 1
     with pytest.raises(Problem, match="own work"):
         skill(repo, "remove", "notes")
     skill(repo, "remove", "--all")
@@ -129,22 +129,22 @@ def test_an_edited_skill_is_neither_replaced_nor_removed(repo, theirs, path):
 def test_what_a_person_put_in_an_agents_folder_stays(repo, theirs):
     before = files(repo.write({".claude/skills/notes/SKILL.md": text(body="Mine.\n", more="tags: [a]\n")}))
     with pytest.raises(Problem, match="did not write this"):
-        skill(repo, "install", theirs / "notes")
+        skill(repo, "add", theirs / "notes")
     assert files(repo) == before
 
-    skill(repo, "install", ".claude/skills/notes")
+    skill(repo, "add", ".claude/skills/notes")
     skill(repo, "remove", "--all")
     assert (listed(repo), names(repo / FOLDERS[0])) == ({"notes": "yours"}, ["notes"])
 
 
 def test_a_skill_within_another_is_installed_once(repo, theirs):
     theirs.write({"notes/inner/SKILL.md": text("inner"), "other/SKILL.md": text("other")})
-    skill(repo, "install", theirs.path, "--all")
+    skill(repo, "add", theirs.path, "--all")
     assert (names(repo / OURS), names(repo / OURS / "notes")) == (["notes", "other"], ["inner"])
 
 
 def test_an_edited_copy_is_not_removed(repo, theirs):
-    skill(repo, "install", theirs / "notes")
+    skill(repo, "add", theirs / "notes")
     before = files(repo.write({".claude/skills/notes/SKILL.md": text(body="Mine.\n")}))
     with pytest.raises(Problem, match="was edited"):
         skill(repo, "remove", "notes")
@@ -166,9 +166,9 @@ def test_an_edit_is_carried_from_a_copy_to_its_source_unless_the_copies_differ(r
 
 def test_a_folder_is_one_source_however_it_is_named_and_each_outcome_is_told(repo):
     repo.write({"vendor/notes/SKILL.md": text(), "vendor/other/SKILL.md": text("other")})
-    skill(repo, "install", "./vendor", "--all")
+    skill(repo, "add", "./vendor", "--all")
     repo.write({"vendor/notes/SKILL.md": text(body="Newer.\n"), "vendor/third/SKILL.md": text("third")})
-    told = skill(repo, "install", repo / "vendor", "--all").stdout.splitlines()
+    told = skill(repo, "add", repo / "vendor", "--all").stdout.splitlines()
     assert [line.partition(" from")[0] for line in told[:3]] == [
         "Installed third",
         "Up to date: other",
@@ -176,7 +176,7 @@ def test_a_folder_is_one_source_however_it_is_named_and_each_outcome_is_told(rep
     ]
     assert listed(repo)["notes"] == "vendor"
     with pytest.raises(Problem, match="came from vendor"):
-        skill(repo, "install", "notes")
+        skill(repo, "add", "notes")
 
 
 @pytest.mark.parametrize(
@@ -198,7 +198,7 @@ def test_what_is_read_leniently_is_written_strictly(repo, saved):
 def test_a_saved_draft_goes_alone_to_the_agents_that_a_person_has(repo, home):
     (home / ".claude").mkdir()
     repo.write({"SKILL.md": text("working-style"), "app.py": ""})
-    skill(repo, "install", "--user", "SKILL.md")
+    skill(repo, "add", "--user", "SKILL.md")
     assert [path.name for path in (home / ".claude/skills/working-style").iterdir()] == ["SKILL.md"]
     assert (list(listed(repo, "--user")), listed(repo), (home / ".agents").exists()) == (["working-style"], {}, False)
     assert "in all projects: working-style" in skill(repo, "list").stdout
@@ -239,23 +239,23 @@ def with_entry(repo, mode, name):
 )
 def test_a_skill_cannot_write_outside_its_folder(repo, theirs, mode, name):
     with pytest.raises(Problem, match=r"only plain files|not a safe name"):
-        skill(repo, "install", with_entry(theirs, mode, name))
+        skill(repo, "add", with_entry(theirs, mode, name))
     assert files(repo) == {}
 
 
 def test_a_name_is_no_path_and_a_size_has_a_limit(repo, theirs, monkeypatch):
     theirs.write({"notes/SKILL.md": text("../../Up")})
-    skill(repo, "install", theirs / "notes")
+    skill(repo, "add", theirs / "notes")
     assert names(repo / OURS) == ["up"]
     monkeypatch.setattr(stores, "MOST_BYTES", 70)
     with pytest.raises(Problem, match="too large"):
-        skill(repo, "install", theirs.write({"notes/big": "x" * 70}) / "notes")
+        skill(repo, "add", theirs.write({"notes/big": "x" * 70}) / "notes")
 
 
 @pytest.mark.parametrize("url", ["ext::git-remote", "https://me:secret@localhost/x", "./absent"])
 def test_only_a_plain_address_is_given_to_git(repo, url):
     with pytest.raises(Problem, match=r"must be an https|holds a password|no folder"):
-        skill(repo, "install", url)
+        skill(repo, "add", url)
 
 
 @posix
@@ -263,7 +263,7 @@ def test_programs_are_told_of_and_hidden_files_are_left_out(repo, theirs):
     theirs.write({"notes/run": "", "notes/.claude-plugin/plugin.json": "{}", "notes/.gitattributes": "* filter=x"})
     (theirs / "notes/run").chmod(0o755)
     theirs.commit()
-    assert "notes has programs" in skill(repo, "install", theirs.path.as_uri()).stdout
+    assert "notes has programs" in skill(repo, "add", theirs.path.as_uri()).stdout
     assert sorted(os.listdir(repo / FOLDERS[0] / "notes")) == ["SKILL.md", "references", "run"]
     assert os.access(repo / FOLDERS[0] / "notes/run", os.X_OK)
 

@@ -54,7 +54,7 @@ def test_specialists_get_paths_from_the_repository_and_nothing_is_shared(repo):
         "api": ["src/api/"],
         "reviewer": [],
     }
-    assert team(repo, "check")["findings"] == []
+    assert team(repo, "lint")["findings"] == []
     with pytest.raises(Problem, match="`designer` needs paths of its own"):
         team(repo, "new", "Paint", "--role=designer")
 
@@ -93,7 +93,7 @@ def test_a_dry_run_writes_nothing(repo):
 )
 def test_a_bad_manifest_is_told_by_its_line(repo, text, complaint):
     with pytest.raises(Problem, match=re.escape(complaint)):
-        team(repo.write({TEAM: text}), "check")
+        team(repo.write({TEAM: text}), "lint")
 
 
 @pytest.mark.parametrize(
@@ -112,7 +112,7 @@ def test_a_bad_manifest_is_told_by_its_line(repo, text, complaint):
     ids=lambda text: text[:30],
 )
 def test_faults(repo, more, fault):
-    checked = team(repo.write(FILES | {TEAM: CODER + more, ".claude/skills/ode/SKILL.md": ""}), "check")
+    checked = team(repo.write(FILES | {TEAM: CODER + more, ".claude/skills/ode/SKILL.md": ""}), "lint")
     assert checked["status"] == bool(fault)
     assert not fault or checked["findings"][0]["message"].startswith(f"{TEAM}:{fault}")
 
@@ -133,7 +133,7 @@ def test_a_model_is_the_first_within_the_limits_and_an_unpriced_one_never_is(rep
 
 def test_a_limit_that_the_whole_team_misses_is_told_once(repo):
     repo.write({TEAM: f'targets = ["claude"]\nmax_output_price = 0.01\n{CODER}{CRITIC}'})
-    (message,) = [finding["message"] for finding in team(repo, "check")["findings"]]
+    (message,) = [finding["message"] for finding in team(repo, "lint")["findings"]]
     assert ("limit of coder, critic:" in message, message.count(" costs ")) == (True, 1)
 
 
@@ -190,13 +190,13 @@ def test_of_several_only_the_one_chosen_there_is_adopted(repo):
 
 def test_an_export_says_what_is_lost_and_replaces_nothing(repo):
     repo.write({TEAM: f'tier = "low"\n{CODER}{CRITIC}'})
-    assert team(repo, "export", "deepseek", "--out=out")["notes"][:2] == [
+    assert team(repo, "export", "deepseek", "--output=out")["notes"][:2] == [
         "Only the prompt can state owned paths, being read-only.",
         "No model is chosen, so tiers and price limits do not hold.",
     ]
     repo.write({"out/.dsh/profiles/shop-coder/cordis.patch.yml": "Mine."})
     with pytest.raises(Problem, match="is there already"):
-        team(repo, "export", "deepseek", "--out=out")
+        team(repo, "export", "deepseek", "--output=out")
 
 
 def parsed(path, text):

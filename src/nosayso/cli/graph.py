@@ -13,7 +13,7 @@ from nosayso.kernel.sandboxed import writable_state
 @click.argument("path", required=False)
 @click.option("--mermaid", is_flag=True, help="Print a Mermaid flowchart.")
 @click.option("--all", "everything", is_flag=True, help="Cut no list short.")
-@click.option("--at", "revision", default="", metavar="REF", help="Read a commit, and not the working tree.")
+@click.option("--commit", "revision", default="", metavar="REF", help="Read a commit, and not the working tree.")
 @json_option
 def command(path: str | None, mermaid: bool, everything: bool, revision: str, as_json: bool) -> None:
     """Show import cycles, hubs, and what documents name that is gone. With PATH, all that touches that file or folder.

@@ -136,7 +136,7 @@ def status(name: str | None, as_json: bool) -> None:
 @command.command()
 @click.argument("name")
 @dry_run_option
-def drop(name: str, dry_run: bool) -> None:
+def remove(name: str, dry_run: bool) -> None:
     """Delete a loop's branch and its record."""
     project = here()
     loop = journal.find(project, name)
@@ -229,7 +229,7 @@ def _summary(project: Project, loop: Loop) -> str:
     if loop.kept:
         lines += [f"  Read it: git diff {loop.start[:12]} {loop.branch}", f"  Take it: git merge {loop.branch}"]
     lines += [] if loop.reached else [f"  Go on:   nosayso loop resume {loop.name}{_more(loop)}"]
-    return "\n".join([*lines, f"  Drop it: nosayso loop drop {loop.name}"])
+    return "\n".join([*lines, f"  Drop it: nosayso loop remove {loop.name}"])
 
 
 def _more(loop: Loop) -> str:

@@ -56,7 +56,7 @@ def command(
         skill = style.draft(scanned, found)
         text = render.as_json({"name": style.NAME, "text": skill}) if as_json else skill.rstrip()
         click.echo(text.encode(errors="replace"))  # As text, Windows would send it to a file in its own code page.
-        click.echo("Read it, save it as SKILL.md, and run `nosayso skill install --user SKILL.md`.", err=True)
+        click.echo("Read it, save it as SKILL.md, and run `nosayso skill add --user SKILL.md`.", err=True)
         return
     offered = proposals(found, sessions, scanned, home)
     if applying:

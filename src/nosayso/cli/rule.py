@@ -72,7 +72,14 @@ def test(names: tuple[str, ...], built_in: bool, as_json: bool) -> None:
 @command.command()
 @click.argument("names", metavar="[RULE|FILE]...", nargs=-1)
 @click.option("--off", "off_too", is_flag=True, help="Replay the rules that are off as well.")
-@click.option("--show", type=click.IntRange(0), metavar="N", help="Turns to cite for each rule.  [default: 10, or 3]")
+@click.option(
+    "--limit",
+    "-n",
+    "show",
+    type=click.IntRange(0),
+    metavar="N",
+    help="Turns to cite for each rule.  [default: 10, or 3]",
+)
 @history_options()
 @scheduler_option
 @json_option

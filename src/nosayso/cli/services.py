@@ -47,7 +47,15 @@ def status(as_json: bool) -> None:
 @command.command()
 @names_argument
 @click.option("--follow", "-f", is_flag=True, help="Go on printing.")
-@click.option("--tail", type=click.IntRange(0), default=100, show_default=True, help="Lines from the end of each log.")
+@click.option(
+    "--limit",
+    "-n",
+    "tail",
+    type=click.IntRange(0),
+    default=100,
+    show_default=True,
+    help="Lines from the end of each log.",
+)
 def logs(names: tuple[str, ...], follow: bool, tail: int) -> None:
     """Print what the services have logged."""
     services.compose(["logs", f"--tail={tail}", *(["--follow"] if follow else []), *names])

@@ -45,7 +45,7 @@ def format_options(command: Callable[..., None]) -> Callable[..., None]:
         return found
 
     choice, also = click.Choice(FORMATS, case_sensitive=False), "Also write this; may repeat."
-    command = click.option("--output", multiple=True, callback=pairs, metavar="FORMAT=FILE", help=also)(command)
+    command = click.option("--output", "-o", multiple=True, callback=pairs, metavar="FORMAT=FILE", help=also)(command)
     return click.option("--format", "shape", type=choice, default="text", help="What to print.")(json_option(command))
 
 

@@ -58,7 +58,7 @@ class Version:
         }
         items = {path: item for path, item in inside.items() if is_policy(path)}
         if not items:
-            raise Problem(f"{self.source} has no policy in {OWN}/. Commit one there, or run `nosayso fleet start`.")
+            raise Problem(f"{self.source} has no policy in {OWN}/. Commit one there, or run `nosayso fleet new`.")
         if any(path.startswith(f"{SHARED}/") for path in inside):
             raise Problem(f"{self.source} itself extends a policy. Name one that does not.")
         return self._store.files(items, self.label, "policy")
@@ -100,7 +100,7 @@ class Team:
         if commit := self.git.commit(f"origin/{ref or 'HEAD'}") or (ref and self.git.commit(ref)):
             return Version(self.source, self.git, commit)
         if ref:
-            raise Problem(f"{self.source} has no commit, branch or tag `{ref}`. Name another with --to.")
+            raise Problem(f"{self.source} has no commit, branch or tag `{ref}`. Name another with --ref.")
         raise Problem(f"{self.source} has lost the branch that was followed. Delete {self.folder}, and try again.")
 
     def changes(self, since: str, until: str) -> list[str]:

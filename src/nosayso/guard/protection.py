@@ -29,9 +29,9 @@ MOST_FILES = 20_000
 """Looked at in the folders that one call takes whole. The gate sees the rest."""
 OUTWARD = ("push", "publish", "destroy")
 _OURS = r"(python[\d.]* -m |py -m |uvx |(uv|pipx|poetry) run )?nosayso "
-TEAMWORK = rf"{_OURS}team (task|show|check) "
+TEAMWORK = rf"{_OURS}team (task|show|lint) "
 LOOKING = (
-    rf"{_OURS}(?!.* --(output|attest|export)\b)"
+    rf"{_OURS}(?!.* (--(output|attest|export|html)\b|-o))"
     r"(check|graph|log|explain|memory search|flow (status|report)|spec (list|validate|coverage)|skill (list|lint)) "
 )
 """Even a role that only reads has tasks, and may ask what nosayso knows, unless the answer goes to a file."""

@@ -99,7 +99,7 @@ def skill(count, size):
     padded("big/SKILL.md", size - count + 1, formats.SKILL.replace("ship", "big"), filler="a\n")
     for number in range(count - 1):
         padded(f"big/{number}.txt", 1)
-    return nosayso("skill", "install", "./big", "--dry-run")
+    return nosayso("skill", "add", "./big", "--dry-run")
 
 
 def alerts(count):

@@ -14,7 +14,7 @@ _COMMANDS = {
         "graph": "Show how they depend on each other and link to each other.",
     },
     "The team's policy": {
-        "start": "Make a repository for the team's policy.",
+        "new": "Make a repository for the team's policy.",
         "sync": "Bring each one to the team's newest policy, on a branch.",
         "promote": "Propose one of this project's rules to the team, on a branch.",
     },

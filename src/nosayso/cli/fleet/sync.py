@@ -17,7 +17,9 @@ _TOLD = {"current": "up to date", "own": "extends no policy", "refused": "left a
 @click.command()
 @names_argument
 @click.option("--extend", metavar="SOURCE", help="Have them extend this repository: an address, or a folder.")
-@click.option("--to", default="", metavar="REF", help="Pin this commit, branch or tag.  [default: the team's head]")
+@click.option(
+    "--ref", "to", default="", metavar="REF", help="Pin this commit, branch or tag.  [default: the team's head]"
+)
 @publish_option
 @dry_run_option
 @json_option
@@ -49,7 +51,7 @@ def _cells(row: Synced, dry_run: bool) -> list[str]:
 
 def _advice(rows: list[Synced], dry_run: bool) -> str:
     if all(row.outcome == "own" for row in rows):
-        return "Name a team's policy with --extend SOURCE, or make one with `nosayso fleet start FOLDER`."
+        return "Name a team's policy with --extend SOURCE, or make one with `nosayso fleet new FOLDER`."
     lines = ["Nothing is in force until its branch is merged."] * any(row.branch and not dry_run for row in rows)
     if commands := list(dict.fromkeys(f"  {run}" for row in rows for run in row.commands)):
         lines += ["After the merge, run `nosayso init` in each to trust what the policy would run:", *commands]

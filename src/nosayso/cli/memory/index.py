@@ -22,7 +22,7 @@ def command() -> None:
 
 @command.command()
 @click.argument("url")
-@click.option("--user", default="", help="Not needed for the server of `nosayso services`.")
+@click.option("--username", "user", default="", metavar="NAME", help="Not needed for the server of `nosayso services`.")
 def connect(url: str, user: str) -> None:
     """Agree to send lessons and searches to the server at URL.
 
@@ -37,7 +37,7 @@ def connect(url: str, user: str) -> None:
     own = services.settings(services.SURREALDB) if index.url == services.SURREALDB.url and not user else {}
     user, password = user or own.get("SURREAL_USER", ""), own.get("SURREAL_PASS") or os.environ.get(PASSWORD)
     if not user or not (password or sys.stdin.isatty()):
-        raise Problem(f"say who signs in, with --user. Without a terminal, put the password in {PASSWORD}.")
+        raise Problem(f"say who signs in, with --username. Without a terminal, put the password in {PASSWORD}.")
     index.connect(user, password or click.prompt("Password", hide_input=True))
     click.echo(f"Connected to {index.url}. `nosayso memory sync` now sends it the project's and the team's entries.")
 

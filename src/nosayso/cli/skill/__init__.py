@@ -17,7 +17,7 @@ from nosayso.teach.skills.library import Library
 COMMANDS = {
     "Commands": {
         "list": "Show which skill serves what, and which others are bundled.",
-        "install": "Take skills from the bundle, a folder or a git repository.",
+        "add": "Take skills from the bundle, a folder or a git repository.",
         "remove": "Take installed skills out again.",
         "new": "Begin a skill of your own.",
         "lint": "Check skills: the standard, references and buckets.",
@@ -56,4 +56,4 @@ def _whereabouts(library: Library) -> list[str]:
     folders = " and ".join(target if place.project else tilde(place.file(target)) for target in library.targets)
     cost, held = sum(skill.cost for skill in active), len(library.with_shared) - len(active)
     lines = [f"The agents find {plural(len(active), 'skill')} in {folders}, for about {cost:,} tokens a session."]
-    return lines + [f"Engine only: {held} held back, until `nosayso skill install --no-engine-only`."] * bool(held)
+    return lines + [f"Engine only: {held} held back, until `nosayso skill add --no-engine-only`."] * bool(held)

@@ -41,11 +41,11 @@ def command(user: bool, as_json: bool) -> None:
     if personal:
         parts.append(f"Yours in all projects: {', '.join(personal)}. `nosayso skill list --user` shows them.")
     if unmanaged := library.unmanaged():
-        lead = "Not managed. `nosayso skill install FOLDER` gives one to every agent:"
+        lead = "Not managed. `nosayso skill add FOLDER` gives one to every agent:"
         parts.append("\n  ".join([lead, *map(one_line, unmanaged)]))
     if others:
         table = _table([[one["name"], one["bucket"]] for one in others], others, ["Bundled", "Bucket"])
-        parts.append(f"{table}\n\nInstall one with `nosayso skill install NAME`.")
+        parts.append(f"{table}\n\nAdd one with `nosayso skill add NAME`.")
     click.echo("\n\n".join(parts))
 
 

@@ -5,7 +5,7 @@ import click
 from nosayso.cli.team import forming, looking, task
 
 
-@click.group(commands=[forming.new, forming.install, looking.show, looking.check, looking.export, task.group])
+@click.group(commands=[forming.new, forming.install, looking.show, looking.lint, looking.export, task.group])
 def command() -> None:
     """Give agents roles with paths of their own, and a board of tasks.
 

@@ -67,7 +67,7 @@ def show(name: str, role: str, as_json: bool) -> None:
 @click.command()
 @team_option
 @json_option
-def check(name: str, as_json: bool) -> None:
+def lint(name: str, as_json: bool) -> None:
     """Find the manifest's faults. Two roles may own one file, a skill be missing, or no model meet a limit."""
     from nosayso.teach.teams import faults
     from nosayso.teach.teams.install import exports
@@ -81,7 +81,12 @@ def check(name: str, as_json: bool) -> None:
 @click.command(epilog=f"The targets: {', '.join(targets())}.")
 @click.argument("target", type=click.Choice(list(targets()), case_sensitive=False), metavar="TARGET")
 @click.option(
-    "--out", type=click.Path(file_okay=False, path_type=Path), help="Write the files here, and not to the screen."
+    "--output",
+    "-o",
+    "out",
+    type=click.Path(file_okay=False, path_type=Path),
+    metavar="FOLDER",
+    help="Write the files here, and not to the screen.",
 )
 @team_option
 @dry_run_option

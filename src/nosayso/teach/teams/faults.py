@@ -62,7 +62,7 @@ def _unknown_skills(project: Project, team: Team) -> Iterator[Finding]:
     for role in team.roles.values():
         for skill in (skill for skill in role.skills if skill not in known):
             close = difflib.get_close_matches(skill, known, n=1)
-            hint = f"Did you mean `{close[0]}`?" if close else "Add it with `nosayso skill install`, or take it out."
+            hint = f"Did you mean `{close[0]}`?" if close else "Add it with `nosayso skill add`, or take it out."
             yield at(team, role.table, "skills", "unknown-skill", f"the skill `{skill}` is not installed. {hint}")
 
 

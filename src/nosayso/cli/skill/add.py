@@ -45,10 +45,10 @@ def command(
 
     \b
     Examples:
-      nosayso skill install lifecycle draft-pr
-      nosayso skill install --engine-only --user
-      nosayso skill install ./vendor/release-notes
-      nosayso skill install https://github.com/acme/skills pdf --ref v2.1
+      nosayso skill add lifecycle draft-pr
+      nosayso skill add --engine-only --user
+      nosayso skill add ./vendor/release-notes
+      nosayso skill add https://github.com/acme/skills pdf --ref v2.1
     """
     source = names[0] if names and _is_source(names[0]) else ""
     if ref and not source:
