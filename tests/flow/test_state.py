@@ -4,6 +4,7 @@ import itertools
 import json
 import shutil
 import sys
+import time
 
 import pytest
 
@@ -163,3 +164,21 @@ def test_where_the_time_went():
         report.Spent("B", 240, 0, 0, 1200, []),
     ]
     assert "Most was lost on A: 26 min.\n  1 × It fails." in report.time_text(timed)
+
+
+def test_the_flow_last_worked_on_goes_on_though_the_clock_went_back(repo, monkeypatch):
+    now = time.time
+    monkeypatch.setattr(time, "time", lambda: now() + 86_400)
+    planned(repo)
+    flow(repo, "pause")
+    monkeypatch.setattr(time, "time", now)
+    flow(repo, "start", "Rename the basket", "--name", "basket")
+    flow(repo, "pause")
+    assert flow(repo, "resume").startswith("basket")
+    assert flow(repo, "resume", "cart").startswith("cart, task 1")
+    assert "✓ task 1" in flow(repo.write(DONE), "next")
+
+
+def test_a_flow_is_not_named_as_a_windows_device(repo):
+    assert "is no name" in problem(repo, "start", "Read the port", "--name", "com1")
+    assert "lpt1-2, " in flow(repo, "start", "LPT1")

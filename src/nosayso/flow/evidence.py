@@ -59,11 +59,12 @@ class Proof(Record):
 
 
 def missing(message: str, *details: str) -> Finding:
+    """A fault that keeps a step open."""
     return Finding("flow", "stop", message, details=details)
 
 
 def work(run: Run, since: Json | None = None) -> Work:
-    """Since the commit of an earlier mark, if git still has it. Else since HEAD."""
+    """The changes since the commit of an earlier mark, if git still has it. Else those since HEAD."""
     with writable_state(run.project):
         workspace = Workspace(run.project)
         tree = workspace.capture(keep=False)
@@ -95,10 +96,12 @@ def of_step(now: Work, began: Json) -> Work:
 
 
 def touched(run: Run, now: Work, began: Json) -> list[str]:
-    """Earlier tasks may be uncommitted too, so the files' times tell which are this one's."""
+    """The files that have changed since a record. Where it does not list all that was uncommitted, their times tell."""
     if now.mark == began["tree"]:
         return []
     files = {path: os.path.join(run.project.root, path) for path in of_step(now, began).changes}
+    if began["kind"] == "began" and len(began.get("inherited", ())) < MOST_INHERITED:
+        return list(files)
     since = moment(began) - 0.02  # File times come from a coarser clock.
     return [path for path, file in files.items() if not os.path.lexists(file) or changed_at(os.lstat(file)) >= since]
 
@@ -106,7 +109,8 @@ def touched(run: Run, now: Work, began: Json) -> list[str]:
 def of_other_flows(run: Run, began: Json) -> set[str]:
     """The files of the steps that a child, or a flow begun in a pause, has closed since then."""
     others = (flow for flow in store.load(run.project, ended=True) if flow.name != run.name)
-    return {path for flow in others for r in flow.all("closed") if r["at"] > began["at"] for path in r.get("files", ())}
+    closed = (record for flow in others for record in flow.all("closed") if record["order"] > began["order"])
+    return {path for record in closed for path in record.get("files", ())}
 
 
 def is_untested(run: Run, now: Work, paths: Sequence[str]) -> bool:
@@ -190,7 +194,7 @@ def prove(run: Run, commands: Sequence[str], before: Work, note: str, every_chec
 
 
 def _moved(run: Run, before: Work) -> Iterator[Finding]:
-    """A file that a check writes anew is its output, unless the task may write it."""
+    """Whether the work changed while the checks ran. A new file outside the task's own is taken for their output."""
     now, scope = work(run, before.mark).changes, run.flow.scope
     moved = [c for path, c in (before.changes | now).items() if now.get(path) != before.changes.get(path)]
     paths = within([c.path.removeprefix(f"{run.project.folder}/") for c in moved if scope or c.before], scope)
@@ -199,6 +203,7 @@ def _moved(run: Run, before: Work) -> Iterator[Finding]:
 
 
 def passes(run: Run, commands: Sequence[str]) -> Proof:
+    """Runs these commands alone, without the project's checks."""
     faults, checks = [], []
     with writable_state(run.project):
         for command in dict.fromkeys(commands):
@@ -223,7 +228,7 @@ def _execute(run: Run, check: Check, copy: str = "") -> Result:
 
 
 def _require_permit(run: Run, check: Check) -> None:
-    """That is no fault of the work, so it is no refusal on the record, and no note excuses it."""
+    """A check that the caller may not run is no fault of the work. So it raises, and leaves no record."""
     if reason := run.permit and run.permit.refusal(check):
         raise Problem(f"`{one_line(check.run)}` was not run: {reason}. Run `nosayso flow next` in your shell.")
 

@@ -30,9 +30,9 @@ def try_step(run: Run, step: Step, note: str) -> Trial:
     stage, file = step.stage, run.artifact(step.stage)
     if file and not step.task and not run.text(file).strip():
         return Trial([missing(f"{file} is not written yet.")], {}, is_attempt=False)
-    if faults := list(plan.task_faults(run, [step.task]) if step.task else _papers(run, stage)):
+    if faults := list(plan.task_faults(run, [step.task]) if step.task else _paper_faults(run, stage)):
         return Trial(list(map(missing, faults)), {}, is_attempt=bool(file or run.tasks))
-    trial = _work(run, step, note) if step.task or "checks" in stage.gates else Trial([], {})
+    trial = _try_work(run, step, note) if step.task or "checks" in stage.gates else Trial([], {})
     if trial.faults or step.task:
         return trial
     faults_found, verdict = reviews.review(run, stage)
@@ -44,11 +44,11 @@ def try_step(run: Run, step: Step, note: str) -> Trial:
     return Trial(faults_found, shown)
 
 
-def _papers(run: Run, stage: Stage) -> Iterator[str]:
+def _paper_faults(run: Run, stage: Stage) -> Iterator[str]:
     if file := run.artifact(stage):
-        yield from (f"{file.rpartition('/')[2]}: {fault}" for fault in _document(run, stage, file))
+        yield from (f"{file.rpartition('/')[2]}: {fault}" for fault in _document_faults(run, stage, file))
     if "sources" in stage.gates or stage.cited:
-        yield from _sources(run, stage)
+        yield from _source_faults(run, stage)
     if "spec" in stage.gates:
         yield from plan.spec_faults(run, file)
     if "plan" in stage.gates:
@@ -57,7 +57,7 @@ def _papers(run: Run, stage: Stage) -> Iterator[str]:
         yield from sync.receipt(run.project).faults
 
 
-def _document(run: Run, stage: Stage, file: str) -> Iterator[str]:
+def _document_faults(run: Run, stage: Stage, file: str) -> Iterator[str]:
     page = prose.page_of(run.text(file))
     if not prose.is_uneventful(page, stage):
         yield from prose.sections(page, stage)
@@ -71,7 +71,7 @@ def _document(run: Run, stage: Stage, file: str) -> Iterator[str]:
         yield from (f"it holds a secret ({found.kind}). Take it out." for found in secrets.find(run.text(file)))
 
 
-def _sources(run: Run, stage: Stage) -> Iterator[str]:
+def _source_faults(run: Run, stage: Stage) -> Iterator[str]:
     """They are read again for each claim, as later stages add to them."""
     known: set[str] = set()
     for other in run.stages[: run.stages.index(stage) + 1]:
@@ -84,12 +84,12 @@ def _sources(run: Run, stage: Stage) -> Iterator[str]:
         yield from (f"{stage.artifact}: {fault}" for fault in prose.citations(page, title, known))
 
 
-def _work(run: Run, step: Step, note: str) -> Trial:
+def _try_work(run: Run, step: Step, note: str) -> Trial:
     began, checks = _beginning(run, step), run.checks(step)
     now = evidence.work(run, began["tree"])
     files, added = evidence.touched(run, now, began), evidence.of_step(now, began)
     own = evidence.within(files, run.flow.scope)
-    if not own and (fault := _idleness(run, step, note)):
+    if not own and (fault := _why_idle(run, step, note)):
         return Trial([missing(fault)], {}, is_attempt=False)
     if not (checks or note) and evidence.is_cosmetic(run, added, own):
         return Trial([missing("Only comments or layout have changed. If that is the work, say so: --note WHY.")], {})
@@ -115,20 +115,20 @@ def _beginning(run: Run, step: Step) -> Json:
     return next((record for record in run.flow.records[since:] if record in beginnings), beginnings[-1])
 
 
-def _idleness(run: Run, step: Step, note: str) -> str:
+def _why_idle(run: Run, step: Step, note: str) -> str:
     """Why a step with no work of its own stays open, if it does."""
     fault = f"Nothing has changed{' in its files' * bool(run.flow.scope)} yet."
     if _could_be_done(run, step):
         return "" if note else f"{fault} If earlier work has done it, say so: --note WHY."
-    return fault + " No note stands in for that. A task that is not needed comes off the list." * bool(
-        note and step.task
-    )
+    if note and step.task:
+        return f"{fault} No note stands in for that. A task that is not needed comes off the list."
+    return fault
 
 
 def _could_be_done(run: Run, step: Step) -> bool:
-    """By earlier work of this flow, on the step's own files. Only a check from the first plan can show that.
+    """Whether earlier work of this flow may have done the step, as it has changed the step's files.
 
-    The task may have been reworded since.
+    A task must still have its check from the first plan, though it may have been reworded since.
     """
     start = run.flow.start
     first: Json = next((record["plan"] for record in run.flow.records if "plan" in record), {})

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import os
 import re
 import time
-from contextlib import ExitStack, closing, suppress
+from contextlib import suppress
 
 from nosayso.flow import prose
 from nosayso.flow.routes import Stage
@@ -15,7 +14,6 @@ from nosayso.kernel.finding import one_line
 from nosayso.kernel.lean import Json, digest
 from nosayso.memory import indexing, recall, recorder, registry
 from nosayso.memory.bundle import Bundle
-from nosayso.memory.index import Index
 from nosayso.memory.progress import Progress
 from nosayso.memory.search import search
 from nosayso.work.flows import moment
@@ -24,9 +22,7 @@ MOST, TOKENS_EACH = 3, 80
 
 
 def bearing_on(run: Run, text: str) -> list[str]:
-    with ExitStack() as stack:
-        sources = [source for source in registry.bundles(run.project) if os.path.isdir(source.folder)]
-        indexes = [indexing.current(stack.enter_context(closing(Index(source)))) for source in sources]
+    with indexing.opened(registry.bundles(run.project)) as indexes:
         hits = recall.sound(search(text, indexes, without=recall.WITHHELD)) if indexes else []
         return [recall.line(hit, run.project, TOKENS_EACH).strip() for hit in hits[:MOST]]
 

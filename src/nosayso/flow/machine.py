@@ -56,7 +56,7 @@ def advance(project: Project, note: str = "", permit: Permit | None = None) -> M
 
 
 def attempt(run: Run, note: str, told: Sequence[str] = ()) -> Move:
-    """Hold the lock."""
+    """Tries the present step. `told` comes first in what is reported. Hold the lock."""
     done: list[str] = []
     while (step := run.step) and (not done or _is_due(step)) and not run.flow.has_ended:
         _begin(run, step)
@@ -91,6 +91,7 @@ def _begin(run: Run, step: Step) -> None:
 
 
 def _replan(run: Run, note: str) -> list[Finding]:
+    """Records a change to the task list, or says why it cannot be accepted."""
     is_archived = not run.has_change and run.flow.plan.keys() <= run.flow.done_tasks
     if not run.flow.plan or is_archived or run.flow.plan == plan.terms_of(run):
         return []
@@ -158,9 +159,8 @@ def _try_finish(run: Run, note: str) -> Trial:
         return Trial(faults, {})
     postflight = run.terms.policy.command("postflight")
     if postflight and not run.project.trusts(postflight):
-        return Trial(
-            [missing(f"The postflight `{postflight.run}` is not trusted. Ask the user to run `nosayso init`.")], {}
-        )
+        advice = "Ask the user to run `nosayso init`."
+        return Trial([missing(f"The postflight `{postflight.run}` is not trusted. {advice}")], {})
     try:
         if run.has_change and run.flow.plan:
             run.backend.archive(run.change)

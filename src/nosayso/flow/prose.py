@@ -8,6 +8,7 @@ from collections.abc import Iterator
 
 from nosayso.flow.routes import Stage
 from nosayso.kernel import state
+from nosayso.kernel.encodings import as_text
 from nosayso.kernel.finding import one_line, plural
 from nosayso.kernel.project import Project
 from nosayso.spec.page import LIST_ITEM, Page
@@ -122,8 +123,9 @@ def paths(page: Page, title: str, project: Project) -> Iterator[str]:
 
 
 def _local(project: Project, path: str) -> str:
+    """The file at a cited path, if it is the project's. Windows would contact the host of `//host/share` to look."""
     file = os.path.join(project.root, path)
-    return file if os.path.exists(file) and project.relative(file) is not None else ""
+    return file if not path.startswith("//") and os.path.exists(file) and project.relative(file) is not None else ""
 
 
 def _length(file: str) -> int:
@@ -154,13 +156,14 @@ def _fault_of(place: str, quote: str, project: Project) -> str:
         return "needs the words that it rests on, in double quotes"
     if re.search(r"https?://[^\s/]+\.\w", place):
         return ""
+    place = place.replace("\\", "/")
     names = [*_CODE.findall(place), *re.findall(r"[\w./-]+", place)]
     file = next((file for name in names if os.path.isfile(file := _local(project, name))), "")
     if not file:
         return "names neither a URL nor a file of this project"
     if (project.relative(file) or "").startswith(f"{FOLDER}/"):
         return "is a flow's own note. Record the source that it rests on"
-    text = " ".join(state.peek(file, LARGEST_SOURCE).decode(errors="replace").split())
+    text = " ".join(as_text(state.peek(file, LARGEST_SOURCE)).split())
     parts = (" ".join(part.split()) for part in re.split(r"…|\.\.\.", quote))
     return "" if all(part in text for part in parts) else f"quotes words that are not in {project.relative(file)}"
 

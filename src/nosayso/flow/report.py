@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 from nosayso.kernel.finding import one_line, plural
@@ -140,10 +140,9 @@ def time_text(flow: Flow) -> str:
         if s.working or s.lost
     )
     lines = [columns(rows, (flow.name, "working", "retrying", "waiting", "paused", "refused", "lost")), ""]
-    lines.append(
-        f"Most was lost on {one_line(most.step, 60)}: {_span(most.lost)}." if most.lost else "No time was lost."
-    )
-    lines += [f"  {count} × {text}" for text in dict.fromkeys(most.refusals) if (count := most.refusals.count(text))]
+    worst = f"Most was lost on {one_line(most.step, 60)}: {_span(most.lost)}."
+    lines.append(worst if most.lost else "No time was lost.")
+    lines += [f"  {count} × {text}" for text, count in Counter(most.refusals).items()]
     return "\n".join([*lines, *departures(flow)])
 
 

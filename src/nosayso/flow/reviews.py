@@ -39,7 +39,7 @@ def review(run: Run, stage: Stage) -> tuple[list[Finding], str]:
 
 
 def mark(run: Run) -> str:
-    """Of the work that a review is shown."""
+    """A hash of the work that a review is shown."""
     return str(evidence.work(run, run.flow.start["tree"]).mark["work"])
 
 

@@ -10,6 +10,7 @@ from pathlib import Path, PurePosixPath
 from nosayso.kernel import packs
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.lean import Json, Record
+from nosayso.kernel.phrases import is_portable
 from nosayso.kernel.project import Project
 from nosayso.kernel.table import Table
 from nosayso.kernel.team import TIERS
@@ -154,6 +155,5 @@ def _check(stage: Stage, table: Table) -> None:
         table.fail("items", "each of `items` must be a section's title with a whole number")
     if not stage.artifact and (stage.sections or stage.remember or {"spec", "sources", "mindmap"} & {*stage.gates}):
         table.fail("", f"`{stage.name}` needs an `artifact`, the file that it asks for")
-    path = PurePosixPath(stage.artifact.replace("\\", "/"))
-    if path.is_absolute() or ".." in path.parts or ":" in stage.artifact:
-        table.fail("artifact", "`artifact` must be a file's name, such as notes.md")
+    if stage.artifact and not is_portable(PurePosixPath(stage.artifact.replace("\\", "/")).as_posix()):
+        table.fail("artifact", "`artifact` must be a file's name that every system takes, such as notes.md")

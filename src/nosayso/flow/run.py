@@ -78,7 +78,7 @@ class Run:
     def record(self, kind: str, step: Step | None = None, **fields: object) -> None:
         """Hold the lock."""
         about = dict(zip(("stage", "task"), step.key, strict=True)) if step else {}
-        self.flow = store.save(store.extended(self.flow, kind, **about, **fields))
+        self.flow = store.save(store.extended(self.project, self.flow, kind, **about, **fields))
 
     def about(self, step: Step, *kinds: str) -> list[Json]:
         return [record for record in self.flow.all(*kinds) if step_of(record) == step.key]

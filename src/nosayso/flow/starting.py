@@ -6,6 +6,7 @@ import itertools
 import os
 import re
 from collections.abc import Sequence
+from functools import partial
 
 from nosayso import spec
 from nosayso.flow import evidence, lessons, plan, routes, store
@@ -16,11 +17,12 @@ from nosayso.kernel.base import working_terms
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.files import inside
 from nosayso.kernel.lean import Json, Record
+from nosayso.kernel.phrases import is_portable, numbered
 from nosayso.kernel.project import Project
 from nosayso.kernel.redact import redact
 from nosayso.work import flows
 
-_TELLING = re.compile(
+_NAME_WORD = re.compile(
     r"\b(?!(?:an?|the|of|to|in|on|for|with|and|that|is|are|be|it|we|our|when|how|by|from|at)\b)[a-z0-9]+"
 )
 
@@ -49,11 +51,10 @@ def start(project: Project, intent: Intent, dry_run: bool = False) -> Move:
         return Move([_choice(_terms(project, intent), intent)])
     with store.alone(project):
         terms = _terms(project, intent)
-        name = terms["name"]
-        tree = evidence.work(Run(project, store.extended(store.blank(project, name), "started", **terms))).mark
-        flow = store.extended(store.blank(project, name), "started", **terms, tree=tree)
+        started = partial(store.extended, project, store.blank(project, terms["name"]), "started", **terms)
+        flow = started(tree=evidence.work(Run(project, started())).mark)
         for check in intent.checks:
-            flow = store.extended(flow, "goal", text=intent.text, check=check)
+            flow = store.extended(project, flow, "goal", text=intent.text, check=check)
         if earlier := _untouched(project, intent):
             os.replace(earlier.file, flow.file)
         run = Run(project, store.save(flow))
@@ -88,12 +89,9 @@ def _terms(project: Project, intent: Intent) -> Json:
         backend = spec.detect(project.root, spec.TaskList.name)
     _require_stages(stages, route.name, size)
     earlier = _untouched(project, intent)
-    name = intent.name or (earlier.name if earlier else "")
-    name = name if earlier and name == earlier.name else _name(project, intent, backend)
+    name = earlier.name if earlier and intent.name in ("", earlier.name) else _name(project, intent, backend)
     change = intent.change or name
-    ticked = (
-        [flows.task_key(task.description) for task in backend.list_tasks(change) if task.done] if intent.change else []
-    )
+    tasks = backend.list_tasks(change) if intent.change else []
     return {
         "name": name,
         "intent": text,
@@ -104,8 +102,8 @@ def _terms(project: Project, intent: Intent) -> Json:
         "change": change,
         "place": project.relative(str(inside(project, backend.place(change)))),
         "adopted": bool(intent.change),
-        "ticked": ticked,
-    } | ({"parent": earlier.start.get("parent")} if earlier else _kin(project, intent.relation))
+        "ticked": [flows.task_key(task.description) for task in tasks if task.done],
+    } | ({"parent": earlier.start.get("parent")} if earlier else _relatives(project, intent.relation))
 
 
 def _require_stages(stages: Sequence[Stage], route: str, size: str) -> None:
@@ -115,7 +113,8 @@ def _require_stages(stages: Sequence[Stage], route: str, size: str) -> None:
         raise Problem(f"at size {size}, the route `{route}` has {lack}. Choose another --route or --size.")
 
 
-def _kin(project: Project, relation: str) -> Json:
+def _relatives(project: Project, relation: str) -> Json:
+    """The new flow's `parent`, and the phase that it comes `after`."""
     if not relation:
         if active := flows.active(store.load(project)):
             raise Problem(
@@ -133,14 +132,15 @@ def _kin(project: Project, relation: str) -> Json:
 
 
 def _name(project: Project, intent: Intent, backend: spec.Backend) -> str:
-    taken = set(backend.changes()) - {intent.change} | {*store.files(project), "archive", "con", "prn", "aux", "nul"}
+    taken = set(backend.changes()) - {intent.change} | {*store.files(project), "archive"}
     if intent.name:
-        if intent.name in taken or not re.fullmatch(r"[a-z0-9][a-z0-9-]{0,39}", intent.name):
+        is_name = re.fullmatch(r"[a-z0-9][a-z0-9-]{0,39}", intent.name) and is_portable(intent.name)
+        if intent.name in taken or not is_name:
             raise Problem(f"`{intent.name}` is taken, or is no name. Use up to 40 small letters, digits and hyphens.")
         return intent.name
-    words = _TELLING.findall(re.sub(r"[^a-z0-9]", " ", redact(intent.change or intent.text).lower()))
+    words = _NAME_WORD.findall(re.sub(r"[^a-z0-9]", " ", redact(intent.change or intent.text).lower()))
     stem = "-".join(words[:4])[:36].strip("-") or "flow"
-    return next(name for n in itertools.count(1) if (name := stem + f"-{n}" * (n > 1)) not in taken)
+    return next(name for name in numbered(stem) if name not in taken and is_portable(name))
 
 
 def _choice(terms: Json, intent: Intent) -> str:

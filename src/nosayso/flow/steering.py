@@ -39,10 +39,12 @@ def ask(project: Project, question: str) -> Move:
 def answer(project: Project, text: str, number: int = 0) -> Move:
     with Run.held(project) as run:
         questions = run.flow.questions
-        if not 0 < (number or len(questions) == 1) <= len(questions):
+        if not number and len(questions) == 1:
+            number = 1
+        if not 0 < number <= len(questions):
             advice = f"Give its number, 1 to {len(questions)}." if questions else "None is open."
             raise Problem(f"which question of {run.name} does this answer? {advice}")
-        run.record("answered", question=questions[max(number - 1, 0)]["seal"], text=_said(text, "answer"))
+        run.record("answered", question=questions[number - 1]["seal"], text=_said(text, "answer"))
         return onward(project)
 
 
@@ -82,7 +84,7 @@ def pause(project: Project, why: str = "") -> Move:
 
 def resume(project: Project, name: str = "") -> Move:
     """By default, the one paused last."""
-    paused = sorted((f for f in store.load(project) if f.status == "paused"), key=lambda f: f.records[-1]["at"])
+    paused = sorted((f for f in store.load(project) if f.status == "paused"), key=lambda f: f.last_order)
     with Run.held(project, name or (paused[-1].name if paused else "")) as run:
         run.record("resumed")
         move = onward(project)

@@ -29,11 +29,11 @@ FREE_TEXT = ("intent", "note", "text")
 def load(project: Project, ended: bool = False) -> list[Flow]:
     """The oldest first."""
     found = flows.files(project.root) + (flows.files(project.root, ENDED) if ended else [])
-    return sorted(map(flows.read, found), key=lambda flow: flow.start["at"])
+    return sorted(map(flows.read, found), key=lambda flow: flow.start["order"])
 
 
 def files(project: Project) -> dict[str, str]:
-    """Of every flow, by its name."""
+    """The file of every flow, by its name."""
     return {Path(file).stem: file for folder in (ENDED, OPEN) for file in flows.files(project.root, folder)}
 
 
@@ -65,12 +65,21 @@ def blank(project: Project, name: str) -> Flow:
     return Flow(str(inside(project, OPEN) / f"{name}{SUFFIX}"), [])
 
 
-def extended(flow: Flow, kind: str, **fields: object) -> Flow:
+def extended(project: Project, flow: Flow, kind: str, **fields: object) -> Flow:
     """With one more record, not yet saved."""
-    record: Json = {"kind": kind, "at": datetime.now(UTC).isoformat(timespec="milliseconds")}
+    record: Json = {"kind": kind, "at": datetime.fromtimestamp(time.time(), UTC).isoformat(timespec="milliseconds")}
+    record["order"] = _next_order(project, flow)
     record |= {key: redact(str(value)) if key in FREE_TEXT else value for key, value in fields.items() if value}
     record |= {"follows": flow.records[-1]["seal"]} if flow.records else {"format": state.FORMAT}
     return flow.replace(records=[*flow.records, record | {"seal": flows.seal(record)}])
+
+
+def _next_order(project: Project, flow: Flow) -> int:
+    """The time in milliseconds, unless some record has a later one. Flows that have ended are read only at a start."""
+    folders = [OPEN] if flow.records else [OPEN, ENDED]
+    others = (other for folder in folders for other in flows.sound(project.root, folder))
+    taken = (one.last_order for one in (flow, *others) if one.records)
+    return max(int(time.time() * 1000), max(taken, default=0) + 1)
 
 
 def save(flow: Flow) -> Flow:
@@ -81,7 +90,7 @@ def save(flow: Flow) -> Flow:
 
 
 def put_away(project: Project) -> None:
-    """Hooks read only the flows that are left."""
+    """Moves the flows that have ended to a folder that hooks do not read."""
     for flow in (flow for flow in load(project) if flow.has_ended):
         inside(project, ENDED).mkdir(exist_ok=True)
         os.replace(flow.file, inside(project, ENDED) / os.path.basename(flow.file))

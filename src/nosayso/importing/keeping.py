@@ -93,12 +93,14 @@ def _begin(project: Project, backend: spec.Backend, work: Work, name: str, paren
     terms |= {"backend": backend.name, "change": name, "place": project.relative(str(file)) or ""}
     stages = [stage.name for stage in routes.load(project, routes.DEFAULT).stages_for("small")]
     text = "\n".join([f"# {name}", "", work.intent, "", *(line for task in work.tasks for line in _box(task)), ""])
-    began = partial(store.extended, store.blank(project, name), "started", **terms, stages=stages, adopted=True)
+    began = partial(
+        store.extended, project, store.blank(project, name), "started", **terms, stages=stages, adopted=True
+    )
     with store.alone(project):
         flow = began(imported=work.source, tree=evidence.work(Run(project, began())).mark)
         file.parent.mkdir(parents=True, exist_ok=True)
         write_whole(file, redact(text).encode(errors="replace"))
-        store.save(store.extended(flow, "paused", note=f"imported from {work.source}"))
+        store.save(store.extended(project, flow, "paused", note=f"imported from {work.source}"))
 
 
 def _box(task: Task) -> Iterator[str]:

@@ -77,7 +77,7 @@ def _settle(call: Step, entry: Entry) -> None:
 def _moves(project: Project) -> list[Json]:
     """A flow keeps its own records, as its command may run where the ledger cannot be written."""
     every = (flow for folder in (flows.OPEN, flows.ENDED) for flow in flows.sound(project.root, folder))
-    return sorted((record for flow in every for record in flow.records), key=lambda record: record["at"])
+    return sorted((record for flow in every for record in flow.records), key=lambda record: record["order"])
 
 
 def _moved_by(move: Json) -> Iterator[Json]:

@@ -7,8 +7,8 @@ import re
 import sqlite3
 import time
 from collections import Counter
-from collections.abc import Sequence
-from contextlib import closing, suppress
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager, suppress
 from typing import Any
 
 from nosayso.kernel import state
@@ -21,6 +21,7 @@ from nosayso.memory import trust
 from nosayso.memory.bundle import Bundle
 from nosayso.memory.entry import Entry
 from nosayso.memory.index import SCHEMA, Card, Index
+from nosayso.memory.registry import Source
 from nosayso.memory.sweep import SMALL, Sweep, look
 from nosayso.memory.terms import terms
 
@@ -41,8 +42,15 @@ class _Row(Record):
     rest: str = ""
 
 
+@contextmanager
+def opened(sources: Iterable[Source]) -> Iterator[list[Index]]:
+    """For a command: the index of each bundle that exists, up to date."""
+    with ExitStack() as stack:
+        yield [current(stack.enter_context(closing(Index(one)))) for one in sources if os.path.isdir(one.folder)]
+
+
 def current(index: Index) -> Index:
-    """For a command: up to date, however long that takes. Where nothing may be written, it lives in memory."""
+    """Brings it up to date, however long that takes. Where nothing may be written, it lives in memory."""
     try:
         update(index, wait=600)
     except (OSError, sqlite3.OperationalError):

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import time
-from contextlib import ExitStack, closing
 from typing import NamedTuple
 
 from nosayso.kernel.lean import Json
@@ -23,9 +22,7 @@ class Listing(NamedTuple):
 
 def listing(project: Project) -> Listing:
     """Of all bundles, the last confirmed first."""
-    with ExitStack() as stack:
-        sources = [source for source in registry.bundles(project) if os.path.isdir(source.folder)]
-        indexes = [indexing.current(stack.enter_context(closing(Index(source)))) for source in sources]
+    with indexing.opened(registry.bundles(project)) as indexes:
         problems = [registry.load(project)["problem"], *(fault for index in indexes for fault in index.problems())]
         hits = sorted((hit for index in indexes for hit in _all_of(index)), key=lambda hit: -hit.card.confirmed)
     entries = [result_of(hit, project) | {"confirmed": hit.card.confirmed, "about": [*hit.card.about]} for hit in hits]

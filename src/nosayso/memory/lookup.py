@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack, closing, suppress
+from contextlib import ExitStack, suppress
 
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.finding import one_line
@@ -36,10 +36,10 @@ def look_up(project: Project, question: Question, tell: Callable[[str], None]) -
     """The best first, or None if there is no memory. `tell` hears of what was left out."""
     with ExitStack() as stack:
         sources = question.sources or registry.checked(project) + _shared(project, question.text, stack, tell)
-        indexes = [stack.enter_context(closing(Index(one))) for one in sources if os.path.isdir(one.folder)]
+        indexes = stack.enter_context(indexing.opened(sources))
         for absent in (one for one in sources if one.url and not os.path.isdir(one.checkout)):
             tell(f"searched without `{absent.name}`. `nosayso memory sync` fetches it.")
-        for problem in (problem for index in indexes for problem in indexing.current(index).problems()):
+        for problem in (problem for index in indexes for problem in index.problems()):
             tell(f"skipped {problem}")
         without = () if question.deprecated else ("deprecated",)
         hits = search(question.text, indexes, question.limit, without, _model(question, indexes))

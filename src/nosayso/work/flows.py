@@ -20,7 +20,10 @@ SUFFIX = ".jsonl"
 class Flow(Record):
     file: str
     records: list[Json]
-    """Each has a `kind` and a time, `at`. Those about a step have its `stage`, and its `task` if it is one."""
+    """Each has a `kind` and a time, `at`. Those about a step have its `stage`, and its `task` if it is one.
+
+    Records of different flows are compared by their `order`, which grows even when the clock goes back.
+    """
 
     @property
     def start(self) -> Json:
@@ -29,6 +32,10 @@ class Flow(Record):
     @property
     def name(self) -> str:
         return str(self.start["name"])
+
+    @property
+    def last_order(self) -> int:
+        return int(self.records[-1]["order"])
 
     def all(self, *kinds: str) -> list[Json]:
         return [record for record in self.records if record["kind"] in kinds]
@@ -155,4 +162,4 @@ def active(flows: list[Flow]) -> Flow | None:
     parents = {flow.start.get("parent") for flow in going.values()}
     ready = (f for f in going.values() if f.status == "open" and f.name not in parents)
     free = (flow for flow in ready if flow.start.get("after") not in going)
-    return max(free, key=lambda flow: flow.records[-1]["at"], default=None)
+    return max(free, key=lambda flow: flow.last_order, default=None)

@@ -23,13 +23,13 @@ def show_status(everything: bool, as_json: bool) -> None:
 
 
 @click.command("report")
-@click.argument("name", default="")
+@click.argument("name", default="", metavar="[FLOW]")
 @json_option
 def time_report(name: str, as_json: bool) -> None:
     """Show where the time went, and where it was lost."""
     project = here()
     every = store.load(project, ended=True)
-    latest = max(every, key=lambda flow: flow.records[-1]["at"], default=None)
+    latest = max(every, key=lambda flow: flow.last_order, default=None)
     if not (flow := store.named(project, name) if name else flows.active(every) or latest):
         raise Problem(f"this project has had no flow. {BEGIN}")
     if as_json:

@@ -8,7 +8,7 @@ import sys
 import unicodedata
 
 from nosayso.kernel.errors import Problem
-from nosayso.teach.skills.stores import is_portable
+from nosayso.kernel.phrases import is_portable
 
 LONGEST = 64
 _CARGO = """abstract alloc as async await become box break build const continue core crate deps do dyn else enum

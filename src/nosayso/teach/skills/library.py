@@ -10,6 +10,7 @@ from posixpath import relpath
 
 from nosayso.kernel import packs
 from nosayso.kernel.errors import Problem
+from nosayso.kernel.phrases import is_portable
 from nosayso.kernel.project import Project
 from nosayso.kernel.render.markdown import code
 from nosayso.teach import settings
@@ -18,7 +19,7 @@ from nosayso.teach.place import Place
 from nosayso.teach.record import FILE
 from nosayso.teach.skills import origins, standard
 from nosayso.teach.skills.skill import ENGINE, MAIN, Skill, main_of
-from nosayso.teach.skills.stores import Store, is_portable
+from nosayso.teach.skills.stores import Store
 
 OWNER = "skills"
 

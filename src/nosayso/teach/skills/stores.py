@@ -19,13 +19,12 @@ from typing import NamedTuple
 from nosayso.kernel import packs
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.git import LITTER, Git
+from nosayso.kernel.phrases import is_portable
 from nosayso.teach.skills.skill import MAIN, File, Skill, main_of, plain_name
 
 BUNDLE = os.path.join(packs.FOLDER, "skills")
-MOST_FILES, MOST_BYTES, LONGEST_PATH = 1000, 20_000_000, 200
+MOST_FILES, MOST_BYTES = 1000, 20_000_000
 CLONE_SECONDS = 300
-_UNPORTABLE = re.compile(r'(?i)^(?:(?:con|prn|aux|nul|com\d|lpt\d)(?:\..*)?|.*~\d+|.*[. ]|.*[\\:*?"<>|].*|)$')
-"""Names that climb out of a folder, or that Windows takes for a device, a stream or another file."""
 
 
 class Item(NamedTuple):
@@ -103,12 +102,6 @@ class Commit(Store):
         keys = "".join(f"{item.key}\n" for item in items).encode()
         stream = BytesIO(self.git.run("cat-file", "--batch", stdin=keys))
         return [stream.readline() and stream.read(item.size + 1)[:-1] for item in items]
-
-
-def is_portable(path: str) -> bool:
-    return (
-        path.isprintable() and len(path.encode()) <= LONGEST_PATH and not any(map(_UNPORTABLE.match, path.split("/")))
-    )
 
 
 @contextmanager

@@ -40,7 +40,7 @@ def _flows(project: Project, name: str) -> Json:
         except Problem as problem:
             problems.append(str(problem))
     active = flows.active(every)
-    every.sort(key=lambda flow: (flow is active, not flow.has_ended, flow.records[-1]["at"]), reverse=True)
+    every.sort(key=lambda flow: (flow is active, not flow.has_ended, flow.last_order), reverse=True)
     opened = [flow for flow in every if (Path(flow.file).stem == name if name else not flow.has_ended)][:MOST_OPENED]
     cards = [_card(project, flow, every, flow is active, problems) for flow in opened]
     others = [_row(flow, every) for flow in every if not name and flow not in opened]
