@@ -12,12 +12,15 @@ import uuid
 from collections.abc import Callable
 from pathlib import Path
 
+from nosayso.kernel import git
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.lean import Json
 
+FIRST_COMMIT = ("init", "config user.name demo", "config user.email demo@example.com", "add .", "commit -m Start")
+
 
 class Stage:
-    """It has a home and a state folder of its own, so it reads and leaves nothing of the person's."""
+    """It has settings and a state folder of its own, so it reads and leaves nothing of the person's."""
 
     def __init__(self, folder: Path, files: dict[str, str]) -> None:
         self.root, python = folder / "shop", Path(sys.executable)
@@ -27,11 +30,8 @@ class Stage:
         for name, text in files.items():
             (self.root / name).parent.mkdir(parents=True, exist_ok=True)
             (self.root / name).write_text(text.replace("{python}", python.name), "utf-8")
-        self._run("git", "init")
-        self._run("git", "config", "user.name", "demo")
-        self._run("git", "config", "user.email", "demo@example.com")
-        self._run("git", "add", ".")
-        self._run("git", "commit", "-m", "Start")
+        for line in FIRST_COMMIT:
+            self._run(git.program(), *line.split())
         self._run(sys.executable, "-m", "nosayso", "init", "--agent", "claude")
         self.hooks: Json = json.loads((self.root / ".claude/settings.local.json").read_bytes())["hooks"]
         self.begin_session()

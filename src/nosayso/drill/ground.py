@@ -23,7 +23,7 @@ from nosayso.kernel import project as projects
 from nosayso.kernel.check import Result
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.finding import Finding, one_line
-from nosayso.kernel.git import Git
+from nosayso.kernel.git import Git, program
 from nosayso.kernel.ledger import Ledger
 from nosayso.kernel.project import Project
 from nosayso.kernel.removal import remove
@@ -70,7 +70,7 @@ class Ground:
     def __init__(self, origin: Project, copy: str, scope: Scope) -> None:
         self.root, self._origin, self._scope = Path(copy), origin, scope
         top = str(self.root.parents[origin.folder.count("/")]) if origin.folder else copy
-        self._git = ("git", "-C", top, "-c", f"core.hooksPath={os.devnull}", "-c", "commit.gpgSign=false")
+        self._git = (program(), "-C", top, "-c", f"core.hooksPath={os.devnull}", "-c", "commit.gpgSign=false")
         self._run(*self._git, "init", "--template=")
         self.project = projects.find(copy)
         self.policy = policy.load(self.project)
@@ -96,9 +96,7 @@ class Ground:
     def write(self, files: Mapping[str, str]) -> None:
         for name, text in files.items():
             if not (file := self.root / name).parent.resolve().is_relative_to(self.root):
-                raise Problem(
-                    f"{name} lies behind a link that leads out of the project, so the drill cannot change it."
-                )
+                raise Problem(f"{name} lies behind a link out of the project, so the drill cannot change it.")
             file.unlink(missing_ok=True)  # It may be such a link itself.
             file.write_bytes(text.encode(errors="surrogateescape"))
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import re
-import shutil
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -64,7 +63,7 @@ def drivers() -> dict[str, Driver]:
 
 
 def installed() -> list[str]:
-    return [agent for agent in drivers() if shutil.which(setup.load(agent).program)]
+    return [agent for agent in drivers() if process.which(setup.load(agent).program)]
 
 
 def run(
@@ -117,7 +116,7 @@ def _program(agent: str) -> str:
     if agent not in drivers():
         raise Problem(f"there is no agent {agent!r}. Choose from {', '.join(drivers())}.")
     described = setup.load(agent)
-    if not (program := shutil.which(described.program)):
+    if not (program := process.which(described.program)):
         raise Problem(f"{described.title} is not installed: `{described.program}` is not on PATH.")
     return os.path.abspath(program)
 

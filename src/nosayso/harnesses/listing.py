@@ -75,4 +75,4 @@ def _files(place: str, suffixes: tuple[str, ...]) -> Iterator[tuple[str, os.stat
                     folders.append(entry.path)
                 elif entry.name.endswith(suffixes) and entry.is_file():
                     with suppress(FileNotFoundError):
-                        yield entry.path, entry.stat()
+                        yield entry.path, os.stat(entry)  # On Windows a folder lists an open file's old size.

@@ -10,9 +10,8 @@ from nosayso.kernel.process import NO_WINDOW
 
 def start(job: Callable[..., object], *arguments: str) -> None:
     """Calls a module's function in a process that outlives the hook, and ends when the job is done."""
-    folders = state.folder(), state.config_folder(), state.data_folder()
     Popen(  # -E and -P keep the project's own files from being imported.
-        [sys.executable, "-EPm", __name__, *folders, job.__module__, job.__name__, *arguments],
+        [sys.executable, "-EPm", __name__, *state.folders(), job.__module__, job.__name__, *arguments],
         cwd=state.folder(),
         stdin=DEVNULL,
         stdout=DEVNULL,
@@ -23,5 +22,6 @@ def start(job: Callable[..., object], *arguments: str) -> None:
 
 
 if __name__ == "__main__":
-    state.pinned, state.pinned_config, state.pinned_data, module, name, *given = sys.argv[1:]
+    state.pin(*sys.argv[1:4])
+    module, name, *given = sys.argv[4:]
     getattr(plugins.imported(module), name)(*given)

@@ -87,9 +87,8 @@ class Cluster:
 
 def _packed(function: Callable[[Any], Any], items: Sequence[Any], paths: Iterable[str]) -> bytes:
     """A file that is missing here too is the function's own business."""
-    folders = state.folder(), state.config_folder(), state.data_folder(), os.path.expanduser("~"), os.getcwd()
     sizes = {path: size for path in (state.config_folder(), *paths) if (size := _size(path)) >= 0}
-    return pickle.dumps((folders, sizes, function, items))
+    return pickle.dumps((state.folders(), os.path.expanduser("~"), os.getcwd(), sizes, function, items))
 
 
 def _size(path: str) -> int:
@@ -123,8 +122,8 @@ def _unpacked(host: str, done: subprocess.CompletedProcess[bytes]) -> list[Any]:
 def _work(version: str) -> list[Any] | Problem:
     if version != __version__:
         sys.exit(f"it has nosayso {__version__}")
-    folders, sizes, function, items = pickle.load(sys.stdin.buffer)
-    state.pinned, state.pinned_config, state.pinned_data, home, here = folders
+    folders, home, here, sizes, function, items = pickle.load(sys.stdin.buffer)
+    state.pin(*folders)
     os.environ.update(HOME=home, USERPROFILE=home)
     with suppress(OSError):  # It stands in for the folder of a session that names none.
         os.chdir(here)

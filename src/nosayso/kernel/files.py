@@ -9,7 +9,7 @@ from pathlib import Path
 
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.project import Project
-from nosayso.kernel.state import DRAFT, sweep
+from nosayso.kernel.state import DRAFT, replace, sweep
 
 _sweep_once = cache(sweep)
 
@@ -23,9 +23,11 @@ def write_whole(file: str | Path, data: bytes, mode: int = 0o666) -> None:
             with suppress(FileNotFoundError):
                 os.chmod(draft, os.stat(file).st_mode)
             stream.write(data)
-        os.replace(draft, file)
+        replace(draft, file)
     except BaseException:
-        Path(draft).unlink(missing_ok=True)
+        with suppress(FileNotFoundError):
+            os.chmod(draft, 0o600)  # Windows deletes no read-only file.
+            os.unlink(draft)
         raise
 
 

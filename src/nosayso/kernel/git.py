@@ -20,6 +20,7 @@ LITTER = ("__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".tox", 
 TRUNKS = ("main", "master", "trunk", "develop")
 """What a repository's main branch may be called, the likeliest first."""
 
+MISSING = "git is not on PATH. Install it."
 patience = ContextVar("patience", default=300.0)
 """Seconds for one command."""
 _SETTINGS = {
@@ -72,7 +73,7 @@ class Git:
         except subprocess.TimeoutExpired as error:
             raise Problem(f"`git {arguments[0]}` took over {seconds:g} s in {self.top}.") from error
         except FileNotFoundError as error:
-            raise Problem("git is not on PATH. Install it.") from error
+            raise Problem(MISSING) from error
         if done.returncode and check:
             complaint = os.fsdecode(done.stderr).strip().partition("\n")[0]
             raise Problem(f"`git {arguments[0]}` failed in {self.top}: {complaint}")
@@ -105,7 +106,7 @@ def program() -> str:
     for folder in filter(os.path.isabs, os.get_exec_path()):
         if os.path.isfile(path := os.path.join(folder, "git.exe")):
             return path
-    raise FileNotFoundError("git.exe")
+    raise Problem(MISSING)
 
 
 def empty_repository(folder: str) -> str:

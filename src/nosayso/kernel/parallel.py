@@ -61,7 +61,7 @@ def _pooled(function: Callable[[Item], Result], items: Sequence[Item], workers: 
     # A fork from a server's thread would inherit its sockets, and any lock that another thread holds.
     context = multiprocessing.get_context(None if threading.current_thread() is threading.main_thread() else "spawn")
     try:
-        pool = ProcessPoolExecutor(workers, context, initializer=_pin, initargs=(state.pinned,))
+        pool = ProcessPoolExecutor(workers, context, initializer=state.pin, initargs=state.folders())
     except OSError:  # An agent's sandbox may forbid semaphores.
         yield from map(function, items)
         return
@@ -69,10 +69,6 @@ def _pooled(function: Callable[[Item], Result], items: Sequence[Item], workers: 
         yield from pool.map(function, items, chunksize=min(32, len(items) // (16 * workers) + 1))
     finally:
         pool.shutdown(cancel_futures=True)
-
-
-def _pin(folder: str) -> None:
-    state.pinned = folder
 
 
 def _shown(results: Iterable[Result], total: int, label: str) -> Iterator[Result]:

@@ -27,15 +27,28 @@ GRACE = 0.5
 
 
 def quote(word: str) -> str:
-    """cmd.exe acts on `&`, `(` and the like outside quotes, and on `%` inside them too."""
+    """cmd.exe acts on `&`, `(` and the like outside quotes, and on `%` inside them too. To it `\\"` ends the quotes."""
+    import re
     import shlex
 
     if sys.platform != "win32":
         return shlex.quote(word)
-    if set(word).isdisjoint("&|<>^()%,;"):
+    if set(word).isdisjoint('&|<>^()%,;"'):
         return subprocess.list2cmdline([word])
-    # The space makes list2cmdline put quotes around a piece.
-    return "^%".join('"' + subprocess.list2cmdline([f" {piece}"])[2:] for piece in word.split("%"))
+    pieces = (re.sub(r'(?<!\\)\\++(?="|\Z)', r"\g<0>\g<0>", piece).replace('"', '""') for piece in word.split("%"))
+    return "^%".join(f'"{piece}"' for piece in pieces)
+
+
+def which(name: str) -> str | None:
+    """`shutil.which`, which on Windows before Python 3.12 would prefer a project's own file in the working folder."""
+    import shutil
+
+    if sys.platform != "win32":
+        return shutil.which(name)
+    endings = os.environ.get("PATHEXT", ".COM;.EXE;.BAT;.CMD").lower().split(";")
+    folders = filter(os.path.isabs, os.get_exec_path())
+    paths = (os.path.join(folder, name + ending) for folder in folders for ending in endings if ending)
+    return next(filter(os.path.isfile, paths), None)
 
 
 def run(
@@ -51,12 +64,15 @@ def run(
 
     The search for processes that have left the group is slow. It is made if one holds the output, or if `thorough`.
     """
-    if sys.platform == "win32":
-        if len(line) > LONGEST_LINE:
-            raise OSError(f"cmd.exe takes no line of over {LONGEST_LINE:,} characters")
-        shell = subprocess.list2cmdline([*enter, env.get("COMSPEC", "cmd.exe")])
-        return call(f'{shell} /d /s /c "{line}"', cwd, env, seconds, thorough, stdin)
-    return call([*enter, "/bin/sh", "-c", line], cwd, env, seconds, thorough, stdin)
+    command = _through_cmd(line, env, enter) if sys.platform == "win32" else [*enter, "/bin/sh", "-c", line]
+    return call(command, cwd, env, seconds, thorough, stdin)
+
+
+def _through_cmd(line: str, env: Mapping[str, str], enter: Sequence[str] = ()) -> str:
+    if len(line) > LONGEST_LINE:
+        raise OSError(f"cmd.exe takes no line of over {LONGEST_LINE:,} characters")
+    shell = subprocess.list2cmdline([*enter, env.get("COMSPEC", "cmd.exe")])
+    return f'{shell} /d /s /c "{line}"'
 
 
 def call(
@@ -69,6 +85,10 @@ def call(
     stderr: IO[bytes] | int = subprocess.STDOUT,
 ) -> tuple[int | None, str]:
     """As `run`, with no shell."""
+    if sys.platform == "win32":
+        thorough = True  # It has no process groups.
+        if command[0].lower().endswith((".cmd", ".bat")):  # As npm's programs are. cmd.exe reads their arguments.
+            command = _through_cmd(" ".join(map(quote, command)), env)
     mark = f"{MARK}_{os.urandom(8).hex().upper()}"
     with _exit_on_signals(), _watchdog() as watch:
         process = subprocess.Popen(

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import shutil
 import subprocess
 import tempfile
 from collections.abc import Collection, Mapping
@@ -11,9 +10,10 @@ from pathlib import Path
 
 from nosayso.kernel import state
 from nosayso.kernel.errors import Problem
-from nosayso.kernel.git import Git
+from nosayso.kernel.git import Git, program
 from nosayso.kernel.lean import Record, digest
 from nosayso.kernel.phrases import for_others
+from nosayso.kernel.process import which
 from nosayso.kernel.project import Project
 
 LONGEST = 120
@@ -81,14 +81,14 @@ def _commit(git: Git, files: Mapping[str, tuple[bytes | None, bool]], message: s
 
 def _publish(project: Project, branch: str, title: str, text_file: str) -> str:
     """Pushes as the person would, with their own hooks and credentials."""
-    gh = shutil.which("gh")
+    gh = which("gh")
     if not gh:
         raise Problem(f"the branch {branch} is ready, but `gh` is not on PATH. Push it, with {text_file} as the text.")
-    push = ["git", "push", "--set-upstream", "origin", branch]
+    push = [program(), "push", "--set-upstream", "origin", branch]
     for command in (push, [gh, "pr", "create", "--head", branch, "--title", title, "--body-file", text_file]):
         try:
             done = subprocess.run(command, cwd=project.top, capture_output=True, check=True, timeout=LONGEST)
         except subprocess.SubprocessError as error:
-            cause = os.fsdecode(getattr(error, "stderr", b"") or b"it took too long").strip().splitlines()[-1]
+            cause = os.fsdecode(getattr(error, "stderr", b"") or b"").strip().rpartition("\n")[2] or str(error)
             raise Problem(f"the branch {branch} is ready, but could not be published: {cause}") from error
     return os.fsdecode(done.stdout).strip()

@@ -46,7 +46,12 @@ def prune_if_due(project: Project) -> None:
         return
     for file in (mark, tally):
         state.write(file, b"")
-    now = clock.steady()
+    _prune(project, clock.steady())
+
+
+def _prune(project: Project, now: float) -> None:
+    from nosayso.kernel.removal import remove
+
     _prune_drafts(project)
     _prune_copies()
     _prune_abandoned(now)
@@ -56,9 +61,7 @@ def prune_if_due(project: Project) -> None:
     for ledger in Ledger.all_of(project):
         size, age = size + ledger.size(), now - ledger.last_written()
         if age > LEDGER_DAYS * DAY or (size > LEDGER_BYTES and age > DAY):
-            import shutil
-
-            shutil.rmtree(ledger.folder, ignore_errors=True)
+            remove(ledger.folder)
         else:
             of_runs |= {path: info for path, info in _files(ledger.folder).items() if path.endswith(".json")}
     snapshots, copies = _files(project.state("snapshots")), _files(project.state("objects"))
@@ -87,7 +90,7 @@ def _prune_drafts(project: Project) -> None:
 
 def _prune_abandoned(now: float) -> None:
     """A working tree that is gone, or in which no agent works any more, never prunes its own."""
-    from shutil import rmtree
+    from nosayso.kernel.removal import remove
 
     doomed = [path for path, info in _files(state.folder("builds")).items() if now - info.st_mtime > COPY_DAYS * DAY]
     for folder in _files(state.folder("projects")):
@@ -98,7 +101,7 @@ def _prune_abandoned(now: float) -> None:
         elif idle > (SNAPSHOT_DAYS + 1) * DAY:
             doomed += [os.path.join(folder, name) for name in ("objects", "snapshots", "screenshots")]
     for path in doomed:
-        rmtree(path, ignore_errors=True)
+        remove(path)
 
 
 def keep_copy(project: Project, size: int) -> bool:

@@ -28,4 +28,7 @@ def remove(path: str) -> None:
     if os.path.isdir(path) and not os.path.islink(path):
         shutil.rmtree(path, onerror=insist)
     elif os.path.lexists(path):
-        insist(os.unlink, path, None)
+        try:
+            os.unlink(path)
+        except OSError:
+            insist(os.unlink, path, None)

@@ -9,6 +9,13 @@ import time
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.lean import Json, from_json, to_json
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import TypeVar
+
+    T = TypeVar("T")
+
 FORMAT = 1
 DRAFT = ".nosayso-tmp"
 """Ends the name of a file that is being written."""
@@ -17,6 +24,10 @@ ABANDONED = 60
 LARGEST, LARGEST_WRITTEN = 256 << 20, 8 << 20
 """Bytes of a file that is read whole, and of one that a person writes."""
 BINARY = getattr(os, "O_BINARY", 0)
+PATIENCE = 1.0
+"""Seconds to wait on Windows for a file that another process has open, such as a hook or a virus scanner."""
+LOCKED_BYTE = 2**31 - 2
+"""Windows lets nobody else read a locked byte, so it is one far past the end of the file."""
 
 pinned = pinned_config = pinned_data = ""
 """Set by the launcher, so that a hook finds the folders that `init` used whatever environment the agent has."""
@@ -52,10 +63,21 @@ def _own_folder(kind: str, usual: str) -> str:
     return os.path.abspath(os.path.join(parent, "nosayso"))
 
 
+def folders() -> tuple[str, str, str]:
+    """What a process that we start needs in order to `pin` the same ones."""
+    return folder(), config_folder(), data_folder()
+
+
+def pin(state: str, config: str, data: str) -> None:
+    global pinned, pinned_config, pinned_data
+    pinned, pinned_config, pinned_data = state, config, data
+
+
 def make_folder(path: str) -> None:
     """`os.makedirs`, except that the parents too are for their owner alone."""
     if not os.path.isdir(path):
-        make_folder(os.path.dirname(path))
+        if (parent := os.path.dirname(path)) != path:  # A drive that is gone is its own parent.
+            make_folder(parent)
         os.makedirs(path, 0o700, exist_ok=True)
 
 
@@ -72,7 +94,7 @@ def open_private(path: str, flags: int) -> int:
 def read(path: str, limit: int = LARGEST) -> bytes | None:
     """The file's bytes, or None if there is no such file. A repository's link may lead to a device with no end."""
     try:
-        with open(path, "rb", buffering=0) as file:
+        with _patiently(lambda: open(path, "rb", buffering=0)) as file:
             if (size := os.fstat(file.fileno()).st_size) > limit:
                 raise Problem(f"{path} is over {limit >> 20} MB, which is more than nosayso reads. Make it smaller.")
             return file.read(size)
@@ -98,10 +120,27 @@ def write(path: str, data: bytes) -> None:
     try:
         with open(descriptor, "wb") as file:
             file.write(data)
-        os.replace(draft, path)
+        replace(draft, path)
     except BaseException:
         os.unlink(draft)
         raise
+
+
+def replace(source: str | os.PathLike[str], target: str | os.PathLike[str]) -> None:
+    """`os.replace`, which waits for the file's readers where it must."""
+    _patiently(lambda: os.replace(source, target))
+
+
+def _patiently(action: Callable[[], T]) -> T:
+    """Windows replaces no file that is open, and opens none that is being replaced. Both pass in a moment."""
+    deadline = time.monotonic() + PATIENCE
+    while True:
+        try:
+            return action()
+        except PermissionError:
+            if sys.platform != "win32" or time.monotonic() > deadline:
+                raise
+        time.sleep(0.01)
 
 
 def sweep(folder: str) -> None:
@@ -151,15 +190,17 @@ class Lock:
         return self.descriptor
 
     def __exit__(self, *_: object) -> None:
-        os.close(self.descriptor)
+        try:
+            if sys.platform == "win32":  # It may take its time to free the lock of a file that is only closed.
+                _lock_on_windows(self.descriptor, "LK_UNLCK")
+        finally:
+            os.close(self.descriptor)
 
 
 def _try_lock(descriptor: int) -> bool:
     try:
         if sys.platform == "win32":
-            import msvcrt
-
-            msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
+            _lock_on_windows(descriptor, "LK_NBLCK")
         else:
             import fcntl
 
@@ -167,3 +208,12 @@ def _try_lock(descriptor: int) -> bool:
     except (BlockingIOError, PermissionError):
         return False
     return True
+
+
+def _lock_on_windows(descriptor: int, mode: str) -> None:
+    if sys.platform == "win32":
+        import msvcrt
+
+        os.lseek(descriptor, LOCKED_BYTE, os.SEEK_SET)
+        msvcrt.locking(descriptor, getattr(msvcrt, mode), 1)
+        os.lseek(descriptor, 0, os.SEEK_SET)

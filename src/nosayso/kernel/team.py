@@ -7,6 +7,7 @@ import re
 from typing import NamedTuple
 
 from nosayso.kernel import packs, state
+from nosayso.kernel.encodings import as_text
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.globs import compile_globs
 from nosayso.kernel.lean import Json
@@ -57,7 +58,7 @@ def manifests(root: str) -> dict[str, str]:
 
 
 def pinned(root: str) -> str:
-    return (state.read(os.path.join(root, TEAMS, ACTIVE)) or b"").decode("utf-8-sig", "replace").strip().lower()
+    return as_text(state.read(os.path.join(root, TEAMS, ACTIVE)) or b"").strip().lower()
 
 
 def chosen(root: str, name: str = "") -> Team | None:

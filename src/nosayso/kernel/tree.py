@@ -188,9 +188,8 @@ class Workspace:
         return f"{mode} {blob}", stamp if changed_at(info) < now - SETTLED else ""
 
     def _nested(self, folder: str) -> str:
-        if not os.path.exists(os.path.join(folder, ".git")) or not os.path.realpath(folder).startswith(
-            self.top + os.sep
-        ):
+        is_inside = os.path.realpath(folder).startswith(os.path.join(self.top, ""))
+        if not (is_inside and os.path.exists(os.path.join(folder, ".git"))):
             return ""
         return f"{REPOSITORY} {Workspace(Project(folder, folder)).capture(keep=False).fingerprint}"
 

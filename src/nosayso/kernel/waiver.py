@@ -61,7 +61,7 @@ class Block(Record):
             try:
                 if clock.age(os.path.getmtime(file := state.folder("blocks", name))) > LISTED_FOR:
                     os.unlink(file)
-            except FileNotFoundError:  # Another session's draft, or a leave that has just been used.
+            except OSError:  # Another session has just renamed it, used it or, on Windows, opened it.
                 pass
         state.save(state.folder("blocks", f"{self.seal[:16]}.json"), self.fields())
 

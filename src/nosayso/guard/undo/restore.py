@@ -114,7 +114,7 @@ def _write(full: str, entry: str, data: bytes) -> None:
         with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL | state.BINARY, 0o600), "wb") as file:
             file.write(data)
         os.chmod(draft, _mode(entry))
-    os.replace(draft, _writable(full))
+    state.replace(draft, _writable(full))
 
 
 def _writable(full: str) -> str:

@@ -135,7 +135,8 @@ class Transcript(Reader):
 def _connect(file: str) -> sqlite3.Connection:
     """Even a reader would make the files of a write-ahead log, if OpenCode has none open."""
     mode = "mode=ro" if os.path.exists(f"{file}-wal") else "immutable=1"
-    return sqlite3.connect(f"file:{quote(os.fsencode(file.replace(os.sep, '/')), safe='/:')}?{mode}", uri=True)
+    path = os.path.abspath(file).replace(os.sep, "/").removeprefix("/")  # `as_uri` would make a host of a share.
+    return sqlite3.connect(f"file:///{quote(os.fsencode(path), safe='/:')}?{mode}", uri=True)
 
 
 def _images(parts: list[Json] | None) -> int:
