@@ -6,12 +6,15 @@ import gc
 import importlib
 import io
 import sys
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from nosayso import __version__
 from nosayso.kernel.errors import Problem
+
+if TYPE_CHECKING:
+    from click.shell_completion import CompletionItem
 
 COMMANDS = {
     "Set up": {
@@ -20,27 +23,29 @@ COMMANDS = {
         "repair": "Mend what doctor finds.",
         "uninstall": "Take the hooks out, and give your files back as they were.",
         "demo": 'Watch a false "done" refused, in a scratch project.',
+        "schema": "Have your editor complete and explain the config.",
+        "completion": "Have your shell complete commands, options and ids.",
         "import": "Take over tasks, lessons and policy from KBD or KnowledgeOS.",
-        "archive": "Put all of this project's nosayso files away, or bring them back.",
+        "archive": "Put this project's nosayso files away, or bring them back.",
         "reset": "Start afresh: put the runs and flows away, and keep the config.",
     },
     "Every day": {
         "check": "Judge the working tree as the gate would.",
         "log": "List the runs, or tell one run's story.",
-        "inbox": "List the agents' commits that await your review, and alerts.",
         "undo": "Take back an agent's turn, one call or one path.",
         "allow": "Let one stopped call through.",
         "explain": "Show what a command would do, and whether it would be stopped.",
         "pause": "Switch the gate off for a while, on the record.",
+        "inbox": "List the agents' commits that await your review, and alerts.",
     },
     "Prove": {
         "audit": "Audit the whole project, and fail on what is new.",
         "review": "Have another model look for the faults of a change or a plan.",
         "graph": "Show import cycles, hubs, and what documents name that is gone.",
         "attest": "Export a receipt as an in-toto statement, signed if you like.",
+        "verify": "Check a statement against a commit, or find damaged records.",
         "pushes": "List the pushes, each with its receipt and its way back.",
         "git-hook": "What git's own hooks run, after `init --git-hooks`.",
-        "verify": "Check a statement against a commit, or find damaged records.",
     },
     "Plan": {
         "flow": "Carry large work from an intent to evidence, step by step.",
@@ -71,7 +76,27 @@ COMMANDS = {
 """Each name is a module here with a `command`."""
 
 
+class WithExamples(click.Context):
+    def get_help(self) -> str:
+        from nosayso.kernel import packs
+
+        name = self.command_path.partition(" ")[2]
+        lines = (" ".join(filter(None, ("  nosayso", name, words))) for words in packs.load("examples")[name])
+        return "\n".join([super().get_help(), "", "Examples:", *lines])
+
+
+class InOrder(click.Group):
+    """Lists its commands as they were added, which is the order of their use."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+
 class Commands(click.Group):
+    """Lists and completes its commands from a table, and so imports none of them for that."""
+
+    context_class = WithExamples
+
     def __init__(self, sections: dict[str, dict[str, str]] = COMMANDS, package: str = __name__, **rest: Any) -> None:
         super().__init__(**rest)
         self.sections, self.package = sections, package
@@ -83,11 +108,19 @@ class Commands(click.Group):
         if cmd_name not in self.list_commands(ctx):
             from difflib import get_close_matches
 
-            if close := get_close_matches(cmd_name, self.list_commands(ctx), n=1):
+            if not ctx.resilient_parsing and (close := get_close_matches(cmd_name, self.list_commands(ctx), n=1)):
                 raise click.UsageError(f"No such command {cmd_name!r}. Did you mean {close[0]!r}?", ctx)
             return None
         command: click.Command = importlib.import_module(f"{self.package}.{cmd_name.replace('-', '_')}").command
+        _adopt(command, is_completing=ctx.resilient_parsing)
         return command
+
+    def shell_complete(self, ctx: click.Context, incomplete: str) -> list[CompletionItem]:
+        from click.shell_completion import CompletionItem
+
+        listed = (pair for section in self.sections.values() for pair in section.items())
+        names = [CompletionItem(name, help=summary) for name, summary in listed if name.startswith(incomplete)]
+        return names + click.Command.shell_complete(self, ctx, incomplete)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for title, section in self.sections.items():
@@ -95,12 +128,22 @@ class Commands(click.Group):
                 formatter.write_dl(list(section.items()))
 
 
+def _adopt(command: click.Command, is_completing: bool) -> None:
+    command.context_class = WithExamples
+    if is_completing:
+        from nosayso.cli.completion import offer_values
+
+        offer_values(command)
+    for inner in command.commands.values() if isinstance(command, click.Group) else ():
+        _adopt(inner, is_completing)
+
+
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, prog_name="nosayso")
 def group() -> None:
     """Checks a coding agent's "done" against the repository.
 
-    Exit status: 0 fine, 1 findings that block, 2 could not do the job.
+    `nosayso COMMAND --help` tells more. Exit status: 0 fine, 1 findings that block, 2 could not do the job.
     """
 
 
@@ -110,15 +153,26 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
     try:
-        group(prog_name="nosayso")
-    except (Problem, OSError) as error:
+        sys.exit(group(prog_name="nosayso", standalone_mode=False))
+    except click.exceptions.NoArgsIsHelpError as error:
+        error.show()
+        sys.exit(2)
+    except (Problem, OSError, click.ClickException, click.Abort) as error:
         from nosayso.kernel.redact import redact
         from nosayso.kernel.render import inert
 
-        cause = f"{error.filename}: {error.strerror}." if isinstance(error, OSError) and error.filename else error
-        click.echo(inert(redact(f"nosayso: {cause}")), err=True)
+        click.echo(inert(redact(f"nosayso: {_cause(error)}")), err=True)
         sys.exit(2)
     except Exception:
         sys.excepthook(*sys.exc_info())
         click.echo("nosayso: that is a bug. Please report it.", err=True)
         sys.exit(2)
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, click.ClickException):
+        context = getattr(error, "ctx", None)
+        return f"{error.format_message()}\nSee `{context.command_path if context else 'nosayso'} --help`."
+    if isinstance(error, OSError) and error.filename:
+        return f"{error.filename}: {error.strerror}. Check the path and its permissions, and try again."
+    return "interrupted." if isinstance(error, click.Abort) else str(error)

@@ -17,14 +17,7 @@ from nosayso.kernel.finding import one_line
 @click.option("--reason", default="", metavar="TEXT", help="Why, for the record.")
 @json_option
 def command(name: str | None, wrong: bool, failures: bool, reason: str, as_json: bool) -> None:
-    """Let the call that was stopped with this ID through, once, within the hour. With no ID, list the last day's.
-
-    \b
-    Examples:
-      nosayso allow 7f3a
-      nosayso allow 7f3a --wrong --reason "that folder is only a cache"
-      nosayso allow --failures
-    """
+    """Let the call that was stopped with this ID through, once, within the hour. With no ID, list the last day's."""
     if failures:
         _waive_failures(reason, as_json)
         return

@@ -21,7 +21,7 @@ def command(listing: bool, restore: str | None, dry_run: bool, as_json: bool) ->
     The hooks stay, with the built-in policy. `nosayso uninstall` takes them out.
     """
     if listing and restore:
-        raise click.UsageError("--list does not go with --restore.")
+        raise click.UsageError("Give --list or --restore, not both.")
     if listing:
         _list(here(), as_json)
     elif restore:

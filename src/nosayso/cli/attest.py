@@ -13,12 +13,6 @@ from nosayso.log import find_run
 @sign_option
 @click.option("--json", is_flag=True, expose_value=False, help="A statement is JSON anyway.")
 def command(run: str, output: str, sign: str | None) -> None:
-    """Export the receipt of RUN's last judged stop as an in-toto statement about the tree.
-
-    \b
-    Examples:
-      nosayso attest -o ../receipt.json --sign ~/.ssh/id_ed25519
-      nosayso check --attest ../receipt.json    (without a session)
-    """
+    """Export the receipt of RUN's last judged stop as an in-toto statement about the tree."""
     project = here()
     write_output(output, envelope.seal(statement.of_run(project, find_run(project, run)), sign))

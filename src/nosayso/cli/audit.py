@@ -36,7 +36,7 @@ USUAL_TERM = timedelta(days=90)
 @click.option("--base", metavar="REF", help="Fail on what is new since this commit.  [default: where your work began]")
 @click.option("--no-base", is_flag=True, help="Fail on every finding that is not accepted.")
 @click.option("--all", "everything", is_flag=True, help="Also show the old and the accepted findings.")
-@click.option("--only", multiple=True, metavar="DIMENSION", help="Only this dimension; may repeat.")
+@click.option("--only", multiple=True, metavar="DIMENSION", help="Only this dimension. Repeatable.")
 @click.option("--run/--no-run", default=None, help="Let tools run the project's code.  [default: after init; in CI]")
 @click.option("--online", is_flag=True, help="Look up the dependencies, which sends their names and versions.")
 @click.option(
@@ -70,15 +70,7 @@ def command(
     dry_run: bool,
     paths: Sequence[str],
 ) -> None:
-    """Audit the whole project, and fail on what is new. With PATHS, tell only of what is in them.
-
-    \b
-    Examples:
-      nosayso audit
-      nosayso audit --all --only errors src/
-      nosayso audit --base origin/main --online --output sarif=audit.sarif
-      nosayso audit --accept "Goes with the old importer" --until 2030-06-30
-    """
+    """Audit the whole project, and fail on what is new. With PATHS, tell only of what is in them."""
     if base and no_base:
         raise click.UsageError("Give --base or --no-base, not both.")
     if reason is None and (owner or until or dry_run):

@@ -9,7 +9,7 @@ import click
 
 from nosayso.cli import git_hook
 from nosayso.cli.check_formats import FORMATS
-from nosayso.cli.shared import format_options, here, is_unattended, printed, sign_option, write_output
+from nosayso.cli.shared import Number, format_options, here, is_unattended, printed, sign_option, write_output
 from nosayso.gate import standalone
 from nosayso.gate.account import account
 from nosayso.gate.report import Report
@@ -33,7 +33,7 @@ from nosayso.kernel.tree import Tree
 @click.option("--message-file", type=click.File("rb"), metavar="FILE", help="The same, from a file.")
 @click.option("--no-run", is_flag=True, help="Run none of the project's code.")
 @click.option("--deep", is_flag=True, help="Put back each changed hunk, and name those that no test notices.")
-@click.option("--budget", type=click.FloatRange(min=0, min_open=True), metavar="SECONDS", help="Time for the checks.")
+@click.option("--budget", type=Number(float, 0.001), metavar="SECONDS", help="Time for the checks.")
 @click.option(
     "--policy",
     type=click.Choice(["base", "working"], case_sensitive=False),
@@ -59,16 +59,9 @@ def command(
     attest: str | None,
     sign: str | None,
 ) -> None:
-    """Judge the working tree as the gate would.
-
-    \b
-    Examples:
-      nosayso check
-      nosayso check --base origin/main --message "All tests pass."
-      nosayso check --output sarif=out.sarif --output markdown=out.md
-    """
+    """Judge the working tree as the gate would."""
     if sign and not attest:
-        raise click.UsageError("--sign needs --attest.")
+        raise click.UsageError("--sign goes with --attest.")
     outputs = printed(shape, as_json, output, attest)
     git_hook.leave_pre_commit()
     files = [*(file for _, file in output), *filter(None, [attest])]

@@ -19,7 +19,7 @@ def command(workbench: bool, no_open: bool, as_json: bool) -> None:
     The agent is scripted. The hooks, git and the tests are real, in a scratch folder that is then removed.
     """
     if workbench and as_json:
-        raise click.UsageError("--workbench does not go with --json.")
+        raise click.UsageError("Give --workbench or --json, not both.")
     with demo.staged() as stage:
         if as_json:
             print_json(list(demo.play(stage)))

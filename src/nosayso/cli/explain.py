@@ -35,11 +35,6 @@ def command(words: tuple[str, ...], shell: str, run: str | None, as_json: bool) 
     """Show what COMMAND would do, what that would cost, and the rule that decides. It is not run.
 
     Exits 1 if the guard would stop it. COMMAND may be - to read it from standard input.
-
-    \b
-    Examples:
-      nosayso explain 'git reset --hard'
-      nosayso explain --run last 'rm -rf src/old'
     """
     project, line = here(), words[0] if len(words) == 1 else shlex.join(words)
     line = sys.stdin.buffer.read().decode("utf-8-sig", "replace") if line == "-" else line

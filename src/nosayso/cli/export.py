@@ -44,17 +44,11 @@ def command(
     """Print the runs as JSON Lines, or send them as OpenTelemetry spans.
 
     They hold no prompts, commands or file contents unless you ask. Exits 1 if a ledger is damaged or a span rejected.
-
-    \b
-    Examples:
-      nosayso export > runs.jsonl
-      nosayso export --all --new --otlp http://localhost:4318
-      nosayso export --transcripts --since 7d --content -o week.jsonl
     """
     to: Destination = Lines(output or "-", append=only_new)
     if otlp is not None:
         if output:
-            raise click.UsageError("Give one of --output and --otlp.")
+            raise click.UsageError("Give --output or --otlp, not both.")
         from nosayso.export.otlp import Collector
 
         to = Collector(otlp)

@@ -16,16 +16,12 @@ from nosayso.kernel.sandboxed import writable_state
 @click.option("--commit", "revision", default="", metavar="REF", help="Read a commit, and not the working tree.")
 @json_option
 def command(path: str | None, mermaid: bool, everything: bool, revision: str, as_json: bool) -> None:
-    """Show import cycles, hubs, and what documents name that is gone. With PATH, all that touches that file or folder.
+    """Show import cycles, hubs, and what documents name that is gone.
 
-    \b
-    Examples:
-      nosayso graph
-      nosayso graph src/cart.py
-      nosayso graph src/billing --mermaid
+    With PATH, all that touches that file or folder.
     """
     if mermaid and as_json:
-        raise click.UsageError("Choose one of --mermaid and --json.")
+        raise click.UsageError("Give --mermaid or --json, not both.")
     project = project_here()
     focus = project.relative(path) if path else ""
     if focus is None:

@@ -28,11 +28,6 @@ def command(run: str | None, note: str | None, write: bool, dry_run: bool, as_js
     """Show the state, the next step and how to verify, for RUN or the last session that changed anything.
 
     The next session is told of unfinished work by itself, in any agent.
-
-    \b
-    Examples:
-      nosayso handoff
-      nosayso handoff --note "The parser is done. Next, the errors." --write
     """
     project = project_here()
     noted = record.note_of(project) if note is None else _leave(project, note, dry_run, write)

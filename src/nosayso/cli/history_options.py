@@ -40,7 +40,7 @@ def history_options(everywhere: bool = False) -> Callable[[Command], Command]:
             "paths",
             multiple=True,
             type=click.Path(exists=True),
-            help="Read this transcript or folder of them, not the agents' own folders.",
+            help="Read this transcript or folder of them, not the agents' own folders. Repeatable.",
         )
         @click.option("--since", metavar="DAY", callback=_since, help="A date such as 2026-03-01, or an age: 7d, 4w.")
         @click.option("--all/--here", "whole", default=None, help=f"All repositories, or this one.  [default: {usual}]")

@@ -26,7 +26,7 @@ KINDS = {
 def command(dry_run: bool, as_json: bool) -> None:
     """Read .kbd-orchestrator, .prometheus and .agent-os into flows, memory and the write policy.
 
-    They are left as they are, and it is safe to repeat. Exit status 1: a file was named as broken, and left out.
+    They are left as they are, and it is safe to repeat. Exits 1 if a file was broken, and left out.
     """
     items, problems = take_over(here(), dry_run)
     report = {"dry_run": dry_run, "items": items, "problems": problems}

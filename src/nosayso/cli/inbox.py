@@ -19,14 +19,7 @@ from nosayso.kernel.render.columns import columns
 @json_option
 @click.pass_context
 def command(context: click.Context, resolved: bool, as_json: bool) -> None:
-    """List the agents' commits that await your review, and alerts.
-
-    \b
-    Examples:
-      nosayso inbox
-      nosayso inbox resolve 3af9c21 --note "read it"
-      nosayso inbox resolve --kind open-findings
-    """
+    """List the agents' commits that await your review, and alerts."""
     if context.invoked_subcommand:
         return
     items = (listing.resolved if resolved else listing.waiting)(here())
@@ -40,9 +33,11 @@ def command(context: click.Context, resolved: bool, as_json: bool) -> None:
 
 @command.command()
 @click.argument("names", metavar="[ID]...", nargs=-1)
-@click.option("--kind", "kinds", multiple=True, help="Close all of this kind, such as `commit`. Repeatable.")
+@click.option(
+    "--kind", "kinds", multiple=True, metavar="KIND", help="Close all of this kind, such as `commit`. Repeatable."
+)
 @click.option("--all", "everything", is_flag=True, help="Close all that is waiting.")
-@click.option("--note", default="", metavar="TEXT", help="Why, for the record.")
+@click.option("--note", default="", metavar="TEXT", help="A remark for the record, or the answer to a question.")
 @json_option
 def resolve(names: tuple[str, ...], kinds: tuple[str, ...], everything: bool, note: str, as_json: bool) -> None:
     """Close alerts, or mark commits as reviewed. Only a person at a terminal can do the second."""

@@ -35,14 +35,7 @@ from nosayso.kernel.project import Project
 def command(
     agents: tuple[str, ...], user: bool, shared: bool, git_hooks: bool, mcp: bool, dry_run: bool, as_json: bool
 ) -> None:
-    """Put the hooks in your agents, find this project's checks, and trust them.
-
-    \b
-    Examples:
-      nosayso init
-      nosayso init --agent claude --shared
-      nosayso init --git-hooks --mcp
-    """
+    """Put the hooks in your agents, find this project's checks, and trust them."""
     project, scope = here(), scope_of(user, shared)
     if git_hooks:
         githooks.install(project, dry_run=True)  # What stands in its way stops all of it.

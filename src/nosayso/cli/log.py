@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from nosayso.cli.shared import here, json_option, print_json, write_output
+from nosayso.cli.shared import here, json_option, limit_option, print_json, write_output
 from nosayso.kernel import policy
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.finding import MARKS, one_line
@@ -19,21 +19,18 @@ from nosayso.log.story import Step, steps
 
 @click.command()
 @click.argument("run", required=False)
-@click.option("--limit", "-n", default=20, type=click.IntRange(1), show_default=True, help="Runs to list.")
-@click.option("--export", type=click.Path(file_okay=False, path_type=Path), help="Write the lanes to DIRECTORY/RUN.")
+@limit_option("Runs to list.", 20)
+@click.option(
+    "--export",
+    type=click.Path(file_okay=False, path_type=Path),
+    metavar="FOLDER",
+    help="Write the lanes to FOLDER/RUN.",
+)
 @click.option("--html", is_flag=True, help="Write the run as one page to share, with secrets and home paths masked.")
-@click.option("--output", "-o", metavar="FILE", help='Where --html writes, or "-". By default, nosayso-RUN.html here.')
+@click.option("--output", "-o", metavar="FILE", help='Where --html writes, or "-".  [default: nosayso-RUN.html]')
 @json_option
 def command(run: str | None, limit: int, export: Path | None, html: bool, output: str | None, as_json: bool) -> None:
-    """List this working tree's runs, or tell the story of RUN: the start of its id, or "last".
-
-    \b
-    Examples:
-      nosayso log
-      nosayso log last
-      nosayso log 3af9 --export evidence
-      nosayso log last --html
-    """
+    """List this working tree's runs, or tell the story of RUN: the start of its id, or "last"."""
     if (html and (export or as_json)) or (output and not html):
         raise click.UsageError("--html goes with --output, and with neither --export nor --json.")
     project = here()

@@ -24,7 +24,9 @@ _UNREAD = "Read the new files, then run `nosayso init` there, which installs the
 @click.argument("folder", metavar="FOLDER", required=False)
 @click.option("--set", "settings", multiple=True, metavar="NAME=VALUE", help="Set a variable. Repeatable.")
 @click.option("--list", "listing", is_flag=True, help="List the templates and their variables.")
-@click.option("--ref", default="", help="The commit, tag or branch of a template that is a git repository.")
+@click.option(
+    "--ref", default="", metavar="REF", help="The commit, tag or branch of a template that is a git repository."
+)
 @agent_option
 @dry_run_option
 @json_option
@@ -38,14 +40,7 @@ def command(
     dry_run: bool,
     as_json: bool,
 ) -> None:
-    """Start a project from a template, with tests, a git repository and nosayso set up.
-
-    \b
-    Examples:
-      nosayso new rust-cli tally
-      nosayso new python-mcp notes --set description="Searches my notes."
-      nosayso new ./templates/service billing
-    """
+    """Start a project from a template, with tests, a git repository and nosayso set up."""
     if listing:
         return _list([template.find(name, ref) for name in ([source] if source else template.folders())], as_json)
     if not (source and folder):

@@ -21,11 +21,6 @@ def command(duration: str, reason: str, end: bool) -> None:
     """Switch the gate off in this working tree for DURATION (30m unless given, 24h at most).
 
     Work done meanwhile is judged at the first stop afterwards.
-
-    \b
-    Examples:
-      nosayso pause 2h --reason "migrating the test runner"
-      nosayso pause --end
     """
     given = re.fullmatch(r"(\d+(?:\.\d+)?) *([smh]?)", duration.strip().lower())
     seconds = float(given[1]) * UNITS[given[2]] if given else 0

@@ -4,13 +4,13 @@ import time
 
 import click
 
-from nosayso.cli.shared import here, json_option, print_json
+from nosayso.cli.shared import here, json_option, limit_option, print_json
 from nosayso.githooks.push import recorded
 from nosayso.kernel.render import inert
 
 
 @click.command()
-@click.option("--limit", "-n", default=10, type=click.IntRange(1), show_default=True, help="Pushes to list.")
+@limit_option("Pushes to list.", 10)
 @json_option
 def command(limit: int, as_json: bool) -> None:
     """List the pushes that the git hook let through, each with its receipt and the command that takes it back."""

@@ -37,14 +37,7 @@ def command(
     dry_run: bool,
     as_json: bool,
 ) -> None:
-    """Find what went wrong in past sessions, and what would stop it. Nothing is merged, or pushed unasked.
-
-    \b
-    Examples:
-      nosayso reflect --since 4w
-      nosayso reflect --apply no-npm-test
-      nosayso reflect --me --all > SKILL.md
-    """
+    """Find what went wrong in past sessions, and what would stop it. Nothing is merged, or pushed unasked."""
     if (ids or publish) and not applying:
         raise click.UsageError("An ID and --publish go with --apply.")
     if me and applying:

@@ -22,8 +22,12 @@ from nosayso.review.run import KINDS, Request, prepare, review
 @click.argument("words", nargs=-1, metavar=f"[{'|'.join(KINDS)}] [PATHS]...")
 @click.option("--base", default="HEAD", metavar="REF", help="Review what has changed since this.  [default: HEAD]")
 @click.option("--intent", default="", metavar="TEXT", help="What was asked for, if not your prompts; - reads stdin.")
-@click.option("--judge", "judges", multiple=True, metavar="NAME", help="A model, or agent:NAME[:MODEL]. Several vote.")
-@click.option("--critic", "critics", multiple=True, metavar="NAME", help="Steps in for a judge that cannot serve.")
+@click.option(
+    "--judge", "judges", multiple=True, metavar="NAME", help="A model, or agent:NAME[:MODEL]. Repeatable: several vote."
+)
+@click.option(
+    "--critic", "critics", multiple=True, metavar="NAME", help="Steps in for a judge that cannot serve. Repeatable."
+)
 @click.option("--producer", "producers", multiple=True, metavar="MODEL", help="Whose work it is, if no hook saw it.")
 @click.option("--gateway", default="", metavar="URL", help="An OpenAI-compatible endpoint.")
 @click.option("--effort", type=click.Choice(EFFORTS, case_sensitive=False), help="How long a judge may think.")
@@ -48,12 +52,6 @@ def command(
     """Have a model that did not do the work look for its faults.
 
     Exit status: 0 passed, 1 blocked, 2 unchecked, 3 the gateway is down, 4 there is no judge.
-
-    \b
-    Examples:
-      nosayso review
-      nosayso review --base origin/main --judge agent:codex --judge agent:gemini
-      nosayso review plan plan.md --gateway http://localhost:11434 --judge qwen3
     """
     project, outputs = here(), printed(shape, as_json, output)
     kind, paths = _kind_and_paths(words)

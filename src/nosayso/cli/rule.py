@@ -5,15 +5,16 @@ import sys
 
 import click
 
+from nosayso.cli import InOrder
 from nosayso.cli.history_options import Chosen, history_options
-from nosayso.cli.shared import dry_run_option, here, json_option, print_json, scheduler_option
+from nosayso.cli.shared import dry_run_option, here, json_option, limit_option, print_json, scheduler_option
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.finding import ACTIONS, plural
 from nosayso.kernel.render import inert
 from nosayso.learn import rule_files
 
 
-@click.group()
+@click.group(cls=InOrder)
 def command() -> None:
     """Write a rule, try it on its examples, and replay it on past sessions."""
 
@@ -24,17 +25,10 @@ def command() -> None:
 @click.option("--path", metavar="PATTERN", help="Match writes to these files, as in .gitignore.")
 @click.option("--like", metavar="RULE", help="Start from a copy of this rule.")
 @click.option("--message", metavar="TEXT", help="What the agent is told: why, and what to do instead.")
-@click.option("--action", type=click.Choice(ACTIONS), help="What the rule does; stop unless given.")
+@click.option("--action", type=click.Choice(ACTIONS), help="What the rule does.  [default: stop]")
 @dry_run_option
 def new(name: str, line: str, path: str, like: str, message: str, action: str, dry_run: bool) -> None:
-    """Write the rule NAME in .nosayso/rules. With no option, it is a sample to edit.
-
-    \b
-    Examples:
-      nosayso rule new use-pnpm --command 'npm install' --message 'Use pnpm.'
-      nosayso rule new generated --path gen/ --message 'Run `make gen`.'
-      nosayso rule new small-context --like context-budget
-    """
+    """Write the rule NAME in .nosayso/rules. With no option, it is a sample to edit."""
     if sum(map(bool, (line, path, like))) > 1:
         raise click.UsageError("Give one of --command, --path and --like.")
     project = here()
@@ -72,31 +66,19 @@ def test(names: tuple[str, ...], built_in: bool, as_json: bool) -> None:
 @command.command()
 @click.argument("names", metavar="[RULE|FILE]...", nargs=-1)
 @click.option("--off", "off_too", is_flag=True, help="Replay the rules that are off as well.")
-@click.option(
-    "--limit",
-    "-n",
-    "show",
-    type=click.IntRange(0),
-    metavar="N",
-    help="Turns to cite for each rule.  [default: 10, or 3]",
-)
+@limit_option("Turns to cite for each rule.  [default: 10, or 3 if no rule is named]", least=0)
 @history_options()
 @scheduler_option
 @json_option
-def backtest(names: tuple[str, ...], off_too: bool, show: int | None, history: Chosen, as_json: bool) -> None:
+def backtest(names: tuple[str, ...], off_too: bool, limit: int | None, history: Chosen, as_json: bool) -> None:
     """Replay rules on past sessions.
 
     It shows where each would have fired, and the ordinary work that it would have stopped.
 
     A rule may be built in, the project's or in a file, and on or off. With none named, all that are on are replayed,
     and the time that nosayso would have added is estimated. No command of a transcript is run.
-
-    \b
-    Examples:
-      nosayso rule backtest
-      nosayso rule backtest long-sleep draft.toml --all --since 4w
     """
-    replay(history, names, off_too, (10 if names else 3) if show is None else show, as_json)
+    replay(history, names, off_too, (10 if names else 3) if limit is None else limit, as_json)
 
 
 def replay(

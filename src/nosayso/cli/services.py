@@ -3,13 +3,14 @@ from __future__ import annotations
 import click
 
 from nosayso import services
-from nosayso.cli.shared import dry_run_option, json_option, print_json
+from nosayso.cli import InOrder
+from nosayso.cli.shared import dry_run_option, json_option, limit_option, print_json
 from nosayso.kernel.render.columns import columns
 
 names_argument = click.argument("names", nargs=-1, type=click.Choice(list(services.SERVICES), case_sensitive=False))
 
 
-@click.group()
+@click.group(cls=InOrder)
 def command() -> None:
     """Run the optional services in Docker, on loopback only: SurrealDB and the liter-llm gateway."""
 
@@ -47,18 +48,10 @@ def status(as_json: bool) -> None:
 @command.command()
 @names_argument
 @click.option("--follow", "-f", is_flag=True, help="Go on printing.")
-@click.option(
-    "--limit",
-    "-n",
-    "tail",
-    type=click.IntRange(0),
-    default=100,
-    show_default=True,
-    help="Lines from the end of each log.",
-)
-def logs(names: tuple[str, ...], follow: bool, tail: int) -> None:
+@limit_option("Lines from the end of each log.", 100, least=0)
+def logs(names: tuple[str, ...], follow: bool, limit: int) -> None:
     """Print what the services have logged."""
-    services.compose(["logs", f"--tail={tail}", *(["--follow"] if follow else []), *names])
+    services.compose(["logs", f"--tail={limit}", *(["--follow"] if follow else []), *names])
 
 
 def _table() -> str:

@@ -16,7 +16,7 @@ from nosayso.install.health import GitHook, Hooks, Server, uncached
 from nosayso.kernel.check import Check
 from nosayso.kernel.phrases import tilde
 
-agent_option = click.option("--agent", "agents", multiple=True, metavar="NAME", help="Only this agent. Repeatable.")
+agent_option = click.option("--agent", "agents", multiple=True, metavar="AGENT", help="Only this agent. Repeatable.")
 
 
 def scope_of(user: bool, shared: bool) -> Scope:

@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import json
+import math
 import os
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -19,6 +22,28 @@ dry_run_option = click.option("--dry-run", is_flag=True, help="Say what would ch
 sign_option = click.option(
     "--sign", type=click.Path(exists=True, dir_okay=False), metavar="KEY", help="Sign the statement with this SSH key."
 )
+
+
+class Number(click.ParamType):
+    """Unlike click's ranges, it refuses "nan", and keeps `x>=1` out of the help."""
+
+    name = "n"
+
+    def __init__(self, kind: type[float], least: float = -math.inf, most: float = math.inf) -> None:
+        self.kind, self.least, self.most = kind, least, most
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> float:
+        with suppress(ValueError, OverflowError):
+            if math.isfinite(number := self.kind(value)) and self.least <= number <= self.most:
+                return number
+        ends = "".join(
+            f" {word} {end:,}" for word, end in (("from", self.least), ("to", self.most)) if math.isfinite(end)
+        )
+        raise click.BadParameter(f"give a {'whole ' * (self.kind is int)}number{ends}, and not {value!r}.", ctx, param)
+
+
+def limit_option(text: str, default: int | None = None, least: int = 1, most: float = math.inf) -> Callable[[Any], Any]:
+    return click.option("--limit", "-n", type=Number(int, least, most), default=default, show_default=True, help=text)
 
 
 def _join(context: click.Context, _option: click.Parameter, address: str | None) -> None:
@@ -44,7 +69,7 @@ def format_options(command: Callable[..., None]) -> Callable[..., None]:
             raise click.BadParameter(f"write it as FORMAT=FILE, with one of {', '.join(FORMATS)}.")
         return found
 
-    choice, also = click.Choice(FORMATS, case_sensitive=False), "Also write this; may repeat."
+    choice, also = click.Choice(FORMATS, case_sensitive=False), "Also write this. Repeatable."
     command = click.option("--output", "-o", multiple=True, callback=pairs, metavar="FORMAT=FILE", help=also)(command)
     return click.option("--format", "shape", type=choice, default="text", help="What to print.")(json_option(command))
 

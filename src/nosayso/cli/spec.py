@@ -7,6 +7,7 @@ from contextlib import contextmanager
 
 import click
 
+from nosayso.cli import InOrder
 from nosayso.cli.shared import dry_run_option, here, is_unattended, json_option, print_json
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.lean import Json
@@ -21,15 +22,9 @@ type_option = click.option(
 )
 
 
-@click.group()
+@click.group(cls=InOrder)
 def command() -> None:
-    """Work with an OpenSpec project, from any folder in it. None of this needs Node.
-
-    \b
-    Examples:
-      nosayso spec validate --all --strict
-      nosayso spec archive add-coupons --dry-run
-    """
+    """List, validate and archive OpenSpec changes, from any folder of the project, without Node."""
 
 
 @contextmanager

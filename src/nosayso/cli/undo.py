@@ -36,13 +36,6 @@ def command(names: tuple[str, ...], listing: bool, as_diff: bool, force: bool, d
 
     Files that others have changed are left alone. The index, the stash and the branches are never touched: undo tells
     the git command for those. An undo can itself be undone.
-
-    \b
-    Examples:
-      nosayso undo
-      nosayso undo --list
-      nosayso undo 3af9c1 --diff
-      nosayso undo src/cart.py
     """
     project = here()
     with opening.lock(project):

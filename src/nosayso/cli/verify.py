@@ -13,7 +13,7 @@ from nosayso.log import every_run, find_run
 
 
 @click.command()
-@click.argument("target", metavar="[RUN | FILE]", default="")
+@click.argument("target", metavar="[RUN|FILE]", default="")
 @click.option("--commit", metavar="REF", help="The commit that FILE should be about.  [default: HEAD]")
 @click.option("--allowed-signers", metavar="FILE", help="Require a signature by one of the SSH keys listed here.")
 @click.option("--rerun", is_flag=True, help="Run the checks again, on a copy of the commit's tree.")
@@ -22,13 +22,7 @@ from nosayso.log import every_run, find_run
 def command(
     target: str, commit: str | None, allowed_signers: str | None, rerun: bool, base: str | None, as_json: bool
 ) -> None:
-    """Check a statement in FILE against a commit, or find damaged records in RUN or in all runs.
-
-    \b
-    Examples:
-      nosayso verify
-      nosayso verify receipt.json --commit HEAD --allowed-signers FILE --rerun
-    """
+    """Check a statement in FILE against a commit, or find damaged records in RUN or in all runs."""
     if "" in (commit, allowed_signers, base):  # An unset variable must not switch a requirement off.
         raise click.UsageError("--commit, --allowed-signers and --base cannot be empty.")
     is_path = os.path.isfile(target) or not set(target).isdisjoint("./\\")

@@ -6,14 +6,14 @@ from contextlib import suppress
 
 import click
 
-from nosayso.cli.shared import here
+from nosayso.cli.shared import Number, here
 from nosayso.kernel.phrases import tilde
 from nosayso.kernel.project import Project
 from nosayso.workbench.server import Server
 
 
 @click.command()
-@click.option("--port", type=click.IntRange(0, 65535), default=0, help="Listen on this port. By default, any free one.")
+@click.option("--port", type=Number(int, 0, 65535), default=0, help="Listen on this port.  [default: any free one]")
 @click.option("--no-open", is_flag=True, help="Only print the address.")
 def command(port: int, no_open: bool) -> None:
     """See in your browser what the agents did, and what needs you.

@@ -19,7 +19,7 @@ from nosayso.kernel import plugins, state
 from nosayso.kernel.check import Check
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.git import worktrees
-from nosayso.kernel.project import Project
+from nosayso.kernel.project import SCHEMA, Project
 from nosayso.kernel.removal import remove
 
 _MACHINE_STATE = ("transcripts", "launchers", "installs", "cache", "builds", "calls", "memory/indexes")
@@ -111,6 +111,7 @@ def uninstall(project: Project, agents: Sequence[str], scope: Scope, purge: bool
             left.append(one)
     if purge and scope != "user":
         plan.set(Path(project.config), None)
+        plan.set(Path(project.root, SCHEMA), None)
     doomed = _state_to_purge(project, scope, plan) if purge else []
     if not dry_run:
         plan.apply()
@@ -169,7 +170,7 @@ def _own_work(project: Project, scope: Scope, doomed: list[Path]) -> list[Path]:
     folders += [Path(state.data_folder()), Path(state.config_folder())] if scope == "user" else []
     paths = [path for folder in folders for path in sorted(folder.glob("*"))]
     paths += [] if scope == "user" else [Path(state.data_folder("archives", os.path.basename(project.state())))]
-    gone = {*doomed, Path(project.config)}
+    gone = {*doomed, Path(project.config), Path(project.root, SCHEMA)}
     return [path for path in paths if path not in gone and (path.is_file() or any(path.glob("*")))]
 
 

@@ -19,10 +19,10 @@ from nosayso.kernel.table import Table
 from nosayso.kernel.write_policy import GUARDED, read_write_policy
 
 KINDS = ("tests", "lint", "types")
+RUN_BY = ("nosayso", "agent")
 LONGEST_BUDGET = 1200
 """Seconds. The stop hook's own time limit leaves room for this and for the runs that follow a failure."""
 _TABLES = ("checks", "gate", "rules", "write", "roles", "visual")
-_CHECK: Json = {"run": "", "kind": "", "runner": "", "dir": "", "paths": [], "by": "nosayso", "affected": ""}
 
 
 def read_policy(file: str, rule_files: Sequence[str]) -> Json:
@@ -60,7 +60,7 @@ def _laid_over(under: Json, over: Json, table: str = "") -> Json:
 def _read(config: Table, book: Rulebook) -> Json:
     profiles, file = packs.load("profiles"), config.file
     modules = [key for key, value in profiles["standard"].items() if isinstance(value, dict) and key not in _TABLES]
-    top = config.read_file({"profile": "standard"} | {name: {} for name in (*_TABLES, *modules)})
+    top = config.read_file(packs.load("tables")["top"] | {name: {} for name in (*_TABLES, *modules)})
     name = config.choice("profile", top["profile"], profiles, "profile")
     profile = _flatten(profiles, name)
     gate_table = Table(file, top["gate"], "gate")
@@ -113,7 +113,7 @@ def _flatten(profiles: Json, name: str) -> Json:
 
 
 def _read_check(name: str, table: Table) -> Json:
-    values = table.read(_CHECK, required=["run"])
+    values = table.read(packs.load("tables")["checks"], required=["run"])
     for key in ("run", "affected"):
         if "\xa0" in values[key]:
             table.fail(key, f"`{key}` has a no-break space, which a shell takes for a letter", "Type it again.")
@@ -121,7 +121,7 @@ def _read_check(name: str, table: Table) -> Json:
     return values | {
         "name": name,
         "kind": table.choice("kind", kind, KINDS, "kind"),
-        "by": table.choice("by", values["by"], ("nosayso", "agent"), "`by` value"),
+        "by": table.choice("by", values["by"], RUN_BY, "`by` value"),
         "dir": table.folder("dir", values["dir"]),
         "paths": tuple(table.patterns("paths", values["paths"])),
     }

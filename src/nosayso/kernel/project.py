@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
     from nosayso.kernel.check import Check
 
-CONFIG = ".nosayso/config.toml"
+CONFIG, SCHEMA = ".nosayso/config.toml", ".nosayso/config.schema.json"
 
 
 class Project(Record):

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 
+from nosayso.kernel import packs
 from nosayso.kernel.lean import Json
 from nosayso.kernel.table import Table
 
-_DEFAULTS: Json = {"serve": "", "dir": "", "pages": [], "width": 1280, "wait": 60}
 NARROWEST, WIDEST = 200, 4000
 
 
@@ -15,7 +15,7 @@ def read_screens(table: Table) -> Json:
     """Empty if there is no such table."""
     if not table.content:
         return {}
-    values = table.read(_DEFAULTS)
+    values = table.read(packs.load("tables")["visual"])
     pages = values["pages"] or (["/"] if values["serve"] else [])
     if not pages:
         table.fail("", "[visual] needs `serve`, a command, or `pages`, a list of HTML files")

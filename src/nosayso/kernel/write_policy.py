@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from nosayso.kernel import packs
 from nosayso.kernel.globs import compile_globs, in_globs
 from nosayso.kernel.lean import Json
 from nosayso.kernel.table import Table
@@ -13,13 +14,13 @@ TIERS = ("trusted", "isolated", "audit")
 
 def read_write_policy(config: Table, write: Json, roles: Json) -> Json:
     """Empty if the config limits nothing. The role "" is everybody's."""
-    table = Table(config.file, write, "write")
-    values = table.read({"immutable": [], "consent": [], "free": [], "scope": [], "tier": "trusted"})
+    table, defaults = Table(config.file, write, "write"), packs.load("tables")
+    values = table.read(defaults["write"])
     free, *guarded = (table.patterns(key, values[key]) for key in ("free", *GUARDED))
     limits: Json = {key: compile_globs(_without(one, free)) for key, one in zip(GUARDED, guarded, strict=True)}
     limits["roles"] = {"": _role(table, values | {"scope": values["scope"] and [*values["scope"], *free]})}
     for name, inner in config.tables("roles", roles):
-        limits["roles"][name.lower()] = _role(inner, inner.read({"scope": [], "tier": "trusted"}))
+        limits["roles"][name.lower()] = _role(inner, inner.read(defaults["roles"]))
     return limits if write or roles else {}
 
 

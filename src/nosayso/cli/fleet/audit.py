@@ -18,7 +18,7 @@ from nosayso.kernel.render.columns import columns
 def command(names: tuple[str, ...], as_json: bool) -> None:
     """Audit each repository as `nosayso audit --no-run` would, and add the result to its trend.
 
-    It exits 1 if one has new findings that block, or could not be audited.
+    Exits 1 if one has new findings that block, or could not be audited.
     """
     rows = list(audits(chosen(names)))
     is_well = not any(row.blocks or row.problem for row in rows)

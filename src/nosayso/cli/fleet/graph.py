@@ -14,7 +14,7 @@ from nosayso.fleet import drawing, graph
 def command(names: tuple[str, ...], mermaid: bool, as_json: bool) -> None:
     """Show which projects depend on each other, share a policy, or link to each other's documents, and broken links."""
     if mermaid and as_json:
-        raise click.UsageError("Choose one of --mermaid and --json.")
+        raise click.UsageError("Give --mermaid or --json, not both.")
     found = graph.build(chosen(names))
     if as_json:
         print_json({"format": 1, **found.fields()})

@@ -13,8 +13,8 @@ from nosayso.kernel.errors import Problem
 from nosayso.kernel.redact import redact
 from nosayso.kernel.render import inert
 
-names_argument = click.argument("names", metavar="[NAME]...", nargs=-1)
-publish_option = click.option("--publish", is_flag=True, help="Push, and open a pull request with `gh`.")
+names_argument = click.argument("names", metavar="[REPOSITORY]...", nargs=-1)
+publish_option = click.option("--publish", is_flag=True, help="Push the branch, and open a pull request with `gh`.")
 
 
 def chosen(names: Sequence[str]) -> list[Member]:

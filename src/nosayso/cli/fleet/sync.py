@@ -26,13 +26,7 @@ _TOLD = {"current": "up to date", "own": "extends no policy", "refused": "left a
 def command(names: tuple[str, ...], extend: str | None, to: str, publish: bool, dry_run: bool, as_json: bool) -> None:
     """Fetch the team's policy, and offer it to each repository on a branch. No checkout changes.
 
-    It exits 1 if one was left as it is.
-
-    \b
-    Examples:
-      nosayso fleet sync --extend git@github.com:acme/agent-policy.git
-      nosayso fleet sync --dry-run
-      nosayso fleet sync shop billing --publish
+    Exits 1 if one was left as it is.
     """
     rows = list(sync(chosen(names), Request("" if extend is None else team.spelled(extend), to, dry_run, publish)))
     if as_json:

@@ -14,7 +14,7 @@ from nosayso.kernel import render
 from nosayso.kernel.redact import redact
 
 
-def _tell(move: Move, as_json: bool = False) -> None:
+def _tell(move: Move, as_json: bool) -> None:
     shown = {
         "done": move.done,
         "faults": [f.fields() for f in move.faults],
@@ -26,11 +26,15 @@ def _tell(move: Move, as_json: bool = False) -> None:
 
 @click.command()
 @click.argument("intent", nargs=-1)
-@click.option("--route", default="", metavar="NAME", help="By default, chosen by the intent's words.")
+@click.option(
+    "--route", default="", metavar="ROUTE", help="The stages to go through.  [default: chosen by the intent's words]"
+)
 @click.option("--size", type=click.Choice(SIZES, case_sensitive=False), help="A smaller one skips stages.")
-@click.option("--name", default="", help="By default, the intent's first words.")
+@click.option("--name", default="", metavar="NAME", help="What to call it.  [default: the intent's first words]")
 @click.option("--change", default="", metavar="NAME", help="Take up an OpenSpec change or a task list that exists.")
-@click.option("--check", "checks", multiple=True, metavar="COMMAND", help="Must pass before the flow finishes.")
+@click.option(
+    "--check", "checks", multiple=True, metavar="COMMAND", help="Must pass before the flow finishes. Repeatable."
+)
 @click.option("--child", "relation", flag_value="child", help="A part of the active flow, which waits for it.")
 @click.option("--next", "relation", flag_value="next", help="A phase that begins when the active flow ends.")
 @dry_run_option
@@ -52,7 +56,7 @@ def start(
 
 
 @click.command("next")
-@click.option("--note", default="", metavar="WHY", help="Account for a changed plan or test, or a task done already.")
+@click.option("--note", default="", metavar="TEXT", help="Account for a changed plan or test, or a task done already.")
 @json_option
 def advance(note: str, as_json: bool) -> None:
     """Close the present step on evidence, and print the next.
@@ -64,21 +68,23 @@ def advance(note: str, as_json: bool) -> None:
 
 @click.command()
 @click.argument("paths", nargs=-1, required=True)
-@click.option("--reason", required=True, metavar="TEXT", help="Goes on the record.")
-def widen(paths: tuple[str, ...], reason: str) -> None:
+@click.option("--reason", required=True, metavar="TEXT", help="Why, for the record.")
+@json_option
+def widen(paths: tuple[str, ...], reason: str, as_json: bool) -> None:
     """Let the present task write more files.
 
     PATHS are patterns as in .gitignore, from the project's root.
     """
-    _tell(steering.widen(here(), paths, reason))
+    _tell(steering.widen(here(), paths, reason), as_json)
 
 
 @click.command()
 @click.argument("text")
 @click.option("--check", required=True, metavar="COMMAND", help="Passes when the goal is met.")
-def goal(text: str, check: str) -> None:
+@json_option
+def goal(text: str, check: str, as_json: bool) -> None:
     """Add a goal that must be met before the flow finishes."""
-    _tell(steering.add_goal(here(), text, check))
+    _tell(steering.add_goal(here(), text, check), as_json)
 
 
 @click.command()
@@ -91,48 +97,54 @@ def ask(question: str, as_json: bool) -> None:
 
 @click.command()
 @click.argument("words", metavar="[NUMBER] ANSWER", nargs=-1, required=True)
-def answer(words: tuple[str, ...]) -> None:
+@json_option
+def answer(words: tuple[str, ...], as_json: bool) -> None:
     """Answer a question, which frees its step."""
     is_numbered = words[0].isdecimal() and len(words) > 1
-    _tell(steering.answer(here(), " ".join(words[is_numbered:]), int(words[0]) if is_numbered else 0))
+    _tell(steering.answer(here(), " ".join(words[is_numbered:]), int(words[0]) if is_numbered else 0), as_json)
 
 
 @click.command()
 @click.argument("reason")
-def skip(reason: str) -> None:
+@json_option
+def skip(reason: str, as_json: bool) -> None:
     """Pass over the present stage. Only a person may."""
     from nosayso.cli.person import require_person
 
     require_person("Skipping a stage")
-    _tell(steering.skip(here(), reason))
+    _tell(steering.skip(here(), reason), as_json)
 
 
 @click.command()
 @click.argument("reason", default="")
-def pause(reason: str) -> None:
+@json_option
+def pause(reason: str, as_json: bool) -> None:
     """Put the active flow by, and lift its write scope."""
-    _tell(steering.pause(here(), reason))
+    _tell(steering.pause(here(), reason), as_json)
 
 
 @click.command()
-@click.argument("name", default="")
-def resume(name: str) -> None:
-    """Go on with NAME, or with the flow paused last."""
-    _tell(steering.resume(here(), name))
+@click.argument("name", default="", metavar="[FLOW]")
+@json_option
+def resume(name: str, as_json: bool) -> None:
+    """Go on with FLOW, or with the flow paused last."""
+    _tell(steering.resume(here(), name), as_json)
 
 
 @click.command()
 @click.argument("reason")
-@click.option("--name", default="", help="By default, the active flow.")
-def cancel(reason: str, name: str) -> None:
+@click.option("--name", default="", metavar="FLOW", help="Which flow.  [default: the active flow]")
+@json_option
+def cancel(reason: str, name: str, as_json: bool) -> None:
     """End a flow and its children unfinished."""
-    _tell(steering.cancel(here(), reason, name))
+    _tell(steering.cancel(here(), reason, name), as_json)
 
 
 @click.command()
-def mend() -> None:
+@json_option
+def mend(as_json: bool) -> None:
     """Go on from the sound part of a damaged state file."""
-    _tell(Move(list(store.mend(here())) or ["Nothing is damaged."]))
+    _tell(Move(list(store.mend(here())) or ["Nothing is damaged."]), as_json)
 
 
 COMMANDS = (start, advance, widen, goal, ask, answer, skip, pause, resume, cancel, mend)

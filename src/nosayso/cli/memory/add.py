@@ -13,10 +13,12 @@ from nosayso.memory import noting, registry
 
 @click.command()
 @click.argument("text")
-@click.option("--title", default="", help="By default, the first sentence.")
-@click.option("--about", multiple=True, metavar="PATH", help="A file or folder. Touching it recalls the lesson.")
-@click.option("--source", "evidence", multiple=True, metavar="URL", help="Where the evidence is.")
-@click.option("--tag", "tags", multiple=True, help="Another word to find it by.")
+@click.option("--title", default="", help="Its heading.  [default: the first sentence]")
+@click.option(
+    "--about", multiple=True, metavar="PATH", help="A file or folder. Touching it recalls the lesson. Repeatable."
+)
+@click.option("--source", "evidence", multiple=True, metavar="URL", help="Where the evidence is. Repeatable.")
+@click.option("--tag", "tags", multiple=True, help="Another word to find it by. Repeatable.")
 @click.option("--type", "kind", default="Lesson", show_default=True, help="Such as Decision or Gotcha.")
 @click.option("--expires", default="", metavar="WHEN", help="A date, or a span such as 90d, 6w, 3m or 1y.")
 @click.option("--draft", is_flag=True, help="Keep it from agents until somebody has verified it.")
@@ -36,13 +38,7 @@ def command(
     dry_run: bool,
     as_json: bool,
 ) -> None:
-    """Write down a lesson in the project's memory. If TEXT is -, it is read from standard input.
-
-    \b
-    Examples:
-      nosayso memory add "Test migrations on an empty database." --about db
-      nosayso memory add "I review diffs in small commits." --bundle personal
-    """
+    """Write down a lesson in the project's memory. If TEXT is -, it is read from standard input."""
     project, text = here(), sys.stdin.buffer.read().decode("utf-8-sig", "replace") if text == "-" else text
     if not (bundle or project.bounded):
         raise Problem(f"{project.root} is no project. Go to one, or keep the lesson with --bundle personal.")

@@ -3,7 +3,7 @@ from __future__ import annotations
 import click
 
 from nosayso.cli.memory.shared import shown
-from nosayso.cli.shared import dry_run_option, here, json_option, print_json
+from nosayso.cli.shared import Number, dry_run_option, here, json_option, print_json
 from nosayso.kernel.finding import plural
 from nosayso.memory import recorder
 
@@ -11,7 +11,7 @@ from nosayso.memory import recorder
 @click.command()
 @click.option(
     "--days",
-    type=click.IntRange(0, 36_500),
+    type=Number(int, 0, 36_500),
     default=recorder.ARCHIVE_DAYS,
     show_default=True,
     help="Keep this many days.",

@@ -15,12 +15,7 @@ from nosayso.memory.noting import writable
 @bundle_option
 @dry_run_option
 def command(name: str, reason: str, successor: str, bundle: str | None, dry_run: bool) -> None:
-    """Retire an entry. It is never recalled again, and `search --all` still finds it.
-
-    \b
-    Example:
-      nosayso memory deprecate pin-node-18 --reason "the bug is fixed in 20.3"
-    """
+    """Retire an entry. It is never recalled again, and `search --all` still finds it."""
     source, entry = find_entry(name, bundle)
     target, successor = writable(source), successor and find_entry(successor, bundle)[1].id
     if successor == entry.id:

@@ -6,6 +6,7 @@ import sys
 import click
 
 from nosayso import services
+from nosayso.cli import InOrder
 from nosayso.cli.shared import dry_run_option, here, json_option, print_json
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.finding import one_line, plural
@@ -15,14 +16,20 @@ from nosayso.memory.shared_index import Delivery, SharedIndex
 PASSWORD = "NOSAYSO_INDEX_PASSWORD"
 
 
-@click.group()
+@click.group(cls=InOrder)
 def command() -> None:
     """Share an index in SurrealDB, so that `memory search` also finds what the team's other projects have learned."""
 
 
 @command.command()
 @click.argument("url")
-@click.option("--username", "user", default="", metavar="NAME", help="Not needed for the server of `nosayso services`.")
+@click.option(
+    "--username",
+    "user",
+    default="",
+    metavar="NAME",
+    help="Who signs in. Not needed for the server of `nosayso services`.",
+)
 def connect(url: str, user: str) -> None:
     """Agree to send lessons and searches to the server at URL.
 

@@ -18,7 +18,7 @@ from nosayso.memory.lint import lint
 def command(bundle: str | None, as_json: bool) -> None:
     """Find entries that are broken, hold a secret, are doubled or may be out of date.
 
-    The exit status is 1 for the first two. A team's bundle is looked at only if it is named.
+    Exits 1 for the first two. A team's bundle is looked at only if it is named.
     """
     project = here()
     chosen = [

@@ -17,18 +17,14 @@ from nosayso.memory import trust
 
 @click.command()
 @click.argument("name", metavar="ID")
-@click.option("--command", "line", default="", metavar="WORDS", help="Match this program, with these arguments.")
+@click.option(
+    "--command", "line", default="", metavar="WORDS", help="Match this program, with these among its arguments."
+)
 @click.option("--path", default="", metavar="PATTERN", help="Match writes to these files, as in .gitignore.")
 @click.option("--action", type=click.Choice(ACTIONS), default="stop", show_default=True, help="What the rule does.")
 @dry_run_option
 def command(name: str, line: str, path: str, action: str, dry_run: bool) -> None:
-    """Make a rule in .nosayso/rules of an entry that a person has reviewed. The lesson becomes its message.
-
-    \b
-    Examples:
-      nosayso memory promote use-pnpm --command 'npm install'
-      nosayso memory promote never-edit-migrations --path db/migrations/
-    """
+    """Make a rule in .nosayso/rules of an entry that a person has reviewed. The lesson becomes its message."""
     if bool(line) == bool(path):
         raise click.UsageError("Say what the rule is to match, with one of --command and --path.")
     source, entry = find_entry(name)

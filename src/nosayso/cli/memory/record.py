@@ -20,12 +20,18 @@ from nosayso.memory.progress import MOST_BYTES, STATUSES, Progress
 @click.option("--task", default="", metavar="ID", help="The task that it is about.")
 @click.option("--change", default="", metavar="ID", help="The change that it is about, or that the task is in.")
 @click.option("--phase", default="", metavar="ID", help="The boundary is that of the smallest of these three.")
-@click.option("--file", "files", multiple=True, metavar="PATH", help="A file that the work touched.")
-@click.option("--ran", "runs", multiple=True, metavar="COMMAND=STATUS", help="A check, and its exit status.")
+@click.option("--file", "files", multiple=True, metavar="PATH", help="A file that the work touched. Repeatable.")
+@click.option(
+    "--ran", "runs", multiple=True, metavar="COMMAND=STATUS", help="A check, and its exit status. Repeatable."
+)
 @click.option("--blocker", default="", metavar="TEXT", help="What stands in the way.")
 @click.option("--next", "next_work", default="", metavar="TEXT", help="The very next thing to do.")
-@click.option("--id", "event_id", default="", help="By default, one made from what the event says.")
-@click.option("--from", "source", type=click.File("rb"), help="A whole event as JSON, or - for standard input.")
+@click.option(
+    "--id", "event_id", default="", metavar="ID", help="The event's id.  [default: one made from what the event says]"
+)
+@click.option(
+    "--from", "source", type=click.File("rb"), metavar="FILE", help="A whole event as JSON, or - for standard input."
+)
 @dry_run_option
 @json_option
 def command(
@@ -42,13 +48,7 @@ def command(
     dry_run: bool,
     as_json: bool,
 ) -> None:
-    """Put the boundary of a task, a change or a phase in the progress log. Safe to repeat.
-
-    \b
-    Examples:
-      nosayso memory record blocked --change cart --blocker "No tax sandbox."
-      nosayso memory record complete --change cart --task 1.2 --ran "pytest=0"
-    """
+    """Put the boundary of a task, a change or a phase in the progress log. Safe to repeat."""
     project, named = project_here(), {"task": task, "change": change, "phase": phase}
     if source and not (status or any(named.values())):
         event = _read(source)

@@ -5,7 +5,7 @@ import os
 import click
 
 from nosayso.cli.memory.shared import bundle_option, sources
-from nosayso.cli.shared import here, json_option, print_json
+from nosayso.cli.shared import here, json_option, limit_option, print_json
 from nosayso.kernel import render
 from nosayso.memory.embeddings import MODEL
 from nosayso.memory.lookup import Question, as_text, look_up
@@ -14,15 +14,17 @@ from nosayso.memory.lookup import Question, as_text, look_up
 @click.command()
 @click.argument("query", nargs=-1, required=True)
 @bundle_option
-@click.option(
-    "--limit", "-n", type=click.IntRange(1, 1000), default=10, metavar="N", help="At most so many; 10 unless given."
-)
+@limit_option("Entries to list.", 10, most=1000)
 @click.option("--all", "everything", is_flag=True, help="Deprecated entries too.")
 @click.option(
-    "--embeddings/--no-embeddings", default=None, help="Search by meaning too. By default, if the model is here."
+    "--embeddings/--no-embeddings", default=None, help="Search by meaning too.  [default: if the model is here]"
 )
 @click.option(
-    "--model", default=MODEL, envvar="NOSAYSO_EMBEDDINGS", metavar="NAME", help="On Hugging Face, or a folder."
+    "--model",
+    default=MODEL,
+    envvar="NOSAYSO_EMBEDDINGS",
+    metavar="NAME",
+    help="The embedding model: on Hugging Face, or a folder.",
 )
 @json_option
 def command(
@@ -34,13 +36,7 @@ def command(
     model: str,
     as_json: bool,
 ) -> None:
-    """List the entries that bear on QUERY, the best first.
-
-    \b
-    Examples:
-      nosayso memory search "why do the migration tests fail"
-      nosayso memory search revenue --bundle ../knowledge --limit 3 --json
-    """
+    """List the entries that bear on QUERY, the best first."""
     chosen = [] if bundle is None else sources(bundle)
     results = look_up(here(), Question(" ".join(query), limit, chosen, everything, embeddings, model), _tell)
     if as_json:

@@ -14,7 +14,7 @@ from nosayso.memory.bundle import Bundle
 from nosayso.memory.entry import Entry
 from nosayso.memory.registry import Source
 
-bundle_option = click.option("--bundle", metavar="DIR", help="Any bundle's folder, or the name of one of yours.")
+bundle_option = click.option("--bundle", metavar="FOLDER", help="Any bundle's folder, or the name of one of yours.")
 
 
 def sources(bundle: str | None) -> list[Source]:

@@ -8,7 +8,7 @@ import click
 
 from nosayso.cli.memory.index import told
 from nosayso.cli.memory.shared import shown
-from nosayso.cli.shared import dry_run_option, here, json_option, print_json
+from nosayso.cli.shared import Number, dry_run_option, here, json_option, print_json
 from nosayso.kernel.finding import one_line, plural
 from nosayso.kernel.git import Git
 from nosayso.kernel.project import Project
@@ -17,7 +17,13 @@ from nosayso.memory import copies, news, registry, sync
 from nosayso.memory.shared_index import Delivery, SharedIndex
 
 timeout_option = click.option(
-    "--timeout", "seconds", type=click.FloatRange(0.1, 3600), default=sync.SECONDS, help="Seconds for all the remotes."
+    "--timeout",
+    "seconds",
+    type=Number(float, 0.1, 3600),
+    default=sync.SECONDS,
+    metavar="SECONDS",
+    show_default=True,
+    help="Time for all the remotes.",
 )
 
 
@@ -30,7 +36,7 @@ timeout_option = click.option(
 def command(seconds: float, reset: bool, check: bool, dry_run: bool, as_json: bool) -> None:
     """Clone or fast-forward the bundles in the registry, and say what is new. No commit is pushed.
 
-    Offline, the last copy serves. The exit status is 1 only if a required bundle has no copy.
+    Offline, the last copy serves. Exits 1 only if a required bundle has no copy.
     """
     project = here()
     if dry_run:

@@ -22,7 +22,7 @@ from nosayso.memory.noting import writable
 
 @click.command()
 @click.argument("name", metavar="ID")
-@click.option("--by", default="", metavar="ACTOR", help="process:NAME or TOOL/VERSION. By default it is you, a person.")
+@click.option("--by", default="", metavar="ACTOR", help="process:NAME or TOOL/VERSION.  [default: you, a person]")
 @bundle_option
 @dry_run_option
 def command(name: str, by: str, bundle: str | None, dry_run: bool) -> None:
@@ -30,11 +30,6 @@ def command(name: str, by: str, bundle: str | None, dry_run: bool) -> None:
 
     A person's word makes it human-reviewed, and needs a terminal that no agent started. Any other makes it
     machine-confirmed. Editing the entry afterwards takes either away.
-
-    \b
-    Examples:
-      nosayso memory verify use-pnpm
-      nosayso memory verify use-pnpm --by process:nightly-ci
     """
     project = here()
     source, entry = find_entry(name, bundle)

@@ -42,13 +42,6 @@ def command(
     """Take skills from the bundle, or from a folder or a git repository. Run it again to update them.
 
     Nothing of a skill is run, and one that somebody has written or edited is never replaced.
-
-    \b
-    Examples:
-      nosayso skill add lifecycle draft-pr
-      nosayso skill add --engine-only --user
-      nosayso skill add ./vendor/release-notes
-      nosayso skill add https://github.com/acme/skills pdf --ref v2.1
     """
     source = names[0] if names and _is_source(names[0]) else ""
     if ref and not source:

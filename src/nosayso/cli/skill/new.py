@@ -18,19 +18,14 @@ from nosayso.teach.skills.skill import BUCKETS, PRODUCT
     show_default=True,
     help="What kind of skill it is.",
 )
-@click.option("--domain", "domains", multiple=True, metavar="NAME", help="Add a file for one kind of task; may repeat.")
+@click.option("--domain", "domains", multiple=True, metavar="NAME", help="Add a file for one kind of task. Repeatable.")
 @user_option
 @dry_run_option
 @json_option
 def command(
     name: str, description: str, bucket: str, domains: tuple[str, ...], user: bool, dry_run: bool, as_json: bool
 ) -> None:
-    """Begin the skill NAME in .nosayso/skills.
-
-    \b
-    Example:
-      nosayso skill new release --description "Cut a release. Use when asked to tag or publish."
-    """
+    """Begin the skill NAME in .nosayso/skills."""
     library = library_here(user)
     skill = editing.new(library, name, description, bucket, domains)
     for _, cause in standard.faults(skill.text, name):

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import click
 
-from nosayso.cli.shared import dry_run_option, here, is_unattended, json_option, project_here
+from nosayso.cli.shared import Number, dry_run_option, here, is_unattended, json_option, project_here
 from nosayso.cli.teach_shared import change_lines, report
 from nosayso.cli.team.looking import active, roster
 from nosayso.kernel.errors import Problem
@@ -16,15 +16,25 @@ from nosayso.kernel.team import TIERS, Team, manifests, pinned, targets
 from nosayso.teach.generated import Plan
 from nosayso.teach.place import Place
 
-PRICE = click.FloatRange(0, 1e6)
+PRICE = Number(float, 0, 1_000_000)
 
 
 @click.command()
 @click.argument("outcome", default="")
-@click.option("--name", default="", help="By default, the outcome's first words.")
-@click.option("--role", "roles", multiple=True, metavar="NAME[=PATH,...]", help="A further role; may repeat.")
-@click.option("--target", multiple=True, type=click.Choice(list(targets())), help="By default, the agents of `sync`.")
-@click.option("--tier", type=click.Choice(TIERS), help="By default, each role has the model of its session.")
+@click.option("--name", default="", metavar="NAME", help="What to call it.  [default: the outcome's first words]")
+@click.option("--role", "roles", multiple=True, metavar="NAME[=PATH,...]", help="A further role. Repeatable.")
+@click.option(
+    "--target",
+    multiple=True,
+    type=click.Choice(list(targets())),
+    metavar="TARGET",
+    help="Whose files to generate, as in `team export`. Repeatable.  [default: the agents of `sync`]",
+)
+@click.option(
+    "--tier",
+    type=click.Choice(TIERS),
+    help="How strong the models are.  [default: each role has the model of its session]",
+)
 @click.option("--max-input-price", type=PRICE, metavar="DOLLARS", help="For a million tokens.")
 @click.option("--max-output-price", type=PRICE, metavar="DOLLARS", help="For a million tokens.")
 @click.option("--yes", "-y", is_flag=True, help="Ask nothing.")

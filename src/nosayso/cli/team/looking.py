@@ -37,7 +37,7 @@ def roster(team: Team) -> str:
 
 @click.command()
 @team_option
-@click.option("--role", default="", metavar="NAME", help="Print this role's whole prompt.")
+@click.option("--role", default="", metavar="ROLE", help="Print this role's whole prompt.")
 @json_option
 def show(name: str, role: str, as_json: bool) -> None:
     """Show the roles, their paths and their models."""

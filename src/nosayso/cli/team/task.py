@@ -8,6 +8,7 @@ from typing import Any
 import click
 import msgspec
 
+from nosayso.cli import InOrder
 from nosayso.cli.shared import here, json_option, print_json
 from nosayso.cli.team.looking import active, role_of
 from nosayso.kernel.finding import one_line
@@ -36,7 +37,7 @@ def _filled(_context: click.Context, parameter: click.Parameter, value: str | No
     return (value or "").strip()
 
 
-@click.group("task")
+@click.group("task", cls=InOrder)
 def group() -> None:
     """The team's tasks, shared by all worktrees.
 
@@ -47,7 +48,7 @@ def group() -> None:
 @group.command()
 @click.argument("title", callback=_filled)
 @click.option("--owner", default="", metavar="ROLE", help="Without one, the role that starts it owns it.")
-@click.option("--after", multiple=True, type=int, metavar="TASK", help="A task that must end first; may repeat.")
+@click.option("--after", multiple=True, type=int, metavar="TASK", help="A task that must end first. Repeatable.")
 @json_option
 def add(title: str, owner: str, after: tuple[int, ...], as_json: bool) -> None:
     """Put a task on the board."""
@@ -92,7 +93,9 @@ def show(number: int, as_json: bool) -> None:
 def _moving(verb: str, summary: str, needs: str) -> click.Command:
     @click.command(verb, help=summary)
     @click.argument("task", type=int)
-    @click.option("--rev", "revision", type=int, required=True, help="The task's revision, as you last read it.")
+    @click.option(
+        "--rev", "revision", type=int, metavar="N", required=True, help="The task's revision, as you last read it."
+    )
     @click.option(
         "--as",
         "by",
