@@ -140,7 +140,7 @@ def test_tests_that_look_as_if_they_need_a_service_are_the_agents_to_run(repo, f
 
 
 def test_the_manuals_file_is_all_that_a_new_toolchain_takes(repo, tmp_path, monkeypatch):
-    manual = (Path(__file__).parents[2] / "docs/checks.md").read_text(encoding="utf-8")
+    manual = (Path(__file__).parents[2] / "docs/extending.md").read_text(encoding="utf-8")
     (toolchain,) = re.findall(r"(?s)```toml\n(\[ecosystem.*?)```", manual)
     (added := tmp_path / "elixir.toml").write_text(toolchain)
     monkeypatch.setattr(packs, "files_in", lambda folder, usual=packs.files_in: [*usual(folder), str(added)])
