@@ -73,7 +73,7 @@ def test_events_carry_their_place_and_what_was_spent(home):
     session.rows += session.rows
     file = session.save(home)
     _, prompt, call, _, stop = only().events()
-    assert (call.place, only().cite(call)) == (f"{file}:3", "claude s1, turn 1")
+    assert (call.place, call.turn) == (f"{file}:3", 1)
     assert [event.tokens for event in (prompt, call, stop)] == [0, Claude.TOKENS, 2 * Claude.TOKENS]
     assert stop.cost - call.cost == pytest.approx((10 * 5 + 5 * 25 + 100 * 6.25 + 20_000 * 0.5) / 1e6)
     assert stop.context == 20_110

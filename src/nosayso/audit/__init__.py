@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 def handle(event: Event, session: Session) -> Verdict | None:
     if not (session.project.bounded and session.policy.settings["edits"]["check"]):
         return None
-    is_late = event.agent in harnesses.ADVISED_LATE
+    is_late = not harnesses.can_advise(event.agent, "call")
     if event.kind == "call":
         from nosayso.audit.edit_words import suspects
 

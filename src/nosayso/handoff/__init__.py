@@ -31,7 +31,7 @@ def handle(event: Event, session: Session) -> Verdict | None:
     if not session.project.bounded or event.actor:
         return None
     is_compacted = os.path.exists(os.path.join(session.ledger.folder, COMPACTED))
-    if event.kind == "prompt" and not (is_compacted and event.agent not in harnesses.DEAF_AT_PROMPT):
+    if event.kind == "prompt" and not (is_compacted and harnesses.can_advise(event.agent, "prompt")):
         return None
     if event.kind in ("compact", "end"):
         _leave(event, session)

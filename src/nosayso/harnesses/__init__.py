@@ -2,19 +2,25 @@
 
 from __future__ import annotations
 
-from nosayso.kernel import plugins
+import os
+
+from nosayso.kernel import plugins, state
 from nosayso.kernel.errors import Problem
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Protocol
+    from typing import Any, Protocol
 
     from nosayso.kernel.check import Sandbox
     from nosayso.kernel.event import Event
     from nosayso.kernel.lean import Json
 
     class Harness(Protocol):
-        """A package with these functions. What `init` and `doctor` need is in its `setup` module."""
+        """A module with these functions. It may list as `DEAF_AT` the kinds of event at which no advice gets through.
+
+        `SETUP` adds `init` and `doctor`, `READER` adds `usage` and `reflect`, and a `Driver`'s functions add `review`
+        and `loop`. A package keeps these out of its hooks' way, in the modules `setup`, `transcript` and `headless`.
+        """
 
         def event(self, payload: Json, now: float) -> Event | None:
             """What a hook was told, or None if it is of no concern."""
@@ -32,13 +38,6 @@ if TYPE_CHECKING:
             """What confines the commands of the agent that sent this stop."""
 
 
-BUILT_IN = {
-    name: f"nosayso.harnesses.{name}" for name in ("claude", "codex", "gemini", "copilot", "opencode", "cursor")
-}
-ADVISED_LATE = ("gemini", "cursor")
-"""These let a model be advised with a call's result, but not before the call."""
-DEAF_AT_PROMPT = ("cursor",)
-"""These pass no advice to the model along with a prompt."""
 READ_ONLY = "NOSAYSO_READ_ONLY"
 """Set for an agent that we start only to read, such as a judge."""
 LOOP = "NOSAYSO_LOOP"
@@ -53,12 +52,46 @@ def notice(agent: str, text: str) -> Json:
 
 
 def known() -> dict[str, str]:
-    return plugins.registry("harnesses", BUILT_IN)
+    """Import paths by name: the harnesses in this folder, and then those of outside packages."""
+    folder = os.path.dirname(__file__)
+    names = [name.removesuffix(".py") for name in sorted(os.listdir(folder)) if _is_harness(folder, name)]
+    return plugins.registry("harnesses", {name: f"{__name__}.{name}" for name in names})
+
+
+def _is_harness(folder: str, name: str) -> bool:
+    """Told by its text, since the modules that harnesses share are slow to import."""
+    file = os.path.join(folder, name) if name.endswith(".py") else os.path.join(folder, name, "__init__.py")
+    return name[0].isalpha() and b"started_in" in (state.read(file) or b"")
 
 
 def load(name: str) -> Harness:
-    module = BUILT_IN.get(name) or known().get(name)
-    if not module:
+    """A hook finds one of this folder's without listing them."""
+    harness: Harness
+    try:
+        if hasattr(harness := plugins.imported(f"{__name__}.{name}"), "started_in"):
+            return harness
+    except ModuleNotFoundError:
+        pass
+    if not (module := known().get(name)):
         raise Problem(f"the hook names no agent that this nosayso knows ({name!r}). Run `nosayso repair`.")
-    harness: Harness = plugins.imported(module)
+    harness = plugins.imported(module)
     return harness
+
+
+def parts(part: str, name: str) -> dict[str, Any]:
+    """By agent, the module that defines this name: in a package the module `part`, and else the harness itself."""
+    found = {}
+    for agent, path in known().items():
+        try:
+            module = plugins.imported(path)
+            module = plugins.imported(f"{path}.{part}") if hasattr(module, "__path__") else module
+        except ModuleNotFoundError:  # It has no such part, or its outside package is gone.
+            continue
+        if hasattr(module, name):
+            found[agent] = module
+    return found
+
+
+def can_advise(agent: str, kind: str) -> bool:
+    """Whether advice that is given at this kind of event reaches the model."""
+    return kind not in getattr(load(agent), "DEAF_AT", ())

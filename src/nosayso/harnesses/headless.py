@@ -1,4 +1,4 @@
-"""Runs an installed agent for one turn with nobody at the keyboard. Each harness has a `headless` module for it."""
+"""Runs an installed agent for one turn with nobody at the keyboard. Each harness has a `Driver` for it."""
 
 from __future__ import annotations
 
@@ -8,7 +8,6 @@ import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from importlib import import_module, util
 from typing import Protocol
 
 from nosayso import harnesses
@@ -58,8 +57,7 @@ class Driver(Protocol):
 
 
 def drivers() -> dict[str, Driver]:
-    modules = {agent: f"{package}.headless" for agent, package in harnesses.known().items()}
-    return {agent: import_module(module) for agent, module in modules.items() if util.find_spec(module)}
+    return harnesses.parts("headless", "launch")
 
 
 def installed() -> list[str]:

@@ -31,9 +31,10 @@ def listing(roots: list[str]) -> Listing:
 
 
 def owner_of(file: str) -> type[Reader] | None:
-    """Claude Code's rows have the least to tell them by, and it comes first in the table, so it is asked last."""
+    """Claude Code's rows have the least to tell them by, so it is asked last."""
     head, is_document = state.peek(file, HEAD), file.endswith(".json")
-    fitting = (reader for reader in reversed(readers().values()) if ".json" in reader.suffixes or not is_document)
+    in_order = sorted(readers().values(), key=lambda reader: reader.agent == "claude")
+    fitting = (reader for reader in in_order if ".json" in reader.suffixes or not is_document)
     return next((reader for reader in fitting if reader.owns(head)), None)
 
 

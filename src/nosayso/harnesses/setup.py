@@ -1,4 +1,4 @@
-"""What `init` and `doctor` need to know of an agent. Each harness has a `setup` module with one `SETUP`."""
+"""What `init` and `doctor` need to know of an agent. A harness tells it in its `SETUP`."""
 
 from __future__ import annotations
 
@@ -6,13 +6,11 @@ import os
 import re
 import shlex
 from collections.abc import Callable, Iterable, Mapping
-from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
 from nosayso import harnesses
-from nosayso.kernel import plugins
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.lean import Json
 from nosayso.kernel.project import Project
@@ -117,12 +115,8 @@ class Setup:
 
 
 def agents() -> dict[str, Setup]:
-    """Each that can be set up. An outside package's harness may have no `setup` module, or may be gone."""
-    found: dict[str, Setup] = {}
-    for name, package in harnesses.known().items():
-        with suppress(ModuleNotFoundError):
-            found[name] = plugins.imported(f"{package}.setup").SETUP
-    return found
+    """Each that can be set up."""
+    return {agent: module.SETUP for agent, module in harnesses.parts("setup", "SETUP").items()}
 
 
 def load(agent: str) -> Setup:

@@ -79,9 +79,8 @@ def _on_files(event: Event, tool: Tool, given: Json) -> Event:
     if tool.shows_lines:
         pattern = ("(?i)" if given.get("-i") else "") + field(given, "pattern", str)
         glob = str(given.get("glob") or given.get("include") or given.get("include_pattern") or "").rpartition("/")[2]
-        if (
-            glob.startswith(".") or ".env" in glob
-        ):  # A search passes over hidden and ignored files unless it names them.
+        # A search passes over hidden and ignored files unless it names them.
+        if glob.startswith(".") or ".env" in glob:
             named = (os.path.join(folder, glob.lstrip("*")) for folder in event.paths or [event.cwd])
             event = event.replace(paths=(*event.paths, *named))
         return event.replace(search=pattern if tool.shows_lines(given) else "")

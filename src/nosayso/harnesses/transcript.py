@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime
 from functools import cache
-from importlib import import_module, util
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
 
 import msgspec
@@ -243,10 +242,8 @@ class Reader:
         if self.is_repeat(f"result {result.call}"):
             return
         output = result.output if result.action == "shell" and result.output and not refused else shown
-        size, status = (
-            weight(shown) + images * IMAGE_TOKENS,
-            result.status if type(result.status) is int and not refused else None,
-        )
+        size = weight(shown) + images * IMAGE_TOKENS
+        status = result.status if type(result.status) is int and not refused else None
         told = result.replace(output=output, weight=size, images=images, refused=refused, status=status)
         self.found.append(_recorded(told))
 
@@ -262,9 +259,7 @@ class Reader:
 
 @cache
 def readers() -> dict[str, type[Reader]]:
-    """A harness has one if its package has a module `transcript` with a `READER`."""
-    modules = {agent: f"{package}.transcript" for agent, package in harnesses.known().items()}
-    return {agent: import_module(module).READER for agent, module in modules.items() if util.find_spec(module)}
+    return {agent: module.READER for agent, module in harnesses.parts("transcript", "READER").items()}
 
 
 def inclusive(message: str, model: str, whole_input: int, output: int, write: int, read: int) -> Request:

@@ -45,10 +45,10 @@ def handle(event: Event, session: Session) -> Verdict | None:
 def _may_recall(event: Event, session: Session) -> bool:
     """An entry is told once, so only where the model will hear it. A start brings the indexes up to date."""
     if event.kind == "prompt":
-        return event.human and event.agent not in harnesses.DEAF_AT_PROMPT
+        return event.human and harnesses.can_advise(event.agent, "prompt")
     if event.action == "shell":
         return os.path.exists(os.path.join(session.ledger.folder, TOLD_FILE))
-    return event.kind == "start" or (event.kind == "result") == (event.agent in harnesses.ADVISED_LATE)
+    return event.kind == "start" or (event.kind == "call") == harnesses.can_advise(event.agent, "call")
 
 
 def _places(event: Event, session: Session) -> set[str]:

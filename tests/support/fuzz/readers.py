@@ -150,7 +150,7 @@ def rows(text):
 
 
 def payload(text):
-    for agent in harnesses.BUILT_IN:
+    for agent in harnesses.known():
         with suppress(Problem):
             harnesses.load(agent).event(hook._payload(_bytes(text)), 0)
 

@@ -241,11 +241,8 @@ def _refuser(row: Json, shown: str) -> Refuser:
     if row.get("toolDenialKind") == "user-rejected" or shown.startswith(DECLINED):
         return "person"
     decision = row.get("permissionDecision") or {}
-    return (
-        "hook"
-        if HOOKED.match(shown) or (decision.get("source"), decision.get("decision")) == ("hook", "reject")
-        else ""
-    )
+    is_rejected = (decision.get("source"), decision.get("decision")) == ("hook", "reject")
+    return "hook" if is_rejected or HOOKED.match(shown) else ""
 
 
 def _images(content: object) -> int:

@@ -142,9 +142,8 @@ class Transcript(Reader):
         text = text_of(content)
         refused: Refuser = "hook" if BLOCKED in text[:200] else "person" if "rejected by user" in text[:60] else ""
         was_cut = text.startswith("aborted")
-        if (script := self.scripts.pop(name, None)) is not None and not (
-            (refused or was_cut) and self._unfinished(name, script)
-        ):
+        script = self.scripts.pop(name, None)
+        if script is not None and not ((refused or was_cut) and self._unfinished(name, script)):
             return
         wrapped, (head, mark, rest) = object_in(text), text.partition("Output:\n")
         told = STATUS.search(head) if mark else None

@@ -26,6 +26,8 @@ KINDS: dict[str, Kind] = {
 }
 ASIDES = ("afterAgentResponse", "afterShellExecution")
 """They are no events of ours, but only they tell the closing message and whether there is a sandbox."""
+DEAF_AT = ("prompt", "call")
+
 TOOLS = {
     "Shell": Tool("shell", "command", "cwd", dialect=NATIVE_SHELL),
     "Read": Tool("read", "file_path"),

@@ -23,6 +23,8 @@ KINDS: dict[str, Kind] = {
     "SessionEnd": "end",
 }
 """`PreCompress` fires before every request, so it does not tell of a compaction."""
+DEAF_AT = ("call",)
+
 TOOLS = {
     "run_shell_command": Tool("shell", "command", "dir_path", dialect=NATIVE_SHELL),
     "read_file": Tool("read", "file_path"),

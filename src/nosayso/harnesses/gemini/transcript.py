@@ -34,11 +34,9 @@ class Transcript(Reader):
 
     def rows(self) -> Iterator[Json]:
         is_document = state.peek(self.file, 16).strip().partition(b"\n")[0].strip() == b"{"
-        return (
-            document(self.file, self.place, "messages")
-            if is_document or self.file.endswith(".json")
-            else super().rows()
-        )
+        if is_document or self.file.endswith(".json"):
+            return document(self.file, self.place, "messages")
+        return super().rows()
 
     def take(self, row: Json) -> None:
         self.at(row.get("timestamp") or row.get("startTime"))
