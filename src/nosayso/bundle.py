@@ -17,6 +17,12 @@ HEAD = 8
 """Bytes that give the length of the index, which follows them."""
 
 
+class _Future:
+    """The compiler has done all that `from __future__ import annotations` asks. Only the name is left to bind."""
+
+    annotations = None
+
+
 class Bundle:
     """The index has, by module: the end of its file's name, that file's stamp, and where its code is."""
 
@@ -29,16 +35,22 @@ class Bundle:
             self._renew()
 
     def serve_imports(self) -> None:
-        """Each import statement still ends in the usual way, and finds the module there already."""
+        """An import of a package still ends in the usual way, and finds the modules there already."""
         usual, modules = builtins.__import__, sys.modules
 
         def importing(
             name: str, globals: "Any" = None, locals: "Any" = None, fromlist: "Any" = (), level: int = 0
         ) -> "Any":
             if name in self.index and not level:
-                for wanted in (name, *[f"{name}.{part}" for part in fromlist or ()]):
-                    if wanted in self.index and wanted not in modules:
+                if name not in modules:
+                    self._load(name)
+                if fromlist and name in modules and "__path__" not in modules[name].__dict__:
+                    return modules[name]
+                for part in fromlist or ():
+                    if (wanted := f"{name}.{part}") in self.index and wanted not in modules:
                         self._load(wanted)
+            elif name == "__future__" and fromlist == ("annotations",):
+                return _Future
             return usual(name, globals, locals, fromlist, level)
 
         builtins.__import__ = importing

@@ -70,7 +70,7 @@ def answer(agent: str, scope: str, data: bytes) -> Json:
     event = harness.event(_payload(data), time.time())
     if event is None or _is_spared(event):
         return {}
-    home = _home(project.find(harness.started_in()), project.find(event.cwd))
+    home = _home(harness.started_in(), event.cwd)
     session = Session(home, policy.load(home), Ledger.of(home, event.session), lambda: harness.sandbox(event))
     verdicts = []
     try:
@@ -107,8 +107,10 @@ def _is_spared(event: Event) -> bool:
     return bool(os.environ.get(harnesses.READ_ONLY)) and event.action not in ("shell", "write", "mcp")
 
 
-def _home(started: project.Project, now: project.Project) -> project.Project:
+def _home(started_in: str, cwd: str) -> project.Project:
     """A `cd` does not take a session out of its project; a move to another worktree of the repository does."""
+    started = project.find(started_in)
+    now = started if cwd == started_in else project.find(cwd)
     if now.top != started.top and now.repository == started.repository:
         return now
     return now if now.configured and not started.configured else started

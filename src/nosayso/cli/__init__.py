@@ -167,6 +167,8 @@ def main() -> None:
         sys.excepthook(*sys.exc_info())
         click.echo("nosayso: that is a bug. Please report it.", err=True)
         sys.exit(2)
+    finally:
+        gc.freeze()  # Python's last collections would take a tenth of a short command's time.
 
 
 def _cause(error: Exception) -> str:

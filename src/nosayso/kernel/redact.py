@@ -71,6 +71,7 @@ SHAPES: tuple[Shape, ...] = (
     ("", (" set ", " add "), _NAMES, rf" (?:set|add) [\w./:@-]{{0,80}}{_WORD} (?!-)" + _VALUE),
     ("", ("password is ",), (), r"(?i)password is " + _VALUE),
 )
+_HINTS = {hint for shape in SHAPES for hint in shape[1]}
 
 
 def redact(text: str) -> str:
@@ -82,6 +83,8 @@ def redact(text: str) -> str:
 def fitting_shapes(text: str) -> list[Shape]:
     """Those whose hints are in a text."""
     holds = text.lower().__contains__
+    if not any(map(holds, _HINTS)):
+        return []
     return [shape for shape in SHAPES if any(map(holds, shape[1])) and (not shape[2] or any(map(holds, shape[2])))]
 
 

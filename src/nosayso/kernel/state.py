@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import sys
 import time
+from stat import S_ISREG
 
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.lean import Json, from_json, to_json
@@ -105,10 +106,11 @@ def read(path: str, limit: int = LARGEST) -> bytes | None:
 def peek(path: str, limit: int) -> bytes:
     """The start of anybody's file, or nothing. Reading a pipe, or a file of /proc with its size of 0, may never end."""
     try:
-        if os.path.isfile(path) and (size := os.path.getsize(path)):
-            with open(path, "rb") as file:
-                return file.read(min(size, limit))
-    except OSError:
+        info = os.stat(path)
+        if S_ISREG(info.st_mode) and info.st_size:
+            with open(path, "rb", buffering=0) as file:
+                return file.read(min(info.st_size, limit))
+    except (OSError, ValueError):  # A name with a null byte in it is a ValueError.
         pass
     return b""
 
