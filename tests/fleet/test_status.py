@@ -84,6 +84,19 @@ def test_drift_is_behind_as_last_fetched_edited_loosened_or_missing(shop, team):
     assert "missing" in nosayso("fleet", "status", status=1)
 
 
+def test_a_branch_that_waits_is_named_while_it_is_there_and_has_the_teams_head(shop, team):
+    def advice():
+        return rows("status", status=1)["shop"]["faults"][-1].partition("behind. ")[2]
+
+    team.commit({".nosayso/instructions/more.md": "More."})
+    assert f"Merge the branch `{rows('sync')['shop']['branch']}`." == advice()
+    team.commit({".nosayso/instructions/most.md": "Most."})
+    rows("sync", "--dry-run")
+    assert advice().startswith("Run `nosayso fleet sync`")
+    shop.git("branch", "-D", rows("sync")["shop"]["branch"])
+    assert advice().startswith("Run `nosayso fleet sync`")
+
+
 @posix_only
 def test_each_broken_repository_is_one_row_of_every_report(tmp_path, monkeypatch):
     monkeypatch.setattr(visit, "PATIENCE", 0.3)

@@ -21,6 +21,8 @@ from nosayso.teach.skills.stores import MOST_BYTES, Store
 
 OWN = dirname(CONFIG)
 FOLDER, NAME = f"{OWN}/{SHARED}", "pin.toml"
+LAST_OFFER = "policy-branch.json"
+"""In a project's state: the branch that `sync` made last, and its commit."""
 _HEADING = "# Written by `nosayso fleet sync`, as is all of this folder. Commit it, and make your changes outside it.\n"
 
 
@@ -61,6 +63,11 @@ def seals_in(project: Project) -> dict[str, str]:
     items = Store(os.path.join(project.root, FOLDER)).items
     names = (name for name in items if name != NAME and "/." not in f"/{name}")
     return {name: seal(state.peek(items[name].key, MOST_BYTES)) for name in names}
+
+
+def branch_for(commit: str) -> str:
+    """A number is added to it if the name is taken."""
+    return f"nosayso/policy-{commit[:7]}"
 
 
 def differing(one: Mapping[str, str], other: Mapping[str, str]) -> list[str]:

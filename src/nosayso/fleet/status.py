@@ -13,7 +13,8 @@ from nosayso.fleet.team import Team
 from nosayso.fleet.visit import visit
 from nosayso.gate import pause
 from nosayso.githooks.setup import whole_health
-from nosayso.kernel import policy
+from nosayso.install.checkout import git_of
+from nosayso.kernel import policy, state
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.finding import plural
 from nosayso.kernel.lean import Json, Record
@@ -35,6 +36,8 @@ class Drift(Record):
     """Commits to the policy since the pin, as last fetched. None if this machine has not fetched that commit."""
     edited: Sequence[str] = ()
     loosened: Sequence[str] = ()
+    branch: str = ""
+    """One that `sync` has made, and that would bring the policy up to date."""
 
     @property
     def words(self) -> str:
@@ -61,26 +64,42 @@ class Status(Record):
     """All that needs attention, each with what to do."""
 
 
+class _Fetched(Record):
+    """What this machine's copy of a team's repository says of one pin."""
+
+    head: str
+    behind: int
+    files: dict[str, str]
+
+
 def statuses(members: Sequence[Member]) -> list[Status]:
     """What all of a team's projects have in common is worked out once."""
-    teams, rows = cache(Team), []
-
-    @cache
-    def fetched(source: str, commit: str) -> tuple[int, dict[str, str]] | None:
-        with suppress(Problem):
-            if (team := teams(source)).is_fetched:
-                head, files = team.at(), team.at(commit).pin.files
-                with suppress(Problem):  # A head that is refused is told of by `sync`.
-                    if head.pin.files == files:
-                        return 0, files
-                return len(team.changes(commit, head.commit)) or 1, files
-        return None
-
+    fetched, rows = cache(_fetched), []
     for row, seals in spread(_visit, members, "Repositories"):
-        if (drift := row.policy) and drift.commit and (known := fetched(drift.source, drift.commit)):
-            drift = drift.replace(behind=known[0], edited=pin.differing(known[1], seals))  # The pin may be edited too.
+        if drift := row.policy:
+            drift = _against(fetched(drift.source, drift.commit), drift, seals)
         rows.append(row.replace(policy=drift, faults=[*row.faults, *(_advice(drift) if drift else ())]))
     return rows
+
+
+def _fetched(source: str, commit: str) -> _Fetched | None:
+    with suppress(Problem):
+        if (team := Team(source)).is_fetched:
+            head, files = team.at(), team.at(commit).pin.files if commit else {}
+            with suppress(Problem):  # A head that is refused is told of by `sync`.
+                if not commit or head.pin.files == files:
+                    return _Fetched(head.commit, 0, files)
+            return _Fetched(head.commit, len(team.changes(commit, head.commit)) or 1, files)
+    return None
+
+
+def _against(team: _Fetched | None, drift: Drift, seals: dict[str, str]) -> Drift:
+    """Edits are judged again by the team's own files, since the pin may be edited too."""
+    if not (team and drift.branch.startswith(pin.branch_for(team.head))):
+        drift = drift.replace(branch="")
+    if team and drift.commit:
+        return drift.replace(behind=team.behind, edited=pin.differing(team.files, seals))
+    return drift
 
 
 def _visit(member: Member) -> tuple[Status, dict[str, str]]:
@@ -126,16 +145,24 @@ def _hooks(project: Project, loaded: Policy) -> tuple[str, list[str], list[str]]
 
 def _drift(member: Member, project: Project, loaded: Policy, seals: dict[str, str]) -> Drift | None:
     if not (pinned := pin.of(project)):
-        return Drift(member.team) if member.team else None
+        return Drift(member.team, branch=_offered(project)) if member.team else None
     loosened = [] if loaded.problem else loosening.of(project, loaded)
-    return Drift(pinned.source, pinned.commit, None, pin.differing(pinned.files, seals), loosened)
+    edited = pin.differing(pinned.files, seals)
+    return Drift(pinned.source, pinned.commit, None, edited, loosened, _offered(project, pinned.commit))
+
+
+def _offered(project: Project, taken: str = "") -> str:
+    branch: str = state.load(project.state(pin.LAST_OFFER)).get("branch", "")
+    is_news = branch and not (taken and branch.startswith(pin.branch_for(taken)))
+    return branch if is_news and git_of(project).commit(f"refs/heads/{branch}") else ""
 
 
 def _advice(drift: Drift) -> Iterator[str]:
+    update = f"Merge the branch `{drift.branch}`" if drift.branch else "Run `nosayso fleet sync`, and merge its branch"
     if not drift.commit:
-        yield "It does not extend the team's policy. Run `nosayso fleet sync`, and merge its branch."
+        yield f"It does not extend the team's policy. {update}."
     if drift.behind:
-        yield f"Its policy is {plural(drift.behind, 'commit')} behind. Run `nosayso fleet sync`, and merge its branch."
+        yield f"Its policy is {plural(drift.behind, 'commit')} behind. {update}."
     if drift.edited:
         yield f"Edited in {pin.FOLDER}: {few(drift.edited)}. Undo that, and make the change in {pin.OWN} itself."
     if drift.loosened:

@@ -126,7 +126,7 @@ def _update(name: str, trunk: _Trunk, version: Version, request: Request) -> Syn
     if trunk.pin and trunk.pin.replace(commit=wanted.commit) == wanted and trunk.seals == wanted.files:
         return Synced(name, "current")
     _spare_edits(trunk, wanted)
-    branch = f"nosayso/policy-{wanted.commit[:7]}"
+    branch = pin.branch_for(wanted.commit)
     if waiting := unmerged(trunk.git, branch, trunk.commit):
         return Synced(name, "waiting", waiting)
     files, commands = _changes(trunk, version)
@@ -210,7 +210,7 @@ def _listed(texts: Sequence[str]) -> str:
 
 def _supersede(trunk: _Trunk, branch: str, commit: str) -> None:
     """The last branch goes if it is just as we made it. Git itself keeps one that is checked out."""
-    last = state.load(file := trunk.project.state("policy-branch.json"))
+    last = state.load(file := trunk.project.state(pin.LAST_OFFER))
     if last and last["branch"] != branch and trunk.git.commit(f"refs/heads/{last['branch']}") == last["commit"]:
         trunk.git.run("branch", "-D", "--", last["branch"], check=False)
     state.save(file, {"branch": branch, "commit": commit})

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import shlex
 from collections.abc import Callable
 from typing import TypeVar
 
@@ -10,6 +11,7 @@ from nosayso.fleet.registry import Member
 from nosayso.install.checkout import git_of
 from nosayso.kernel import git, project
 from nosayso.kernel.errors import Problem
+from nosayso.kernel.phrases import tilde
 from nosayso.kernel.project import Project
 
 Row = TypeVar("Row")
@@ -28,7 +30,7 @@ def visit(member: Member, work: Callable[[Project], Row], failed: Callable[[str]
     except Problem as problem:
         return failed(_advised(str(problem)))
     except OSError as error:
-        return failed(f"{error}. Mend that, or run `nosayso fleet remove {member.name}`.")
+        return failed(f"{error}. Mend that, or {_leave(member)}.")
     except Exception as error:
         return failed(f"nosayso failed on it ({error!r}). That is a bug. Please report it.")
     finally:
@@ -36,17 +38,23 @@ def visit(member: Member, work: Callable[[Project], Row], failed: Callable[[str]
 
 
 def _opened(member: Member) -> Project:
-    leave = f"run `nosayso fleet remove {member.name}`"
+    leave, shown = _leave(member), tilde(member.path)
     if not os.path.isdir(member.path):
-        raise Problem(f"{member.path} is gone. If it has moved, run `nosayso fleet add` there; if not, {leave}.")
+        raise Problem(
+            f"{shown} is gone. If it has moved, run `nosayso fleet add` there. If renamed or deleted, {leave}."
+        )
     os.listdir(member.path)  # Says so if it cannot be read.
     found = project.find(member.path)
     if not found.top or found.root != os.path.realpath(member.path):
-        raise Problem(f"{member.path} is not a git repository. Run `git init` there, or {leave}.")
+        raise Problem(f"{shown} is not a git repository. Run `git init` there, or {leave}.")
     if not git_of(found).commit("HEAD"):
         git.Git(found).run("status", "--short", "--untracked-files=no")  # Fails in git's own words if it is damaged.
-        raise Problem(f"{member.path} has no commit. Make one.")
+        raise Problem(f"{shown} has no commit. Make one.")
     return found
+
+
+def _leave(member: Member) -> str:
+    return f"run `nosayso fleet remove {shlex.quote(member.name)}`"
 
 
 def _advised(cause: str) -> str:
