@@ -1,9 +1,11 @@
 import json
+import re
+import sys
 from pathlib import Path
 
 import pytest
 
-from nosayso.kernel import project
+from nosayso.kernel import policy, project
 from nosayso.kernel.ledger import PERSON, Ledger
 from nosayso.log.index import Index, summarise
 from support.agent import Agent
@@ -100,6 +102,23 @@ def test_the_page_to_share_has_the_diff_and_no_secret_or_home_path(repo, home):
     assert not any(part in page for part in (token, "plain-words", str(home), repo.root, "/home/ana"))
 
 
+def test_a_check_that_crashes_shows_the_end_of_its_output_without_secrets(repo):
+    crash = "print('early\\n' * 999, open('.env').read(), 'no database', flush=True)\nraise SystemExit(3)\n"
+    config = f"[checks.tests]\nrun = '\"{sys.executable}\" check.py'"
+    found = project.find(repo.commit({".nosayso/config.toml": config, "check.py": "", ".gitignore": ".env"}).root)
+    found.trust(policy.load(found).runnable)
+    agent = Agent(repo.write({".env": "DB_PASSWORD=tulip-4711-x"}), "Go.")
+    agent.begin("Bash", command="make")
+    repo.write({"check.py": crash})
+    agent.end()
+    assert agent.stop("Done.").block
+    output = re.search("<summary>Output</summary><pre>(.*?)</pre>", repo.nosayso("log", "--html", "-o-").stdout, re.S)[
+        1
+    ]
+    assert (output[0], len(output), "tulip" in output, output.split()[-2:]) == ("…", 2001, False, ["no", "database"])
+    assert "early" not in repo.nosayso("export", "--content").stdout + repo.nosayso("attest").stdout
+
+
 def test_the_index_reads_only_what_was_appended_and_agrees_with_a_fresh_reading(repo):
     found = project.find(repo.root)
     ledger, index = Ledger.of(found, "0199aaaa-1111"), Index(found)
@@ -116,7 +135,7 @@ def test_the_index_reads_only_what_was_appended_and_agrees_with_a_fresh_reading(
     ]:
         ledger.append(kind, fields)
         assert (index.runs(), index.known[0].standing) == ([summarise(ledger)], standing)
-    assert (index.known[0].hits, index.known[0].overrides) == ({"lost-work": 1}, {"lost-work": 1})
+    assert (index.known[0].rules, index.known[0].allowed) == ({"lost-work"}, ("1",))
     file = Path(ledger.file)
     file.write_bytes(file.read_bytes().replace(b"Go.", b"No."))
     ledger.append("end", {})

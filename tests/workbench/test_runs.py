@@ -112,11 +112,16 @@ def test_a_long_run_opens_on_its_end_and_loses_no_step_between_pages(browse, rep
     record(repo, "long", "Short", "passed")
     page, seen = browse(repo, "/runs/long"), []
     expect(page.locator(".turn h2")).to_have_text(["Turn 2"])
-    assert "snapshots have been pruned" in page.locator(".turn footer").inner_text()
+    assert "No change to the files is on record" in page.locator(".turn footer").inner_text()
     for number in (1, 2):
         page.goto(f"/runs/long?page={number}")
         seen += page.locator(".step > .mono").all_text_contents()
     assert seen == ["a.py", *(f"echo {number}" for number in range(400))]
+
+
+def test_an_old_turn_says_that_its_diff_is_gone(repo):
+    page = single_page(project.find(repo.root), record(repo, "old", "Old", "passed", ago=15 * 86_400))
+    assert "The diff is gone, as snapshots are kept for 14 days." in page
 
 
 def test_a_damaged_ledger_shows_as_damaged_with_what_can_be_read(browse, repo):

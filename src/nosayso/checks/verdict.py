@@ -16,6 +16,9 @@ from nosayso.checks.site import Site
 from nosayso.kernel import state
 from nosayso.kernel.check import Case, Check, Result, Tally
 
+PRINTED = 2000
+"""Characters that are kept of a failed command's output."""
+
 
 def result_of(check: Check, planned: Plan, site: Site, status: int, text: str, started: float) -> Result:
     if check.kind == "tests":
@@ -27,7 +30,7 @@ def result_of(check: Check, planned: Plan, site: Site, status: int, text: str, s
     unbuilt = lacks.unbuilt(cases, site)
     result = Result("failed", tuple(_numbered(case for case in cases if case not in unbuilt)), tally)
     if result.failures:
-        return _masked(result, site)
+        return _masked(result, text, site)
     if unbuilt:
         return Result("unchecked", result.cases, reason=next(iter(unbuilt.values())))
     if status and (reason := lacks.of_command(check, site, text, status)):
@@ -38,16 +41,21 @@ def result_of(check: Check, planned: Plan, site: Site, status: int, text: str, s
         reason = "every test was skipped" if tally and tally.skipped else "no tests ran"
         return result.replace(outcome="unchecked", tally=tally or Tally(), reason=reason)
     if status or (tally and tally.failed):
-        return _masked(result.replace(cases=(*result.cases, whole_command(check, text, status, site))), site)
+        return _masked(result.replace(cases=(*result.cases, whole_command(check, text, status, site))), text, site)
     return result.replace(outcome="passed")
 
 
-def _masked(result: Result, site: Site) -> Result:
+def _masked(result: Result, text: str, site: Site) -> Result:
+    """The output is cut short only once it is masked, as a secret may lie across the cut."""
     from nosayso.checks.masking import masked
 
-    details = iter(masked([case.detail for case in result.failures], site))
+    details = iter(masked([*(case.detail for case in result.failures), text[-8 * PRINTED :]], site))
     cases = (case.replace(detail=next(details)) if case.status == "failed" else case for case in result.cases)
-    return result.replace(cases=tuple(cases))
+    return result.replace(cases=tuple(cases), printed=_end(next(details).strip("\n")))
+
+
+def _end(text: str) -> str:
+    return f"…{text[-PRINTED:]}" if text[PRINTED:] else text
 
 
 def _tests(planned: Plan, site: Site, text: str, started: float) -> tuple[list[Case], Tally | None]:

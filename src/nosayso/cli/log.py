@@ -65,7 +65,9 @@ def _share(project: Project, ledger: Ledger, output: str | None) -> None:
 
     write_output(file := output or f"nosayso-{ledger.name[:8]}.html", single_page(project, ledger))
     if file != "-":
-        click.echo(f"Wrote {file}. It holds the run's prompts, commands and diffs, so read it before you share it.")
+        click.echo(
+            f"Wrote {file}. It holds the run's prompts, commands, output and diffs, so read it before you share it."
+        )
 
 
 def _list(project: Project, limit: int, as_json: bool) -> None:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from nosayso.kernel.finding import DETAILS_SHOWN
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from nosayso.gate.report import Report
@@ -29,4 +31,13 @@ def account(report: Report, policy: Policy) -> Json:
         "checks": checks,
         "screenshots": [shot.fields() for shot in report.screenshots],
         "findings": findings[:MOST_LISTED],
+    }
+
+
+def particulars(report: Report) -> Json:
+    """What the checks said of their failures. It quotes the project, so it is for the ledger and for no statement."""
+    results = {e.check.name: e.result for e in report.evidence}
+    return {
+        "why": {name: [[c.id, c.detail] for c in one.failures[:DETAILS_SHOWN]] for name, one in results.items()},
+        "printed": {name: one.printed for name, one in results.items() if one.printed},
     }

@@ -5,13 +5,12 @@ from __future__ import annotations
 from functools import cache, partial
 
 from nosayso.gate import permit, unmended
-from nosayso.gate.account import account
+from nosayso.gate.account import account, particulars
 from nosayso.gate.judge import judge
 from nosayso.gate.runs import AgentRun, keep_tree, tree_of
 from nosayso.gate.turn import Agent, Turn
 from nosayso.gate.unjudged import unjudged
 from nosayso.kernel.errors import Problem
-from nosayso.kernel.finding import DETAILS_SHOWN
 from nosayso.kernel.policy import team_roles
 from nosayso.work.calls import History
 from nosayso.work.limits import Limits, consented
@@ -73,5 +72,6 @@ def judge_session(
 def _record(event: Event, session: Session, work: Work, report: Report) -> None:
     keep_tree(work.seen, session.ledger)
     fields = {"actor": event.actor, "tree": work.seen.fingerprint}
-    why = {e.check.name: [[c.id, c.detail] for c in e.result.failures[:DETAILS_SHOWN]] for e in report.evidence}
-    session.ledger.append("judged", fields | account(report, work.policy) | {"claims": report.claims, "why": why})
+    session.ledger.append(
+        "judged", fields | account(report, work.policy) | {"claims": report.claims} | particulars(report)
+    )

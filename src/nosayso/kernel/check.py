@@ -62,6 +62,8 @@ class Result(Record):
     reason: str = ""
     """Why it is unchecked, as a phrase: "pytest is not installed"."""
     timed_out: bool = False
+    printed: str = ""
+    """The end of a failed command's output, with secrets masked."""
 
     @property
     def failures(self) -> list[Case]:

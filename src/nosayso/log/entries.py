@@ -87,6 +87,8 @@ class Entry(Struct, gc=False):
     checks: tuple[Check, ...] = ()
     why: dict[str, list[tuple[str, str]]] | None = None
     """By check, its first failures, each with the line that says why."""
+    printed: dict[str, str] | None = None
+    """By failed check, the end of its output."""
     screenshots: tuple[Shot, ...] = ()
     # What the person did
     id: str = ""

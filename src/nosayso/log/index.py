@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from functools import cache
 from os.path import commonprefix
 
-from msgspec import Struct, field, structs
+from msgspec import Struct, structs
 
 from nosayso.kernel import clock
 from nosayso.kernel.lean import Json
@@ -41,9 +41,8 @@ class Summary(Struct, gc=False):
     """A file tool was used after the last stop."""
     in_turn: bool = False
     """The agent has not stopped since it was last prompted or sent back."""
-    hits: dict[str, int] = field(default_factory=dict)
-    """By rule, its findings."""
-    overrides: dict[str, int] = field(default_factory=dict)
+    rules: frozenset[str] = frozenset()
+    """Those that have fired."""
     allowed: tuple[str, ...] = ()
     """The stopped calls that the person let through."""
     offset: int = 0
@@ -59,7 +58,7 @@ class Summary(Struct, gc=False):
         return "blocked" if self.was_sent_back else "unchecked" if self.wrote_since else self.outcome
 
     def after(self, added: Iterable[Entry], offset: int) -> Summary:
-        run = structs.replace(self, hits=dict(self.hits), overrides=dict(self.overrides), offset=offset)
+        run = structs.replace(self, offset=offset)
         for entry in added:
             run.agent, run.started, run.ended = run.agent or entry.agent, run.started or entry.time, entry.time
             if entry.kind == "call":
@@ -82,14 +81,12 @@ class Summary(Struct, gc=False):
             self.outcome, self.verdict = entry.outcome, _words(entry.receipt)
         elif entry.kind == "allow":
             self.allowed += (entry.of,)
-            self.overrides |= {rule: self.overrides.get(rule, 0) + 1 for rule in entry.rules}
         if not self.about and (entry.human or entry.kind in ("pause", "undo", "review")):
             self.about = entry.text[:ABOUT_KEPT] or _words(entry.receipt)
 
     def _judged(self, entry: Entry) -> None:
         self.blocks += entry.blocked
-        for found in entry.findings:
-            self.hits[found.rule] = self.hits.get(found.rule, 0) + 1
+        self.rules |= {found.rule for found in entry.findings}
         if entry.on == "stop" and not entry.actor:
             reasons = (found.message for found in entry.findings if found.action == "stop" or not entry.blocked)
             self.verdict = _words(entry.receipt) or next(reasons, "")[:ABOUT_KEPT]

@@ -38,13 +38,14 @@ _TEST = re.compile(r"(\w[\w./-]*)(::[\w:.-]+)?")
 
 def check(project: Project, caller: Caller, message: str) -> str:
     from nosayso.gate import standalone
-    from nosayso.gate.account import account
+    from nosayso.gate.account import account, particulars
 
     terms = working_terms(project)
     report, tree = standalone.check(terms, standalone.Request(message=message, permit=_permit(project, caller)))
     if caller.run:
+        record = {"tree": tree.fingerprint} | account(report, terms.policy) | particulars(report)
         with suppress(OSError):
-            Ledger.of(project, caller.run).append("checked", {"tree": tree.fingerprint} | account(report, terms.policy))
+            Ledger.of(project, caller.run).append("checked", record)
     is_refused = any(evidence.source == "refused" for evidence in report.evidence)
     return (
         _told(report.said_once, report.receipt) + "\nFor what was not run: `nosayso check`, in your shell." * is_refused

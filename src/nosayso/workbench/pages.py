@@ -13,6 +13,7 @@ from markupsafe import Markup, escape
 
 from nosayso.kernel.finding import one_line, plural
 from nosayso.kernel.phrases import span, tilde
+from nosayso.kernel.prune import SNAPSHOT_DAYS
 from nosayso.workbench import VIEWS
 
 FOLDER = Path(__file__).parent
@@ -39,8 +40,8 @@ def environment() -> jinja2.Environment:
         auto_reload=False,
     )
     found.filters |= {"ago": ago, "clock": clock, "number": "{:,}".format, "one_line": one_line, "plural": plural}
-    found.filters |= {"prose": prose, "quote": shlex.quote, "shell": shlex.quote, "span": span, "tilde": tilde}
-    found.globals |= {"views": VIEWS, "ui": found.get_template("ui.html").module}
+    found.filters |= {"prose": prose, "quote": shlex.quote, "span": span, "tilde": tilde}
+    found.globals |= {"views": VIEWS, "snapshot_days": SNAPSHOT_DAYS, "ui": found.get_template("ui.html").module}
     return found
 
 

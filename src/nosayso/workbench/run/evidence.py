@@ -38,6 +38,7 @@ class Result(Struct):
     source: str
     failures: list[tuple[str, str]]
     unlisted: int
+    printed: str
 
 
 class Judgement(Struct):
@@ -55,7 +56,7 @@ def judgement(judged: Entry | None, verdict: Entry | None) -> Judgement:
     last = verdict or judged
     assert last
     judged = judged or Entry(0, 0, "")
-    results = [_result(check, (judged.why or {}).get(check.name, [])) for check in judged.checks]
+    results = [_result(check, judged) for check in judged.checks]
     listed = tuple(name for result in results for name, _ in result.failures)
     claims = [_weighed(claim, judged) for claim in judged.claims if not _is_said_again(claim, judged.claims)]
     findings = [replace(f, details=tuple(d for d in f.details if not d.startswith(listed))) for f in last.findings]
@@ -73,9 +74,10 @@ def _is_said_again(claim: Claim, every: Sequence[Claim]) -> bool:
     )
 
 
-def _result(check: Check, failures: list[tuple[str, str]]) -> Result:
+def _result(check: Check, judged: Entry) -> Result:
+    failures, printed = (judged.why or {}).get(check.name, []), (judged.printed or {}).get(check.name, "")
     unlisted = max(len(check.failed), (check.tally or {}).get("failed", 0)) - len(failures)
-    return Result(check, _summary(check), SOURCES[check.source], failures, max(0, unlisted))
+    return Result(check, _summary(check), SOURCES[check.source], failures, max(0, unlisted), printed)
 
 
 def _summary(check: Check) -> str:

@@ -7,6 +7,8 @@ from itertools import groupby, pairwise
 
 from msgspec import Struct
 
+from nosayso.kernel import clock
+from nosayso.kernel.prune import DAY, SNAPSHOT_DAYS
 from nosayso.log.entries import Entry
 from nosayso.log.story import Step
 from nosayso.workbench.run.changes import Changes
@@ -52,6 +54,10 @@ class Turn(Struct):
     is_end: bool
     wrote: bool
     changes: Changes | None = None
+
+    @property
+    def is_pruned(self) -> bool:
+        return clock.age(self.ended) > SNAPSHOT_DAYS * DAY
 
 
 def paged(story: Sequence[Step]) -> list[list[Part]]:

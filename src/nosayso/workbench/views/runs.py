@@ -50,7 +50,7 @@ def _every(visit: Visit) -> Json:
 
 
 def _has_all(run: Summary, words: list[str]) -> bool:
-    text = " ".join((run.id, run.agent, run.about, run.verdict, *run.hits)).casefold()
+    text = " ".join((run.id, run.agent, run.about, run.verdict, *run.rules)).casefold()
     return all(word in text for word in words)
 
 
