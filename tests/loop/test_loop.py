@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -15,9 +16,9 @@ from nosayso.inbox import listing
 from nosayso.kernel import project, state
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.ledger import Ledger
-from nosayso.loop import starting
-from nosayso.loop.goal import number_in, protected
+from nosayso.loop import journal, judge, starting
 from nosayso.loop.journal import Goal
+from nosayso.loop.measure import number_in, protected
 from support.agent import configure
 from support.installs import run
 
@@ -230,3 +231,25 @@ def test_the_number_is_the_last_on_the_last_line(output, number):
 def test_what_measures_is_protected_and_what_is_measured_is_not(repo, measure, edit, files):
     repo.write(FILES | {"bench/run.py": ""})
     assert protected(Goal("", measure, True, edit=edit), repo.root) == files
+
+
+@pytest.mark.parametrize(
+    ("measure", "files"),
+    [
+        ("NPM.cmd run size", ["package.json"]),
+        ("npx.cmd tsx 'my size.ts'", ["/my size.ts"]),
+        ("'Program Files/Python.exe' 'my size.ts'", ["/Program Files/Python.exe", "/my size.ts"]),
+    ],
+)
+def test_a_measure_is_protected_as_windows_spells_it(repo, measure, files):
+    repo.write({"my size.ts": "", "Program Files/Python.exe": ""})
+    assert protected(Goal("", measure.replace("'", '"'), True), repo.root) == files
+
+
+def test_a_loop_is_not_named_as_a_windows_device(repo):
+    assert journal.new_name(project.find(repo.root), "AUX") == "aux-2"
+
+
+def test_an_agents_note_is_no_argument_of_the_sandbox_and_its_chatter_is_no_answer(repo):
+    script = "import sys; print('\\nobjection:', sys.stdin.read()); print('cleaned up'); assert 'A' not in sys.argv[-1]"
+    assert judge.objection(repo.root, [sys.executable, "-c", script], "flow", 'A "é" & %B%') == 'A "é" & %B%'

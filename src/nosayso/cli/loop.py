@@ -108,14 +108,10 @@ def status(name: str | None, as_json: bool) -> None:
     if as_json:
         print_json(loops[0] if name else loops)
     elif name:
-        _say(
-            *(report.step_line(loops[0], at, step) for at, step in enumerate(loops[0].steps, 1)),
-            report.summary(project, loops[0]),
-        )
+        steps = (report.step_line(loops[0], at, step) for at, step in enumerate(loops[0].steps, 1))
+        _say(*steps, report.summary(project, loops[0]))
     else:
-        rows = [
-            (loop.name, loop.agent, len(loop.steps), len(loop.kept), report.standing(project, loop)) for loop in loops
-        ]
+        rows = [(one.name, one.agent, len(one.steps), len(one.kept), report.standing(project, one)) for one in loops]
         _say(columns(rows, ("loop", "agent", "steps", "kept", "state")) if rows else "No loop has run here.")
 
 
@@ -157,9 +153,8 @@ def _drive(project: Project, loop: Loop, as_json: bool) -> None:
 
     def tell(now: Loop) -> None:
         count = len(now.steps)
-        _say(
-            report.heading(project, now) if count == first else report.step_line(now, count, now.steps[-1]), err=as_json
-        )
+        line = report.heading(project, now) if count == first else report.step_line(now, count, now.steps[-1])
+        _say(line, err=as_json)
 
     try:
         loop = driver.drive(project, loop, tell)

@@ -1,13 +1,14 @@
 """Drives a headless agent step by step, in a worktree of its own, and keeps only the steps that are shown to help.
 
 journal   what was asked for and what has been tried, which outlives a kill
-bench     the worktree and its branch
+worktree  where the agent works, and its branch
 starting  what must hold first
-driver    the loop itself, for any `quest`
-ladder    which model takes a step
-goal      toward a number
-tasks     through a flow
+driver    the loop itself, for any `job`
+goal      the job of improving a number, which `measure` reads
+tasks     the job of finishing a flow
+models    which model takes a step
 judge     the gate, in a process that can enter the agent's sandbox
+report    how a loop reads
 
 As a hook module it notes what confines a loop's agent, which only a hook can find out.
 """

@@ -10,8 +10,7 @@ from contextlib import contextmanager
 
 from nosayso import harnesses, inbox
 from nosayso.harnesses import headless
-from nosayso.inbox import listing
-from nosayso.inbox.store import drop, new_item
+from nosayso.inbox import listing, store
 from nosayso.kernel import policy, state
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.finding import one_line, plural
@@ -20,12 +19,13 @@ from nosayso.kernel.globs import compile_globs, in_globs
 from nosayso.kernel.ledger import PERSON, Ledger
 from nosayso.kernel.phrases import for_others
 from nosayso.kernel.project import Project
-from nosayso.loop import CONFINEMENT, bench, journal, ladder
-from nosayso.loop.bench import Bench
-from nosayso.loop.goal import Climb
+from nosayso.loop import CONFINEMENT, journal
+from nosayso.loop.goal import GoalJob
+from nosayso.loop.job import Brief, Ending, Job
 from nosayso.loop.journal import Loop, Step
-from nosayso.loop.quest import Brief, Ending, Quest
-from nosayso.loop.tasks import Errands
+from nosayso.loop.models import model_for
+from nosayso.loop.tasks import FlowJob
+from nosayso.loop.worktree import Worktree, clear, keep_runs, new_top
 
 QUESTION = "question"
 """The kind of a loop's items in the inbox."""
@@ -47,16 +47,26 @@ _ASKED = re.compile(r"(?m)^\W{0,4}QUESTION\W{0,3}:[\s*]*(.+)")
 def drive(home: Project, loop: Loop, tell: Callable[[Loop], None]) -> Loop:
     """Goes on from the last step that was kept. `tell` hears of the start, and of each step."""
     with journal.alone(home, loop):
-        bench.clear(home, loop)
-        loop = journal.save(home, loop.replace(top=bench.new_top(home), ending=""))
+        clear(home, loop)
+        loop = journal.save(home, loop.replace(top=new_top(home), ending=""))
         try:
-            place = Bench(home, loop)
-            with _environment(place.environment):
-                return Driver(place, loop, tell).run()
+            worktree = Worktree(home, loop)
+            with _environment(worktree.environment):
+                return Driver(worktree, loop, tell).run()
         finally:
-            bench.clear(home, loop)
-            if (git := Git(home)).commit(branch := f"refs/heads/{loop.branch}"):  # No unjudged commit stays on it.
-                git.run("update-ref", branch, journal.find(home, loop.name).tip)
+            clear(home, loop)
+            if (git := Git(home)).commit(loop.ref):  # No unjudged commit stays on it.
+                git.run("update-ref", loop.ref, journal.find(home, loop.name).tip)
+
+
+def drop(home: Project, loop: Loop) -> None:
+    """Deletes its worktree, its branch, its questions and its record."""
+    with journal.alone(home, loop):
+        clear(home, journal.find(home, loop.name))
+        if (git := Git(home)).commit(loop.ref):
+            git.run("branch", "-D", loop.branch)
+    withdraw_questions(home, loop)
+    journal.forget(home, loop)
 
 
 def answers(home: Project, loop: Loop) -> dict[str, str]:
@@ -67,26 +77,26 @@ def answers(home: Project, loop: Loop) -> dict[str, str]:
 def withdraw_questions(home: Project, loop: Loop) -> None:
     """Nobody would hear an answer to them any more."""
     for text in loop.questions:
-        drop(home, "alerts", question_id(loop, text))
+        store.drop(home, "alerts", question_id(loop, text))
 
 
 def question_id(loop: Loop, text: str) -> str:
-    return new_item(QUESTION, f"{loop.name} {text}", "").id
+    return store.new_item(QUESTION, f"{loop.name} {text}", "").id
 
 
 class Driver:
-    def __init__(self, place: Bench, loop: Loop, tell: Callable[[Loop], None]) -> None:
-        self.bench, self.home, self.loop, self.tell = place, place.home, loop, tell
-        self.quest: Quest = Climb(place, loop.goal) if loop.goal else Errands(place)
+    def __init__(self, worktree: Worktree, loop: Loop, tell: Callable[[Loop], None]) -> None:
+        self.worktree, self.home, self.loop, self.tell = worktree, worktree.home, loop, tell
+        self.job: Job = GoalJob(worktree, loop.goal) if loop.goal else FlowJob(worktree)
 
     def run(self) -> Loop:
-        self.loop = self.quest.begin(self.loop)
-        self.bench.settle()
-        self.bench.show(self.loop.tip)
+        self.loop = self.job.begin(self.loop)
+        self.worktree.note_ignored()
+        self.worktree.reset(self.loop.tip)
         self.tell(self._save())
         while True:
             known = answers(self.home, self.loop)
-            brief = self.quest.next(self.loop, known)
+            brief = self.job.next(self.loop, known)
             self._keep("Record an answer")
             if isinstance(brief, Ending):
                 if brief.reached:
@@ -108,14 +118,14 @@ class Driver:
             subject = one_line(step.said if before.goal else brief.about, 72)
             self._keep(f"{subject}\n\nStep {len(self.loop.steps)} of the loop {before.name}: {step.why}.")
             return
-        self.bench.show(self.loop.tip)
-        if asked := self.quest.question(self.loop, step.why if step.result == "asked" else ""):
+        self.worktree.reset(self.loop.tip)
+        if asked := self.job.question(self.loop, step.why if step.result == "asked" else ""):
             inbox.alert(self.home, QUESTION, f"{before.name} {asked}", f"{before.name}: {asked}")
             self.loop = self.loop.replace(questions=list(dict.fromkeys([*before.questions, asked])))
         self._keep("Set a step aside")
 
     def _try(self, loop: Loop, brief: Brief, known: Mapping[str, str]) -> Step:
-        project, scope = self.bench.project, [*brief.scope, *OURS]
+        project, scope = self.worktree.project, [*brief.scope, *OURS]
         earlier = {ledger.name for ledger in Ledger.all_of(project)}
         prompt = "\n\n".join(filter(None, (brief.prompt.strip(), _history(loop, brief, known), RULES)))
         seconds = min(60 * loop.budget.step_minutes, 60 * (loop.budget.minutes or 1e9) - loop.seconds)
@@ -126,19 +136,19 @@ class Driver:
                 project.root,
                 read_only=False,
                 shell=loop.shell,
-                model=(model := ladder.model_for(loop, brief)),
+                model=(model := model_for(loop, brief)),
                 effort=loop.effort,
                 seconds=seconds,
             )
         said = for_others(answer.text[-8000:])
         step = Step(brief.about, "dropped", "", one_line(" ".join(said.split()), 300), cost=answer.cost, model=model)
         runs = [ledger for ledger in Ledger.all_of(project) if ledger.name not in {PERSON, *earlier}]
-        bench.keep_runs(self.home, loop)
+        keep_runs(self.home, loop)
         step = step.replace(run=runs[0].name if runs else "")
         if answer.error:
             return step.replace(result="dropped" if answer.timed_out else "failed", why=answer.error)
-        enter = _way_in(runs)
-        paths, allowed = self.bench.stage(loop.tip), compile_globs(scope)
+        enter = _sandbox_entry(runs)
+        paths, allowed = self.worktree.stage(loop.tip), compile_globs(scope)
         step = step.replace(files=paths[:20])
         if asked := _ASKED.search(said):
             return step.replace(result="asked", why=one_line(asked[1], 360))
@@ -146,13 +156,13 @@ class Driver:
             return step.replace(why=f"it changed {one_line(stray)}, which it may not")
         if loop.goal and not paths:
             return step.replace(why="it changed nothing")
-        trial = self.quest.judge(loop, said, enter)
+        trial = self.job.judge(loop, said, enter)
         return step.replace(result="kept" if trial.kept else "dropped", why=for_others(trial.why), value=trial.value)
 
     def _keep(self, message: str) -> None:
         """Commits what is staged, if anything is. The journal is written first, and the branch follows it."""
-        self._save(tip=self.bench.commit(self.loop.tip, for_others(message)))
-        self.bench.show(self.loop.tip)
+        self._save(tip=self.worktree.commit(self.loop.tip, for_others(message)))
+        self.worktree.reset(self.loop.tip)
 
     def _save(self, **changes: object) -> Loop:
         self.loop = journal.save(self.home, self.loop.replace(**changes))
@@ -181,7 +191,7 @@ def _history(loop: Loop, brief: Brief, known: Mapping[str, str]) -> str:
     return "\n".join(line for title, lines in parts if lines for line in (title, *lines))
 
 
-def _way_in(ledgers: Sequence[Ledger]) -> Sequence[str]:
+def _sandbox_entry(ledgers: Sequence[Ledger]) -> Sequence[str]:
     """How to run a command as confined as the agent was."""
     notes = [note for ledger in ledgers if (note := state.load(os.path.join(ledger.folder, CONFINEMENT)))]
     if not notes:

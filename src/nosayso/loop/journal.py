@@ -5,13 +5,13 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from glob import escape, glob
+from pathlib import Path
 
-from nosayso.kernel import state
+from nosayso.kernel import clock, state
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.git import Git
 from nosayso.kernel.lean import Record, to_json
-from nosayso.kernel.phrases import slug
+from nosayso.kernel.phrases import is_portable, numbered, slug
 from nosayso.kernel.project import Project
 
 BRANCHES = "nosayso/loop/"
@@ -81,6 +81,10 @@ class Loop(Record):
         return BRANCHES + self.name
 
     @property
+    def ref(self) -> str:
+        return f"refs/heads/{self.branch}"
+
+    @property
     def kept(self) -> list[Step]:
         return [step for step in self.steps if step.result == "kept"]
 
@@ -104,8 +108,7 @@ class Loop(Record):
 
 
 def new_name(project: Project, about: str) -> str:
-    stem, git = slug(about, 32, words=4) or "loop", Git(project)
-    names = (stem if number == 1 else f"{stem}-{number}" for number in range(1, 1000))
+    names, git = filter(is_portable, numbered(slug(about, 32, words=4) or "loop")), Git(project)
     return next(n for n in names if not (os.path.exists(_file(project, n)) or git.commit(f"refs/heads/{BRANCHES}{n}")))
 
 
@@ -116,8 +119,8 @@ def save(project: Project, loop: Loop) -> Loop:
 
 def every(project: Project) -> list[Loop]:
     """The one last heard of comes last."""
-    files = sorted(glob(os.path.join(escape(os.path.dirname(_file(project, ""))), "*.json")), key=os.path.getmtime)
-    return [_loop(file) for file in files]
+    files = Path(_file(project, "")).parent.glob("*.json")
+    return [_loop(str(file)) for file in sorted(files, key=lambda file: clock.order(file.stat().st_mtime))]
 
 
 def find(project: Project, name: str | None) -> Loop:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 import sys
+import tempfile
 from collections.abc import Sequence
 
 from nosayso.flow import machine, store
@@ -15,13 +16,25 @@ from nosayso.kernel.errors import Problem
 from nosayso.kernel.finding import Finding, one_line
 from nosayso.kernel.sandboxed import writable_state
 
+ANSWER = "\nobjection: "
+"""Marks the answer among whatever the sandbox prints."""
 
-def objection(root: str, enter: Sequence[str], *arguments: str) -> str:
-    """Why the step may not be kept; empty if it may. `arguments` are `gate COMMIT` or `flow NOTE`."""
-    command = [*enter, sys.executable, "-E", "-P", "-m", __name__, *arguments]
-    status, output = process.call(command, root, os.environ, 4 * LONGEST_BUDGET, thorough=True)
-    last = output.strip().rpartition("\n")[2]
-    return str(json.loads(last)) if status == 0 else f"it could not be judged ({one_line(last) or 'it took too long'})"
+
+def objection(root: str, enter: Sequence[str], kind: str, given: str) -> str:
+    """Why the step may not be kept; empty if it may. The kind `gate` is given a commit, and `flow` the agent's note.
+
+    That goes on standard input: `enter` may be a .cmd shim, whose arguments cmd.exe reads outside the sandbox.
+    """
+    command = [*enter, sys.executable, "-E", "-P", "-m", __name__, kind]
+    with tempfile.TemporaryFile() as stdin:
+        stdin.write(json.dumps(given).encode())
+        stdin.seek(0)
+        status, output = process.call(command, root, os.environ, 4 * LONGEST_BUDGET, thorough=True, stdin=stdin)
+    _, found, answer = output.rpartition(ANSWER)
+    if status == 0 and found:
+        return str(json.loads(answer.partition("\n")[0]))
+    last = "it took too long" if status is None else one_line(output.strip().rpartition("\n")[2])
+    return f"it could not be judged ({last or f'status {status}'})"
 
 
 def _gate(commit: str) -> str:
@@ -38,9 +51,8 @@ def _flow(note: str) -> str:
     known = {record["seal"] for flow in store.load(here, ended=True) for record in flow.records}
     move = machine.advance(here, note)
     new = [record for flow in store.load(here, ended=True) for record in flow.records if record["seal"] not in known]
-    if unrun := [
-        check["run"] for record in new for check in record.get("checks", ()) if check["outcome"] == "unchecked"
-    ]:
+    checks = (check for record in new for check in record.get("checks", ()))
+    if unrun := [check["run"] for check in checks if check["outcome"] == "unchecked"]:
         return f"`{unrun[0]}` could not be run"
     return "" if move.done else _told(move.faults) or "the step did not close"
 
@@ -51,6 +63,6 @@ def _told(findings: Sequence[Finding]) -> str:
 
 if __name__ == "__main__":
     try:
-        print(json.dumps({"gate": _gate, "flow": _flow}[sys.argv[1]](sys.argv[2])))
+        print(ANSWER + json.dumps({"gate": _gate, "flow": _flow}[sys.argv[1]](json.load(sys.stdin))))
     except Problem as problem:
         sys.exit(one_line(str(problem)))

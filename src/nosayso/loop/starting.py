@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import posixpath
 
 from nosayso.harnesses import headless
 from nosayso.install import health, site
@@ -19,7 +20,8 @@ def first_commit(project: Project, is_flow: bool) -> str:
     if not (project.top and project.configured):
         raise Problem(f"a loop needs a git repository with a config, and {project.root} is none. Run `nosayso init`.")
     git = Git(project)
-    needed = [f":(literal){project.root}/{name}" for name in (PAPERS if is_flow else (CONFIG, ".nosayso/rules"))]
+    names = PAPERS if is_flow else (CONFIG, ".nosayso/rules")
+    needed = [f":(literal){posixpath.join(project.folder, name)}" for name in names]
     if rows := git.fields("status", "--porcelain", "-z", "--no-renames", "--", *needed):
         raise Problem(f"a loop starts from the last commit, and {rows[0][3:]} differs from it. Commit it first.")
     if not git.text("var", "GIT_AUTHOR_IDENT"):
@@ -39,8 +41,8 @@ def agent_for(project: Project, named: str) -> str:
     if not agent and ready:
         raise Problem(f"say which agent with --agent: {', '.join(ready)}.")
     if agent not in ready:
-        which, option = (agent, f" --agent {agent}") if agent else ("no agent", "")
-        raise Problem(f"{which} is {'not ' * bool(agent)}both on PATH and hooked here. Run `nosayso init{option}`.")
+        subject, option = (f"{agent} is not", f" --agent {agent}") if agent else ("no agent is", "")
+        raise Problem(f"{subject} both on PATH and hooked here. Run `nosayso init{option}`.")
     faults = [health.hooks_at(project, one).faults for one in sites if one.agent == agent]
     if all(faults):
         raise Problem(f"the hooks of {agent} are not active here. {faults[0][0]}")
@@ -54,7 +56,7 @@ def require_effort(agent: str) -> None:
 
 def require_own_branch(project: Project, loop: Loop) -> None:
     """What an agent committed before a kill was never judged, and is dropped. A person's commits must not be."""
-    tip = Git(project).commit(f"refs/heads/{loop.branch}")
+    tip = Git(project).commit(loop.ref)
     if tip not in ("", loop.tip) and not os.path.isdir(loop.top):
         way = f"Merge it and start another loop, or put it back at {loop.tip[:12]}."
         raise Problem(f"{loop.branch} has moved since the loop left it. {way}")

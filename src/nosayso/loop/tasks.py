@@ -9,10 +9,11 @@ from nosayso.flow import steering, store
 from nosayso.flow.run import Run
 from nosayso.flow.waypoint import waypoint
 from nosayso.kernel.finding import one_line, plural
-from nosayso.loop import judge, ladder
-from nosayso.loop.bench import Bench
+from nosayso.loop import judge
+from nosayso.loop.job import Brief, Ending, Trial
 from nosayso.loop.journal import Loop
-from nosayso.loop.quest import Brief, Ending, Trial
+from nosayso.loop.models import one_tier_lower
+from nosayso.loop.worktree import Worktree
 
 PAPERS = (".nosayso", "openspec")
 """Where a flow keeps its records, its lessons and its specs."""
@@ -22,9 +23,9 @@ If earlier work has done this, a test changes on purpose or no test can show it,
 _NOTED = re.compile(r"(?m)^\W{0,4}NOTE\W{0,3}:[\s*]*(.+)")
 
 
-class Errands:
-    def __init__(self, bench: Bench) -> None:
-        self.bench, self.project = bench, bench.project
+class FlowJob:
+    def __init__(self, worktree: Worktree) -> None:
+        self.worktree, self.project = worktree, worktree.project
 
     def begin(self, loop: Loop) -> Loop:
         return loop
@@ -41,7 +42,7 @@ class Errands:
         parts = (point.headline, point.instruction, point.pack, RULES)
         # The guard holds a task to its own files. An agent that could change the plan could change its own check.
         scope = ["*", *([f"!/{run.task_file}"] if run.flow.plan else [])]
-        tier = ladder.eased(step.stage.tier) if run.flow.start["size"] == "small" else step.stage.tier
+        tier = one_tier_lower(step.stage.tier) if run.flow.start["size"] == "small" else step.stage.tier
         return Brief(one_line(point.headline, 200), "\n".join(filter(None, parts)), scope, tier)
 
     def judge(self, loop: Loop, said: str, enter: Sequence[str]) -> Trial:
@@ -49,7 +50,7 @@ class Errands:
         note = one_line(" ".join(_NOTED.findall(said)), 2000)
         if objection := judge.objection(self.project.root, enter, "flow", note):
             return Trial(False, objection.replace("--note WHY", "`NOTE: WHY`"))
-        self.bench.stage_under(PAPERS)
+        self.worktree.stage_under(PAPERS)
         return Trial(True, f"its checks pass, with the note: {note}" if note else "its checks pass")
 
     def question(self, loop: Loop, asked: str) -> str:
@@ -60,7 +61,7 @@ class Errands:
             asked = one_line(f"How should {last.about} go on? It was dropped {len(tries)} times: {last.why}", 380)
         if asked:
             steering.ask(self.project, asked)
-            self.bench.stage_under(PAPERS)
+            self.worktree.stage_under(PAPERS)
         return asked
 
     def _answered(self, answers: Mapping[str, str]) -> Run:
@@ -68,5 +69,5 @@ class Errands:
         for number, question in reversed(list(enumerate(questions, 1))):
             if answer := answers.get(question["text"]):
                 steering.answer(self.project, answer, number)
-                self.bench.stage_under(PAPERS)
+                self.worktree.stage_under(PAPERS)
         return Run.required(self.project)

@@ -50,9 +50,9 @@ def keep_runs(home: Project, loop: Loop) -> None:
         remove(old.folder)
 
 
-class Bench:
+class Worktree:
     def __init__(self, home: Project, loop: Loop) -> None:
-        self.home, self.branch = home, f"refs/heads/{loop.branch}"
+        self.home, self.branch = home, loop.ref
         Git(home).run("worktree", "add", "--quiet", "-B", loop.branch, loop.top, loop.tip)
         self.project = _project(home, loop)
         self.git = Git(self.project)
@@ -62,7 +62,7 @@ class Bench:
             self._set_up(loop.setup)
         else:
             self._borrow()
-        self.settle()
+        self.note_ignored()
 
     @property
     def environment(self) -> dict[str, str]:
@@ -72,7 +72,7 @@ class Bench:
         own = filter(os.path.isdir, (os.path.join(self.project.root, "src"), self.project.root))
         return {"PYTHONPATH": os.pathsep.join(filter(None, (*own, os.environ.get("PYTHONPATH"))))}
 
-    def settle(self) -> None:
+    def note_ignored(self) -> None:
         """What is ignored now belongs here. Whatever else is ignored later could sway a result and not be kept."""
         self._belongs = ignored_or_litter(self.git)
 
@@ -98,13 +98,14 @@ class Bench:
                 remove(os.path.join(self.project.top, path))
 
     def commit(self, tip: str, message: str) -> str:
-        """Of the index. The branch does not move until `show`."""
+        """Of the index. The branch does not move until `reset`."""
         tree = self.git.run("write-tree").decode().strip()
         if tree == self.git.text("rev-parse", f"{tip}^{{tree}}"):
             return tip
         return self.git.run("commit-tree", tree, "-p", tip, stdin=message.encode(errors="replace")).decode().strip()
 
-    def show(self, tip: str) -> None:
+    def reset(self, tip: str) -> None:
+        """Puts the branch, the index and the files at a commit."""
         self._return_to(tip, "--hard")
         self.restore()
 
@@ -129,7 +130,8 @@ class Bench:
     def _set_up(self, command: str) -> None:
         status, output = process.run(command, self.project.root, os.environ, SETUP_SECONDS, ())
         if status != 0:
-            raise Problem(f"`{command}` failed in the loop's worktree: {output.strip()[-300:] or 'it said nothing'}")
+            said = output.strip()[-300:] or "it said nothing"
+            raise Problem(f"mend --setup, as `{command}` failed in the loop's worktree: {said}")
 
     def _borrow(self) -> None:
         """Installed packages, and no other ignored file: those may be secrets."""

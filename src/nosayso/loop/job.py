@@ -30,7 +30,7 @@ class Trial(Record):
     value: float | None = None
 
 
-class Quest(Protocol):
+class Job(Protocol):
     def begin(self, loop: Loop) -> Loop:
         """Once the worktree is there."""
 

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from nosayso.harnesses import headless
 from nosayso.kernel import team
 from nosayso.kernel.errors import Problem
+from nosayso.loop.job import Brief
 from nosayso.loop.journal import Loop
-from nosayso.loop.quest import Brief
 
 AUTO = "auto"
 RISING = team.TIERS[::-1]
@@ -36,5 +36,5 @@ def model_for(loop: Loop, brief: Brief) -> str:
     return loop.models[min(last, RISING.index(brief.tier) * last // 2 + drops)]
 
 
-def eased(tier: str) -> str:
+def one_tier_lower(tier: str) -> str:
     return RISING[max(0, RISING.index(tier) - 1)]
