@@ -173,8 +173,8 @@ def main() -> None:
 
 def _cause(error: Exception) -> str:
     if isinstance(error, click.ClickException):
-        context = getattr(error, "ctx", None)
-        return f"{error.format_message()}\nSee `{context.command_path if context else 'nosayso'} --help`."
+        context, told = getattr(error, "ctx", None), error.format_message()
+        return f"{told[:1].lower()}{told[1:]}\nSee `{context.command_path if context else 'nosayso'} --help`."
     if isinstance(error, OSError) and error.filename:
         return f"{error.filename}: {error.strerror}. Check the path and its permissions, and try again."
     return "interrupted." if isinstance(error, click.Abort) else str(error)

@@ -18,7 +18,7 @@ MARKERS = ("CLAUDECODE", "CODEX_THREAD_ID", "CODEX_SANDBOX", "GEMINI_CLI", "COPI
 
 def require_person(doing: str) -> None:
     if not sys.stdin.isatty():
-        raise Problem(f"{doing} is the person's to do, so it needs a terminal.")
+        raise Problem(f"{doing} is the person's to do, so it needs a terminal. Have them run this in one.")
     if sign := _agent_above() or next(filter(os.environ.get, MARKERS), ""):
         raise Problem(f"{doing} is the person's to do, and this runs under an agent ({sign}). Use another terminal.")
 

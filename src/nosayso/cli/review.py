@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 import click
 
-from nosayso.cli.shared import format_options, here, print_json, printed, write_output
+from nosayso.cli.shared import format_options, here, print_json, printed, project_here, write_output
 from nosayso.harnesses.headless import EFFORTS
 from nosayso.kernel import render
 from nosayso.kernel.finding import as_text
@@ -28,7 +28,9 @@ from nosayso.review.run import KINDS, Request, prepare, review
 @click.option(
     "--critic", "critics", multiple=True, metavar="NAME", help="Steps in for a judge that cannot serve. Repeatable."
 )
-@click.option("--producer", "producers", multiple=True, metavar="MODEL", help="Whose work it is, if no hook saw it.")
+@click.option(
+    "--producer", "producers", multiple=True, metavar="MODEL", help="Whose work it is, if no hook saw it. Repeatable."
+)
 @click.option("--gateway", default="", metavar="URL", help="An OpenAI-compatible endpoint.")
 @click.option("--effort", type=click.Choice(EFFORTS, case_sensitive=False), help="How long a judge may think.")
 @click.option("--remember", is_flag=True, help="Put the decision in the project's memory, and not in your own.")
@@ -53,8 +55,8 @@ def command(
 
     Exit status: 0 passed, 1 blocked, 2 unchecked, 3 the gateway is down, 4 there is no judge.
     """
-    project, outputs = here(), printed(shape, as_json, output)
     kind, paths = _kind_and_paths(words)
+    project, outputs = project_here() if kind == "diff" else here(), printed(shape, as_json, output)
     intent = sys.stdin.buffer.read().decode("utf-8-sig", "replace") if intent == "-" else intent
     who = (producers, judges, critics, gateway)
     request = Request(kind, paths, base, intent, *who, remember=remember, tell=_progress, effort=effort or "")

@@ -96,7 +96,7 @@ def _projects_at(path: str) -> list[str]:
         return [start]
     if found := list(_scan(start)) or [here.root] * here.bounded:
         return found
-    raise Problem(f"there is no git repository in {path}, or within {DEEPEST} levels below it.")
+    raise Problem(f"there is no git repository in {path}, or within {DEEPEST} levels below it. Name another folder.")
 
 
 def _scan(start: str) -> Iterator[str]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from pathlib import Path
 
 import tomlkit
@@ -54,7 +55,7 @@ def files(model: Project | None) -> dict[str, File]:
     store = stores.Store(os.path.join(model.root, OWN))
     items = {path: item for path, item in store.items.items() if is_policy(path)}
     found |= {f"{OWN}/{path}": file for path, file in store.files(items, store.label, "policy").items()}
-    config = tomlkit.parse(found[CONFIG].data.decode("utf-8-sig"))
+    config = tomlkit.parse(re.sub(r"\A#:schema .*\s*", "", found[CONFIG].data.decode("utf-8-sig")))
     for key in [key for key in config if key.lower() in _OF_ONE_PROJECT]:
         del config[key]
     return found | {CONFIG: File(f"{tomlkit.dumps(config).rstrip()}\n".encode())}

@@ -144,7 +144,8 @@ def cancel(reason: str, name: str, as_json: bool) -> None:
 @json_option
 def mend(as_json: bool) -> None:
     """Go on from the sound part of a damaged state file."""
-    _tell(Move(list(store.mend(here())) or ["Nothing is damaged."]), as_json)
+    project = here()
+    _tell(Move(list(store.mend(project) if store.files(project) else ()) or ["Nothing is damaged."]), as_json)
 
 
 COMMANDS = (start, advance, widen, goal, ask, answer, skip, pause, resume, cancel, mend)

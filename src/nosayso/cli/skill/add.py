@@ -47,7 +47,9 @@ def command(
     if ref and not source:
         raise click.UsageError("--ref needs the address of a repository.")
     if not (names or everything) and engine_only is None:
-        raise click.UsageError("Name a skill, a folder or a repository, or give --all. See `nosayso skill list`.")
+        raise click.UsageError(
+            "Name a skill, a folder or a repository, or give --all. `nosayso skill list` shows ours."
+        )
     library, chosen = library_here(user), list(names[bool(source) :])
     before = {name: skill.seal for name, skill in library.skills.items()}
     with stores.opened(source, ref) if source else nullcontext(editing.bundle()) as store:
