@@ -44,7 +44,8 @@ def read(changes: Iterable[FileChange], rules: Mapping[str, list[Json]], reposit
         hits += [Hit("expectation-changed", path, 1, "snapshot") for path in rewritten if files.is_a("snapshots", path)]
     unread = [change.path for change in changes if _is_unreadable(change)]
     unread += [pair.path for pair in parsed if not pair.parses]
-    return Diff(_facts(hits, vices, pairs), tests.edits, gone, sorted(of_tests), sorted(unread))
+    unsought = [(pair.path, vice) for pair in pairs for vice in sorted(pair.old.unsought | pair.new.unsought)]
+    return Diff(_facts(hits, vices, pairs), tests.edits, gone, sorted(of_tests), sorted(unread), unsought)
 
 
 def _is_unreadable(change: FileChange) -> bool:

@@ -51,6 +51,8 @@ class Diff(Record):
     """The changed paths that configure test runs or hold their expected output."""
     unread: Sequence[str] = ()
     """The files of code that are too large, minified, or that do not parse."""
+    unsought: Sequence[tuple[str, str]] = ()
+    """Each file with a function that is too long for some rules, and one such rule."""
 
 
 class Hit(Record):

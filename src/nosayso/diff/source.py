@@ -64,6 +64,8 @@ class Source:
         """The kinds of node in the outline that are not units."""
         self._found: dict[tuple[str, SgNode], list[SgNode]] = {}
         self._searches: Counter[str] = Counter()
+        self.unsought: set[str] = set()
+        """The vices that were not looked for, because a function is too long."""
 
     def find(self, name: str, under: SgNode | None = None) -> list[SgNode]:
         """The nodes that the pack's `[nodes]` table calls by this name, outer before inner."""
@@ -79,7 +81,10 @@ class Source:
         """A search takes a while, so there is no pattern unless one of the rule's hints is in `text`."""
         table = (own or {}).get(self.language.name) or self.language.pack["rules"].get(vice, {})
         found = table.get(key) if text and any(hint in text for hint in table.get("hints") or [""]) else None
-        return None if found and self._has_long_function and "follows" in str(found) else found
+        if found and self._has_long_function and "follows" in str(found):
+            self.unsought.add(vice)
+            return None
+        return found
 
     @cached_property
     def _has_long_function(self) -> bool:

@@ -38,6 +38,8 @@ class Reading(NamedTuple):
     """Before any rule has seen them. See `Survey.vices`."""
     manifest: str = ""
     """The text, if it tells how imports are resolved."""
+    unsought: Sequence[str] = ()
+    """The vices that were not looked for, because a function is too long."""
 
 
 def blank(path: str, skipped: str = "") -> Reading:
@@ -68,7 +70,10 @@ def read(path: str, data: bytes, rules: Sequence[Rule]) -> Reading:
     elif not files.is_a("locks", path):
         manifest = text if files.is_a("manifests", path) else ""
         reading = reading._replace(quoted=frozenset(outline.WORD.findall(redact(text))), manifest=manifest)
-    return reading._replace(hits=whole.hits(path, text, pair, rules)) if judged else reading
+    if not judged:
+        return reading
+    hits = whole.hits(path, text, pair, rules)
+    return reading._replace(hits=hits, unsought=sorted(pair.new.unsought) if pair else ())
 
 
 def _harmless(words: set[str], text: str) -> frozenset[str]:

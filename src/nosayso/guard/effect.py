@@ -40,6 +40,7 @@ class Effect(Record):
     configure  put `text` in git's config
     unhook     skip the git hooks in `names`, or turn off all
     unknown    something destructive to files that its text does not name
+    unread     the same, for all that can be told: it runs `what`, which is too long to read
     any other  a harm of that kind, as `what` says, whatever the facts
     """
 

@@ -45,7 +45,10 @@ class Reader:
             from nosayso.guard.salvage import salvage
 
             commands, complete = salvage(text, variables, dialect)
-            self.effects.append(Effect("unknown" if complete or self.trail else "unjudged", command=text[:200]))
+            if self.trail and not complete:
+                self.effects.append(Effect("unread", what="a script too large to follow", command=self.trail[0]))
+            else:
+                self.effects.append(Effect("unknown" if complete else "unjudged", command=text[:200]))
         line = Line(commands, folder, self.effects, text)
         for command in commands:
             self.command(line, command.replace(env=env | command.env) if env and not command.captured else command)

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from nosayso.guard.line import Line
     from nosayso.kernel.shell import Command
 
-BEYOND_FILES = ("destroy", "publish", "download")
+BEYOND_FILES = ("destroy", "publish", "download", "unread")
 """The kinds that count wherever a command runs."""
 UNKNOWN_FOLDER = "/remote"
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from nosayso.guard.arguments import Arguments
-from nosayso.guard.effect import fits, read_text
+from nosayso.guard.effect import Effect, fits, read_text
 from nosayso.guard.tables import table
 from nosayso.kernel.lean import from_json
 from nosayso.kernel.shell import Arg, wrappers
@@ -38,7 +38,8 @@ def follow_script(reader: Reader, line: Line, command: Command, name: str) -> bo
         text, folder = _package_scripts(line, command, name)
     elif files := [word for word in command.argv[:8] if word.endswith(".ps1") and not reader.elsewhere]:
         path = line.path(command, files[0])
-        text, folder, dialect = line.content(path)[:LONGEST_SCRIPT] if path else "", line.folder(command), "powershell"
+        text = _start_of(reader, command, line.content(path)) if path else ""
+        folder, dialect = line.folder(command), "powershell"
         _if_fetched(reader, line, command, files[0])
     else:
         text, folder = _shell_script(reader, line, command, name), line.folder(command)
@@ -101,19 +102,25 @@ def _shell_script(reader: Reader, line: Line, command: Command, name: str) -> st
         if args.has("-c") and "runner" in command.wrappers:  # Without a runner, the parser has followed it.
             return "".join(args.operands[:1])
         if not args.operands:
-            return "" if command.stdin is not None else (line.input(command) or "")[:LONGEST_SCRIPT]
+            return "" if command.stdin is not None else _start_of(reader, command, line.input(command) or "")
         words = words[words.index(args.operands[0]) :]
     else:
         _if_fetched(reader, line, command, words[0])
     path = line.path(command, words[0])
     if not path or reader.elsewhere or (not by_shell and not _is_shell(line, path)):
         return ""
-    text = line.content(path)[:LONGEST_SCRIPT]
+    text = _start_of(reader, command, line.content(path))
     for spelled in ("${BASH_SOURCE[0]}", "${BASH_SOURCE}", "$BASH_SOURCE", "${0}", "$0"):
         text = text.replace(spelled, "${SCRIPT_FILE}")
     return (
         text and f"SCRIPT_FILE={quoted(path.replace(os.sep, '/'))}; set -- {' '.join(map(quoted, words[1:]))}\n{text}"
     )
+
+
+def _start_of(reader: Reader, command: Command, script: str) -> str:
+    if len(script) > LONGEST_SCRIPT:
+        reader.add(command, [Effect("unread", what=f"a script of over {LONGEST_SCRIPT:,} characters")])
+    return script[:LONGEST_SCRIPT]
 
 
 def _if_fetched(reader: Reader, line: Line, command: Command, script: Arg) -> None:

@@ -8,8 +8,9 @@ from __future__ import annotations
 import os
 import time
 
+from nosayso.guard.effect import Effect
 from nosayso.guard.line import Line
-from nosayso.kernel.shell import Arg, Redirect
+from nosayso.kernel.shell import Arg, Redirect, Unreadable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -30,7 +31,11 @@ def follow_code(reader: Reader, line: Line, command: Command) -> None:
         return
     from nosayso.guard.inline import commands_in
 
-    commands, start = commands_in(given, reader.variables(line.start)), len(reader.effects)
+    try:
+        commands, start = commands_in(given, reader.variables(line.start)), len(reader.effects)
+    except Unreadable as error:
+        reader.add(command, [Effect("unread", what=str(error))])
+        return
     if not commands or not reader.enter(command):
         return
     inner = Line(commands, line.start, reader.effects, line.text)

@@ -66,11 +66,14 @@ def _module(name: str) -> Any:
     return importlib.import_module(f"{__name__}.{name.replace('-', '_')}")
 
 
-def _vices(subject: Subject) -> Iterator[Fault]:
+def _vices(subject: Subject) -> Iterator[Fault | Gap]:
     homes = {name: (OF_OWN_RULES, rule.action) for name, rule in subject.rules.items() if rule.syntax}
     for name, table in pack()["dimensions"].items():
         homes |= dict.fromkeys(table.get("stop", ()), (name, "stop"))
         homes |= dict.fromkeys(table.get("warn", ()), (name, "warn"))
+    for path, file in subject.files.items():
+        for vice in filter(homes.__contains__, file.unsought):
+            yield Gap(f"{vice} in {path}", "A function there is too long to search. Split it.", (homes[vice][0],))
     found = [fact.values for fact in subject.survey.vices]
     suppressions = {(one["path"], one["line"]): one["text"] for one in found if one["vice"] == "complaint-suppressed"}
     for values in (one for one in found if one["vice"] in homes):

@@ -40,6 +40,8 @@ class Study:
             self.not_run.append(unchecked("the diff", f"only its first {MOST_READ:,} files were read"))
         for path in self.diff.unread:
             self.not_run.append(unchecked(path, f"the syntax rules on {path}, which cannot be parsed", partly=True))
+        for path, rule in self.diff.unsought:
+            self.not_run.append(unchecked(path, f"`{rule}` on {path}, which has too long a function", partly=True))
 
     @cached_property
     def words(self) -> Words:

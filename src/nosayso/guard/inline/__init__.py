@@ -25,14 +25,16 @@ _pack: Json = {}
 
 
 def commands_in(command: Command, variables: Mapping[str, str] | None = None) -> list[Command]:
-    """Empty unless the command is an interpreter with a script in its arguments or its input, of a readable size."""
-    from nosayso.kernel.shell.command import program_name
+    """Empty unless the command is an interpreter with a script in its arguments or its input."""
+    from nosayso.kernel.shell.command import Unreadable, program_name
 
     argv = command.argv
     for at, word in enumerate(argv[: 12 if command.program in LAUNCHERS else 1]):
         if language := _language(program_name(word).lower().rstrip("0123456789.")):
             code, arguments = _script(command, argv[at + 1 :], language)
-            if len(code) > LONGEST or not any(map(code.__contains__, language["hints"])):
+            if len(code) > LONGEST:
+                raise Unreadable(f"code of over {LONGEST:,} characters")
+            if not any(map(code.__contains__, language["hints"])):
                 return []
             from nosayso.guard.inline.follow import follow
 
