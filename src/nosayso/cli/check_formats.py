@@ -11,7 +11,7 @@ from nosayso.kernel.base import Terms
 from nosayso.kernel.finding import as_text
 from nosayso.kernel.render.markdown import as_markdown
 from nosayso.kernel.render.sarif import as_sarif
-from nosayso.log.story import SOURCES
+from nosayso.log import SOURCES
 
 
 def _text(terms: Terms, report: Report) -> str:

@@ -10,7 +10,8 @@ import os
 import py_compile
 import re
 import sys
-from importlib import metadata, util
+from functools import cache
+from importlib import util
 from pathlib import Path
 
 import nosayso
@@ -95,7 +96,13 @@ def _source() -> bytes:
 
 def _import_path() -> list[str]:
     """Where nosayso, its dependencies and its plugins are. The rest of `sys.path` may be the agent's to write in."""
-    added = [module for group in plugins.GROUPS for module in plugins.registry(group, {}).values()]
+    from importlib import metadata
+
+    return _places(*(module for group in plugins.GROUPS for module in plugins.registry(group, {}).values()))
+
+
+@cache
+def _places(*added: str) -> list[str]:
     needed = [re.split(r"[^\w.-]", line)[0].replace("-", "_") for line in metadata.requires("nosayso") or ()]
     specs = (util.find_spec(name.partition(".")[0]) for name in ("nosayso", *needed, *added))
     places = (next(iter(spec.submodule_search_locations or ()), spec.origin) for spec in specs if spec)

@@ -10,6 +10,7 @@ from nosayso.kernel.lean import Json
 from nosayso.kernel.ledger import Ledger
 from nosayso.kernel.project import Project
 
+SOURCES = {"run": "run by nosayso", "cache": "passed earlier on this tree", "agent": "agent-run", "refused": "not run"}
 LOOP_RUNS = "loop-runs"
 """Those of loops' agents. They worked in other trees, so no hand-off, review or alert is drawn from them."""
 

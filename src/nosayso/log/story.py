@@ -12,10 +12,9 @@ from nosayso.kernel.check import Tally
 from nosayso.kernel.finding import Finding, as_text, plural
 from nosayso.kernel.lean import Json
 from nosayso.kernel.project import Project
+from nosayso.log import SOURCES
 from nosayso.log.entries import Entry
 from nosayso.work import flows
-
-SOURCES = {"run": "run by nosayso", "cache": "passed earlier on this tree", "agent": "agent-run", "refused": "not run"}
 
 
 class Step(Struct, gc=False):

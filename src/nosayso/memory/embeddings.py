@@ -69,10 +69,8 @@ class Model:
             with index.connection:
                 rows = [(id, self.name, vector.tobytes()) for id, vector in zip(cards, vectors, strict=True)]
                 index.connection.executemany("INSERT OR REPLACE INTO vectors VALUES (?, ?, ?)", rows)
-        asked, kept = (
-            self.embed([text])[0],
-            dict(index.rows("SELECT entry, vector FROM vectors WHERE model = ?", self.name)),
-        )
+        asked = self.embed([text])[0]
+        kept = dict(index.rows("SELECT entry, vector FROM vectors WHERE model = ?", self.name))
         cosines = numpy.frombuffer(b"".join(kept.values()), "float32").reshape(len(kept), len(asked)) @ asked
         return dict(zip(kept, cosines.tolist(), strict=True))
 
@@ -82,6 +80,11 @@ def _file(model: str, name: str, download: bool) -> str:
         if not os.path.isfile(file := os.path.join(model, name)):
             raise Problem(f"{file} is missing. A model's folder has {' and '.join(FILES)}.")
         return file
+    from huggingface_hub.constants import HF_HUB_CACHE
+
+    # The hub's client takes longer to import than a search by words takes.
+    if not (download or os.path.isdir(os.path.join(HF_HUB_CACHE, f"models--{model.replace('/', '--')}"))):
+        raise Problem(f"the model {model} is not on this machine. `--embeddings` fetches it.")
     from huggingface_hub import hf_hub_download
 
     try:

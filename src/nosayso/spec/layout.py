@@ -6,7 +6,6 @@ import os
 import re
 from collections.abc import Iterator
 
-from nosayso.kernel import frontmatter
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.lean import Json
 from nosayso.spec.page import read
@@ -46,7 +45,11 @@ def nested_changes(folder: str) -> list[str]:
 
 def yaml_in(file: str) -> Json | None:
     text = read(file)
-    return None if text is None else frontmatter.mapping(text.removeprefix("\ufeff"), file)
+    if text is None:
+        return None
+    from nosayso.kernel import frontmatter
+
+    return frontmatter.mapping(text.removeprefix("\ufeff"), file)
 
 
 def _is_text(value: object) -> bool:

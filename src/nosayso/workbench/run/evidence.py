@@ -12,8 +12,9 @@ from msgspec.structs import replace
 from nosayso.kernel import state
 from nosayso.kernel.finding import plural
 from nosayso.kernel.project import Project
+from nosayso.log import SOURCES
 from nosayso.log.entries import Check, Claim, Entry, Found, Shot
-from nosayso.log.story import SOURCES, counted
+from nosayso.log.story import counted
 
 OF_CHECKS = ("tests", "lint", "types")
 OF_CLAIMS = ("false-claim", "unproven-claim")
