@@ -96,13 +96,13 @@ def _source() -> bytes:
 
 def _import_path() -> list[str]:
     """Where nosayso, its dependencies and its plugins are. The rest of `sys.path` may be the agent's to write in."""
-    from importlib import metadata
-
     return _places(*(module for group in plugins.GROUPS for module in plugins.registry(group, {}).values()))
 
 
 @cache
 def _places(*added: str) -> list[str]:
+    from importlib import metadata
+
     needed = [re.split(r"[^\w.-]", line)[0].replace("-", "_") for line in metadata.requires("nosayso") or ()]
     specs = (util.find_spec(name.partition(".")[0]) for name in ("nosayso", *needed, *added))
     places = (next(iter(spec.submodule_search_locations or ()), spec.origin) for spec in specs if spec)
