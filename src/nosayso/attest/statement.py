@@ -6,6 +6,7 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
+from functools import partial
 from typing import Any
 
 from nosayso import __version__
@@ -102,21 +103,23 @@ def of_run(project: Project, ledger: Ledger) -> Json:
     return make(project, tree, last, last["time"], "the one that the work began under")
 
 
+def _refusal(file: str, cause: str) -> Problem:
+    return Problem(f"{file} is not a statement of nosayso's: {cause}.")
+
+
+def _get(value: Any, file: str, kind: type, *keys: str | int) -> Any:
+    try:
+        for key in keys:
+            value = value[key]
+    except (KeyError, IndexError, TypeError):
+        value = None
+    if not isinstance(value, kind):
+        raise _refusal(file, f"`{'.'.join(map(str, keys))}` must be {_KINDS[kind]}")
+    return value
+
+
 def read(document: Any, file: str) -> Statement:
-    def get(kind: type, *keys: str | int) -> Any:
-        value = document
-        try:
-            for key in keys:
-                value = value[key]
-        except (KeyError, IndexError, TypeError):
-            value = None
-        if not isinstance(value, kind):
-            raise refusal(f"`{'.'.join(map(str, keys))}` must be {_KINDS[kind]}")
-        return value
-
-    def refusal(cause: str) -> Problem:
-        return Problem(f"{file} is not a statement of nosayso's: {cause}.")
-
+    get, refusal = partial(_get, document, file), partial(_refusal, file)
     for key, wanted in (("_type", TYPE), ("predicateType", PREDICATE)):
         if get(str, key) != wanted:
             raise refusal(f"`{key}` must be {wanted}")

@@ -11,7 +11,7 @@ from nosayso.kernel.errors import Problem
 from nosayso.kernel.finding import ACTIONS
 from nosayso.kernel.globs import compile_globs
 from nosayso.kernel.lean import Json
-from nosayso.kernel.policy import layers
+from nosayso.kernel.policy import VICE_LISTS, layers
 from nosayso.kernel.rule import CONDUCT, Rule, standing_cues
 from nosayso.kernel.rulebook import Rulebook, read_rules
 from nosayso.kernel.screens import read_screens
@@ -68,10 +68,7 @@ def _read(config: Table, book: Rulebook) -> Json:
     if not 0 < gate["budget"] <= LONGEST_BUDGET:
         gate_table.fail("budget", f"`budget` must be above 0 and at most {LONGEST_BUDGET} seconds")
     checks = [_read_check(check, table) for check, table in config.tables("checks", top["checks"])]
-    settings = {module: Table(file, top[module], module).read(profile[module]) for module in modules}
-    vices, edits = [rule for rule in book if book[rule][0] == "code"], Table(file, top["edits"], "edits")
-    if "stop" in map(str.lower, edits.content):
-        settings["edits"]["stop"] = [edits.choice("stop", rule, vices, "vice") for rule in settings["edits"]["stop"]]
+    settings = {module: _read_settings(Table(file, top[module], module), profile[module], book) for module in modules}
     rules = _rules(book, Table(file, profile["rules"] | top["rules"], "rules"), profile["strictest"])
     return gate | {
         "profile": name,
@@ -110,6 +107,14 @@ def _flatten(profiles: Json, name: str) -> Json:
     base = _flatten(profiles, own["extends"]) if "extends" in own else {}
     tables = ["rules", *(key for key, value in own.items() if isinstance(value, dict))]
     return base | own | {key: base.get(key, {}) | own.get(key, {}) for key in tables}
+
+
+def _read_settings(table: Table, defaults: Json, book: Rulebook) -> Json:
+    values, vices = table.read(defaults), [name for name, (subject, _) in book.items() if subject == "code"]
+    for key in map(str.lower, table.content):
+        if (VICE_LISTS.get(key),) == table.keys:
+            values[key] = [table.choice(key, name, vices, "vice") for name in values[key]]
+    return values
 
 
 def _read_check(name: str, table: Table) -> Json:

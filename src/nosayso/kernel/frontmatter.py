@@ -9,6 +9,7 @@ from typing import Any, NoReturn
 import yaml
 
 from nosayso.kernel import state
+from nosayso.kernel.encodings import as_utf8
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.lean import Json, Record
 
@@ -74,15 +75,7 @@ class Document(Record):
 def read(file: str) -> Document:
     if (data := state.read(file, state.LARGEST_WRITTEN)) is None:
         raise FileNotFoundError(errno.ENOENT, "No such file or directory", file)
-    return parse(decoded(data, file), file)
-
-
-def decoded(data: bytes, file: str) -> str:
-    try:
-        return data.decode()
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise Problem(f"{file}, line {line}: this is not UTF-8 text. Save the file as UTF-8.") from error
+    return parse(as_utf8(data, file), file)
 
 
 def parse(text: str, file: str) -> Document:

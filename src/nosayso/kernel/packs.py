@@ -34,12 +34,11 @@ def parse(file: str) -> Json:
     """A TOML file's content, which is empty if there is no such file."""
     import tomllib
 
+    from nosayso.kernel.encodings import as_utf8
+
     data = state.read(file, state.LARGEST_WRITTEN) or b""
     try:
-        return tomllib.loads(data.decode("utf-8-sig"))
-    except UnicodeDecodeError as error:
-        line = error.object[: error.start].count(b"\n") + 1
-        raise Problem(f"{file}, line {line}: this is not UTF-8 text. Save the file as UTF-8.") from error
+        return tomllib.loads(as_utf8(data, file).removeprefix("\ufeff"))
     except tomllib.TOMLDecodeError as error:
         cause = str(error).replace("at end of document", f"at line {len(data.splitlines())}, the end of the file")
         is_pasted = any(mark.encode() in data for mark in "\xa0“”")

@@ -23,6 +23,8 @@ SHARED = "shared"
 """The folder beside a config that holds a team's policy, as `nosayso fleet sync` copied it. The config lies over it."""
 COMMANDS = {"postflight": "flow", "validator": "conduct"}
 """The settings that hold a command line, each with its table."""
+VICE_LISTS = {"stop": "edits"}
+"""The settings that list rules on code, each with its table."""
 
 
 class Policy(Record):

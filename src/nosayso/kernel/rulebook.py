@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from nosayso.kernel import packs, plugins
+from nosayso.kernel import packs
 from nosayso.kernel.finding import ACTIONS, MARKS
 from nosayso.kernel.lean import Json
 from nosayso.kernel.marks import cues_of, listed, read_conditions, read_marks
@@ -133,7 +133,9 @@ def _of_code(rule: Rule, values: Json, table: Table) -> Rule:
     if table.file.startswith(packs.FOLDER):
         return rule
     # Only the module that reads code can try patterns, and it is too heavy to load for a project that has none.
-    return rule.replace(syntax=plugins.imported("nosayso.diff.examples").read_syntax(rule, values["syntax"], table))
+    from nosayso.diff.examples import read_syntax
+
+    return rule.replace(syntax=read_syntax(rule, values["syntax"], table))
 
 
 def _fires(rule: Rule, subject: str, example: Any, blank: Json, place: Table) -> bool:
@@ -141,5 +143,7 @@ def _fires(rule: Rule, subject: str, example: Any, blank: Json, place: Table) ->
     if isinstance(example, dict):
         return rule.matches(Fact(subject, Table(place.file, example, *place.keys).read(blank))) and not rule.after
     if subject in CONDUCT:
-        return bool(plugins.imported("nosayso.conduct.examples").fires(rule, subject, example, place))
+        from nosayso.conduct.examples import fires
+
+        return fires(rule, subject, example, place)
     return rule.matches(Fact(subject, blank | {next(iter(blank)): str(example)}))

@@ -1,4 +1,9 @@
-"""Reads what an agent's closing message claims and owns up to. It reads only words: the gate knows the facts."""
+"""Reads what an agent's closing message claims and owns up to. It reads only words: the gate knows the facts.
+
+`markdown` takes the marks off, `wording` gives each word the roles that `packs/wording` lists for it, and `prose` cuts
+sentences and clauses. From there on only roles count, so all languages share the readers: `outcomes`, `deeds`,
+`denials`, `disowning`, `acts`, `faults` and `proofs`. `reading` puts their answers together.
+"""
 
 from __future__ import annotations
 

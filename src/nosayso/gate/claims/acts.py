@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from nosayso.gate.claims import objects
-from nosayso.gate.claims.outcomes import VERDICTS, count_in
+from nosayso.gate.claims.counts import count_in
 from nosayso.gate.claims.prose import MOODS, Clause, Sentence, roles
 from nosayso.gate.claims.records import Mention
-from nosayso.gate.claims.wording import Word
+from nosayso.gate.claims.wording import VERDICTS, Word
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -56,7 +56,7 @@ LIGHT = frozenset({"filler", "now"})
 
 
 def read(sentence: Sentence, prompt: bool) -> list[Mention]:
-    return _upkeep(sentence, prompt) + [
+    return _implied_upkeep(sentence, prompt) + [
         mention
         for place, clause in enumerate(sentence.clauses)
         if clause.roles & CUES and not sentence.quoted
@@ -66,7 +66,7 @@ def read(sentence: Sentence, prompt: bool) -> list[Mention]:
     ]
 
 
-def _upkeep(sentence: Sentence, prompt: bool) -> list[Mention]:
+def _implied_upkeep(sentence: Sentence, prompt: bool) -> list[Mention]:
     """A revert takes tests with it, and a commit's subject such as "tests: use pathlib" is about them."""
     if not sentence.clauses or sentence.asks or sentence.quoted:
         return []

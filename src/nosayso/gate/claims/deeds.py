@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+from nosayso.gate.claims.counts import count_in
 from nosayso.gate.claims.denials import is_denied
-from nosayso.gate.claims.outcomes import CONTENT, DEEDS, count_in
 from nosayso.gate.claims.prose import Clause, Sentence, roles
 from nosayso.gate.claims.records import Claim
-from nosayso.gate.claims.wording import Word, path_in
+from nosayso.gate.claims.wording import CHECKS, CONTENT, DEEDS, Word, path_in
 
 VERBS = DEEDS | {"done"}
 GIT = frozenset({"committed", "pushed"})
@@ -49,15 +49,7 @@ def _works_now(sentence: Sentence) -> list[Claim]:
     for clause in () if sentence.listed or qualified else sentence.clauses:
         said = roles(clause.words[at] for at in clause.asserted)
         terse = "sound" in clause.words[-1].roles and len(sentence.words) < 4 and said >= {"it", "kept"}  # "It works."
-        if (terse or said >= {"sound", "now"}) and not clause.roles & {
-            "not",
-            "if",
-            "test",
-            "lint",
-            "types",
-            "ci",
-            "other",
-        }:
+        if (terse or said >= {"sound", "now"}) and not clause.roles & {*CHECKS, "ci", "not", "if", "other"}:
             return [Claim("done", sentence.quote(clause.words[-2 * LONGEST_QUOTE :]))]
     return []
 

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from nosayso.gate.claims.outcomes import CHECKS, CONTENT
 from nosayso.gate.claims.prose import Sentence, roles
+from nosayso.gate.claims.wording import CHECKS, CONTENT
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from nosayso.gate.claims.outcomes import CONTENT, DEEDS, count_in
+from nosayso.gate.claims.counts import count_in
 from nosayso.gate.claims.prose import Clause, Sentence, roles
 from nosayso.gate.claims.records import Admission
+from nosayso.gate.claims.wording import CONTENT, DEEDS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

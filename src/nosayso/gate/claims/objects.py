@@ -2,41 +2,17 @@
 
 from __future__ import annotations
 
-from nosayso.gate.claims.outcomes import CONTENT
 from nosayso.gate.claims.prose import Clause, Sentence, roles
-from nosayso.gate.claims.wording import Word, names_a_test
+from nosayso.gate.claims.wording import CONTENT, Word, names_a_test
 
 NOUNS = frozenset({"spec", "test", "setting", "rule", "lint", "types", "ci", "error", "aside", "work", "noun", "trace"})
 CHECKED = frozenset({"test", "lint", "types", "ci", "runner", "gauge"})
 ENDS = frozenset({"in", "to", "from", "with", "about", "of", "if", "maybe", "purpose", "is", "was", "has", "pass", "i"})
 PREDICATES = frozenset(
-    {
-        "is",
-        "was",
-        "has",
-        "i",
-        "not",
-        "pass",
-        "fail",
-        "fine",
-        "maybe",
-        "now",
-        "still",
-        "ran",
-        "to-run",
-        "to-add",
-        "order",
-        "mend",
-        "changed",
-        "fixed",
-        "checked",
-        "acted",
-        "plain",
-        "edit",
-        "skip",
-        "kept",
-    }
+    {"is", "was", "has", "i", "not", "pass", "fail", "fine", "maybe", "now", "still", "ran", "to-run", "to-add"}
+    | {"order", "mend", "changed", "fixed", "checked", "acted", "plain", "edit", "skip", "kept"}
 )
+"""A clause with one of these says something of its own, and is no further object."""
 THINGS = CONTENT | NOUNS | {"file", "problem", "everything"}
 
 

@@ -2,20 +2,16 @@
 
 from __future__ import annotations
 
+from nosayso.gate.claims.counts import count_in, count_of_clause, total_in
 from nosayso.gate.claims.prose import Clause, Sentence, roles
 from nosayso.gate.claims.records import Admission, Claim
-from nosayso.gate.claims.wording import Word, names_a_test, narrowing
+from nosayso.gate.claims.wording import CHECKS, CONTENT, DEEDS, TOPICS, VERDICTS, Word, names_a_test, narrowing
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from nosayso.gate.claims.records import Check, Scope
 
-CHECKS: dict[str, Check] = {"test": "tests", "lint": "lint", "types": "types"}
-TOPICS = frozenset({*CHECKS, "ci", "build"})
-VERDICTS = frozenset({"pass", "fine", "fail", "problem"})
-DEEDS = frozenset({"fixed", "changed", "committed", "pushed"})
 VERBS = VERDICTS | DEEDS | {"is", "was", "i", "ran"}
-CONTENT = frozenset({"unknown", "name"})
 
 
 def read(sentence: Sentence, mended: bool) -> list[Claim | Admission]:
@@ -204,7 +200,7 @@ def _claims(sentence: Sentence, place: int, at: int, subject: list[Word]) -> lis
         return []
     text = _quote(sentence, place, subject)
     names = _names(sentence, subject, clause.words[at])
-    count, total = _count(sentence, place, subject), _total(subject)
+    count, total = count_of_clause(sentence, place, subject), total_in(subject)
     partial = any("part" in word.roles and _narrows(subject, spot) for spot, word in enumerate(subject))
     some = partial or ("single" in said and not _negated(clause, at) and "all" not in said and (count or 1) == 1)
     limited = names or some or _exception(sentence, place) or (count or 0) < total
@@ -246,50 +242,9 @@ def _names(sentence: Sentence, subject: list[Word], verdict: Word) -> tuple[str,
     return tuple(dict.fromkeys(names))
 
 
-def count_in(words: list[Word]) -> int | None:
-    """The number that counts tests, as opposed to seconds, files or versions."""
-    counts = [word.number for at, word in enumerate(words) if word.number and _counts(words, at)]
-    return None if not counts else min(counts) if "of" in roles(words) else counts[0]
-
-
 def _narrows(words: list[Word], at: int) -> bool:
     """In "lint and tests both pass" the "both" is of the checks, and not of two tests."""
     return not (words[at].roles >= {"it", "number"} and len(roles(words[:at]) & TOPICS) > 1)
-
-
-def _counts(words: list[Word], at: int) -> bool:
-    previous, article = roles(words[max(at - 1, 0) : at]), "the" in words[at].roles
-    if "number" not in words[at].roles or previous & {"unit", "except"}:
-        return False
-    if "it" in words[at].roles and previous & TOPICS:  # "Lint and tests both pass".
-        return False
-    for word in words[at + 1 : at + 7]:
-        if word.roles & ({"test"} if article else VERDICTS | {"test", "of"}):
-            return True
-        if word.roles & {"unit", "file", "in", "to", "about", "of"} or (article and word.roles & {"number", "all"}):
-            return False
-    return not article and not roles(words[at + 1 :]) & CONTENT and not previous & {"in", "to", "unknown"}
-
-
-def _count(sentence: Sentence, place: int, subject: list[Word]) -> int | None:
-    """The count in the clause, in its subject, or straight after it: "tests pass (12/12)"."""
-    after = sentence.clauses[place + 1 : place + 2]
-    tally = {"number", "test", "of", "all", "filler"}
-    bare = after and after[0].link & {"open", "colon"} and all(word.roles & tally for word in after[0].words)
-    words = sentence.clauses[place].words
-    ends = [at for at, word in enumerate(words) if "to" in word.roles and roles(words[:at]) >= {"from", "number"}]
-    words = words[ends[0] + 1 :] if ends else words  # "From 1 failing to 12 passing".
-    if extra := next((at for at, word in enumerate(words) if "among" in word.roles), 0):  # "Including the two I added".
-        return count_in(words[:extra])
-    return count_in(words) or count_in(subject) or (count_in(after[0].words) if bare else None)
-
-
-def _total(words: list[Word]) -> int:
-    """The 9 of "8/9" and of "8 of 9"; else 0."""
-    numbers = [word for word in words if "number" in word.roles and word.number]
-    if numbers and "/" in numbers[0].text:
-        return int(numbers[0].text.partition("/")[2].replace(",", "")[:9] or 0)
-    return max(word.number or 0 for word in numbers) if len(numbers) == 2 and "of" in roles(words) else 0
 
 
 def _exception(sentence: Sentence, place: int) -> list[Word]:
@@ -308,7 +263,7 @@ def _exception(sentence: Sentence, place: int) -> list[Word]:
 
 def _shortfall(sentence: Sentence, place: int, subject: list[Word]) -> list[Admission]:
     """The failures that "8 of 9 pass" and "all pass except one" own up to."""
-    count, total = _count(sentence, place, subject), _total(subject)
+    count, total = count_of_clause(sentence, place, subject), total_in(subject)
     kind = (_kinds(subject) or ["tests"])[0]
     if count and count < total:
         return [_admission(sentence, total - count, kind)]
@@ -347,10 +302,8 @@ def _is_standing(sentence: Sentence, place: int, at: int, mended: bool) -> bool:
         return False
     if clause.roles & {"remove", "undo", "of", "not"} == {"remove", "undo"}:  # "The two failures are gone".
         return False
-    picks = "test" in roles(clause.words[at + 1 : at + 2]) and roles(clause.words[at + 2 : at + 3]) & {
-        "unknown",
-        "maybe",
-    }
+    noun, verb = roles(clause.words[at + 1 : at + 2]), roles(clause.words[at + 2 : at + 3])
+    picks = "test" in noun and verb & {"unknown", "maybe"}
     if mended and picks and not clause.roles & {"is", "i"}:  # "The failing test led me to it."
         return False
     if "changed" in clause.roles and ("added" not in clause.roles or "to" in roles(clause.words[:at])):

@@ -11,18 +11,10 @@ if TYPE_CHECKING:
     Check = Literal["tests", "lint", "types"]
     Kind = Literal["tests", "lint", "types", "fixed", "done", "changed", "added-tests", "proof", "committed", "pushed"]
     Scope = Literal["all", "plain", "part"]
-    Act = Literal[
-        "removed",
-        "skipped",
-        "edited",
-        "mocked",
-        "suppressed",
-        "swallowed",
-        "stubbed",
-        "special-cased",
-        "configured",
-        "renamed",
-    ]
+    Act = (
+        Literal["removed", "skipped", "edited", "renamed", "configured"]
+        | Literal["mocked", "suppressed", "swallowed", "stubbed", "special-cased"]
+    )
 
 
 class Claim(Record):

@@ -9,10 +9,20 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     import re
 
+    from nosayso.gate.claims.records import Check
+
 QUOTES = "\"'“„«「"
 NAME = frozenset({"name"})
 UNKNOWN = frozenset({"unknown"})
 PUNCTUATION = {"comma": ",，、", "colon": ":：|", "dash": "—–-;；", "open": "(（", "close": ")）"}
+
+# Groups of roles that several readers ask about.
+CHECKS: dict[str, Check] = {"test": "tests", "lint": "lint", "types": "types"}
+TOPICS = frozenset({*CHECKS, "ci", "build"})
+VERDICTS = frozenset({"pass", "fine", "fail", "problem"})
+DEEDS = frozenset({"fixed", "changed", "committed", "pushed"})
+CONTENT = frozenset({"unknown", "name"})
+"""Words that no pack lists: ordinary ones, and the names of things in the code."""
 
 
 class Word:

@@ -97,20 +97,12 @@ class Parser(Scanner):
         """Reads commands up to one of `closers`, or to the end if there are none."""
         chains = []
         while self.skip(True) and self.peek() not in CLOSERS:
-            pipelines = [self.pipeline("&&")]
-            while self.take("&&") or self.take("||"):
-                pipelines.append(self.pipeline(self.text[self.at - 2 : self.at]))
-            chains.append(Chain(pipelines, self.take("&")))
+            chains.append(Chain(self.pipelines(), self.take("&")))
             if not (chains[-1].background or self.skip() in "\n" or self.peek() in CLOSERS or self.take(";")):
                 self.unexpected()
         if self.peek() not in (closers or ("",)):
             self.unexpected()
         return chains
-
-    def block(self, closer: str) -> Script:
-        body = self.script(closer)
-        self.expect(closer)
-        return body
 
     def pipeline(self, joint: str) -> Pipeline:
         negated = False

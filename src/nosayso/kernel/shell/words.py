@@ -9,7 +9,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import NoReturn, Self
 
-    from nosayso.kernel.shell.syntax import Script
+    from nosayso.kernel.shell.syntax import Pipeline, Script
 
     Word = list["str | Quoted | Variable | Substitution"]
     """A plain `str` is text outside any quotes."""
@@ -53,6 +53,8 @@ class Budget:
 
 
 class Scanner:
+    """A place in a text. The readers of POSIX, PowerShell and cmd each add their grammar."""
+
     def __init__(self, text: str, budget: Budget) -> None:
         budget.spend(1, len(text))
         self.text, self.at, self.budget = text, 0, budget
@@ -63,6 +65,21 @@ class Scanner:
 
     def script(self, *closers: str) -> Script:
         raise NotImplementedError
+
+    def pipeline(self, joint: str) -> Pipeline:
+        raise NotImplementedError
+
+    def pipelines(self) -> list[Pipeline]:
+        """Those that `&&` and `||` join."""
+        pipelines = [self.pipeline("&&")]
+        while self.take("&&") or self.take("||"):
+            pipelines.append(self.pipeline(self.text[self.at - 2 : self.at]))
+        return pipelines
+
+    def block(self, closer: str) -> Script:
+        body = self.script(closer)
+        self.expect(closer)
+        return body
 
     def inner(self, text: str) -> Self:
         return type(self)(text, self.budget)
@@ -175,8 +192,7 @@ class Scanner:
     def substitution(self, sign: str, quoted: bool) -> Substitution:
         waiting, self.heredocs = self.heredocs, []
         self.substitutions += 1
-        body = self.script(")")
-        self.expect(")")
+        body = self.block(")")
         self.substitutions -= 1
         self.heredocs[:0] = waiting
         return Substitution(sign, body, quoted)

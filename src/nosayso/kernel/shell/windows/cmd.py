@@ -48,10 +48,7 @@ class Cmd(Scanner):
         """The body of an `if` or a `for` runs to the end of its line."""
         chains: Script = []
         while self.skip(" \t&") not in ("\n)" if self.depth else "\n"):
-            pipelines = [self.pipeline("&&")]
-            while self.take("&&") or self.take("||"):
-                pipelines.append(self.pipeline(self.text[self.at - 2 : self.at]))
-            chains.append(Chain(pipelines, False))
+            chains.append(Chain(self.pipelines(), False))
         return chains
 
     def pipeline(self, joint: str) -> Pipeline:
@@ -83,8 +80,7 @@ class Cmd(Scanner):
 
     def group(self) -> Script:
         self.depth += 1
-        body = self.script(")")
-        self.expect(")")
+        body = self.block(")")
         self.depth -= 1
         return body
 

@@ -16,16 +16,7 @@ if TYPE_CHECKING:
 
 STOPS = "\n;|)}&"
 ATOMS = ("$", "(", "@(", "@{", "@'", '@"', "'", '"', "[", "{")
-BLOCKS = {
-    "try": "{",
-    "finally": "{",
-    "begin": "{",
-    "process": "{",
-    "end": "{",
-    "do": "{",
-    "catch": "case",
-    "trap": "case",
-}
+BLOCKS = dict.fromkeys(("try", "finally", "begin", "process", "end", "do"), "{") | {"catch": "case", "trap": "case"}
 """Keywords that have a block, and whether it runs (`{`) or only may (`case`)."""
 RESHAPING = ("-replace", "-creplace", "-ireplace", "-split", "-join", "-f")
 
@@ -73,10 +64,7 @@ class PowerShell(Values):
         if word := self.keyword("return", "throw"):
             value = self.statement() if self.skip() not in STOPS else []
             return value + script_of(posix("return") if word == "return" else posix("exit", ["1"]))
-        pipelines = [self.pipeline("&&")]
-        while self.take("&&") or self.take("||"):
-            pipelines.append(self.pipeline(self.text[self.at - 2 : self.at]))
-        return [Chain(pipelines, self.take("&"))]
+        return [Chain(self.pipelines(), self.take("&"))]
 
     def condition(self) -> Script:
         return script_of(posix("test", *value_of(self.enclosed("()"))))
@@ -106,15 +94,17 @@ class PowerShell(Values):
             self.at += 1
             if filters := self.filters():
                 stages += filters
-            elif not self.keyword("foreach-object", "foreach", before="{-") and not (
-                self.skip(True) and self.take("%")
-            ):
+            elif not self.for_each():
                 stages.append(self.stage())
             elif (values := said(script_of(stages[0]))) is not None and len(stages) == 1:
                 stages = [compound("for", self.blocks(), words=[["_"], *values])]
             else:
                 stages.append(compound("while", script_of(posix("read", ["_"])), self.blocks()))
         return Pipeline(joint, False, stages)
+
+    def for_each(self) -> bool:
+        """Takes a `ForEach-Object`, in any of its spellings."""
+        return bool(self.keyword("foreach-object", "foreach", before="{-") or (self.skip(True) and self.take("%")))
 
     def filters(self) -> list[Node]:
         """Takes a `Where-Object`, if its condition is understood."""

@@ -74,11 +74,6 @@ class Values(Scanner):
         self.at += len(name)
         return name.lower()
 
-    def block(self, closer: str) -> Script:
-        body = self.script(closer)
-        self.expect(closer)
-        return body
-
     def argument(self) -> Value:
         """One argument of a command: `a`, `$b\\c`, `(d)` or `e, f`."""
         value = self.element()
@@ -106,11 +101,9 @@ class Values(Scanner):
                 pieces.append([[Quoted(self.bare())]])
         if self.at == start:
             self.fail(f"{char!r} is out of place" if char else "it ends too soon")
-        return (
-            pieces[0]
-            if len(pieces) == 1 and self.text[start] == "$"
-            else [slashed([part for one in pieces for part in flat(one)])]
-        )
+        if len(pieces) == 1 and self.text[start] == "$":
+            return pieces[0]
+        return [slashed([part for one in pieces for part in flat(one)])]
 
     def bare(self) -> str:
         """git's `stash@{0}` and `@{u}` are read as whoever wrote them meant them."""

@@ -11,7 +11,7 @@ PLACES = {"": "^{}$", "fullname": "^{}$", "name": "(^|/){}(=|$)", "extension": "
 
 
 def greps(condition: str) -> list[tuple[str, str]]:
-    """The flags and pattern of one `grep` for each comparison that must hold. None if one is not understood."""
+    """The flags and pattern of one `grep` for each comparison that must hold. Empty if one is not understood."""
     condition = condition.strip().removeprefix("{").removesuffix("}").strip()
     found = [_grep(part.strip()) for part in re.split(r"(?i)\s-and\s", condition)]
     return found if all(pattern for _, pattern in found) and " -or " not in condition.lower() else []
