@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from nosayso.kernel import project, state
+from nosayso.kernel import git, process, project, state
 from nosayso.memory import refresh, registry, sync
 from nosayso.memory.bundle import Bundle
 from support.agent import Agent, Reply
@@ -157,7 +157,7 @@ def test_a_gate_needs_no_sync_without_a_team(repo):
     head = repo.commit().git("rev-parse", "HEAD")
     receipt = sync.receipt(project.find(repo.root))
     assert receipt.faults == []
-    assert f"- project (project): {head[:12]}, local" in receipt.markdown()
+    assert ("project", head, "local") in [(row.name, row.commit, row.status) for row in receipt.sources]
 
 
 def test_a_gate_needs_a_fresh_receipt_of_the_very_source(repo, team):
@@ -214,3 +214,10 @@ def test_an_agent_cannot_write_in_a_teams_copy(repo, team):
     synced(repo)
     file = os.path.join(source(repo).folder, "forged.md")
     assert "only by pull request" in Agent(repo).begin("Write", file_path=file, content=lesson("Forged")).block
+
+
+def test_git_is_started_with_no_shell_which_on_windows_would_look_in_the_copy(repo, team, monkeypatch):
+    started, call = [], process.call
+    monkeypatch.setattr(process, "call", lambda command, *rest: started.append(command[0]) or call(command, *rest))
+    assert [synced(repo)["status"] for _ in ("clone", "fetch")] == ["current"] * 2
+    assert started == [git.program()] * 2

@@ -7,6 +7,7 @@ import os
 import re
 import time
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
 from nosayso import __version__
 from nosayso.kernel import frontmatter, secrets
@@ -53,7 +54,7 @@ class Bundle:
                 raise Problem(f"{file}, line 1: this is over 1 MB, too long for an entry. Split it.")
             return _entry(name[:-3], frontmatter.read(file))
         except OSError as error:
-            raise Problem(f"{file}: {error.strerror}.") from error
+            raise Problem(f"{file}: {error.strerror}. Make it readable, or delete it.") from error
 
     def file(self, id: str) -> str:
         """Where an entry is or would be, which is never outside the bundle."""
@@ -70,19 +71,15 @@ class Bundle:
         values.setdefault("generated", {"by": by, "at": timestamp(time.time())})
         text = frontmatter.compose(values, body)
         _refuse_secrets(text)
-        words = re.findall(r"[^\W_]+", str(values.get("title") or values.get("description") or body).lower())
-        stem = f"{folder}/".lstrip("/") + (" ".join(words)[:49].rsplit(" ", len(words) > 7)[0] or "entry")
-        stem = stem.replace(" ", "-")
+        stem = f"{folder}/".lstrip("/") + _stem(str(values.get("title") or values.get("description") or body))
         # The text holds the time, so the same lesson on two branches is two files and not a conflict.
         id = f"{stem}-{digest(text)[:6]}"
         entry = _entry(id, frontmatter.parse(text, self.file(id)))
         _refuse_reviews(entry, ())
         for file in glob.glob(f"{glob.escape(stem)}-??????.md", root_dir=self.folder):
-            try:
+            with suppress(Problem):
                 if (twin := self.read(file[:-3].replace(os.sep, "/"))).urn == entry.urn:
                     return twin
-            except Problem:
-                pass
         return entry
 
     def add(self, fields: Json, body: str = "", by: str = TOOL, folder: str = "") -> Entry:
@@ -118,6 +115,13 @@ def changed(entry: Entry, changes: Json) -> Entry:
 def deprecation(reason: str = "", successor: str = "") -> Json:
     note = {"at": timestamp(time.time()), "reason": reason, "successor": successor}
     return {"status": "deprecated", "deprecated": {key: value for key, value in note.items() if value}}
+
+
+def _stem(title: str) -> str:
+    """The start of a file's name, in the title's own script. That of a long title ends with a whole word."""
+    words = re.findall(r"[^\W_]+", title.lower())
+    start = "-".join(words)[:49]
+    return (start.rsplit("-", 1)[0] if len(words) > 7 else start) or "entry"
 
 
 def _entry(id: str, document: Document) -> Entry:

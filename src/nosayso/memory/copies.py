@@ -11,7 +11,7 @@ from pathlib import Path
 
 from nosayso.kernel import clock, process, state
 from nosayso.kernel.errors import Problem
-from nosayso.kernel.git import Git
+from nosayso.kernel.git import Git, program
 from nosayso.kernel.lean import digest
 from nosayso.kernel.project import Project
 from nosayso.kernel.prune import DAY
@@ -26,16 +26,7 @@ _UNATTENDED = {
     "SSH_ASKPASS_REQUIRE": "never",
     "GCM_INTERACTIVE": "never",
 }
-_CLONE = (
-    "clone",
-    "--quiet",
-    "--no-checkout",
-    "--no-local",
-    "--template=",
-    "--origin=origin",
-    "-c",
-    "core.symlinks=false",
-)
+_CLONE = ("clone", "--quiet", "--no-checkout", "--no-local", "--template=", "--origin=origin")
 _FETCH = ("-c", "gc.autoDetach=false", "fetch", "--quiet", "--prune", "--no-tags", "--no-recurse-submodules")
 
 
@@ -74,14 +65,14 @@ def update(source: Source, deadline: float, reset: bool = False) -> None:
 
 
 def prune() -> None:
-    """Each update renews the time of git's folder."""
+    """Removes the copies that have long gone without an update, each of which renews the time of git's folder."""
     for git_folder in Path(state.data_folder("copies")).glob("*/.git"):
         if clock.steady() - git_folder.stat().st_mtime > UNUSED_DAYS * DAY:
             remove(str(git_folder.parent))
 
 
 def commit(source: Source, names: list[str], message: str) -> None:
-    """These of a personal bundle's files and no others, if it is in git."""
+    """Commits these of a personal bundle's files and no others, if it is in git."""
     if git := repository(source.checkout):
         paths = list(filter(os.path.exists, (os.path.join(source.folder, name) for name in names)))
         git.run("add", "--", *paths)
@@ -92,7 +83,7 @@ def cloned(url: str, folder: str, deadline: float, *options: str) -> Git:
     """With nothing checked out. The address must be one that `registry_files.address` has given."""
     state.make_folder(folder)
     git = Git(Project(folder, folder))
-    _remotely(git, (*_CLONE, *options, "--", url, "."), deadline)
+    _remotely(git, (*_CLONE, "-c", "core.symlinks=false", *options, "--", url, "."), deadline)
     return git
 
 
@@ -121,9 +112,9 @@ def _clone(source: Source, draft: str, deadline: float) -> Git:
 
 
 def _remotely(git: Git, arguments: tuple[str, ...], deadline: float) -> None:
-    """With no terminal, so ssh cannot ask either. The registry lets no character through that a shell would read."""
-    line = " ".join(map(process.quote, ("git", *arguments)))
-    status, output = process.run(line, git.top, git.environment() | _UNATTENDED, deadline - time.monotonic(), ())
+    """With no terminal, so ssh cannot ask either. With no shell, as cmd.exe would run a `git.bat` of the copy's."""
+    env = git.environment() | _UNATTENDED
+    status, output = process.call([program(), *arguments], git.top, env, deadline - time.monotonic())
     if status != 0:
         complaint = output.strip().partition("\n")[0].removeprefix("fatal: ")
         raise Problem("no answer within the time limit" if status is None else redact(complaint))

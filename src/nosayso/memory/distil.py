@@ -24,7 +24,7 @@ MOST_LISTED = 8
 def distil(events: Iterable[Progress], bundle: Bundle, only: str = "", dry_run: bool = False) -> dict[str, Entry]:
     """The new lessons, by their event's id. One that is there already, edited or not, is left as it is."""
     lessons = {}
-    for event, troubles in _teachers(events):
+    for event, troubles in _instructive(events):
         if only not in ("", event.event_id):
             continue
         entry = _drawn_up(bundle, event, troubles)
@@ -54,7 +54,7 @@ def bullets(events: Iterable[Progress]) -> str:
     return "\n".join(f"- {line}" for event in events for line in account(event))
 
 
-def _teachers(events: Iterable[Progress]) -> Iterator[tuple[Progress, list[Progress]]]:
+def _instructive(events: Iterable[Progress]) -> Iterator[tuple[Progress, list[Progress]]]:
     """Each event that has a lesson, with the earlier ones of its work whose trouble it ends."""
     open_troubles: dict[tuple[str, str, str], list[Progress]] = {}
     for event in events:

@@ -21,10 +21,15 @@ _ITEM = re.compile(r"(?im)^[ \t]*- .*\bby['\"]? *: *['\"]?human:.*")
 
 
 def objection(event: Event, session: Session) -> Verdict | None:
-    folders = tuple(os.path.join(os.path.realpath(source.folder), "") for source in registry.bundles(session.project))
-    paths = [edit.path for edit in event.edits if os.path.realpath(edit.path).startswith(folders) and _forges(edit)]
+    folders = tuple(os.path.join(_folded(source.folder), "") for source in registry.bundles(session.project))
+    paths = [edit.path for edit in event.edits if _folded(edit.path).startswith(folders) and _forges(edit)]
     facts = [Fact("forged-review", {"path": session.project.relative(path) or path}) for path in paths]
     return Verdict(tuple(judge(session.policy.rules, facts))) if facts else None
+
+
+def _folded(path: str) -> str:
+    """Windows and macOS take a folder's name in any letter case."""
+    return os.path.realpath(path).casefold()
 
 
 def _forges(edit: Edit) -> bool:

@@ -54,9 +54,8 @@ def _reserved(bundle: Bundle) -> Iterator[str]:
             if item.name.lower() == "index.md" and item.is_file():
                 document = frontmatter.read(item.path)
                 if extra := [key for key in document.spans if "/" in name or key != "okf_version"]:
-                    document.fail(
-                        extra[0], f"an index has no front matter but the root's `okf_version`. Remove `{extra[0]}`."
-                    )
+                    cause = f"an index has no front matter but the root's `okf_version`. Remove `{extra[0]}`."
+                    document.fail(extra[0], cause)
         except Problem as problem:
             yield str(problem)
 
@@ -80,11 +79,12 @@ def _of_links(entry: Entry, bundle: Bundle, project: Project) -> Iterator[_Fault
     for number, line in enumerate(text.split("\n"), 1):
         for link in _LINK.findall(line):
             start = bundle.folder if link.startswith("/") else os.path.dirname(entry.document.file)
-            target = os.path.realpath(os.path.join(start, unquote(link).lstrip("/").replace("\0", "")))
+            path = unquote(link).replace("\0", "").lstrip("/\\")  # Windows would contact the host of `\\host\share`.
+            target = os.path.realpath(os.path.join(start, path))
             if not target.startswith((os.path.join(bundle.folder, ""), os.path.join(project.root, ""))):
-                yield "link", number, f"the link to {link} leads out of the bundle."
+                yield "link", number, f"the link to {link} leads out of the bundle. Give a URL, or take it out."
             elif not os.path.exists(target):
-                yield "link", number, f"the link to {link} leads nowhere."
+                yield "link", number, f"the link to {link} leads nowhere. Mend it, or take it out."
 
 
 def _of_standing(entry: Entry, level: str, source: Source, project: Project) -> Iterator[_Fault]:

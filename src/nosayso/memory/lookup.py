@@ -29,7 +29,8 @@ class Question(Record):
     deprecated: bool = False
     embeddings: bool | None = None
     """By default, if the model is here."""
-    model: str = MODEL
+    model: str = ""
+    """By default, the one that `NOSAYSO_EMBEDDINGS` names, or else the usual one."""
 
 
 def look_up(project: Project, question: Question, tell: Callable[[str], None]) -> list[Json] | None:
@@ -57,10 +58,11 @@ def _shared(project: Project, question: str, stack: ExitStack, tell: Callable[[s
 
 def _model(question: Question, indexes: Sequence[Index]) -> Model | None:
     """Nothing is downloaded, and no long wait begun, unless it is asked for."""
+    name = question.model or os.environ.get("NOSAYSO_EMBEDDINGS") or MODEL
     if question.embeddings is not None:
-        return Model(question.model, download=True) if question.embeddings else None
+        return Model(name, download=True) if question.embeddings else None
     with suppress(Problem):
-        model = Model(question.model)
+        model = Model(name)
         if sum(len(model.lacking(index)) for index in indexes) <= UNASKED:
             return model
     return None

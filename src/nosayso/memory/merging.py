@@ -95,9 +95,8 @@ def merged(keeper: Entry, others: Sequence[Entry]) -> Entry:
     keeper = changed(keeper, {"tags": tags or None, "sources": list(sources.values())})
     if not more:
         return keeper
-    values = changed(
-        keeper, {"generated": {"by": ACTOR, "at": timestamp(time.time())}, "verified": None}
-    ).document.values
+    generated = {"by": ACTOR, "at": timestamp(time.time())}
+    values = changed(keeper, {"generated": generated, "verified": None}).document.values
     text = frontmatter.compose(values, "\n\n".join([keeper.body, *more]))
     return keeper.replace(document=frontmatter.parse(text, keeper.document.file))
 

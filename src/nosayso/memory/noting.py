@@ -1,4 +1,4 @@
-"""Makes an entry of a lesson in somebody's own words."""
+"""Makes an entry of a lesson in somebody's own words, and notes who vouches for one."""
 
 from __future__ import annotations
 
@@ -7,13 +7,14 @@ import re
 import time
 from collections.abc import Sequence
 from contextlib import closing, suppress
+from typing import Any
 
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.lean import Json, Record
 from nosayso.kernel.project import Project
-from nosayso.memory.bundle import Bundle
+from nosayso.memory.bundle import Bundle, changed
 from nosayso.memory.cited import fingerprint
-from nosayso.memory.entry import Entry, moment, timestamp
+from nosayso.memory.entry import Entry, is_human, moment, path_of, timestamp
 from nosayso.memory.index import Index
 from nosayso.memory.registry import Source
 from nosayso.memory.sweep import catch_up
@@ -61,6 +62,23 @@ def writable(source: Source) -> Bundle:
     if source.tier == "team" and source.url:
         raise Problem(f"`{source.name}` changes only by pull request. Propose an entry with `nosayso memory share`.")
     return Bundle(source.folder)
+
+
+def verified(entry: Entry, by: str, project: Project | None) -> Entry:
+    """With one more review, not yet saved. Only a person renews the fingerprints of what a person has reviewed."""
+    review = {"by": by, "at": timestamp(time.time()), "seal": entry.seal}
+    changes = {"verified": [*(old for old in entry.verified if old["by"] != by), review]}
+    sources = entry.document.get("sources")
+    if project and isinstance(sources, list) and (is_human(by) or entry.trust != "human-reviewed"):
+        changes["sources"] = [_renewed(one, project) for one in sources]
+    return changed(entry, changes | ({"status": "stable"} if entry.status == "draft" else {}))
+
+
+def _renewed(source: Any, project: Project) -> Any:
+    if not (isinstance(source, dict) and "fingerprint" in source):
+        return source
+    mark = fingerprint(project, path_of(source.get("resource")))
+    return source | {"fingerprint": mark} if mark else {key: source[key] for key in source if key != "fingerprint"}
 
 
 def _headed(text: str) -> tuple[str, str]:

@@ -62,7 +62,7 @@ def _on_prompt(event: Event, session: Session, indexes: Sequence[Index]) -> Verd
 
 
 def _on_files(event: Event, session: Session, indexes: Sequence[Index], places: set[str]) -> Verdict | None:
-    """Each path speaks once, be there more entries about it than fit. The nearest to the file come first."""
+    """A path is looked up once a session, even if not all its entries fit. Those nearest to the file come first."""
     for index in indexes:
         if index.lags():
             catch_up(index, doubt=True)
@@ -119,10 +119,8 @@ def line(hit: Hit, project: Project, tokens: int) -> str:
     if changed := changed_since(project, hit.index.source, card.about, card.confirmed):
         marks.append(f"possibly stale: {one_line(changed[0], 80)} has changed since")
     title = card.title.rstrip(".…")
-    start, text = (
-        f"\n- [{'; '.join(marks)}] ",
-        card.gist if card.gist.startswith(title) else f"{title}. {card.gist}".strip(),
-    )
+    start = f"\n- [{'; '.join(marks)}] "
+    text = card.gist if card.gist.startswith(title) else f"{title}. {card.gist}".strip()
     if weight(start + text) <= tokens and not text.endswith("…"):
         return start + text
     end = f"… (`nosayso memory show {hit.id}`)"

@@ -85,7 +85,7 @@ def archive(project: Project, days: float = ARCHIVE_DAYS, dry_run: bool = False)
         for file in [] if dry_run else old:
             year = inside(project, folder / "archive" / file.name[:4])
             year.mkdir(parents=True, exist_ok=True)
-            file.replace(year / file.name)
+            state.replace(file, year / file.name)
     return old
 
 
@@ -100,7 +100,7 @@ def _finish(project: Project, file: Path) -> Recorded:
         bundle = Bundle(inside(project, registry.BUNDLE))
         story = _events(_files(log_folder(project), f"*-{_work_mark(event)}-*.md"), [])
         lesson = distil.distil(story, bundle, only=event_id).get(event_id)
-        file.replace(_finished(file))
+        state.replace(file, _finished(file))
     except (Problem, OSError) as error:
         return Recorded("degraded", event_id, str(file), cause=str(error))
     return Recorded("recorded", event_id, str(_finished(file)), lesson.id if lesson else "")

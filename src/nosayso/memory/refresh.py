@@ -28,7 +28,10 @@ def handle(event: Event, session: Session) -> Verdict | None:
         return None
     lines = []
     if news := state.read(project.shared_state(NEWS)):
-        os.unlink(project.shared_state(NEWS))
+        from contextlib import suppress
+
+        with suppress(OSError):  # A session that starts at the same time is telling it too.
+            os.unlink(project.shared_state(NEWS))
         lines.append(f"nosayso: in memory since you last looked, {news.decode()}.")
     if absent := [source.name for source in team if not os.path.isdir(source.checkout)]:
         lines.append(f"nosayso: `nosayso memory sync` fetches this project's team memory ({', '.join(absent)}).")

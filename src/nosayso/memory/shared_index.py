@@ -16,6 +16,7 @@ from nosayso.kernel import secrets, state
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.git import Git
 from nosayso.kernel.lean import Json, Record, digest, to_json
+from nosayso.kernel.phrases import is_portable
 from nosayso.kernel.project import Project
 from nosayso.kernel.removal import remove
 from nosayso.memory import outbox, registry
@@ -112,9 +113,9 @@ class SharedIndex:
         own = {label: Bundle(source.folder) for label, source in self._bundles().items()}
         for row in rows:
             label, name = str(row["bundle"]), str(row["name"])
-            with suppress(
-                Problem, OSError, ValueError
-            ):  # Anybody who can write to the server may have put in any name.
+            if not is_portable(f"{label}/{name}.md"):  # Anybody who can write to the server may have put in any name.
+                continue
+            with suppress(Problem, OSError):
                 if not (label in own and os.path.exists(own[label].file(name))):
                     state.write(Bundle(folder).file(f"{label}/{name}"), str(row["text"]).encode(errors="replace"))
 

@@ -48,10 +48,6 @@ class Receipt(Record):
     faults: list[str]
     """Why work that needs its sources should wait. Each says what to do."""
 
-    def markdown(self) -> str:
-        rows = (f"- {row.name} ({row.tier}): {row.commit[:12] or 'no commit'}, {row.status}" for row in self.sources)
-        return "\n".join(["## Sources consulted", "", *rows, ""])
-
 
 def sync(project: Project, seconds: float = SECONDS, reset: bool = False, unasked: bool = False) -> Receipt:
     """If `unasked`, only those team remotes are contacted that somebody has synced for this repository before."""
@@ -90,9 +86,8 @@ def receipt(project: Project, within: float = DAY) -> Receipt:
         elif row and 0 <= time.time() - row.checked <= within:
             rows.append(row.replace(commit=now.commit, status=row.status if now.commit else "missing"))
         elif not _missing([source]):
-            faults.append(
-                f"`{source.name}` has not been synced {'lately' if row else 'yet'}. Run `nosayso memory sync`."
-            )
+            when = "lately" if row else "yet"
+            faults.append(f"`{source.name}` has not been synced {when}. Run `nosayso memory sync`.")
     return Receipt(rows, faults)
 
 
@@ -110,9 +105,8 @@ def refreshed(project: Project, source: Source, deadline: float, reset: bool = F
 
 def _as_it_is(project: Project, source: Source) -> Row:
     git = copies.repository(source.checkout) if source.checkout else Git(project) if project.top else None
-    row = Row(
-        source.name, source.tier, source.url, source.branch, "local", git.commit("HEAD") if git else "", time.time()
-    )
+    commit = git.commit("HEAD") if git else ""
+    row = Row(source.name, source.tier, source.url, source.branch, "local", commit, time.time())
     if git and source.tier == "personal":
         unpushed = git.text("remote") and git.text("rev-list", "--count", "HEAD", "--not", "--remotes")
         uncommitted = git.fields("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", check=False)

@@ -76,8 +76,8 @@ def harvest(project: Project, seconds: float = sync.SECONDS) -> Plan:
         rows = list(pool.map(lambda source: sync.refreshed(project, source, deadline), sources))
     skipped = [f"`{row.name}` is {row.status}: {row.cause}" for row in rows if row.cause]
     bundle = _bundle(project.root)
-    crop = _crop(project, bundle, list(bundle.entries()), skipped)
-    return Plan(project, "harvest", [Step("add", entry, f"from {name}") for name, entry in crop], skipped)
+    harvested = _harvested(project, bundle, list(bundle.entries()), skipped)
+    return Plan(project, "harvest", [Step("add", entry, f"from {name}") for name, entry in harvested], skipped)
 
 
 def curate(project: Project, is_same: Callable[[Entry, Entry], bool] | None = None) -> Plan:
@@ -86,19 +86,19 @@ def curate(project: Project, is_same: Callable[[Entry, Entry], bool] | None = No
     present = list(bundle.entries(skipped))
     in_force = [entry for entry in present if entry.status != "deprecated" and not entry.is_expired(now)]
     in_force.sort(key=lambda entry: (-TRUST.index(entry.trust), entry.status == "draft", entry.written))
-    crop = _crop(project, bundle, present, skipped)
-    grown_in, steps = {id(entry): name for name, entry in crop}, []
-    groups = list(merging.groups([*in_force, *(entry for _, entry in crop)]))
+    harvested = _harvested(project, bundle, present, skipped)
+    project_of, steps = {id(entry): name for name, entry in harvested}, []
+    groups = list(merging.groups([*in_force, *(entry for _, entry in harvested)]))
     for keeper, *others in merging.joined(groups, is_same) if is_same else groups:
         after = merging.merged(keeper, others)
-        if id(keeper) in grown_in:
-            names = list(dict.fromkeys(grown_in[id(entry)] for entry in (keeper, *others)))
+        if id(keeper) in project_of:
+            names = list(dict.fromkeys(project_of[id(entry)] for entry in (keeper, *others)))
             agreed = len(names) > 1 and after.body == keeper.body
             after = merging.confirmed(after) if agreed else after
             steps.append(Step("add", after, f"from {' and '.join(names)}; {after.trust}"))
         elif after.document.text != keeper.document.text:
             steps.append(Step("merge", after, f"takes in {plural(len(others), 'duplicate')}; {after.trust}"))
-        retired = (other for other in others if id(other) not in grown_in)
+        retired = (other for other in others if id(other) not in project_of)
         steps += [_retire(other, f"a duplicate of {keeper.id}", keeper.id) for other in retired]
     return Plan(project, "curate", steps, skipped)
 
@@ -116,9 +116,9 @@ def is_for_others(entry: Entry) -> bool:
     return entry.status != "draft" and PRIVATE not in map(str.lower, entry.tags)
 
 
-def _crop(project: Project, bundle: Bundle, present: list[Entry], skipped: list[str]) -> list[tuple[str, Entry]]:
-    """What the team has deprecated does not come back."""
-    known, crop = {mark for entry in present for mark in merging.marks(entry)}, []
+def _harvested(project: Project, bundle: Bundle, present: list[Entry], skipped: list[str]) -> list[tuple[str, Entry]]:
+    """The projects' entries that the team lacks, each with its project. What it has deprecated does not come back."""
+    known, harvested = {mark for entry in present for mark in merging.marks(entry)}, []
     for source in registry.checked(project, "projects"):
         for entry in filter(is_for_others, Bundle(source.folder).entries(skipped)):
             if entry.status == "deprecated" or entry.is_expired(time.time()) or entry.origin in known:
@@ -128,8 +128,8 @@ def _crop(project: Project, bundle: Bundle, present: list[Entry], skipped: list[
             except Problem as problem:
                 skipped.append(str(problem))
             else:
-                crop += [] if merging.marks(copy) & known else [(source.name, copy)]
-    return crop
+                harvested += [] if merging.marks(copy) & known else [(source.name, copy)]
+    return harvested
 
 
 def _retire(entry: Entry, why: str, successor: str = "") -> Step:

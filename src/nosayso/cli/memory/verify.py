@@ -2,8 +2,6 @@ from __future__ import annotations
 
 import getpass
 import re
-import time
-from typing import Any
 
 import click
 
@@ -14,10 +12,8 @@ from nosayso.kernel.errors import Problem
 from nosayso.kernel.git import Git
 from nosayso.kernel.project import Project
 from nosayso.memory import trust
-from nosayso.memory.bundle import changed
-from nosayso.memory.cited import fingerprint
-from nosayso.memory.entry import Entry, is_human, path_of, timestamp
-from nosayso.memory.noting import writable
+from nosayso.memory.entry import is_human
+from nosayso.memory.noting import verified, writable
 
 
 @click.command()
@@ -43,30 +39,13 @@ def command(name: str, by: str, bundle: str | None, dry_run: bool) -> None:
             require_person("reviewing an entry")
         except Problem as problem:
             raise Problem(f"{problem} A process can confirm it with --by process:NAME.") from problem
-    after = _verified(entry, by, project if source.tier else None)
+    after = verified(entry, by, project if source.tier else None)
     if not dry_run:
         if is_human(by):
             trust.record([after.seal])
         target.save(after)
     level = "human-reviewed" if is_human(by) else "machine-confirmed" if dry_run else trust.of(source, after)
     click.echo(f"{entry.id} {'would be' if dry_run else 'is'} {level}.")
-
-
-def _verified(entry: Entry, by: str, project: Project | None) -> Entry:
-    """Only a person can renew what a person has reviewed: to others, its code stays changed."""
-    review = {"by": by, "at": timestamp(time.time()), "seal": entry.seal}
-    changes = {"verified": [*(old for old in entry.verified if old["by"] != by), review]}
-    sources = entry.document.get("sources")
-    if project and isinstance(sources, list) and (is_human(by) or entry.trust != "human-reviewed"):
-        changes["sources"] = [_renewed(one, project) for one in sources]
-    return changed(entry, changes | ({"status": "stable"} if entry.status == "draft" else {}))
-
-
-def _renewed(source: Any, project: Project) -> Any:
-    if not (isinstance(source, dict) and "fingerprint" in source):
-        return source
-    mark = fingerprint(project, path_of(source.get("resource")))
-    return source | {"fingerprint": mark} if mark else {key: source[key] for key in source if key != "fingerprint"}
 
 
 def _person(project: Project) -> str:
