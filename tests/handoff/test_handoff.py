@@ -168,3 +168,20 @@ def test_repair_brings_the_new_events_to_an_older_install(repo):
     assert "nosayso repair" in faults(repo)
     run(repo, "repair")
     assert {"SessionEnd", "PreCompact"} <= json.loads(file.read_bytes())["hooks"].keys()
+
+
+def test_parents_that_form_a_ring_as_reused_ids_can_on_windows_name_no_agent(monkeypatch):
+    monkeypatch.setattr(presence, "_look_up", lambda pid: presence.Process(os.getppid(), 0, True))
+    assert presence.agent() == {}
+
+
+def test_a_silent_run_is_gone_if_its_id_went_to_a_process_that_cannot_be_read(repo, monkeypatch):
+    def denied(pid):
+        raise PermissionError
+
+    ledger = working(repo).ledger
+    state.save(presence._file(ledger), {"pid": 4, "born": 0})
+    monkeypatch.setattr(presence, "_look_up", denied)
+    assert not presence.is_gone(ledger)
+    monkeypatch.setattr(presence, "SILENCE", -1)
+    assert presence.is_gone(ledger)

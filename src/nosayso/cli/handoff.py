@@ -7,12 +7,10 @@ import click
 
 from nosayso.cli.shared import dry_run_option, json_option, print_json, project_here
 from nosayso.handoff import file, offer, record, wording
-from nosayso.handoff.record import Drift, Handoff, Note
-from nosayso.handoff.trail import is_over, trail_of
+from nosayso.handoff.record import Handoff, Note
 from nosayso.kernel import policy, render, state
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.ledger import Ledger
-from nosayso.kernel.policy import Policy
 from nosayso.kernel.project import Project
 from nosayso.kernel.sandboxed import writable_state
 from nosayso.log import find_run
@@ -35,30 +33,18 @@ def command(run: str | None, note: str | None, write: bool, dry_run: bool, as_js
     if run and ledgers[0].folder != Ledger.of(project, ledgers[0].name).folder:
         raise Problem(f"the run {run} is a loop's, and left nothing here. See `nosayso loop status`.")
     with writable_state(project):
-        handoff, drift, ending = _latest(project, rules, ledgers, is_named=bool(run))
+        handoff, drift, ending = offer.latest(project, rules, ledgers, is_named=bool(run))
         page = wording.page(handoff, drift, noted, rules, ending, offer.flow_step(project))
         unfinished = bool(page.next and not drift.overtaken) or bool(noted)
         path = file.write(project, file.text_of(project, page, unfinished), dry_run) if write else None
-        carried = "" if handoff or noted or write else _carried(project)
+        carried = "" if handoff or noted or write else file.shown(project)
     if as_json:
         facts = _facts(handoff) | {"unfinished": unfinished, "stale": drift.remark, "note": noted and noted.text}
         print_json(page.fields() | facts | {"file": path and str(path), "carried": carried})
     else:
-        told = f"\n\n{'Would write' if dry_run else 'Wrote'} {os.path.relpath(path)}." if path else ""
+        name = path and os.path.relpath(path, os.path.realpath(os.curdir))  # A mapped drive resolves to another.
+        told = f"\n\n{'Would write' if dry_run else 'Wrote'} {name}." if path else ""
         click.echo(render.inert(carried or page.text() + told))
-
-
-def _latest(
-    project: Project, rules: Policy, ledgers: list[Ledger], is_named: bool
-) -> tuple[Handoff | None, Drift, str]:
-    """With what has happened since, and how to say that its session has not ended, if that is so."""
-    for ledger in ledgers:
-        trail = trail_of(ledger)
-        handoff = record.of(project, rules, ledger, trail) if trail.acted or is_named else None
-        if handoff and (is_named or handoff.files or handoff.passed or handoff.why):
-            going = "is still at work" if trail.in_turn else "is still open"
-            return handoff, record.drift_of(project, handoff), "" if is_over(ledger, trail) else going
-    return None, Drift(), ""
 
 
 def _leave(project: Project, text: str, dry_run: bool, write: bool) -> Note | None:
@@ -76,10 +62,3 @@ def _leave(project: Project, text: str, dry_run: bool, write: bool) -> Note | No
 
 def _facts(handoff: Handoff | None) -> dict[str, object]:
     return {"session": handoff and {k: v for k, v in handoff.fields().items() if k not in ("tree", "later")}}
-
-
-def _carried(project: Project) -> str:
-    if not (body := file.body(project)):
-        return ""
-    is_fresh = file.is_fresh(project, file.read(project)) or (project.top and file.is_last_word(project))
-    return f"From {record.FILE}{'' if is_fresh else ', which is stale: the project has changed since'}.\n\n{body}"

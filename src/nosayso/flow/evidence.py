@@ -28,7 +28,7 @@ from nosayso.kernel.lean import Json, Record, digest, to_json
 from nosayso.kernel.ledger import Ledger
 from nosayso.kernel.sandboxed import writable_state
 from nosayso.kernel.session import Session
-from nosayso.kernel.tree import REPOSITORY, Change, Tree, Workspace, changed_at
+from nosayso.kernel.tree import CLOCK_SLACK, REPOSITORY, Change, Tree, Workspace, changed_at
 from nosayso.work.flows import moment
 from nosayso.work.limits import PAPERS
 
@@ -102,7 +102,7 @@ def touched(run: Run, now: Work, began: Json) -> list[str]:
     files = {path: os.path.join(run.project.root, path) for path in of_step(now, began).changes}
     if began["kind"] == "began" and len(began.get("inherited", ())) < MOST_INHERITED:
         return list(files)
-    since = moment(began) - 0.02  # File times come from a coarser clock.
+    since = moment(began) - CLOCK_SLACK
     return [path for path, file in files.items() if not os.path.lexists(file) or changed_at(os.lstat(file)) >= since]
 
 

@@ -35,7 +35,7 @@ def try_step(run: Run, step: Step, note: str) -> Trial:
     trial = _try_work(run, step, note) if step.task or "checks" in stage.gates else Trial([], {})
     if trial.faults or step.task:
         return trial
-    faults_found, verdict = reviews.review(run, stage)
+    faults_found, verdict = reviews.review(run, stage, note)
     shown = trial.shown | {"artifact": file, "review": verdict, "plan": "plan" in stage.gates and plan.terms_of(run)}
     if verdict == "passed" and stage.is_work:
         shown["reviewed"] = reviews.mark(run)

@@ -154,7 +154,7 @@ def _try_finish(run: Run, note: str) -> Trial:
     trial = _last_checks(run, note)
     if trial.faults:
         return trial
-    faults, verdict = reviews.renewed(run)
+    faults, verdict = reviews.renewed(run, note)
     if faults:
         return Trial(faults, {})
     postflight = run.terms.policy.command("postflight")

@@ -3,18 +3,21 @@
 from __future__ import annotations
 
 import os
+from pathlib import Path
 
 from nosayso.flow import evidence
 from nosayso.flow.routes import Stage, reaches
 from nosayso.flow.run import Run
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.finding import Finding, one_line
+from nosayso.kernel.lean import digest, to_json
+from nosayso.kernel.redact import redact
 from nosayso.kernel.sandboxed import writable_state
 
 UNTRUSTED = "`nosayso init` has not trusted the project's judge"
 
 
-def review(run: Run, stage: Stage) -> tuple[list[Finding], str]:
+def review(run: Run, stage: Stage, note: str) -> tuple[list[Finding], str]:
     """What blocks, and the outcome in a few words. Nothing is sent unless the person has set up or trusted a judge."""
     if not reaches(run.flow.start["size"], stage.review):
         return [], ""
@@ -23,6 +26,12 @@ def review(run: Run, stage: Stage) -> tuple[list[Finding], str]:
 
     kind, base, paths = _subject(run, stage)
     files = [os.path.join(run.project.root, path) for path in paths]
+    subject, plea = _subject_mark(run, stage, files), digest(note)[:12]
+    # Asked often enough, a judge passes anything.
+    earlier = [record for record in run.flow.all("faulted") if record["subject"] == subject]
+    if earlier and (not note or any(record["plea"] == plea for record in earlier)):
+        advice = "The review blocked this very work. Change it, or say why the judge is wrong: --note WHY."
+        return [evidence.missing(advice, *earlier[-1]["findings"])], "failed"
     try:
         settings = settings_of(run.project, is_asked=False)
         named = roles.resolve(settings)
@@ -35,7 +44,10 @@ def review(run: Run, stage: Stage) -> tuple[list[Finding], str]:
         return [], f"unchecked: {one_line(str(error))}"
     if result.outcome == "unchecked":
         return [], f"unchecked: {one_line(next(f.message for f in result.findings if f.outcome == 'unchecked'))}"
-    return [finding for finding in result.findings if finding.outcome == "failed"], result.outcome
+    if faults := [finding for finding in result.findings if finding.outcome == "failed"]:
+        said = [redact(one_line(fault.message)) for fault in faults]
+        run.record("faulted", subject=subject, plea=plea, findings=said)
+    return faults, result.outcome
 
 
 def mark(run: Run) -> str:
@@ -43,12 +55,19 @@ def mark(run: Run) -> str:
     return str(evidence.work(run, run.flow.start["tree"]).mark["work"])
 
 
-def renewed(run: Run) -> tuple[list[Finding], str]:
+def renewed(run: Run, note: str) -> tuple[list[Finding], str]:
     """At a flow's end: work that has changed since a judge passed it is reviewed again."""
     passed = [record for record in run.flow.all("closed") if "reviewed" in record]
     if not passed or passed[-1]["reviewed"] == mark(run):
         return [], ""
-    return review(run, next(stage for stage in run.stages if stage.name == passed[-1]["stage"]))
+    return review(run, next(stage for stage in run.stages if stage.name == passed[-1]["stage"]), note)
+
+
+def _subject_mark(run: Run, stage: Stage, files: list[str]) -> str:
+    if stage.is_work:
+        return mark(run)
+    documents = (one for file in map(Path, files) for one in (file, *sorted(file.rglob("*.md"))) if one.is_file())
+    return digest(to_json([one.read_text("utf-8", "replace") for one in documents]))[:12]
 
 
 def _subject(run: Run, stage: Stage) -> tuple[str, str, list[str]]:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import itertools
-import os
 import re
 from collections.abc import Sequence
 from functools import partial
@@ -13,6 +12,7 @@ from nosayso.flow import evidence, lessons, plan, routes, store
 from nosayso.flow.machine import Move, attempt, onward
 from nosayso.flow.routes import SIZES, Stage
 from nosayso.flow.run import Run
+from nosayso.kernel import state
 from nosayso.kernel.base import working_terms
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.files import inside
@@ -56,7 +56,7 @@ def start(project: Project, intent: Intent, dry_run: bool = False) -> Move:
         for check in intent.checks:
             flow = store.extended(project, flow, "goal", text=intent.text, check=check)
         if earlier := _untouched(project, intent):
-            os.replace(earlier.file, flow.file)
+            state.replace(earlier.file, flow.file)
         run = Run(project, store.save(flow))
         if not earlier:
             lessons.boundary(run, "in_progress")

@@ -93,7 +93,7 @@ def put_away(project: Project) -> None:
     """Moves the flows that have ended to a folder that hooks do not read."""
     for flow in (flow for flow in load(project) if flow.has_ended):
         inside(project, ENDED).mkdir(exist_ok=True)
-        os.replace(flow.file, inside(project, ENDED) / os.path.basename(flow.file))
+        state.replace(flow.file, inside(project, ENDED) / os.path.basename(flow.file))
     if not flows.files(project.root):
         remove(str(inside(project, COPIES)))
 

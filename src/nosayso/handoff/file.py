@@ -9,10 +9,10 @@ from pathlib import Path
 from nosayso.handoff.record import FILE
 from nosayso.handoff.wording import Page
 from nosayso.kernel import state
+from nosayso.kernel.encodings import as_text
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.files import write_whole
 from nosayso.kernel.git import Git
-from nosayso.kernel.lean import digest
 from nosayso.kernel.phrases import for_others
 from nosayso.kernel.project import Project
 from nosayso.kernel.tree import Workspace
@@ -36,13 +36,16 @@ def write(project: Project, text: str, dry_run: bool) -> Path:
 
 
 def read(project: Project) -> str:
-    return state.peek(os.path.join(project.root, FILE), LARGEST).decode("utf-8-sig", "replace").replace("\r", "")
+    return as_text(state.peek(os.path.join(project.root, FILE), LARGEST))
 
 
-def body(project: Project) -> str:
-    """Empty unless nosayso wrote the file."""
-    text, seals = _SEAL.subn("", read(project))
-    return text.strip() if seals else ""
+def shown(project: Project) -> str:
+    """The file as a person is shown it, with whether it is stale. Empty unless nosayso wrote it."""
+    if not _SEAL.search(text := read(project)):
+        return ""
+    holds = is_fresh(project, text) or (project.top and is_last_word(project))
+    remark = "" if holds else ", which is stale: the project has changed since"
+    return f"From {FILE}{remark}.\n\n{_SEAL.sub('', text).strip()}"
 
 
 def is_fresh(project: Project, text: str) -> bool:
@@ -66,15 +69,8 @@ def arrived(project: Project) -> str:
     return f"{FILE} tells of work that was left unfinished. Read it if the user wants that taken up."
 
 
-def mark(project: Project) -> str:
-    return project.state("handoff", FILE)
-
-
-def stamp(project: Project) -> str:
-    return digest(read(project))
-
-
 def inside(project: Project) -> str:
+    """Its path from the top of the working tree."""
     return f"{project.folder}/{FILE}".lstrip("/")
 
 

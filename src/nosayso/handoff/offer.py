@@ -12,7 +12,9 @@ from nosayso.handoff.trail import is_over, trail_of
 from nosayso.kernel import clock, state
 from nosayso.kernel.event import Event
 from nosayso.kernel.finding import Finding, Verdict
+from nosayso.kernel.lean import digest
 from nosayso.kernel.ledger import PERSON, Ledger
+from nosayso.kernel.policy import Policy
 from nosayso.kernel.project import Project
 from nosayso.kernel.session import Session
 from nosayso.kernel.tokens import weight
@@ -52,6 +54,17 @@ def runs(project: Project) -> list[Ledger]:
     return [ledger for ledger in Ledger.all_of(project) if ledger.name != PERSON]
 
 
+def latest(project: Project, rules: Policy, ledgers: list[Ledger], is_named: bool) -> tuple[Handoff | None, Drift, str]:
+    """The hand-off of the first of these runs that has one, its drift, and a phrase if its session is not over."""
+    for ledger in ledgers:
+        trail = trail_of(ledger)
+        handoff = record.of(project, rules, ledger, trail) if trail.acted or is_named else None
+        if handoff and (is_named or handoff.files or handoff.passed or handoff.why):
+            going = "is still at work" if trail.in_turn else "is still open"
+            return handoff, record.drift_of(project, handoff), "" if is_over(ledger, trail) else going
+    return None, Drift(), ""
+
+
 def flow_step(project: Project) -> str:
     from nosayso.flow.run import Run
     from nosayso.flow.waypoint import waypoint
@@ -64,7 +77,8 @@ def _carried(project: Project) -> Verdict | None:
     from nosayso.handoff import file
 
     carried = file.arrived(project)
-    return _told(carried) if carried and _is_new(file.mark(project), file.stamp(project)) else None
+    is_due = carried and _is_new(project.state("handoff", record.FILE), digest(file.read(project)))
+    return _told(carried) if is_due else None
 
 
 def _room(event: Event, session: Session) -> int:

@@ -28,13 +28,16 @@ def note(ledger: Ledger) -> None:
 
 def agent() -> Json:
     """The process that started this one; empty if it cannot be seen."""
-    pid = os.getppid()
+    pid, passed = os.getppid(), set[int]()
     try:
-        while (process := _look_up(pid)) and process.is_go_between:
+        while pid not in passed and (process := _look_up(pid)):
+            if not process.is_go_between:
+                return {"pid": pid, "born": process.born}
+            passed.add(pid)  # Windows keeps a dead parent's id, and may give it to a descendant.
             pid = process.parent
     except PermissionError:
-        process = None
-    return {"pid": pid, "born": process.born} if process else {}
+        pass
+    return {}
 
 
 def is_gone(ledger: Ledger) -> bool:
@@ -43,8 +46,8 @@ def is_gone(ledger: Ledger) -> bool:
         return is_silent(ledger)
     try:
         process = _look_up(noted["pid"])
-    except PermissionError:
-        return False
+    except PermissionError:  # The id may have gone to a process of the system's.
+        return is_silent(ledger)
     return not process or abs(process.born - noted["born"]) > 2
 
 

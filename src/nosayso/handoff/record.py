@@ -17,9 +17,8 @@ from nosayso.kernel.policy import Policy
 from nosayso.kernel.project import Project
 from nosayso.kernel.redact import redact
 from nosayso.kernel.session import Session
-from nosayso.kernel.tree import Tree, Workspace, changed_at
+from nosayso.kernel.tree import CLOCK_SLACK, Tree, Workspace, changed_at
 from nosayso.work import stock
-from nosayso.work.authorship import CLOCK_SLACK
 
 FILE = "HANDOFF.md"
 MOST_LISTED = 200

@@ -26,14 +26,15 @@ class Page(Record):
     next: Sequence[str]
     verify: Sequence[str]
 
+    def _parts(self) -> list[tuple[str, Sequence[str]]]:
+        return [("State", self.state), ("Next", self.next), ("Verify", self.verify)]
+
     def text(self) -> str:
-        parts = (("State", self.state), ("Next", self.next), ("Verify", self.verify))
-        rows = [f"{'' if at else name:<8}{line}" for name, lines in parts for at, line in enumerate(lines)]
+        rows = [f"{'' if at else name:<8}{line}" for name, lines in self._parts() for at, line in enumerate(lines)]
         return "\n".join([self.title, "", *rows])
 
     def markdown(self) -> str:
-        parts = (("State", self.state), ("Next", self.next), ("Verify", self.verify))
-        sections = [f"## {name}\n\n" + "\n".join(f"- {line}" for line in lines) for name, lines in parts]
+        sections = [f"## {name}\n\n" + "\n".join(f"- {line}" for line in lines) for name, lines in self._parts()]
         return "\n\n".join([f"# Hand-off\n\n{self.title}", *sections]).replace("<", "&lt;")
 
 
