@@ -24,7 +24,7 @@ sign_option = click.option(
 )
 
 
-class Number(click.ParamType):
+class Number(click.types.FloatParamType):
     """Unlike click's ranges, it refuses "nan", and keeps `x>=1` out of the help."""
 
     name = "n"
