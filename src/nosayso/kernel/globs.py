@@ -25,4 +25,7 @@ def in_globs(path: str, globs: Globs) -> bool:
     """The last pattern that matches decides."""
     import re
 
-    return next((include for regex, include in reversed(globs) if re.search(regex, path)), False)
+    for regex, include in reversed(globs):
+        if re.search(regex, path):
+            return include
+    return False

@@ -55,7 +55,7 @@ class Ledger:
         return sorted(ledgers, key=lambda ledger: order(ledger.last_written()), reverse=True)
 
     def last_written(self) -> float:
-        return max((os.path.getmtime(f) for f in (self.file, self._head_file) if os.path.exists(f)), default=0)
+        return max(_modified(self.file), _modified(self._head_file))
 
     def size(self) -> int:
         return os.path.getsize(self.file) if os.path.exists(self.file) else 0
@@ -130,6 +130,13 @@ class Ledger:
             with open(self.file, "rb") as file:
                 file.seek(offset)
                 yield from (line for line in file if line.endswith(b"\n"))
+
+
+def _modified(file: str) -> float:
+    try:
+        return os.stat(file).st_mtime
+    except OSError:
+        return 0
 
 
 def _clean(value: object) -> object:

@@ -33,6 +33,8 @@ def find(story: Story) -> Iterator[Mistake]:
 
 def in_ledger(ledger: Ledger) -> Iterator[Mistake]:
     """A ledger also knows the rule and the person's reason, and what they answered when the agent asked."""
+    if not any(ledger.having(b'"allow"', b'"asked"')):
+        return
     calls: dict[str, Json] = {}
     asked: dict[str, list[str]] = {}
     turn = 0
