@@ -68,7 +68,7 @@ def test_a_hand_edit_stops_everything(root, wanted):
     with pytest.raises(Problem, match=r"AGENTS.md:3  generated text was edited. To keep the edit, move it to one.md"):
         planned(root, *wanted).apply()
     assert tree(root) == before
-    assert [each.is_alone for each in planned(root, *wanted).conflicts] == [wanted == both("Old")] * 2
+    assert [each.can_carry_back for each in planned(root, *wanted).conflicts] == [wanted == both("Old")] * 2
     assert planned(root, *both("Edited")).conflicts == []
 
 

@@ -281,3 +281,31 @@ def test_an_agents_folder_may_be_a_link_to_the_sources(repo):
     repo.write({f"{OURS}/notes/SKILL.md": "\ufeff" + text(), ".claude/x": ""})
     (repo / ".claude/skills").symlink_to(f"../{OURS}")
     assert (nosayso(repo, "sync").exit_code, names(repo / FOLDERS[0])) == (0, ["notes"])
+
+
+@posix
+def test_the_teams_skills_come_through_a_link_to_the_sources_until_one_is_edited(repo):
+    teams = {f".nosayso/shared/skills/{name}/SKILL.md": text(name) for name in ("notes", "tags")}
+    repo.write(teams | {f"{OURS}/own/SKILL.md": text("own"), ".claude/x": ""})
+    (repo / ".claude/skills").symlink_to(f"../{OURS}")
+    assert (nosayso(repo, "sync").exit_code, names(repo / ".claude/skills")) == (0, ["notes", "own", "tags"])
+    assert listed(repo) == {"notes": "the team's", "own": "yours", "tags": "the team's"}
+    assert nosayso(repo, "sync", "--check").exit_code == 0
+
+    repo.write({".nosayso/shared/skills/notes/SKILL.md": text(body="Newer.\n")})
+    repo.write({f"{OURS}/tags/SKILL.md": text("tags", "Mine.\n")})
+    assert nosayso(repo, "sync").exit_code == 0
+    assert "Newer." in (repo / OURS / "notes/SKILL.md").read_text()
+    assert "Mine." in (repo / ".agents/skills/tags/SKILL.md").read_text()
+    for path in teams:
+        (repo / path).unlink()
+    assert (nosayso(repo, "sync").exit_code, names(repo / OURS)) == (0, ["own", "tags"])
+
+
+def test_an_edited_routing_table_is_not_sent_to_a_source(repo):
+    nosayso(repo.write({f"{OURS}/notes/SKILL.md": text()}), "sync")
+    told = nosayso(repo.write({f"{OURS}/ROUTING.md": "Mine.\n"}), "sync").stdout
+    assert "Keep yours elsewhere, then delete the file." in told
+    assert "--adopt" not in told
+    (repo / OURS / "ROUTING.md").unlink()
+    assert nosayso(repo, "sync").exit_code == 0

@@ -60,8 +60,8 @@ def _adopt(plan: Plan) -> list[Finding]:
 
 def _advice(plan: Plan, has_sources: bool, check: bool, adopt: bool) -> list[str]:
     if plan.conflicts:
-        can_adopt = any(map(_is_adoptable, plan.conflicts))
-        return ["Nothing was changed." + " `nosayso sync --adopt` moves such text to its source." * (can_adopt > adopt)]
+        can_adopt = not adopt and any(map(_is_adoptable, plan.conflicts))
+        return ["Nothing was changed." + " `nosayso sync --adopt` moves such text to its source." * can_adopt]
     if plan.changes:
         return ["Out of date. Run `nosayso sync`."] * check
     if has_sources:
@@ -73,5 +73,5 @@ def _advice(plan: Plan, has_sources: bool, check: bool, adopt: bool) -> list[str
 
 def _is_adoptable(conflict: Conflict) -> bool:
     if conflict.owner == "instructions":
-        return conflict.is_alone or not conflict.is_edit
-    return conflict.owner == "skills" and conflict.is_alone and not conflict.entry.path.endswith("/ROUTING.md")
+        return conflict.can_carry_back or not conflict.is_edit
+    return conflict.owner == "skills" and conflict.can_carry_back

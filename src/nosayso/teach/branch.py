@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import tempfile
 from collections.abc import Mapping
+from pathlib import Path
 
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.git import Git
@@ -44,6 +45,4 @@ def generated_at(project: Project, commit: str, files: Mapping[str, bytes | None
 
 def _records(place: Place) -> set[str]:
     folder = f"{place.ours}/generated"
-    return (
-        {f"{folder}/{name}" for name in os.listdir(place.file(folder))} if os.path.isdir(place.file(folder)) else set()
-    )
+    return {f"{folder}/{file.name}" for file in Path(place.file(folder)).glob("*")}

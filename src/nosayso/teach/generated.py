@@ -52,15 +52,17 @@ class Conflict(NamedTuple):
     is_edit: bool = True
     """Else the file was never ours."""
     is_source_kept: bool = False
+    is_listing: bool = False
+    """It is made from the owner's whole folder of sources, so an edit has no one file to go back to."""
 
     @property
     def is_teams(self) -> bool:
         return self.entry.source.startswith(f".nosayso/{SHARED}/")
 
     @property
-    def is_alone(self) -> bool:
+    def can_carry_back(self) -> bool:
         """The source is ours and is as it was, so the edit can be carried back to it."""
-        return self.is_source_kept and not self.is_teams
+        return self.is_source_kept and not (self.is_teams or self.is_listing)
 
     @property
     def rule(self) -> str:
@@ -69,11 +71,16 @@ class Conflict(NamedTuple):
     @property
     def cause(self) -> str:
         source = self.entry.source
+        drop = "the file" if self.entry.kind == FILE else "the text up to the next `nosayso:` mark"
+        if self.is_listing:
+            what = "generated text was edited" if self.is_edit else "nosayso did not write this"
+            return (
+                f"{what}, and the files in {source} decide what stands here. Keep yours elsewhere, then delete {drop}."
+            )
         if not self.is_edit:
             return f"nosayso did not write this, and {source} goes here. Rename or delete one of them."
         keep = f"move it to {source}" if source else "move it out from between the marks"
         keep = "make it in the team's repository" if self.is_teams else keep
-        drop = "the file" if self.entry.kind == FILE else "the text up to the next `nosayso:` mark"
         return f"generated text was edited. To keep the edit, {keep}. Then delete {drop}."
 
     def finding(self) -> Finding:
@@ -87,6 +94,8 @@ class Plan:
     def __init__(self, place: Place) -> None:
         self.place = place
         self.conflicts: list[Conflict] = []
+        self.disowned: set[str] = set()
+        """Files that we wrote and that are a person's now. They stay, and leave the record."""
         self._before: dict[str, bytes | None] = {}
         self._after: dict[str, bytes | None] = {}
         self._executable: set[str] = set()
@@ -124,7 +133,7 @@ class Plan:
         seals: dict[tuple[str, str], set[Entry]] = defaultdict(set)
         for one in wanted:
             self._add(pieces[self.place.real(one.path), one.kind], one)
-        for entry in (entry for entry in old if entry.kind != EMPTY):
+        for entry in (entry for entry in old if entry.kind != EMPTY and entry.path not in self.disowned):
             seals[self.place.real(entry.path), entry.kind].add(entry)
         new = set()
         for path, kind in sorted({*pieces, *seals}, key=lambda key: (key in pieces, key)):
@@ -180,7 +189,7 @@ class Plan:
                 return
             if now not in seals:
                 entry = Entry(path, FILE, one.source if one else min(known).source)
-                self.conflicts.append(Conflict(owner, entry, data, is_edit=bool(known), is_source_kept=goal in seals))
+                self._refuse(Conflict(owner, entry, data, is_edit=bool(known), is_source_kept=goal in seals))
                 return
             if isinstance(content, str) and data.partition(b"\n")[0].endswith(b"\r"):
                 content = content.replace("\r\n", "\n").replace("\n", "\r\n")
@@ -195,13 +204,18 @@ class Plan:
             for source, text, line in region.parts
             if seal(text) != goals.get(source) and (source, seal(text)) not in seals
         ]
-        self.conflicts += edited
+        for conflict in edited:
+            self._refuse(conflict)
         if not edited and (ones or region.span):
             text = region.holding([Part(one.source, str(one.content)) for one in ones])
             self.put(path, None if may_go and not text else text)
 
+    def _refuse(self, conflict: Conflict) -> None:
+        is_listing = conflict.entry.source == f"{self.place.ours}/{conflict.owner}"
+        self.conflicts.append(conflict._replace(is_listing=is_listing))
+
     def _found_empty(self, old: set[Entry], new: set[Entry]) -> set[Entry]:
-        """What was there before us stays after us."""
+        """The empty files and folders that we write in. They were there before us, and stay after us."""
         paths = {entry.path for entry in new}
         folders = {folder for start in set(map(dirname, paths)) for folder in _upward(start)}
         empty = {path for path in paths if self._before[path] == b"" != self._after.get(path, b"")}
@@ -246,8 +260,7 @@ class Plan:
     def _write(self, path: str, data: bytes | None) -> None:
         file = self.place.file(path)
         if data is not None:
-            if not os.path.isdir(os.path.dirname(file)):
-                os.makedirs(os.path.dirname(file))
+            os.makedirs(os.path.dirname(file), exist_ok=True)
             write_whole(file, data, 0o777 if path in self._executable else 0o666)
             return
         os.unlink(file)

@@ -34,7 +34,8 @@ class Place:
     def relative(self, file: str) -> str:
         """What lies outside the root stays absolute."""
         inside = os.path.join(self.root, "")
-        return (file[len(inside) :] if file.startswith(inside) else file).replace(os.sep, "/")
+        is_inside = os.path.normcase(file).startswith(os.path.normcase(inside))
+        return (file[len(inside) :] if is_inside else file).replace(os.sep, "/")
 
     def _real(self, path: str) -> str:
         """Where a path leads. A repository's links and records are anybody's, so they must keep to the project."""
@@ -42,7 +43,8 @@ class Place:
         if folder not in self._folders:
             self._folders[folder] = os.path.realpath(self.file(folder))
         file = os.path.join(self._folders[folder], name)
-        real = self.relative(os.path.realpath(file) if name in ("", ".", "..") or os.path.islink(file) else file)
+        is_folder = name in ("", ".", "..") or (os.name == "nt" and os.path.isdir(file))  # A junction is no `islink`.
+        real = self.relative(os.path.realpath(file) if is_folder or os.path.islink(file) else file)
         if self.project and (os.path.isabs(real) or ".git" in real.lower().split("/")):
             raise Problem(f"{path} leads to {real}, which is no file of this project. Put a copy in the link's place.")
         return real

@@ -28,7 +28,8 @@ def command(paths: tuple[str, ...], strict: bool, user: bool, as_json: bool) -> 
     else:
         own = [f"{library.folder}/{name}" for name in library.names_in(library.folder)]
         folders = [library.place.file(folder) for folder in (*own, *library.unmanaged())]
-        folders = folders if user else [os.path.relpath(folder) for folder in folders]
+        start = os.path.realpath(os.curdir)  # On Windows a mapped drive resolves to another.
+        folders = folders if user else [os.path.relpath(folder, start) for folder in folders]
     findings = lint.check(library, folders)
     if as_json:
         print_json({"skills": folders, "findings": findings})

@@ -6,7 +6,6 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import count
 from posixpath import basename, dirname, join, normpath
 from typing import NamedTuple
 
@@ -14,6 +13,7 @@ from nosayso.diff import files
 from nosayso.kernel import frontmatter
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.finding import Finding
+from nosayso.kernel.phrases import numbered
 from nosayso.kernel.tree import Workspace
 from nosayso.teach import settings
 from nosayso.teach.generated import Plan
@@ -58,7 +58,7 @@ def _carry_back(plan: Plan) -> None:
     trial.want(OWNER, wanted)
     contents = {(plan.place.real(one.path), one.source): trimmed(str(one.content)) for one in wanted}
     edits: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
-    for conflict in (one for one in trial.conflicts if one.is_alone and one.entry.source in known):
+    for conflict in (one for one in trial.conflicts if one.can_carry_back and one.entry.source in known):
         path, kind, source, _ = conflict.entry
         opening = contents[path, source].removesuffix(known[source].text)
         text = trimmed(plan.text(path).removeprefix("\ufeff") if kind == FILE else str(conflict.content))
@@ -171,8 +171,7 @@ def _write_sources(plan: Plan, found: list[Found]) -> None:
             fields = {"description": one.description, "paths": list(one.globs)}
             values = {key: value for key, value in fields.items() if value}
             content = frontmatter.compose(values, text) if values or text.startswith("---") else f"{text}\n"
-            names = (f"{one.name}-{number}" if number > 1 else one.name for number in count(1))
-            free = (name for name in names if plan.read(f"{plan.place.shared}/{OWNER}/{name}.md") is None)
+            free = (name for name in numbered(one.name) if plan.read(f"{plan.place.shared}/{OWNER}/{name}.md") is None)
             paths = (plan.place.real(f"{sources.folder(plan.place)}/{name}.md") for name in free)
             plan.put(next(path for path in paths if plan.read(path) is None), content)
 

@@ -50,9 +50,8 @@ def _pack() -> Json:
 def chosen(names: Sequence[str], plan: Plan) -> list[Agent]:
     """In the home folder, only those that the person has."""
     tables = [table | {"name": name} for name, table in _pack()["agents"].items() if name in names]
-    agents = [
-        Agent(**one | {"rules": Rules(**_pack()["rules"][one["rules"]])} if "rules" in one else one) for one in tables
-    ]
+    formats = {name: Rules(**table) for name, table in _pack()["rules"].items()}
+    agents = [Agent(**one | {"rules": formats.get(one.get("rules", ""))}) for one in tables]
     if plan.place.project:
         return [_renamed(agent, plan) for agent in agents]
     from nosayso.harnesses import setup

@@ -6,6 +6,7 @@ import os
 from typing import NamedTuple
 
 from nosayso.kernel import frontmatter
+from nosayso.kernel.encodings import as_utf8
 from nosayso.teach.generated import Plan
 from nosayso.teach.instructions import globs
 from nosayso.teach.place import Place
@@ -20,7 +21,7 @@ class Source(NamedTuple):
     name: str
     """Within the folder of sources, without `.md`."""
     globs: tuple[str, ...]
-    """None for text that is always loaded."""
+    """Empty for text that is always loaded."""
     text: str
     line: int
     """Where the text begins."""
@@ -52,7 +53,7 @@ def _paths(plan: Plan, start: str) -> dict[str, str]:
 
 
 def text_of(plan: Plan, path: str) -> str:
-    return frontmatter.decoded(plan.read(plan.place.real(path)) or b"", path)
+    return as_utf8(plan.read(plan.place.real(path)) or b"", path)
 
 
 def _read(plan: Plan, path: str, name: str) -> Source:

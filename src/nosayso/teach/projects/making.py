@@ -74,8 +74,8 @@ def _set_up(project: Project) -> list[Check]:
         config.write_bytes(first_config.text(detect(project.root)).encode())
     checks, plan = health.checks_of(project), Plan(Place(project))
     owners.gather(plan)
-    for conflict in plan.conflicts:
-        raise Problem(conflict.finding().message)
+    if plan.conflicts:
+        raise Problem(plan.conflicts[0].finding().message)
     plan.apply()
     return checks
 

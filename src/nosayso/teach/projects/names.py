@@ -36,6 +36,6 @@ def spellings(given: str, language: str, reserved: list[str]) -> dict[str, str]:
         f"{language.title()} has a use for it": package in LANGUAGES[language],
         "something that the project needs has that name": package in reserved or name in reserved,
     }
-    for fault in filter(faults.get, faults):
+    if fault := next(filter(faults.get, faults), ""):
         raise Problem(f"`{given}` cannot be the project's name: {fault}. Give another with --set name=NAME.")
     return {"name": name, "package": package}

@@ -13,7 +13,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from nosayso.kernel import frontmatter, packs, state
+from nosayso.kernel import packs, state
+from nosayso.kernel.encodings import as_utf8
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.lean import Json
 from nosayso.kernel.table import Table
@@ -72,8 +73,9 @@ class Template:
 
     def values(self, name: str, given: Mapping[str, str]) -> Json:
         """A default may use the name, and the variables before it."""
-        for key in sorted(given.keys() - {"name", *self.variables}):
-            raise Problem(f"this template has no variable `{key}`. It has: {', '.join(['name', *self.variables])}.")
+        known = ["name", *self.variables]
+        if unknown := given.keys() - known:
+            raise Problem(f"this template has no variable `{min(unknown)}`. It has: {', '.join(known)}.")
         values: Json = names.spellings(given.get("name", name), self.language, self.reserved)
         for key, default in self.variables.items():
             if key in given:
@@ -96,11 +98,11 @@ class Template:
             if path in files or ".git" in path.lower().split("/"):
                 raise Problem(f"{origin} would be written to {path}, which is git's or another file's. Rename it.")
             if source.endswith(SUFFIX):
-                text = frontmatter.decoded(data, origin).removeprefix("\ufeff")
+                text = as_utf8(data, origin).removeprefix("\ufeff")
                 data = templating.render(text, values, origin).encode(errors="replace")
             files[path] = File(data, executable)
         if not files:
-            raise Problem(f"{self.source} has no files to make a project of.")
+            raise Problem(f"{self.source} has no files to make a project of. Name the template's own folder.")
         items = {path: stores.Item(stat.S_IFREG, len(file.data), path) for path, file in files.items()}
         stores.check(items, f"{self.source}, filled in,", "template")
         return files
@@ -133,9 +135,7 @@ def find(wanted: str, ref: str = "") -> Template:
     if os.path.isfile(source):
         raise Problem(f"{source} is a file. Name the template's folder.")
     with stores.opened(source, ref) as store:
-        stores.check(store.items, store.label, "template")
-        read = zip(store.items.items(), store.read(list(store.items.values())), strict=True)
-        files = {path: File(data, bool(item.mode & stat.S_IXUSR)) for (path, item), data in read}
+        files = store.files(store.items, store.label, "template")
     with tempfile.TemporaryDirectory(prefix="nosayso-") as scratch:  # A table is read from a file; a commit has none.
         Path(scratch, MANIFEST).write_bytes(files.pop(MANIFEST, File(b"")).data)
         try:
@@ -154,9 +154,8 @@ def _manifest(table: Table) -> Json:
     table = Table(table.file, fields["variables"], "variables")
     for key, default in table.content.items():
         if key in ("name", "package") or not key.isidentifier():
-            table.fail(
-                key, f"a variable cannot be called `{key}`", "Use letters, digits and _, but not name or package."
-            )
+            hint = "Use letters, digits and _, but not name or package."
+            table.fail(key, f"a variable cannot be called `{key}`", hint)
         if not isinstance(default, str | int | list):
             table.fail(key, f"the default of `{key}` must be text, a whole number, true, false or a list")
     return fields

@@ -118,7 +118,7 @@ def carry_back(plan: Plan) -> None:
     library = Library(trial)
     trial.want(OWNER, library.wanted())
     edits: dict[str, list[Conflict]] = defaultdict(list)
-    for conflict in (one for one in trial.conflicts if one.is_alone and one.entry.source != library.folder):
+    for conflict in (one for one in trial.conflicts if one.can_carry_back):
         edits[conflict.entry.source].append(conflict)
     for source, copies in edits.items():
         if len({seal(copy.content) for copy in copies}) == 1:
@@ -179,9 +179,8 @@ def _put(library: Library, name: str, files: dict[str, File]) -> None:
         library.plan.put(library.place.real(f"{folder}/{path}"), None)
     for path, file in files.items():
         real = library.place.real(f"{folder}/{path}")
-        if not real.startswith(f"{library.place.real(folder)}/") or not (
-            old or library.plan.read(real) in (None, file.data)
-        ):
+        is_inside = real.startswith(f"{library.place.real(folder)}/")
+        if not (is_inside and (old or library.plan.read(real) in (None, file.data))):
             raise Problem(f"{folder}/{path} is in the way. Move it, or delete it.")
         library.plan.put(real, *file)
     library.skills |= {name: Skill(name, folder, files)} if files else {}

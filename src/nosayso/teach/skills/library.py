@@ -16,7 +16,7 @@ from nosayso.kernel.render.markdown import code
 from nosayso.teach import settings
 from nosayso.teach.generated import Plan, Wanted
 from nosayso.teach.place import Place
-from nosayso.teach.record import FILE
+from nosayso.teach.record import FILE, seal
 from nosayso.teach.skills import origins, standard
 from nosayso.teach.skills.skill import ENGINE, MAIN, Skill, main_of
 from nosayso.teach.skills.stores import Store
@@ -33,7 +33,14 @@ class Library:
 
     @cached_property
     def skills(self) -> dict[str, Skill]:
-        return {name: self._read(self.folder, name) for name in self.names_in(self.folder)}
+        """Through an agent's link to this folder, the team's are copied here too. One that is edited is ours."""
+        found = [self._read(self.folder, name) for name in self.names_in(self.folder)]
+        written = {(entry.path, entry.seal) for entry in self.plan.recorded(OWNER)}
+
+        def is_copy(skill: Skill) -> bool:
+            return all((real, seal(data)) in written for real, data in self._files_of(skill).items())
+
+        return {skill.name: skill for skill in found if not is_copy(skill)}
 
     @property
     def with_shared(self) -> dict[str, Skill]:
@@ -75,12 +82,13 @@ class Library:
         return [path for path in found if self.place.real(f"{path}/{MAIN}") not in ours and not self._is_source(path)]
 
     def wanted(self) -> list[Wanted]:
+        self.plan.disowned |= {real for skill in self.skills.values() for real in self._files_of(skill)}
         active = self.active()
         found = [Wanted(f"{self.folder}/ROUTING.md", _routing(active, self.folder), self.folder)] if active else []
         for skill in active:
             files, top = skill.copy(), skill.folder
             for folder in (f"{target}/{skill.name}" for target in self.targets):
-                if not self._is_source(folder):
+                if self.place.real(folder) != self.place.real(top):  # People link an agent's folder to the sources.
                     found += [
                         Wanted(f"{folder}/{path}", data, skill.file if path == MAIN else f"{top}/{path}", FILE, runs)
                         for path, (data, runs) in files.items()
@@ -97,6 +105,11 @@ class Library:
             skill.files[path] = file._replace(data=self.plan.read(f"{top}/{path}") or b"")
         return skill
 
+    def _files_of(self, skill: Skill) -> dict[str, bytes]:
+        """By their paths as the record has them."""
+        top = self.place.real(skill.folder)
+        return {f"{top}/{path}": file.data for path, file in skill.files.items()}
+
     def _choices(self, agent: str, folders: list[str]) -> list[str]:
         if self.place.project:
             return folders
@@ -106,7 +119,6 @@ class Library:
         return [folder.format(own=self.place.relative(str(own))) for folder in folders] if own.is_dir() else []
 
     def _is_source(self, folder: str) -> bool:
-        """People link an agent's folder to the sources."""
         return self.place.real(folder) == self.place.real(f"{self.folder}/{os.path.basename(folder)}")
 
 

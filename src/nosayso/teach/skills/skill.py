@@ -10,6 +10,7 @@ from hashlib import sha256
 from typing import NamedTuple
 
 from nosayso.kernel import frontmatter
+from nosayso.kernel.encodings import as_utf8
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.tokens import weight
 from nosayso.teach.record import seal
@@ -34,7 +35,7 @@ class Skill:
 
     @cached_property
     def text(self) -> str:
-        return frontmatter.decoded(self.files[self.main].data, self.file)
+        return as_utf8(self.files[self.main].data, self.file)
 
     @cached_property
     def document(self) -> frontmatter.Document:
@@ -86,9 +87,8 @@ class Skill:
         """Byte for byte, unless a strict reader could not load it. Fields that one agent has added stay."""
         main = self.files[self.main]
         if not standard.is_loadable(self.text, self.name):
-            values = {
-                key.lower() if key.lower() in standard.FIELDS else key: v for key, v in self.document.values.items()
-            }
+            given = self.document.values
+            values = {key.lower() if key.lower() in standard.FIELDS else key: given[key] for key in given}
             main = File(frontmatter.compose(values | {"name": self.name}, self.document.body).encode())
         return {path: file for path, file in self.files.items() if path != self.main} | {MAIN: main}
 

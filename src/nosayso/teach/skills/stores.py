@@ -150,7 +150,9 @@ def check(items: dict[str, Item], label: str, noun: str = "skill") -> None:
     taken = {path[: slash.start()] for path in folded.values() for slash in re.finditer("/", path)}
     for path, item in items.items():
         if not stat.S_ISREG(item.mode):
-            raise Problem(f"{label}/{path} is a link, a submodule or a device. A {noun} holds only plain files.")
+            raise Problem(
+                f"{label}/{path} is a link, a submodule or a device. A {noun} holds only plain files, so copy it in."
+            )
         if not is_portable(path) or folded[path] in taken:
             raise Problem(f"{label} has {path!r}, which is not a safe name on every system. Rename it.")
         taken.add(folded[path])

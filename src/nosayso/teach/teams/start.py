@@ -11,6 +11,7 @@ from nosayso.kernel import packs
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.globs import compile_globs, in_globs
 from nosayso.kernel.lean import Json
+from nosayso.kernel.phrases import is_portable
 from nosayso.kernel.policy import TEAMS
 from nosayso.kernel.table import Table
 from nosayso.kernel.team import NAME, NAMING, Team, read
@@ -81,8 +82,8 @@ def _takes(pattern: str, owns: list[str], files: Sequence[str]) -> bool:
 
 def manifest(name: str, values: Json) -> tuple[Team, str]:
     """The team with its text, which has been read as any manifest is."""
-    if bad := [one for one in (name, *values["roles"]) if not NAME.match(one)]:
-        raise Problem(f"`{bad[0]}` cannot be the name of a team or a role. {NAMING}")
+    if bad := [one for one in (name, *values["roles"]) if not (NAME.match(one) and is_portable(one))]:
+        raise Problem(f"`{bad[0]}` cannot be the name of a team or a role on every system. {NAMING}")
     text, file = render("manifest", team=values).encode(errors="replace").decode(), f"{TEAMS}/{name}.toml"
     with _unsaved():
         return read(name, Table(file, tomllib.loads(text))), text

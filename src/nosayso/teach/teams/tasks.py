@@ -94,9 +94,8 @@ class Board(msgspec.Struct):
         task.steps = [*task.steps, Step(move.verb, move.by, _kept(move.note), move.checkout, now)][-MOST_STEPS:]
         task.revision += 1
         self.revision += 1
-        ended = sorted(
-            (one for one in self.tasks if one.status in ENDED), key=lambda one: [step.at for step in one.steps[-1:]]
-        )
+        ended = [one for one in self.tasks if one.status in ENDED]
+        ended.sort(key=lambda one: (one is task, [step.at for step in one.steps[-1:]]))
         dropped = {one.id for one in ended[:-MOST_ENDED]}
         self.tasks = [one for one in self.tasks if one.id not in dropped]
         return task
