@@ -8,9 +8,15 @@ import pytest
 from nosayso import services
 from nosayso.kernel import project, state
 from nosayso.kernel.errors import Problem
-from nosayso.review import record, roles
+from nosayso.kernel.ledger import Ledger
+from nosayso.review import roles
 from support.agent import configure
 from support.gateway import Gateway, Raw, blocking, passing
+
+
+def last_review(repo):
+    records = (record for ledger in Ledger.all_of(project.find(repo.root)) for record in ledger.records())
+    return max((record for record in records if record["kind"] == "review"), key=lambda record: record["time"])
 
 
 def personal(text):
@@ -43,15 +49,13 @@ def test_nothing_is_sent_for_no_change_or_on_a_dry_run(gateway, cli, cart):
 def test_the_record_is_bound_to_the_tree_and_the_decision_litters_nothing(gateway, cli, cart):
     gateway.offers("judge", blocking(), passing())
     assert [cli("review").exit_code for _ in range(2)] == [1, 0]
-    assert record.current(project.find(cart.root), "diff")["verdict"] == "PASS"
+    assert last_review(cart)["verdict"] == "PASS"
     [entry] = Path(state.data_folder("memory", "reviews")).iterdir()
     assert "title: Review passed the diff of cart.py" in entry.read_text("utf-8")
     assert "Review passed" in cli("memory", "search", "review", "cart.py", "--all").output
     assert cart.git("status", "--short") == "M cart.py"
     cli("review", "--remember")
     assert len(list((cart / ".nosayso/memory/reviews").iterdir())) == 1
-    cart.write({"cart.py": "later = 1\n"})
-    assert record.current(project.find(cart.root), "diff") is None
 
 
 def test_the_order_in_which_models_are_resolved(gateway, reviewed, cart, monkeypatch):
@@ -169,7 +173,7 @@ def test_what_a_judge_with_no_vote_found_is_still_told(gateway, reviewed):
 def test_a_fresh_context_is_the_last_resort_and_is_recorded(gateway, reviewed, cart):
     gateway.offers("opus", passing())
     assert reviewed().receipt.endswith("(the author's own model, in a fresh context)")
-    assert record.current(project.find(cart.root), "diff")["cross_model_check"] == "same-model-collision"
+    assert last_review(cart)["cross_model_check"] == "same-model-collision"
     configure(cart, 'profile = "strict"\n', trust=False)
     assert (reviewed().status, len(gateway.asked)) == (4, 1)
 

@@ -49,12 +49,12 @@ def submit(question: str, finding: Finding, event: Event, session: Session) -> N
 
 def answer(file: str) -> None:
     from nosayso.kernel import project
-    from nosayso.review.questions import Oracle
+    from nosayso.review.questions import Asker
 
     job = state.load(file)
     try:
-        oracle = Oracle.of(project.find(job["root"]), [job["agent"]], is_asked=False)
-        if oracle.ask(job["question"], [job["text"]]):
+        asker = Asker.of(project.find(job["root"]), [job["agent"]], is_asked=False)
+        if asker.ask(job["question"], [job["text"]]):
             state.save(file + ANSWERED, {"finding": job["finding"]})
     except Problem as problem:
         unchecked = {"outcome": "unchecked", "message": str(problem), "brief": str(problem)}

@@ -18,6 +18,7 @@ from nosayso.review.masking import masked
 
 CONTEXT = 20
 """Lines on each side of a changed one."""
+_PLAIN_DIFF = ("--no-index", "--no-ext-diff", "--no-textconv", "--no-color", "--text", "-U0", "--inter-hunk-context=0")
 _HUNK = re.compile(r"(?m)^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@")
 
 
@@ -43,12 +44,11 @@ def of_documents(project: Project, given: Sequence[str]) -> list[Exhibit]:
             if not file.is_file() or (text := _text(file.read_bytes())) is None or secrets.is_secret_path(path):
                 raise Problem(f"{file} is no document that a judge can be shown. Name a text file, or a folder.")
             lines = _lines(masked(text, path))
-            exhibits += [Exhibit(path, "whole", list(_rows(lines, 0, len(lines), " ")), len(lines))] * bool(
-                text.strip()
-            )
+            if text.strip():
+                exhibits.append(Exhibit(path, "whole", list(_rows(lines, 0, len(lines), " ")), len(lines)))
     if not exhibits:
         way = "name the file to review, as in `nosayso review plan docs/plan.md`."
-        raise Problem(f"there is no text to review in {', '.join(given)}." if given else way)
+        raise Problem(f"there is no text to review in {', '.join(given)}. Name a file that has some." if given else way)
     return exhibits
 
 
@@ -64,11 +64,8 @@ def of_changes(workspace: Workspace, changes: Sequence[Change]) -> Iterator[Exhi
         elif secrets.is_secret_path(change.path):
             yield _remark(path, change.status, "files of this name hold secrets, so its content is withheld")
         elif any(entry and entry not in contents for entry in (change.before, change.after)):
-            why = (
-                "it is a repository of its own"
-                if REPOSITORY in (change.before[:6], change.after[:6])
-                else "it is too large"
-            )
+            is_repository = REPOSITORY in (change.before[:6], change.after[:6])
+            why = "it is a repository of its own" if is_repository else "it is too large"
             yield Exhibit(path, change.status, [], unseen=why)
         else:
             yield _compared(workspace.git, path, change, *(contents.get(e, b"") for e in (change.before, change.after)))
@@ -96,16 +93,7 @@ def _hunks(git: Git, old: str, new: str) -> list[tuple[range, range]]:
         files = [Path(folder, name) for name in ("old", "new", "diff")]
         for file, text in zip(files, (old, new), strict=False):
             file.write_bytes("".join(f"{line}\n" for line in _lines(text)).encode())
-        options = (
-            "--no-index",
-            "--no-ext-diff",
-            "--no-textconv",
-            "--no-color",
-            "--text",
-            "-U0",
-            "--inter-hunk-context=0",
-        )
-        git.run("diff", *options, f"--output={files[2]}", "--", str(files[0]), str(files[1]), check=False)
+        git.run("diff", *_PLAIN_DIFF, f"--output={files[2]}", "--", str(files[0]), str(files[1]), check=False)
         found = _HUNK.findall(files[2].read_bytes().decode())
 
     def span(start: str, count: str) -> range:

@@ -71,9 +71,8 @@ class Gateway:
             reply = self._call("chat/completions", plain, deadline - time.monotonic())
         try:
             text = text_of(reply["choices"][0]["message"].get("content"))
-            return Answer(
-                text, str(reply.get("model") or ""), tokens=int((reply.get("usage") or {}).get("total_tokens") or 0)
-            )
+            usage = reply.get("usage") or {}
+            return Answer(text, str(reply.get("model") or ""), tokens=int(usage.get("total_tokens") or 0))
         except MISSHAPEN as error:
             raise Down("its reply is not in OpenAI's format") from error
 
@@ -94,7 +93,7 @@ class Gateway:
     def _within(self, path: str, body: Json | None, seconds: float) -> Any:
         """A socket's time limit is for each read, so a reply that trickles in would never reach it."""
         try:
-            return aside(self._once, path, body, max(seconds, 0) + 1).result(seconds)
+            return in_thread(self._once, path, body, max(seconds, 0) + 1).result(seconds)
         except TimeoutError:
             raise Down(f"no answer in {seconds:.0f} s") from None
 
@@ -124,7 +123,7 @@ class Gateway:
         return f"HTTP {error.code}{f' ({said})' if said else ''}"
 
 
-def aside(function: Callable[..., Result], *arguments: object) -> Future[Result]:
+def in_thread(function: Callable[..., Result], *arguments: object) -> Future[Result]:
     """In a thread that, unlike those of a pool, is not waited for at a Ctrl-C."""
     outcome = Future[Result]()
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from nosayso.kernel import packs
 from nosayso.kernel.finding import ACTIONS, Finding
 from nosayso.review import names
-from nosayso.review.gateway import aside
+from nosayso.review.gateway import in_thread
 from nosayso.review.judges import Judge
 from nosayso.review.packet import Part
 from nosayso.review.reading import Reading, read
@@ -65,7 +65,7 @@ class Hearing:
     def hold(self, judges: Sequence[Judge], critics: Sequence[Judge], fallback: bool) -> list[Ballot]:
         """All judges at once. With `fallback`, the producer's model judges in a fresh context if nobody else can."""
         ballots, waiting = list[Ballot](), list(critics)
-        others = [aside(self._try, Ballot(judge), ()) for judge in judges[1:]]
+        others = [in_thread(self._try, Ballot(judge), ()) for judge in judges[1:]]
         for heard in [self._try(Ballot(judges[0]), ()), *(other.result() for other in others)]:
             tried = [self._try(heard, ballots)]
             while waiting and not (tried[-1].counted and tried[-1].has_spoken):

@@ -24,9 +24,8 @@ def masked(text: str, path: str = "") -> str:
         text = re.sub(pattern, lambda match: _hidden(match, kind, is_code), text)  # noqa: B023
     lines = text.split("\n")
     for secret in real:
-        lines[secret.line - 1] = (
-            lines[secret.line - 1] if secret.kind == PRIVATE_KEY else redact(lines[secret.line - 1])
-        )
+        if secret.kind != PRIVATE_KEY:
+            lines[secret.line - 1] = redact(lines[secret.line - 1])
     return "\n".join(lines)
 
 
@@ -36,9 +35,5 @@ def _hidden(match: re.Match[str], kind: str, is_code: bool) -> str:
         name = _NAME.findall(text[max(0, match.start() - 60) : match.end("name")])[0]
         if secret[0] not in "\"'`" or not secrets.is_secret_name(name):
             return match[0]
-    mask = (
-        _KEY_TEXT.sub(lambda part: MASK + "\n" * part[0].count("\n"), secret)
-        if kind == PRIVATE_KEY
-        else MASK + "\n" * secret.count("\n")
-    )
+    mask = _KEY_TEXT.sub(MASK, secret) if kind == PRIVATE_KEY else MASK + "\n" * secret.count("\n")
     return text[match.start() : match.start("secret")] + mask + text[match.end("secret") : match.end()]

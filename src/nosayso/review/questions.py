@@ -20,18 +20,18 @@ _FORM = {"reason": {"type": "string"}, "answer": {"type": "boolean"}}
 
 
 @dataclass(frozen=True)
-class Oracle:
+class Asker:
     judges: Sequence[Judge]
     """The first that gives an answer decides."""
     settings: Json
 
     @classmethod
-    def of(cls, project: Project, authors: Collection[str] = (), is_asked: bool = True) -> Oracle:
+    def of(cls, project: Project, authors: Collection[str] = (), is_asked: bool = True) -> Asker:
         settings = settings_of(project, is_asked)
         try:
             judges, critics = panel(roles.resolve(settings), settings["seconds"], authors)
         except Down as down:
-            raise Problem(f"the gateway gives no answer: {down}.") from down
+            raise Problem(f"the gateway gives no answer: {down}. Check its address and its key.") from down
         return cls([*judges, *critics], settings)
 
     def ask(self, question: str, texts: Sequence[str]) -> bool:
@@ -44,7 +44,8 @@ class Oracle:
             for found in objects_in(answer.text):
                 if found.get("packet") == part.mark and isinstance(said := found.get("answer"), bool):
                     return said
-        raise Problem(f"{judge.name} did not say yes or no: {answer.error or 'its answer cannot be read'}.")
+        cause = answer.error or "its answer cannot be read"
+        raise Problem(f"{judge.name} did not say yes or no: {cause}. Name another in {roles.personal_file()}.")
 
     def teach_the_same(self, one: Entry, other: Entry) -> bool:
         texts = [f"{entry.title}\n{entry.description}\n{entry.body}" for entry in (one, other)]

@@ -83,10 +83,8 @@ def _take(answer: Json, lengths: Mapping[str, int], reading: Reading) -> None:
     if isinstance(checked := answer.get("checked") or answer.get("checked_classes"), list):
         reading.checked += (one_line(render.line(str(kind))) for kind in checked if str(kind).strip())
     if verdict != "PASS":
-        reading.fault, reading.objects = (
-            f"its verdict is {one_line(verdict, 20)}, with no critical finding in place",
-            True,
-        )
+        reading.fault = f"its verdict is {one_line(verdict, 20)}, with no critical finding in place"
+        reading.objects = True
     if not isinstance(items, list):
         reading.fault, reading.objects = "`findings` is not a list", reading.objects or bool(items)
     for item in items if isinstance(items, list) else filter(None, [items]):

@@ -7,11 +7,10 @@ import time
 from pathlib import Path
 
 from nosayso.kernel import clock
-from nosayso.kernel.lean import Json, digest
+from nosayso.kernel.lean import digest
 from nosayso.kernel.ledger import Ledger
 from nosayso.kernel.project import Project
 from nosayso.kernel.prune import DAY
-from nosayso.kernel.tree import Workspace
 from nosayso.memory import registry
 from nosayso.memory.bundle import Bundle
 from nosayso.memory.entry import timestamp
@@ -25,14 +24,6 @@ MOST_KEPT, MOST_LISTED, DAYS = 200, 50, 90
 def write(review: Review, ledger: Ledger) -> None:
     listed = {"files": review.files[: 4 * MOST_LISTED], "findings": review.findings[:MOST_LISTED]}
     ledger.append("review", review.account() | listed)
-
-
-def current(project: Project, kind: str) -> Json | None:
-    """The latest review of this kind, if the working tree has not changed since."""
-    wanted = ("review", kind, Workspace(project).capture(keep=False).fingerprint)
-    records = (record for ledger in Ledger.all_of(project) for record in ledger.records())
-    fitting = (record for record in records if (record["kind"], record.get("mode"), record.get("tree")) == wanted)
-    return max(fitting, key=lambda record: clock.order(record["time"]), default=None)
 
 
 def remember(project: Project, review: Review, shared: bool) -> str:

@@ -49,8 +49,6 @@ class Request:
     judges: Sequence[str] = ()
     critics: Sequence[str] = ()
     gateway: str = ""
-    checks: Sequence[str] = ()
-    """Results that the caller has seen on this tree, a line each, besides those in the ledger."""
     run: str = ""
     """The ledger to record it in. By default, that of the last agent to work on these files."""
     remember: bool = False
@@ -111,8 +109,8 @@ def prepare(project: Project, request: Request) -> Case:
     for since in times:
         if (known := origin.trace(project, paths, since, tree.fingerprint)).runs:
             break
-    intent, checks = request.intent or "\n\n".join(known.prompts), [*request.checks, *known.checks]
-    parts = packet.parts(request.kind, intent, checks, shown, int(settings["tokens"]))
+    intent = request.intent or "\n\n".join(known.prompts)
+    parts = packet.parts(request.kind, intent, known.checks, shown, int(settings["tokens"]))
     return Case(settings, tree.fingerprint, shown, known, parts)
 
 
@@ -136,7 +134,7 @@ def _committed(workspace: Workspace, base: str, paths: Sequence[str]) -> float:
 
 def _from_top(workspace: Workspace, path: str) -> str:
     if (inside := Project(workspace.top).relative(path)) is None:
-        raise Problem(f"{path} is not in {workspace.top}.")
+        raise Problem(f"{path} is not in {workspace.top}. Name a file or a folder there.")
     return inside
 
 

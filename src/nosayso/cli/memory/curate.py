@@ -16,7 +16,7 @@ def command(judge: bool, publish: bool, dry_run: bool, as_json: bool) -> None:
     """In a team's repository: take in the harvest, merge duplicates, and prepare the pull request."""
     project, is_same = here(), None
     if judge:
-        from nosayso.review.questions import Oracle
+        from nosayso.review.questions import Asker
 
-        is_same = Oracle.of(project).teach_the_same
+        is_same = Asker.of(project).teach_the_same
     offer(team.curate(project, is_same), publish, dry_run, as_json)
