@@ -68,6 +68,18 @@ def test_verify_tells_a_whole_ledger_from_an_edited_one(repo, agent):
     assert done.returncode == 1
     assert "was edited" in done.stdout
     assert repo.nosayso("log", "last", "--export", "out").returncode == 2
+    listing, told = repo.nosayso("log").stdout, json.loads(repo.nosayso("log", "last", "--json").stdout)
+    assert f"✗ {agent.session[:8]}" in listing
+    assert "[damaged] Tidy" in listing
+    assert (len(told["faults"]), {lane["marker"] for lane in told["lanes"]}) == (1, {""})
+
+
+def test_the_list_tells_apart_ids_that_begin_alike_and_vouches_for_no_later_write(repo):
+    for name in ("0199aaaa-1111", "0199aaaa-1211"):
+        (ledger := Ledger.of(project.find(repo.root), name)).append("judged", {"outcome": "passed"})
+    ledger.append("call", {"action": "write"})
+    rows = repo.nosayso("log").stdout.splitlines()[1:]
+    assert sorted(row[:14] for row in rows) == ["? 0199aaaa-12 ", "✓ 0199aaaa-11 "]
 
 
 def test_no_runs_and_an_unknown_run_say_what_to_do(repo):

@@ -11,8 +11,9 @@ from nosayso.kernel.errors import Problem
 from nosayso.kernel.finding import MARKS, one_line
 from nosayso.kernel.ledger import Ledger
 from nosayso.kernel.project import Project
+from nosayso.kernel.render.columns import columns
 from nosayso.log import entries, every_run, find_run
-from nosayso.log.index import summarise
+from nosayso.log.index import Summary, faults_of, short, summarise
 from nosayso.log.lanes import Lane, content, lanes
 from nosayso.log.story import Step, steps
 
@@ -36,34 +37,42 @@ def command(run: str | None, limit: int, export: Path | None, html: bool, output
     project = here()
     if html:
         _share(project, find_run(project, run or "last"), output)
-        return
-    if not run and not export:
+    elif run or export:
+        _tell(project, find_run(project, run or "last"), export, as_json)
+    else:
         _list(project, limit, as_json)
-        return
-    ledger = find_run(project, run or "last")
-    if faults := ledger.verify():
+
+
+def _tell(project: Project, ledger: Ledger, export: Path | None, as_json: bool) -> None:
+    if faults := faults_of(ledger):
         damage = f"{ledger.file} is damaged: {faults[0]}."
         if export:
             raise Problem(f"{damage} It vouches for nothing, so nothing was exported.")
         click.echo(f"nosayso: {damage}", err=True)
     story = steps(project, entries.read(ledger)[0])
     evidence = lanes(ledger.name, story, policy.load(project).settings["flow"]["postflight"])
+    evidence = [lane.replace(marker="") for lane in evidence] if faults else evidence
     if export:
         (export / ledger.name).mkdir(parents=True, exist_ok=True)
         for lane in evidence:
             (export / ledger.name / lane.file).write_bytes(content(lane).encode(errors="replace"))
     if as_json:
-        print_json({"run": summarise(ledger), "ledger": ledger.file, "steps": story, "lanes": evidence})
+        print_json(
+            {"run": summarise(ledger), "ledger": ledger.file, "faults": faults, "steps": story, "lanes": evidence}
+        )
     elif export:
         click.echo("\n".join(f"{lane.marker or 'pending':14}{export / ledger.name / lane.file}" for lane in evidence))
     else:
-        click.echo("\n".join([f"Run {ledger.name} in {project.root}", "", *map(_step, story), "", _markers(evidence)]))
+        click.echo(
+            "\n".join([f"Run {ledger.name} in {project.root}", "", *map(_step, story), "", _markers(evidence, faults)])
+        )
 
 
 def _share(project: Project, ledger: Ledger, output: str | None) -> None:
     from nosayso.workbench.share import single_page
 
-    write_output(file := output or f"nosayso-{ledger.name[:8]}.html", single_page(project, ledger))
+    name = short(ledger.name, (other.name for other in every_run(project)))
+    write_output(file := output or f"nosayso-{name}.html", single_page(project, ledger))
     if file != "-":
         click.echo(
             f"Wrote {file}. It holds the run's prompts, commands, output and diffs, so read it before you share it."
@@ -71,21 +80,23 @@ def _share(project: Project, ledger: Ledger, output: str | None) -> None:
 
 
 def _list(project: Project, limit: int, as_json: bool) -> None:
-    runs = [summarise(ledger) for ledger in every_run(project)[:limit]]
+    ledgers = every_run(project)
+    runs = [(summarise(ledger), faults_of(ledger)) for ledger in ledgers[:limit]]
     if as_json:
-        print_json(runs)
-        return
-    if not runs:
+        print_json([run.fields() | {"faults": faults} for run, faults in runs])
+    elif runs:
+        names = [ledger.name for ledger in ledgers]
+        rows = (_row(run, short(run.id, names), bool(faults)) for run, faults in runs)
+        click.echo(columns(rows, ["run", "started", "agent", "prompts", "calls", "blocks", "about"]))
+    else:
         click.echo(f"No runs yet in {project.root}. `nosayso doctor` says whether the hooks are active.")
-        return
-    click.echo(f"  {'run':10}{'started':18}{'agent':8}{'prompts':>7}{'calls':>7}{'blocks':>7}  about")
-    for run in runs:
-        started = time.strftime("%Y-%m-%d %H:%M", time.localtime(run.started))
-        counts = f"{run.prompts:7}{run.calls:7}{run.blocks:7}"
-        line = (
-            f"{MARKS.get(run.outcome, ' ')} {run.id[:8]:10}{started:18}{run.agent:8}{counts}  {one_line(run.about, 50)}"
-        )
-        click.echo(line.rstrip())
+
+
+def _row(run: Summary, name: str, is_damaged: bool) -> list[object]:
+    mark = MARKS.get("failed" if is_damaged or run.was_sent_back else "unchecked" if run.wrote_since else run.outcome)
+    started, about = time.strftime("%Y-%m-%d %H:%M", time.localtime(run.started)), one_line(run.about, 50)
+    about = f"[damaged] {about}" if is_damaged else about
+    return [f"{mark or '-'} {name}", started, run.agent, run.prompts, run.calls, run.blocks, about]
 
 
 def _step(step: Step) -> str:
@@ -97,5 +108,7 @@ def _step(step: Step) -> str:
     return f"{time.strftime('%H:%M:%S', time.localtime(step.time))} {'›' if step.actor else ' '}{kind:10}{text}{remark}"
 
 
-def _markers(evidence: list[Lane]) -> str:
+def _markers(evidence: list[Lane], faults: list[str]) -> str:
+    if faults:
+        return "This record is damaged, so it vouches for nothing. `nosayso verify` lists its faults."
     return "  ".join(f"{lane.name}: {lane.marker or 'pending'}" for lane in evidence)

@@ -80,5 +80,6 @@ def plural(count: int, noun: str) -> str:
 
 def one_line(text: str, width: int = 200) -> str:
     """Test output and messages are other people's text: no control character of theirs reaches a terminal."""
-    line = "".join(char if char.isprintable() else " " for char in text[: 4 * width]).strip()
+    line = text[: 4 * width]
+    line = (line if line.isprintable() else "".join(char if char.isprintable() else " " for char in line)).strip()
     return line if len(line) <= width else f"{line[: width - 1]}…"

@@ -6,7 +6,7 @@ import os
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from nosayso.kernel import state
 
@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+Pace = Callable[[Iterable[Any]], Iterable[Any]]
+"""Passes the items of long work on, as fast as whoever asked for it wants them."""
 
 WORTH_IT = 0.25
 """Seconds of work left, below which starting other processes gains nothing."""

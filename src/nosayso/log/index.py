@@ -12,6 +12,7 @@ from msgspec import Struct, structs
 from nosayso.kernel import clock
 from nosayso.kernel.lean import Json
 from nosayso.kernel.ledger import Ledger
+from nosayso.kernel.parallel import Pace
 from nosayso.kernel.project import Project
 from nosayso.log import entries, stamps
 from nosayso.log.entries import Entry
@@ -130,14 +131,12 @@ class Index:
             return self.known
 
     def short(self, run: str) -> str:
-        """As much of an id as names one run, and no less than 8 characters. Some agents' ids begin with the time."""
-        rivals = [other.id for other in self.known if other.id.startswith(run[:8]) and other.id != run]
-        return run[: max((len(commonprefix([run, other])) + 1 for other in rivals), default=8)]  # noqa: RUF071
+        return short(run, (other.id for other in self.known))
 
-    def damage(self) -> dict[str, list[str]]:
+    def damage(self, pace: Pace = iter) -> dict[str, list[str]]:
         """By folder, what is wrong with the known runs' chains. It is slow, so each is verified once a change."""
         found = {}
-        for folder, stamp in self._stamps.items():
+        for folder, stamp in pace(self._stamps.items()):
             if folder not in self._faults or self._faults[folder][0] != stamp:
                 self._faults[folder] = stamp, faults_of(Ledger(folder))
             if faults := self._faults[folder][1]:
@@ -149,6 +148,12 @@ class Index:
             return earlier
         has_grown = earlier and self._stamps[folder][1] < stamp[1]
         return summarise(Ledger(folder), earlier if has_grown else None)
+
+
+def short(run: str, every: Iterable[str]) -> str:
+    """As much of an id as names one run, and no less than 8 characters. Some agents' ids begin with the time."""
+    rivals = [other for other in every if other.startswith(run[:8]) and other != run]
+    return run[: max((len(commonprefix([run, other])) + 1 for other in rivals), default=8)]  # noqa: RUF071
 
 
 def faults_of(ledger: Ledger) -> list[str]:
