@@ -43,6 +43,10 @@ def test_the_token_is_exchanged_for_a_cookie_and_nothing_is_served_without_it(se
     assert (page.status, page.headers["referrer-policy"]) == (200, "no-referrer")
     assert "default-src 'none'; script-src 'self';" in page.headers["content-security-policy"]
     assert cookie.partition("=")[2].encode() not in page.body
+    kept = [
+        ask(server.url + at, Cookie=cookie).headers["cache-control"] for at in ("/static/base.css", "/static/x", "/")
+    ]
+    assert kept == ["private, max-age=300", "no-store", "no-store"]
 
 
 def test_another_host_name_and_any_method_but_get_are_refused(serve, repo):

@@ -10,14 +10,15 @@ from nosayso.inbox.store import Item
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.git import worktrees
 from nosayso.kernel.ledger import Ledger
+from nosayso.kernel.parallel import Pace
 from nosayso.kernel.project import Project
 
 
-def waiting(project: Project) -> list[Item]:
+def waiting(project: Project, pace: Pace = iter) -> list[Item]:
     """The oldest first. It needs no right to write."""
     ledgers = [ledger for root in worktrees(project) for ledger in Ledger.all_of(project.replace(root=str(root)))]
     found = [*commits.items(project), *(Item(**fields) for fields in store.read(project, "alerts"))]
-    found += [item for ledger in ledgers for item in runs.items(ledger)]
+    found += [item for ledger in pace(ledgers) for item in runs.items(ledger)]
     by_id = {item.id: item for item in found if not store.has(project, "resolved", item.id)}
     return sorted(by_id.values(), key=lambda item: item.time)
 

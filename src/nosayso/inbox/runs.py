@@ -30,9 +30,8 @@ def _read(ledger: Ledger) -> Iterator[Item]:
         message = f"The run's record is damaged: {faults[0]}."
         yield new_item("damaged-ledger", f"{ledger.folder} {faults[0]}", message).replace(time=ledger.last_written())
         return
-    agent, left_open = "", None
-    for record in ledger.records():
-        agent = agent or record.get("agent", "")
+    agent, left_open = next((record["agent"] for record in ledger.records() if record.get("agent")), ""), None
+    for record in ledger.having(b'"kind":"verdict"'):
         if record["kind"] != "verdict" or record.get("blocked"):
             continue
         about = {"time": record["time"], "agent": agent}

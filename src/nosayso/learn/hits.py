@@ -11,6 +11,7 @@ from typing import NamedTuple
 from nosayso.kernel import packs, policy
 from nosayso.kernel.finding import one_line
 from nosayso.kernel.ledger import Ledger
+from nosayso.kernel.parallel import Pace
 from nosayso.kernel.project import Project
 from nosayso.kernel.rulebook import read_rules
 from nosayso.learn import rule_files
@@ -62,9 +63,9 @@ class Hits:
     def __init__(self) -> None:
         self._kept: dict[tuple[str, int], list[Hit]] = {}
 
-    def by_rule(self, project: Project) -> dict[str, Tally]:
+    def by_rule(self, project: Project, pace: Pace = iter) -> dict[str, Tally]:
         ledgers = {(ledger.file, ledger.size()): ledger for ledger in Ledger.all_of(project)}
-        self._kept = {key: self._kept[key] if key in self._kept else _sound(ledgers[key]) for key in ledgers}
+        self._kept = {key: self._kept[key] if key in self._kept else _sound(ledgers[key]) for key in pace(ledgers)}
         tallies = defaultdict[str, Tally](Tally)
         for hit in sorted((hit for hits in self._kept.values() for hit in hits), reverse=True):
             tallies[hit.rule].hits.append(hit)

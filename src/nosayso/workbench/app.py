@@ -46,6 +46,8 @@ def _module(name: str) -> ModuleType:
 
 
 def _page(project: Project, background: Background, request: Request) -> Response:
+    if request.headers.get("sec-fetch-mode") == "navigate":  # Not a page's own refresh, which waits for that work.
+        background.hush()
     name, _, part = (request.path_params["address"] or VIEWS[0].name).partition("/")
     visit = Visit(project, part, dict(request.query_params), background)
     view = next((view for view in VIEWS if view.name == name), None)

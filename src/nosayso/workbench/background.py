@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import threading
 import time
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from concurrent.futures import Future, wait
-from typing import Any
+from typing import Any, TypeVar
+
+T = TypeVar("T")
 
 PATIENCE = 0.15
 """Seconds after which a page waits no longer for what is slow."""
@@ -48,6 +50,19 @@ class Background:
         """How many results have come after a page that wanted them was sent."""
         self._jobs: dict[Hashable, Job] = {}
         self._lock = threading.Lock()
+        self._hushed_until = 0.0
+
+    def hush(self) -> None:
+        """The person is opening a page, so long work gives way to it."""
+        self._hushed_until = time.monotonic() + HEAD_START
+
+    def paced(self, items: Iterable[T]) -> Iterator[T]:
+        """For work that goes through every run. It gives way once no page is waiting for it any more."""
+        overdue = time.monotonic() + PATIENCE
+        for item in items:
+            while overdue < (now := time.monotonic()) < self._hushed_until:
+                time.sleep(self._hushed_until - now)
+            yield item
 
     def ask(self, key: Hashable, work: Callable[[], object], seconds: float) -> Job:
         with self._lock:

@@ -19,6 +19,8 @@ HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-store",
 }
+ASSET_HEADERS = {"Cache-Control": "private, max-age=300"}
+"""Briefly, as a newer nosayso may be started on the same port."""
 
 
 class Door:
@@ -30,7 +32,8 @@ class Door:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
-                MutableHeaders(scope=message).update(HEADERS)
+                is_asset = message["status"] == 200 and scope["path"].startswith("/static/")
+                MutableHeaders(scope=message).update(HEADERS | ASSET_HEADERS if is_asset else HEADERS)
             await send(message)
 
         await (self._answer(Request(scope)) or self.app)(scope, receive, with_headers)

@@ -54,7 +54,7 @@ class Concern:
 def page(visit: Visit) -> Json:
     runs, since = standings(visit), time.time() - DAYS * DAY
     faults = visit.slow("faults of the set-up", partial(_faults, visit.project))
-    waiting = visit.slow("inbox", partial(listing.waiting, visit.project))
+    waiting = visit.slow("inbox", partial(listing.waiting, visit.project, visit.background.paced))
     recent = [(run, standing) for run, standing in runs if run.ended > since and run.id != PERSON]
     unsettled = [*(pair for pair in runs if pair[1] == "damaged"), *_unsettled(recent, waiting)]
     found = [*_of_set_up(visit.project, faults or []), *_stopped(runs), *_of_inbox(waiting or [], unsettled)]

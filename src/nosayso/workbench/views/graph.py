@@ -37,7 +37,7 @@ def page(visit: Visit) -> Json:
 
 def _whole(project: Project) -> render.View:
     """Making a view works out every part of the graph."""
-    return render.View(graph.build(graph.survey(project)))
+    return render.View(graph.Graph(graph.survey(project)))
 
 
 def _part(whole: render.View, focus: str, loose: bool) -> Json:

@@ -13,7 +13,8 @@ from nosayso.workbench.visit import Visit
 
 def page(visit: Visit) -> Json:
     show, project = visit.query.get("show", ""), visit.project
-    waiting = source = sources.read(visit, "inbox", partial(listing.waiting, project), "nosayso inbox", 5)
+    work = partial(listing.waiting, project, visit.background.paced)
+    waiting = source = sources.read(visit, "inbox", work, "nosayso inbox", 5)
     if show == "resolved":
         source = sources.read(visit, "resolved", partial(listing.resolved, project), "nosayso inbox --resolved")
     items = [item for item in source.value or () if show != ("alerts" if item.kind == COMMIT else "commits")]

@@ -26,7 +26,7 @@ def page(visit: Visit) -> Json:
 def standings(visit: Visit) -> list[tuple[Summary, str]]:
     """Each run with its standing, the latest first."""
     runs = visit.runs()
-    damage = visit.slow("damage", Index.of(visit.project).damage) or {}
+    damage = visit.slow("damage", partial(Index.of(visit.project).damage, visit.background.paced)) or {}
     return [(run, "damaged" if run.folder in damage else run.standing) for run in runs]
 
 
