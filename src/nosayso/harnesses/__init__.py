@@ -51,11 +51,16 @@ def notice(agent: str, text: str) -> Json:
     return {"type": "progress", "message": text} if agent == "copilot" else {"systemMessage": text}
 
 
+_built_in: dict[str, str] = {}
+
+
 def known() -> dict[str, str]:
     """Import paths by name: the harnesses in this folder, and then those of outside packages."""
-    folder = os.path.dirname(__file__)
-    names = [name.removesuffix(".py") for name in sorted(os.listdir(folder)) if _is_harness(folder, name)]
-    return plugins.registry("harnesses", {name: f"{__name__}.{name}" for name in names})
+    if not _built_in:
+        folder = os.path.dirname(__file__)
+        names = [name.removesuffix(".py") for name in sorted(os.listdir(folder)) if _is_harness(folder, name)]
+        _built_in.update({name: f"{__name__}.{name}" for name in names})
+    return plugins.registry("harnesses", _built_in)
 
 
 def _is_harness(folder: str, name: str) -> bool:
@@ -66,16 +71,16 @@ def _is_harness(folder: str, name: str) -> bool:
 
 def load(name: str) -> Harness:
     """A hook finds one of this folder's without listing them."""
-    harness: Harness
     try:
-        if hasattr(harness := plugins.imported(f"{__name__}.{name}"), "started_in"):
+        harness: Harness = plugins.imported(f"{__name__}.{name}")
+        if hasattr(harness, "started_in"):
             return harness
     except ModuleNotFoundError:
         pass
     if not (module := known().get(name)):
         raise Problem(f"the hook names no agent that this nosayso knows ({name!r}). Run `nosayso repair`.")
-    harness = plugins.imported(module)
-    return harness
+    outside: Harness = plugins.imported(module)
+    return outside
 
 
 def parts(part: str, name: str) -> dict[str, Any]:

@@ -7,6 +7,7 @@ import re
 import shlex
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 from typing import Literal
 
@@ -119,6 +120,7 @@ def agents() -> dict[str, Setup]:
     return {agent: module.SETUP for agent, module in harnesses.parts("setup", "SETUP").items()}
 
 
+@cache
 def load(agent: str) -> Setup:
     known = agents()
     if agent not in known:
