@@ -13,6 +13,7 @@ from mcp import Client, StdioServerParameters
 from nosayso.harnesses.tools import OWN
 from nosayso.kernel import policy, project, state
 from nosayso.kernel.check import Check, Sandbox
+from nosayso.kernel.errors import Problem
 from nosayso.kernel.tokens import weight
 from nosayso.mcp import caller, tools
 from nosayso.mcp.server import build
@@ -196,6 +197,18 @@ async def test_what_is_remembered_is_recalled_as_unverified(repo, agent):
     assert "no file or folder" in await call(agent, "remember", fails=True, lesson="Look.", about=["../"])
     assert "query" in await call(agent, "recall", fails=True)
     assert len(list((repo / MEMORY).glob("never-*"))) == 1
+
+
+def test_recall_takes_the_model_that_the_person_has_named(repo, agent, monkeypatch):
+    asked = []
+
+    def absent(name):
+        asked.append(name)
+        raise Problem("there is no such model.")
+
+    monkeypatch.setattr("nosayso.memory.lookup.Model", absent)
+    assert tools.recall(project.find(repo.root), None, "anything") == "Nothing matches."
+    assert asked == [repo.root]
 
 
 async def test_review_needs_a_judge_that_somebody_has_named(repo, agent, monkeypatch):

@@ -7,7 +7,6 @@ import click
 from nosayso.cli.memory.shared import bundle_option, sources
 from nosayso.cli.shared import here, json_option, limit_option, print_json
 from nosayso.kernel import render
-from nosayso.memory.embeddings import MODEL
 from nosayso.memory.lookup import Question, as_text, look_up
 
 
@@ -21,8 +20,7 @@ from nosayso.memory.lookup import Question, as_text, look_up
 )
 @click.option(
     "--model",
-    default=MODEL,
-    envvar="NOSAYSO_EMBEDDINGS",
+    default="",
     metavar="NAME",
     help="The embedding model: on Hugging Face, or a folder.",
 )
