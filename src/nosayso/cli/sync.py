@@ -10,7 +10,8 @@ from nosayso.kernel.finding import Finding, as_text
 from nosayso.kernel.render import inert
 from nosayso.kernel.sandboxed import writable_state
 from nosayso.teach import owners
-from nosayso.teach.generated import Conflict, Plan
+from nosayso.teach.conflict import Conflict
+from nosayso.teach.generated import Plan
 
 
 @click.command()

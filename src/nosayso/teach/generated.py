@@ -18,9 +18,9 @@ from typing import NamedTuple
 from nosayso.kernel import state
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.files import write_whole
-from nosayso.kernel.finding import Finding, as_text
-from nosayso.kernel.policy import SHARED
+from nosayso.kernel.finding import as_text
 from nosayso.teach import record
+from nosayso.teach.conflict import Conflict
 from nosayso.teach.place import Place
 from nosayso.teach.record import EMPTY, FILE, PART, Entry, seal
 from nosayso.teach.region import MARK, Part, Region, trimmed
@@ -40,52 +40,6 @@ class Change(NamedTuple):
     action: str
     """`create`, `edit` or `remove`."""
     path: str
-
-
-class Conflict(NamedTuple):
-    """Text that we did not write, where we would write."""
-
-    owner: str
-    entry: Entry
-    content: str | bytes
-    line: int = 0
-    is_edit: bool = True
-    """Else the file was never ours."""
-    is_source_kept: bool = False
-    is_listing: bool = False
-    """It is made from the owner's whole folder of sources, so an edit has no one file to go back to."""
-
-    @property
-    def is_teams(self) -> bool:
-        return self.entry.source.startswith(f".nosayso/{SHARED}/")
-
-    @property
-    def can_carry_back(self) -> bool:
-        """The source is ours and is as it was, so the edit can be carried back to it."""
-        return self.is_source_kept and not (self.is_teams or self.is_listing)
-
-    @property
-    def rule(self) -> str:
-        return "generated-text-edited" if self.is_edit else "file-in-the-way"
-
-    @property
-    def cause(self) -> str:
-        source = self.entry.source
-        drop = "the file" if self.entry.kind == FILE else "the text up to the next `nosayso:` mark"
-        if self.is_listing:
-            what = "generated text was edited" if self.is_edit else "nosayso did not write this"
-            return (
-                f"{what}, and the files in {source} decide what stands here. Keep yours elsewhere, then delete {drop}."
-            )
-        if not self.is_edit:
-            return f"nosayso did not write this, and {source} goes here. Rename or delete one of them."
-        keep = f"move it to {source}" if source else "move it out from between the marks"
-        keep = "make it in the team's repository" if self.is_teams else keep
-        return f"generated text was edited. To keep the edit, {keep}. Then delete {drop}."
-
-    def finding(self) -> Finding:
-        where = f"{self.entry.path}:{self.line}" if self.line else self.entry.path
-        return Finding(self.rule, "stop", f"{where}  {self.cause}", path=self.entry.path, line=self.line)
 
 
 class Plan:

@@ -5,13 +5,11 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import nullcontext
-from pathlib import PurePosixPath
 
 import click
 
 from nosayso.cli.shared import dry_run_option, json_option
 from nosayso.cli.skill import finish, library_here, user_option
-from nosayso.kernel.errors import Problem
 from nosayso.kernel.finding import Finding
 from nosayso.teach.skills import editing, stores
 from nosayso.teach.skills.origins import Origin
@@ -54,7 +52,7 @@ def command(
     before = {name: skill.seal for name, skill in library.skills.items()}
     with stores.opened(source, ref) if source else nullcontext(editing.bundle()) as store:
         if everything or (source and not chosen):
-            chosen += _all_of(store, everything)
+            chosen += editing.all_in(store, everything)
         elif engine_only and not source:
             chosen += [name for name, skill in editing.bundled().items() if skill.bucket == ENGINE]
         taken, kept = editing.install(library, store, chosen)
@@ -82,14 +80,3 @@ def _outcomes(taken: list[Skill], before: dict[str, str], origin: Origin) -> Ite
 
 def _is_source(word: str) -> bool:
     return bool(re.search(r"[/\\:.]", word)) or (os.path.isdir(word) and word not in editing.bundle().folders())
-
-
-def _all_of(store: stores.Store, may_be_several: bool) -> list[str]:
-    folders = store.folders()
-    if not folders:
-        raise Problem(f"there is no SKILL.md in {store.label}. Give a skill's folder, or one above it.")
-    tops = set(map(PurePosixPath, folders.values()))  # A skill within another comes as part of that one.
-    names = sorted(name for name, folder in folders.items() if tops.isdisjoint(PurePosixPath(folder).parents))
-    if len(names) > 1 and not may_be_several:
-        raise Problem(f"{store.label} has {', '.join(names)}. Name those that you want, or add --all.")
-    return names

@@ -12,7 +12,7 @@ from nosayso.cli.teach_shared import change_lines, report
 from nosayso.cli.team.looking import active, roster
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.policy import ACTIVE, TEAMS
-from nosayso.kernel.team import TIERS, Team, manifests, pinned, targets
+from nosayso.kernel.team import TIERS, manifests, pinned, targets
 from nosayso.teach.generated import Plan
 from nosayso.teach.place import Place
 
@@ -125,9 +125,10 @@ def install(name: str, dry_run: bool, as_json: bool) -> None:
     Without a name it is the active team, or the only one, also from .agent-team.
     """
     from nosayso.teach.teams import install as installing
+    from nosayso.teach.teams.adopt import adopt
 
     plan = Plan(Place(here()))
-    team, adopted = _adopted(plan, name.lower()) or (active(name), [])
+    team, adopted = adopt(plan, name.lower()) or (active(name), [])
     _pin(plan, team.name)
     offer = installing.offer(plan, team)
     plan.want(installing.OWNER, offer.wanted)
@@ -140,25 +141,6 @@ def install(name: str, dry_run: bool, as_json: bool) -> None:
     findings = [*(conflict.finding() for conflict in plan.conflicts), *offer.findings]
     changes = [change._asdict() for change in plan.changes]
     report(lines, findings, as_json, team=team.name, written=is_written, changes=changes, notes=notes, adopted=adopted)
-
-
-def _adopted(plan: Plan, name: str) -> tuple[Team, list[str]] | None:
-    from nosayso.teach.teams import adopt, faults, start
-
-    root = plan.place.root
-    ours, theirs = manifests(root), adopt.found(root)
-    name = name or (adopt.choice(root) if theirs and not ours else "")
-    if name in ours or name not in theirs:
-        return None
-    values, left = adopt.convert(theirs[name])
-    try:
-        team, text = start.manifest(name, values)
-    except Problem as error:
-        raise Problem(f"{theirs[name]} cannot be adopted as it is: {error}") from error
-    plan.put(plan.place.real(faults.source(team)), text)
-    return team, [
-        f"It comes from {plan.place.relative(str(theirs[name]))}" + f", without {', '.join(left)}" * bool(left) + "."
-    ]
 
 
 def _pin(plan: Plan, name: str) -> None:

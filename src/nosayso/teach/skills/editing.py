@@ -7,12 +7,14 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
+from pathlib import PurePosixPath
 from posixpath import basename
 
 from nosayso.kernel import frontmatter
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.phrases import tilde
-from nosayso.teach.generated import Conflict, Plan
+from nosayso.teach.conflict import Conflict
+from nosayso.teach.generated import Plan
 from nosayso.teach.place import Place
 from nosayso.teach.record import seal
 from nosayso.teach.skills import origins
@@ -82,6 +84,17 @@ def install(library: Library, store: Store, names: Sequence[str]) -> tuple[list[
             _take(library, skill, origin, [folder for folder in unmanaged if basename(folder) == skill.name])
             taken.append(skill)
     return taken, kept
+
+
+def all_in(store: Store, may_be_several: bool) -> list[str]:
+    folders = store.folders()
+    if not folders:
+        raise Problem(f"there is no SKILL.md in {store.label}. Give a skill's folder, or one above it.")
+    tops = set(map(PurePosixPath, folders.values()))  # A skill within another comes as part of that one.
+    names = sorted(name for name, folder in folders.items() if tops.isdisjoint(PurePosixPath(folder).parents))
+    if len(names) > 1 and not may_be_several:
+        raise Problem(f"{store.label} has {', '.join(names)}. Name those that you want, or add --all.")
+    return names
 
 
 def removable(library: Library) -> list[str]:

@@ -11,7 +11,9 @@ import msgspec
 from nosayso.kernel import state
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.lean import Json
-from nosayso.kernel.team import is_field, targets
+from nosayso.kernel.team import Team, is_field, manifests, targets
+from nosayso.teach.generated import Plan
+from nosayso.teach.teams import faults, start
 
 FOLDER = ".agent-team"
 
@@ -51,6 +53,23 @@ class _Team(msgspec.Struct, rename="camel"):
 
 class _Routing(msgspec.Struct, rename="camel"):
     active_team: str | None = None
+
+
+def adopt(plan: Plan, name: str) -> tuple[Team, list[str]] | None:
+    """Puts the manifest in the plan, and gives the team with a line on its origin. None if there is none to"""
+    root = plan.place.root
+    ours, theirs = manifests(root), found(root)
+    name = name or (choice(root) if theirs and not ours else "")
+    if name in ours or name not in theirs:
+        return None
+    values, left = convert(theirs[name])
+    try:
+        team, text = start.manifest(name, values)
+    except Problem as error:
+        raise Problem(f"{theirs[name]} cannot be adopted as it is: {error}") from error
+    plan.put(plan.place.real(faults.source(team)), text)
+    without = f", without {', '.join(left)}" if left else ""
+    return team, [f"It comes from {plan.place.relative(str(theirs[name]))}{without}."]
 
 
 def found(root: str) -> dict[str, Path]:
