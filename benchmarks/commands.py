@@ -256,8 +256,10 @@ def planning(bench, day):
     with (bench.stage.root / CART).open("a") as cart:
         cart.write(f"TAX = {day}\n")
     bench.do("flow next", "--note 'A constant needs no test.'")
-    for name in ("spec list", "spec validate --all", "spec coverage --no-run"):
-        bench.ask(name)
+    bench.ask("spec list")
+    bench.ask("spec validate --all")
+    if not day:
+        bench.ask("spec coverage --no-run")
     bench.ask("spec archive", f"grow-{day}")
     bench.commit()
 
@@ -270,8 +272,8 @@ def learning(bench, day):
     bench.ask("memory search", "totals are off by a penny")
     bench.ask("memory show", "lesson-3")
     bench.ask("memory record", f"complete --change cart --task 1.{day}")
-    for name in ("memory log", "memory lint", "sync", "sync --check"):
-        bench.ask(name)
+    bench.ask("memory log")
+    bench.ask("memory lint")
     bench.do("skill new", f"tidy{day} --description 'Tidies the cart. Use when the cart is untidy.'")
     bench.ask("skill list")
     bench.ask("skill lint")
@@ -281,7 +283,8 @@ def learning(bench, day):
     bench.ask("team task add", "'Reset endpoint' --owner writer")
     for name in ("team task list", "team show", "team lint"):
         bench.ask(name)
-    bench.commit()
+    bench.do("sync")
+    bench.ask("sync --check")
 
 
 def setting_up(bench, day):
@@ -296,6 +299,8 @@ def setting_up(bench, day):
         bench.ask("new", f"python-cli {bench.folder}/tally --agent claude")
         bench.ask("demo")
         bench.ask("doctor --drill", status=1)  # `true` lets a failing test through.
+    bench.commit()
+    bench.git("push")
 
 
 def play(size, wanted):
