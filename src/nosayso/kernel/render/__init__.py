@@ -30,7 +30,7 @@ def shown(findings: Iterable[Finding]) -> list[Finding]:
 
 def inert(text: str) -> str:
     """Text that no CI runner takes for a command."""
-    printable = "".join(char if char.isprintable() or char == "\n" else " " for char in text)
+    printable = text.translate({ord(char): " " for char in set(text) if not char.isprintable() and char != "\n"})
     return _COMMAND.sub(r"\g<0> ", printable)
 
 
