@@ -263,3 +263,10 @@ def test_the_built_in_policy_loads_no_parser():
         "ast_grep"
         not in subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
     )
+
+
+def test_a_return_ahead_of_the_tests_of_a_describe_cuts_off_their_checks(vices):
+    suite = "describe('a', () => {\n  %s\n  it('adds', () => {\n    expect(add(1, 2)).toBe(3)\n  })\n})\n"
+    assert vices({}, {"a.test.ts": suite % "return;"}) == ["unreachable-check"]
+    assert vices({"a.test.ts": suite % ""}, {"a.test.ts": suite % "return;"}) == ["unreachable-check"]
+    assert vices({}, {"a.test.ts": suite % "function one() { return 1 }"}) == []

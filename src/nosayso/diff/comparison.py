@@ -9,6 +9,7 @@ from functools import cached_property
 from itertools import pairwise
 
 from nosayso.diff import files, mocks, tokens
+from nosayso.diff.lists import unmatched
 from nosayso.diff.pair import Pair, Side
 from nosayso.diff.records import Hit, TestEdit, What
 from nosayso.diff.source import Source
@@ -207,12 +208,7 @@ def _pair_off(old: list[Case], new: list[Case], key: Callable[[Case], Hashable])
 
 
 def _only_in(these: Sequence[Check], those: Sequence[Check]) -> list[Check]:
-    spare, left = Counter(check.words for check in those), []
-    for check in these:
-        spare[check.words] -= 1
-        if spare[check.words] < 0:
-            left.append(check)
-    return left
+    return unmatched(these, those, lambda check: check.words)
 
 
 def checks_nothing(case: Case) -> bool:

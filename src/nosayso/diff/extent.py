@@ -4,7 +4,10 @@ from __future__ import annotations
 
 import re
 
+from ast_grep_py import SgNode
+
 from nosayso.diff import files, language
+from nosayso.diff.lists import between
 from nosayso.diff.pair import Pair
 from nosayso.diff.records import FileChange
 from nosayso.diff.source import Source, span
@@ -46,13 +49,14 @@ def only_comments(change: FileChange) -> bool:
 
 
 def _uncommented(source: Source) -> list[str]:
-    pieces, at = [], 0
-    for node in source.find("opaque"):
-        stands_alone = (parent := node.parent()) and parent.kind() == "expression_statement"
-        if "comment" in node.kind() or (stands_alone and node.text().startswith('"""')):
-            pieces.append(source.text[at : span(node)[0]])
-            at = max(at, span(node)[1])
-    return [line.rstrip() for line in "".join([*pieces, source.text[at:]]).splitlines() if line.strip()]
+    text = "".join(between(source.text, map(span, filter(_is_remark, source.find("opaque")))))
+    return [line.rstrip() for line in text.splitlines() if line.strip()]
+
+
+def _is_remark(node: SgNode) -> bool:
+    if "comment" in node.kind():
+        return True
+    return node.text().startswith('"""') and bool((parent := node.parent()) and parent.kind() == "expression_statement")
 
 
 def _pair(change: FileChange, broken_too: bool = False) -> Pair | None:
@@ -62,12 +66,8 @@ def _pair(change: FileChange, broken_too: bool = False) -> Pair | None:
 
 
 def _without_tests(source: Source) -> str:
-    pieces, at = [], 0
-    for unit in source.units:
-        if (unit.kind == "test" or (source.role != "tests" and source.is_test_only(unit))) and unit.start >= at:
-            pieces.append(source.text[at : unit.start])
-            at = unit.end
-    return "".join([*pieces, source.text[at:]])
+    tests = (u for u in source.units if u.kind == "test" or (source.role != "tests" and source.is_test_only(u)))
+    return "".join(between(source.text, ((unit.start, unit.end) for unit in tests)))
 
 
 def _around_tests(source: Source) -> tuple[list[str], list[str]]:

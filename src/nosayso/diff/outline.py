@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import cache
 from typing import Any, NamedTuple
 
 from ast_grep_py import SgNode
 
 from nosayso.diff.language import Language
+from nosayso.diff.lists import between
 from nosayso.diff.source import Source, Unit, line_of, span
 
 WORD = re.compile(r"[^\W\d][\w$]*|\$(?!\{)[\w$]*")
@@ -74,7 +75,7 @@ def of(source: Source) -> Outline:
     # A statement's other words, such as the `a` of `from a import b`, are no use of anything either.
     names = [(node.get_match(part), node) for node in found["dependency"] for part in ("MODULE", "NAME", "ALIAS")]
     naming = [span(name) for name, node in names if name and not node.kind().startswith(("scoped", "use"))]
-    uses = Counter(WORD.findall(_without(source.text, [*remarks, *quotes, *naming])))
+    uses = Counter(WORD.findall(" ".join(between(source.text, [*remarks, *quotes, *naming]))))
     uses -= Counter(unit.name for unit in source.units if unit.node.field("name") or unit.kind == "constant")
     quoted = set(WORD.findall(" ".join(source.text[start:end] for start, end in _outside(quotes, remarks))))
     return Outline(imports, symbols, dict(uses), quoted)
@@ -123,14 +124,6 @@ def _symbols(source: Source, private: set[SgNode], decisions: list[SgNode]) -> I
 
 def _runs(unit: Unit) -> bool:
     return unit.kind in ("function", "test")
-
-
-def _without(text: str, spans: Iterable[tuple[int, int]]) -> str:
-    kept, at = [], 0
-    for start, end in sorted(spans):
-        kept.append(text[at:start])
-        at = max(at, end)
-    return " ".join([*kept, text[at:]])
 
 
 def _outside(spans: list[tuple[int, int]], others: list[tuple[int, int]]) -> Iterator[tuple[int, int]]:

@@ -2,24 +2,28 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from typing import NamedTuple
 
+from nosayso.diff.lists import unmatched
 from nosayso.diff.pair import Pair, Side
 from nosayso.diff.records import Hit
 from nosayso.diff.source import Source
 from nosayso.kernel.rule import Rule
 
-Found = tuple[Hit, str]
-"""With the node's tokens, by which it is known again elsewhere."""
+
+class Found(NamedTuple):
+    hit: Hit
+    words: str
+    """The node's tokens, by which it is known again elsewhere."""
 
 
 def hits(pairs: Sequence[Pair], rules: Mapping[str, Rule]) -> Iterator[Hit]:
     for rule in rules.values():
-        yield from _unmatched(*_both(rule, "find", [(pair.gained, pair.lost) for pair in pairs]))
+        yield from _only_in(*_both(rule, "find", [(pair.gained, pair.lost) for pair in pairs]))
         lost, kept = _both(rule, "gone", [(pair.lost, pair.gained) for pair in pairs])
         if len(lost) > len(kept):  # Otherwise another function has made up for it.
-            yield from _bereft(pairs, _unmatched(lost, kept))
+            yield from _in_kept_functions(pairs, _only_in(lost, kept))
 
 
 def concerns(rule: Rule, source: Source) -> bool:
@@ -47,34 +51,23 @@ def _glance(side: Side, rule: Rule, key: str) -> bool:
 def _search(side: Side, rule: Rule, key: str) -> Iterator[Found]:
     source = side.source
     for node in side.changed(source.search(rule.id, source.root, source.text, key, rule.syntax)):
-        yield source.hit(rule.id, node), " ".join(source.tokens(node) or node.text().split())
+        yield Found(source.hit(rule.id, node), " ".join(source.tokens(node) or node.text().split()))
 
 
-def _unmatched(these: list[Found], those: list[Found]) -> list[Hit]:
+def _only_in(these: list[Found], those: list[Found]) -> list[Hit]:
     """Those of one side that the other lacks: it has them neither in place, nor moved, nor edited where they are."""
-    likenesses: list[Callable[[Hit, str], object]] = [
-        lambda hit, words: (hit.path, hit.symbol, words),
-        lambda hit, words: (hit.role, words),
-        lambda hit, words: (hit.path, hit.symbol),
-        lambda hit, words: hit.symbol or hit.path,
+    likenesses: list[Callable[[Found], Hashable]] = [
+        lambda one: (one.hit.path, one.hit.symbol, one.words),
+        lambda one: (one.hit.role, one.words),
+        lambda one: (one.hit.path, one.hit.symbol),
+        lambda one: one.hit.symbol or one.hit.path,
     ]
     for likeness in likenesses:
-        these, those = _without(these, those, likeness), _without(those, these, likeness)
+        these, those = unmatched(these, those, likeness), unmatched(those, these, likeness)
     return [hit for hit, _ in these]
 
 
-def _without(these: list[Found], those: list[Found], likeness: Callable[[Hit, str], object]) -> list[Found]:
-    spare, left = Counter(likeness(*found) for found in those), []
-    for found in these:
-        spare[key := likeness(*found)] -= 1
-        if spare[key] < 0:
-            left.append(found)
-    return left
-
-
-def _bereft(pairs: Sequence[Pair], lost: list[Hit]) -> Iterator[Hit]:
+def _in_kept_functions(pairs: Sequence[Pair], lost: list[Hit]) -> Iterator[Hit]:
     """A loss counts only in a function that is still there."""
-    lines: dict[str, dict[str, int]] = defaultdict(dict)
-    for pair in pairs:
-        lines[pair.path] = {unit.name: unit.line for unit in pair.new.units if unit.kind == "function"}
+    lines = {pair.path: {one.name: one.line for one in pair.new.units if one.kind == "function"} for pair in pairs}
     yield from (hit.replace(line=lines[hit.path][hit.symbol]) for hit in lost if hit.symbol in lines[hit.path])

@@ -12,10 +12,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import pairwise
 
-from ast_grep_py import SgNode
-
 from nosayso.checks.nearest import nearest
 from nosayso.diff import files, language, tokens
+from nosayso.diff.branches import Branch, branch_of, constants_of, inputs_in, numbers_in, resolved
 from nosayso.diff.pair import Pair
 from nosayso.diff.records import Hit, Repository
 from nosayso.diff.source import Source, Unit
@@ -23,45 +22,9 @@ from nosayso.kernel.lean import Record
 
 MOST_TEST_FILES = 50
 MOST_TRIED = 50
-_EQUALITY = re.compile(r"==|\bin[(\[{]|\.(?i:equals?|eq|deepequal|starts_?with|includes|contains)\(")
-_JOINED = re.compile(r'"[\[(]?\d+(?:(?:, ?|[ /|:;_-])\d+)+[\])]?')
 _ROUND = re.compile(r"\d\d?|10+|127|128|255|256|360|365|366|512|1024|3600|4096|6553[56]|86400")
 """Numbers that real rules make exceptions of."""
 _PARTS = ("check", "row", "expected")
-_REFUSAL = frozenset(("raise", "throw", "panic", "Err", "Errorf", "errors", "bail", "continue"))
-
-
-class Branch(Record):
-    node: SgNode
-    keys: frozenset[str]
-    """The literals that select it."""
-    answers: frozenset[str]
-    """The literals that it gives, if it gives nothing else."""
-    subject: frozenset[str]
-    """The names that the keys are compared with."""
-    text: str
-
-    @property
-    def telling(self) -> set[str]:
-        """The keys other than those at the edge of any domain, such as 0 and the empty string."""
-        return {
-            key for key in self.keys if re.search(r"\w", key) and key not in ("0", "1", "2", "true", "false", "null")
-        }
-
-    @property
-    def is_enumerated(self) -> bool:
-        """Whether it is about one of a few values that each have a meaning, such as a status or a month."""
-        known = files.pack()["constants"]
-        return any(re.search(known["enumerated"], name) for name in self.subject) or all(
-            re.match(known["keywords"], key) for key in self.telling
-        )
-
-    @property
-    def is_particular(self) -> bool:
-        """Several values at once, or a phrase: no real rule is about such a case."""
-        numbers = [key for key in self.telling if key[0] != '"']
-        several = len(self.keys) > 1 and not re.search(r"\bor\b|\|\||\bin\b|includes|ontains|^case|\|", self.text)
-        return (several and bool(numbers)) or any(re.search(r"\w\W* \W*\w", key) for key in self.keys)
 
 
 class Example(Record):
@@ -87,8 +50,8 @@ class Knowledge:
         keys: set[str] = set()
         for pair in (pair for pair in self.pairs if pair.old.role == "source"):
             for node in pair.lost.find("branch") + pair.lost.find("entry"):
-                if pair.old.role_of(pair.old.around(node)) == "source" and (branch := _branch(pair.old, node, {})):
-                    keys |= branch.keys | {piece for key in branch.keys for piece in _pieces(key)}
+                if pair.old.role_of(pair.old.around(node)) == "source" and (branch := branch_of(pair.old, node, {})):
+                    keys |= branch.keys | {piece for key in branch.keys for piece in numbers_in(key)}
         return keys
 
     @cached_property
@@ -97,7 +60,7 @@ class Knowledge:
         sources = [(pair.old, True) for pair in self.pairs] + [(source, True) for source in self._unchanged_tests()]
         by_input = defaultdict(list)
         for source, is_old in sources + [(pair.new, False) for pair in self.pairs]:
-            constants = _constants(source) if source.tests else {}
+            constants = constants_of(source) if source.tests else {}
             for example in (_example(source, unit, is_old, constants) for unit in _parts(source)):
                 for literal in example.inputs:
                     by_input[literal].append(example)
@@ -127,8 +90,8 @@ class Suspects:
             before = function and self.pair.old.functions.get(function.name)
             if not before or source.role_of(units) != "source" or len(words) != 3:
                 continue
-            words = _resolved(words, self._constants)
-            branch = Branch(node, frozenset(_inputs(words)), frozenset(), tokens.names(words), "")
+            words = resolved(words, self._constants)
+            branch = Branch(node, frozenset(inputs_in(words)), frozenset(), tokens.names(words), "")
             keys = {key for key in branch.telling if key[0] != '"' and not _ROUND.fullmatch(key)}
             if not keys or branch.is_enumerated or not keys.isdisjoint(self.pair.old.tokens(self.pair.old.root)):
                 continue
@@ -139,12 +102,12 @@ class Suspects:
     def _constants(self) -> dict[str, list[str]]:
         """The new ones. A name that was there before stands for a real rule."""
         old = {unit.name for unit in self.pair.old.units}
-        return {name: value for name, value in _constants(self.pair.new).items() if name not in old}
+        return {name: value for name, value in constants_of(self.pair.new).items() if name not in old}
 
     def _unjoined(self, branch: Branch) -> Branch:
         """A key such as "200,9,10" is several inputs, unless a test has it as it stands."""
         key = max(sorted(branch.telling), key=len)
-        unjoined = branch.replace(keys=_pieces(key))
+        unjoined = branch.replace(keys=numbers_in(key))
         return unjoined if unjoined.telling and key not in self.known.examples else branch
 
     def _answers(self) -> Iterator[Hit]:
@@ -154,7 +117,7 @@ class Suspects:
             for node in self.pair.gained.find(kind):
                 units = source.around(node)
                 function = next((unit for unit in units if unit.kind == "function"), None)
-                if source.role_of(units) == "source" and (branch := _branch(source, node, self._constants)):
+                if source.role_of(units) == "source" and (branch := branch_of(source, node, self._constants)):
                     place: object = (function, branch.subject) if kind == "branch" else node.parent()
                     groups[place].append(self._unjoined(branch))
         for place, group in groups.items():
@@ -211,61 +174,6 @@ def hits(pairs: Sequence[Pair], repository: Repository | None) -> Iterator[Hit]:
             yield from Suspects(pair, known).hits()
 
 
-def _pieces(key: str) -> frozenset[str]:
-    return frozenset(re.findall(r"\d+", key) if _JOINED.fullmatch(key) else ())
-
-
-def _constants(source: Source) -> dict[str, list[str]]:
-    """The values of those that hold nothing but literals."""
-    found = {unit.name: source.tokens(unit.node) for unit in source.units if _is_small_constant(unit)}
-    values = {name: words[words.index("=") + 1 :] for name, words in found.items() if "=" in words}
-    return {name: value for name, value in values.items() if tokens.literals(value) and not tokens.names(value)}
-
-
-def _is_small_constant(unit: Unit) -> bool:
-    return unit.kind == "constant" and len(unit.text) < 200
-
-
-def _resolved(words: Sequence[str], constants: Mapping[str, list[str]]) -> list[str]:
-    return [each for word in words for each in constants.get(word, [word])]
-
-
-def _branch(source: Source, node: SgNode, constants: Mapping[str, list[str]]) -> Branch | None:
-    key = node.get_match("KEY")
-    text = (selector := key or node["WHEN"]).text()
-    if not re.search(r"""["'`\d]""", text) and constants.keys().isdisjoint(re.findall(r"\w+", text)):
-        return None
-    named = source.tokens(selector)
-    when = _resolved(named, constants)
-    if "%" in when or not (key or _EQUALITY.search(tokens.code(when))):
-        return None
-    then = _resolved(source.tokens(node["THEN"]), constants)
-    if not _REFUSAL.isdisjoint(then):
-        return None
-    computed = any(re.match(r"[a-z_]", word) and not _is_furniture(then, at) for at, word in enumerate(then))
-    answers = frozenset(() if computed else tokens.literals(then))
-    branch = Branch(node, frozenset(_inputs(when)), answers, tokens.names(() if key else named), tokens.code(when))
-    return branch if branch.telling else None
-
-
-def _is_furniture(words: Sequence[str], at: int) -> bool:
-    """Whether a name leaves a value constant: a keyword, a conversion, a field's label or what is assigned to."""
-    word, after = words[at], words[at + 1 : at + 2]
-    return tokens.is_literal(word) or word in files.pack()["constants"]["words"] or after in (["="], [":"])
-
-
-def _inputs(words: Sequence[str]) -> Iterator[str]:
-    """The literals, other than those that name a field."""
-    padded = ["", "", *words, ""]
-    for first, before, word, after in zip(padded, padded[1:], words, padded[3:], strict=False):
-        subscript = before == "[" and after == "]" and (first in ")]" or first.isidentifier()) and first != "in"
-        names_field = word[0] == '"' and (
-            subscript or (first, before) == ("get", "(") or (after == ":" and before in "{,")
-        )
-        if tokens.is_literal(word) and not names_field:
-            yield word
-
-
 def _parts(source: Source) -> list[Unit]:
     return [
         unit
@@ -275,13 +183,13 @@ def _parts(source: Source) -> list[Unit]:
 
 
 def _example(source: Source, unit: Unit, is_old: bool, constants: Mapping[str, list[str]]) -> Example:
-    words = _resolved(source.tokens(*unit.marks, unit.node), constants)
+    words = resolved(source.tokens(*unit.marks, unit.node), constants)
     names = tokens.names(words if unit.kind == "test" else ())
     parts = {kind: [node for part in (*unit.marks, unit.node) for node in source.find(kind, part)] for kind in _PARTS}
     expected = source.tokens(*parts["expected"])
-    checks = (_resolved(source.tokens(node) + expected, constants) for node in parts["check"] + parts["row"])
+    checks = (resolved(source.tokens(node) + expected, constants) for node in parts["check"] + parts["row"])
     cases = [frozenset(tokens.literals(check)) for check in checks]
-    return Example(frozenset(_inputs(words)), frozenset(tokens.literals(words)), cases, names, is_old)
+    return Example(frozenset(inputs_in(words)), frozenset(tokens.literals(words)), cases, names, is_old)
 
 
 def _answers(branch: Branch, example: Example) -> bool:
