@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from nosayso.audit.subject import pack
+from nosayso.audit import dimensions
 from nosayso.kernel import project, state
 from nosayso.kernel.errors import Problem
 from support.agent import Agent, configure
@@ -34,7 +34,7 @@ def test_a_clean_project_passes_and_a_fault_of_each_dimension_is_found_at_its_li
     assert (clean["status"], clean["outcome"], clean["findings"]) == (0, "passed", [])
     planted = plant(repo.path, source, test)
     result = nosayso(repo, "audit", "--json")
-    assert planted.keys() == pack()["dimensions"].keys()
+    assert planted.keys() == dimensions.every().keys()
     assert (result.exit_code, missed(planted, result.stdout)) == (1, {})
 
 

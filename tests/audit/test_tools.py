@@ -7,9 +7,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from nosayso.audit import reports, tools
+from nosayso.audit import dimensions, tool_output, tools
 from nosayso.audit.pins import pins
-from nosayso.audit.subject import pack
 from nosayso.kernel import project
 from support.auditing import audit, found
 from support.repo import needs, posix_only
@@ -45,14 +44,14 @@ REPORTS = {
 @pytest.mark.parametrize("name", REPORTS)
 def test_a_report_is_read_and_its_rule_has_a_dimension(name):
     (text, rule), tool = REPORTS[name], tools.table()[name]
-    (row,) = (row for row in reports.rows(tool, text) if row["rule"])
+    (row,) = (row for row in tool_output.rows(tool, text) if row["rule"])
     assert (row["rule"], bool(row["message"]), row.get("when", "yes") != "") == (rule, True, True)
     assert any(re.fullmatch(regex, rule) for regex in tool["rules"].values())
 
 
 def test_every_tool_names_real_dimensions():
     for tool in tools.table().values():
-        assert set(tool.get("covers", ())) <= tool["rules"].keys() <= pack()["dimensions"].keys()
+        assert set(tool.get("covers", ())) <= tool["rules"].keys() <= dimensions.every().keys()
 
 
 def gaps(repo, *arguments):

@@ -15,6 +15,6 @@ def survey(repo):
 
 @pytest.fixture
 def build(repo):
-    return lambda files=None, **options: graph.build(
+    return lambda files=None, **options: graph.Graph(
         graph.survey(project.find(repo.write(files or {}).root), **options)
     )

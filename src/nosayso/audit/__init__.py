@@ -1,4 +1,4 @@
-"""The audit: a whole repository in fourteen dimensions, and the cheap ones on each edit before it is written.
+"""The audit: a whole repository in several dimensions, and the cheap ones on each edit before it is written.
 
 A hook imports this file at every write, so it only decides whether the rest is needed.
 """

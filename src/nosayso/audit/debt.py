@@ -9,14 +9,15 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from datetime import date
-from pathlib import Path
 from typing import NamedTuple
 
 from nosayso.audit.fault import Fault
 from nosayso.audit.ratchet import Identity, identity, pair
 from nosayso.audit.subject import Subject
 from nosayso.kernel import packs, state
+from nosayso.kernel.encodings import as_text
 from nosayso.kernel.errors import Problem
+from nosayso.kernel.files import inside, write_whole
 from nosayso.kernel.lean import Json
 from nosayso.kernel.project import Project
 from nosayso.kernel.table import Table
@@ -25,7 +26,7 @@ FILE = ".nosayso/debt.toml"
 _HEADING = "# Findings of `nosayso audit` that are accepted until they expire.\nversion = 1\n"
 _FIELDS = dict.fromkeys(("rule", "path", "symbol", "id", "reason", "owner", "expires"), "")
 _REQUIRED = ("rule", "id", "reason", "owner", "expires")
-_OPENING = re.compile(r"(?im)^(?:[ \t]*#.*\n)*[ \t]*\[\[[ \t]*debt[ \t]*\]\]")
+_OPENING = re.compile(r"(?im)^(?:[ \t]*#.*\n)*+[ \t]*\[\[[ \t]*debt[ \t]*\]\]")
 """With the comments above it, which go when the entry does."""
 
 
@@ -80,7 +81,7 @@ def load(subject: Subject) -> list[Entry]:
 def listed(project: Project) -> list[Entry]:
     """In the working tree."""
     file = file_of(project)
-    return _entries(file, packs.parse(file), (state.read(file) or b"").decode("utf-8-sig"))
+    return _entries(file, packs.parse(file), as_text(state.read(file) or b""))
 
 
 def settle(
@@ -129,18 +130,16 @@ def rewrite(project: Project, dropped: Sequence[Entry], added: Sequence[Entry]) 
     """Leaves the other entries as they were written."""
     import tomlkit
 
-    file = file_of(project)
-    data = state.read(file) or _HEADING.encode()
-    text, lines = data.decode("utf-8-sig").replace("\r\n", "\n"), {entry.line for entry in dropped}
+    file = inside(project, FILE)
+    data = state.read(str(file)) or _HEADING.encode()
+    text, lines = as_text(data), {entry.line for entry in dropped}
     cuts = [found.start() for found in _OPENING.finditer(text)]
     pieces = [text[start:end] for start, end in zip([0, *cuts], [*cuts, len(text)], strict=True)]
     kept = "".join(piece for piece, line in zip(pieces, [0, *_lines(text)], strict=True) if line not in lines)
     new = (tomlkit.dumps({key: getattr(one, key) for key in _FIELDS if getattr(one, key)}) for one in added)
     text = kept.rstrip("\n") + "\n" + "".join(f"\n[[debt]]\n{table}" for table in new)
-    mode = os.stat(file).st_mode if os.path.exists(file) else 0o644
-    Path(file).parent.mkdir(exist_ok=True)
-    state.write(os.path.realpath(file), text.replace("\n", "\r\n" if b"\r\n" in data else "\n").encode())
-    os.chmod(file, mode)
+    file.parent.mkdir(exist_ok=True)
+    write_whole(file.resolve(), text.replace("\n", "\r\n" if b"\r\n" in data else "\n").encode())
 
 
 def _entries(file: str, content: Json, text: str) -> list[Entry]:

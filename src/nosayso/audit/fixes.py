@@ -9,11 +9,12 @@ from io import BytesIO
 from pathlib import Path
 
 from nosayso import inbox
-from nosayso.audit import bench, ratchet
+from nosayso.audit import ratchet, tool_runs
 from nosayso.audit.fault import Fault
 from nosayso.audit.report import Report
 from nosayso.kernel import state
 from nosayso.kernel.errors import Problem
+from nosayso.kernel.files import inside, write_whole
 from nosayso.kernel.lean import Record
 from nosayso.kernel.project import Project
 
@@ -42,7 +43,7 @@ def work_out(report: Report, faults: Sequence[Fault]) -> list[Fix]:
     fixable = [fault for fault in faults if fault.fixable]
     if not fixable:
         return []
-    with bench.copy_of(report.subject) as root:
+    with tool_runs.copy_of(report.subject) as root:
         before = {fault.path: Path(root, fault.path).read_bytes() for fault in fixable}
         for job in report.jobs:
             if rules := {fault.rule.partition("/")[2] for fault in fixable if fault.tool == job.name}:
@@ -58,9 +59,7 @@ def apply(project: Project, fixes: Sequence[Fix]) -> str:
             raise Problem(f"{fix.path} was edited meanwhile, so nothing was changed. Run this again.")
     state.write(record := project.state("audit", "fixes.patch"), b"".join(fix.patch for fix in fixes))
     for fix in fixes:
-        mode = os.stat(file := os.path.join(project.root, fix.path)).st_mode
-        state.write(file, fix.after)
-        os.chmod(file, mode)
+        write_whole(inside(project, fix.path), fix.after)
     return record
 
 

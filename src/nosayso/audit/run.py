@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
 from functools import cache
 
-from nosayso.audit import bench, debt, dimensions, ratchet, tools, totals
+from nosayso.audit import debt, dimensions, ratchet, tool_plan, tool_runs, totals
+from nosayso.audit.dimensions import Dimension
 from nosayso.audit.fault import Fault, Found, Gap
 from nosayso.audit.report import Report
-from nosayso.audit.subject import Subject, pack
+from nosayso.audit.subject import Subject
 from nosayso.audit.tools import Job
 from nosayso.kernel.base import commit_of, fork_point
 from nosayso.kernel.globs import compile_globs, in_globs
@@ -37,21 +38,21 @@ class Request(Record):
 
 def audit(project: Project, policy: Policy, request: Request) -> Report:
     began, (now, base) = time.monotonic(), _subjects(Workspace(project), policy, request)
-    names, entries = dimensions.chosen(request.only, now), debt.load(now)
-    jobs, gaps = tools.plan(now, names, request.run)
-    found = _of_files(now, base, names, jobs)
-    live, idle = dimensions.of_machine(names, now, base, request.records)
+    wanted, entries = dimensions.chosen(request.only, now), debt.load(now)
+    jobs, gaps = tool_plan.plan(now, wanted, request.run)
+    found = _of_files(now, base, wanted, jobs)
+    live, idle = dimensions.of_machine(wanted, now, base, request.records)
     gaps, earlier = [*gaps, *found.gaps], debt.load(base) if base else None
     faults, spare = debt.settle([*found.faults, *live], entries, earlier or (), now)
-    is_whole = not request.only and now.off.isdisjoint(pack()["dimensions"])
+    is_whole = not request.only and now.off.isdisjoint(dimensions.every())
     stale = [entry for entry in spare if is_whole and _was_sought(entry, now, jobs, gaps)]
-    faults += debt.faults(entries, stale, earlier) if "debt" in names else ()
+    faults += debt.faults(entries, stale, earlier) if "debt" in wanted else ()
     report = Report(
         subject=now,
         base=request.base if base else "",
-        dimensions=names,
+        dimensions=list(wanted),
         idle=idle if entries else [*idle, "debt"],
-        faults=sorted(_wanted(faults, now, request.within), key=lambda fault: (fault.path, fault.line)),
+        faults=sorted(_as_set(faults, now, request.within), key=lambda fault: (fault.path, fault.line)),
         gaps=list(dict.fromkeys(gaps)),
         jobs=jobs,
         stale=stale,
@@ -72,18 +73,19 @@ def _subjects(workspace: Workspace, policy: Policy, request: Request) -> tuple[S
     return now, Subject(workspace, policy, Tree(commit, {}), True, request.online)
 
 
-def _of_files(now: Subject, base: Subject | None, names: Sequence[str], jobs: Sequence[Job]) -> Found:
+def _of_files(now: Subject, base: Subject | None, wanted: Mapping[str, Dimension], jobs: Sequence[Job]) -> Found:
     """Our own work is done while the tools run."""
-    wait = bench.start(jobs, now, names)
-    own = dimensions.of_files(names, now)
-    faulty = list({fault.dimension: None for fault in own.faults})  # In the others, the base has nothing to excuse.
+    wait = tool_runs.start(jobs, now, wanted)
+    own = dimensions.of_files(wanted, now)
+    # In the other dimensions, the base has nothing to excuse.
+    faulty = {fault.dimension: wanted[fault.dimension] for fault in own.faults}
     earlier = dimensions.of_files(faulty, base).faults if base and base is not now else []
     answers = wait()
     if base is None or base is now:
         faults, gaps = Found.joined([own, *answers.values()])
         return Found([fault._replace(standing="old" if base else "new") for fault in faults], gaps)
     needed = [job for job, found in answers.items() if found.faults and (not job.marker or job.marker in base.files)]
-    for job, then in bench.start(needed, base, names)().items():
+    for job, then in tool_runs.start(needed, base, wanted)().items():
         earlier += then.faults
         if then.gaps and not answers[job].gaps:
             gap = job.gap(f"It could not tell new from old. At the base: {then.gaps[0].reason}")
@@ -104,7 +106,7 @@ def _was_sought(entry: debt.Entry, now: Subject, jobs: Sequence[Job], gaps: Sequ
     return not is_missed and (not is_of_tool or any(job.name == tool for job in jobs))
 
 
-def _wanted(faults: Iterable[Fault], now: Subject, within: Sequence[str]) -> Iterator[Fault]:
+def _as_set(faults: Iterable[Fault], now: Subject, within: Sequence[str]) -> Iterator[Fault]:
     """As the settings have them. Of `off`, `warn` and `stop`, the first that names a fault holds."""
     excluded = compile_globs(now.patterns("exclude"))
     folders = tuple(f"{path}/".lstrip("/") for path in within or [""])

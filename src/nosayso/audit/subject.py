@@ -23,7 +23,7 @@ LARGEST_LOCK = 50 << 20
 
 @cache
 def pack() -> Json:
-    return packs.load("audit/dimensions")
+    return packs.load("audit/vices")
 
 
 class Subject:
@@ -42,15 +42,14 @@ class Subject:
         """Dead references are found by sampling history, and two versions compare only if they sample the same."""
         seen = copy(self.survey)
         seen.commit = ""
-        return graph.build(seen)
+        return graph.Graph(seen)
 
     @cached_property
     def ids(self) -> dict[str, str]:
         """For each file, a name for its content."""
         entries = {change.path: change.after for change in self.workspace.between("", self.tree.head)}
         entries |= {path: file[0] for path, file in self.tree.files.items()}
-        prefix = f"{self.project.folder}/".lstrip("/")
-        return {path: entries.get(prefix + path, "") for path in self.files}
+        return {path: entries.get(self.project.prefix + path, "") for path in self.files}
 
     @property
     def repository(self) -> Repository:

@@ -5,6 +5,7 @@ import click
 from nosayso import graph
 from nosayso.cli.shared import json_option, print_json, project_here
 from nosayso.graph import render
+from nosayso.graph.mermaid import as_mermaid
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.sandboxed import writable_state
 
@@ -27,7 +28,7 @@ def command(path: str | None, mermaid: bool, everything: bool, revision: str, as
     if focus is None:
         raise Problem(f"{path} lies outside {project.root}. Name a file or a folder of this project.")
     with writable_state(project):
-        view = render.View(graph.build(graph.survey(project, revision=revision)), focus)
+        view = render.View(graph.Graph(graph.survey(project, revision=revision)), focus)
     if focus and not view.has(*view.graph.files):
         raise Problem(f"{path} is not a file or a folder that git would keep. Check its spelling.")
     if not any(file not in view.unread for file in view.modules or ([] if view.unread else view.documents)):
@@ -37,4 +38,4 @@ def command(path: str | None, mermaid: bool, everything: bool, revision: str, as
     if as_json:
         print_json(render.as_json(view))
     else:
-        click.echo(render.as_mermaid(view) if mermaid else render.as_text(view, everything))
+        click.echo(as_mermaid(view) if mermaid else render.as_text(view, everything))

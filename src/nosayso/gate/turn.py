@@ -84,10 +84,10 @@ class Turn(Record):
     @cached_property
     def graph(self) -> Graph | None:
         """None until the project has been read within a stop's time. Each try goes on from the one before."""
-        from nosayso.graph import build, survey
+        from nosayso.graph import Graph, survey
 
         try:
-            return build(survey(self.workspace.project, seconds=self.policy.budget * FOR_THE_GRAPH))
+            return Graph(survey(self.workspace.project, seconds=self.policy.budget * FOR_THE_GRAPH))
         except (TimeoutError, Problem):
             return None
 

@@ -2,7 +2,7 @@
 
 from nosayso.diff.outline import Import, Symbol
 from nosayso.graph.documents import Gone
-from nosayso.graph.model import Cycle, Graph, Hub, Link, build
+from nosayso.graph.model import Cycle, Graph, Hub, Link
 from nosayso.graph.nearest import nearest_tests
 from nosayso.graph.reading import Reading
 from nosayso.graph.surveys import Survey, survey
@@ -17,7 +17,6 @@ __all__ = [
     "Reading",
     "Survey",
     "Symbol",
-    "build",
     "nearest_tests",
     "survey",
 ]

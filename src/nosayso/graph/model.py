@@ -142,7 +142,3 @@ def _grouped(pairs: Iterable[tuple[str, str]]) -> dict[str, set[str]]:
     for key, value in pairs:
         groups[key].add(value)
     return dict(groups)
-
-
-def build(survey: Survey) -> Graph:
-    return Graph(survey)

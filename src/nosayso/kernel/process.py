@@ -39,14 +39,14 @@ def quote(word: str) -> str:
     return "^%".join(f'"{piece}"' for piece in pieces)
 
 
-def which(name: str) -> str | None:
+def which(name: str, path: str | None = None) -> str | None:
     """`shutil.which`, which on Windows before Python 3.12 would prefer a project's own file in the working folder."""
     import shutil
 
     if sys.platform != "win32":
-        return shutil.which(name)
+        return shutil.which(name, path=path)
     endings = os.environ.get("PATHEXT", ".COM;.EXE;.BAT;.CMD").lower().split(";")
-    folders = filter(os.path.isabs, os.get_exec_path())
+    folders = filter(os.path.isabs, path.split(os.pathsep) if path else os.get_exec_path())
     paths = (os.path.join(folder, name + ending) for folder in folders for ending in endings if ending)
     return next(filter(os.path.isfile, paths), None)
 

@@ -34,6 +34,11 @@ class Project(Record):
         return self.root[len(self.top or self.root) :].replace(os.sep, "/").strip("/")
 
     @property
+    def prefix(self) -> str:
+        """What git's paths to the project's files begin with."""
+        return f"{self.folder}/".lstrip("/")
+
+    @property
     def config(self) -> str:
         return os.path.join(self.root, *CONFIG.split("/"))
 

@@ -5,10 +5,17 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from nosayso.audit.dimensions import Dimension
 from nosayso.audit.fault import Fault
-from nosayso.audit.subject import Subject, pack
+from nosayso.audit.subject import Subject
 from nosayso.kernel.globs import compile_globs, in_globs
 from nosayso.kernel.project import CONFIG
+
+_INSTRUCTIONS = re.compile(
+    r"(?:^|/)(?:(?:AGENTS|CLAUDE|GEMINI)(?:\.\w+)?\.md|SKILL\.md|\.(?:cursor|windsurf|cline)rules"
+    r"|copilot-instructions\.md|[^/]+\.instructions\.md|\.(?:cursor|claude)/rules/.+\.mdc?"
+    r"|\.nosayso/instructions/.+\.md)$"
+)
 
 
 def faults(subject: Subject) -> Iterator[Fault]:
@@ -27,4 +34,7 @@ def dead_references(subject: Subject) -> Iterator[Fault]:
 
 
 def is_instruction(path: str) -> bool:
-    return bool(re.search(pack()["files"]["instructions"], path))
+    return bool(_INSTRUCTIONS.search(path))
+
+
+DIMENSION = Dimension(stop=("stub", "placeholder"), warn=("todo", "hollow-function"), of_files=faults)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from nosayso.audit.dimensions import Dimension
 from nosayso.audit.fault import Fault
 from nosayso.audit.subject import Subject
 from nosayso.graph import Reading, Symbol
@@ -59,3 +60,6 @@ def _may_be_dead(symbol: Symbol) -> bool:
     """A method may be one that a base class calls."""
     is_special = symbol.name.endswith("_") or not symbol.name.replace("$", "_").isidentifier()
     return not (symbol.owner or symbol.marked or symbol.of_tests or is_special)
+
+
+DIMENSION = Dimension(stop=("unreachable-code",), of_files=faults)

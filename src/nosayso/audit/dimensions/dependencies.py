@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-import json
 import re
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
-from functools import cache
 
-from nosayso.audit import tools
+from nosayso.audit import tool_plan, tools
+from nosayso.audit.dimensions import Dimension
 from nosayso.audit.fault import Fault, Gap
 from nosayso.audit.pins import pins
 from nosayso.audit.subject import Subject
@@ -16,12 +14,8 @@ from nosayso.diff import dependencies, settings
 from nosayso.diff.configuration import Configuration
 from nosayso.diff.records import Hit
 from nosayso.graph import Import
-from nosayso.kernel.finding import one_line
 
 NAME = "dependencies"
-PATIENCE = 20
-"""Seconds for one answer of the index."""
-_RELEASE = re.compile(r"-(\d[^-]*?)(?:-.*\.(?:whl|egg)|\.tar\.\w+|\.zip)$")
 
 
 def faults(subject: Subject) -> Iterator[Fault | Gap]:
@@ -35,9 +29,9 @@ def faults(subject: Subject) -> Iterator[Fault | Gap]:
         yield Fault("dependency-unlocked", f"{hit.text}.", hit.path, line, package, action="warn")
     looked_up = [tool for tool in tools.table().values() if tool.get("online")]
     has_any = any(re.match(settings.pack()["dependencies"]["declared"], each) for each in declared.new)
-    if has_any and not any(tools.markers(tool, subject) for tool in looked_up):
+    if has_any and not any(tool_plan.markers(tool, subject) for tool in looked_up):
         yield Gap("vulnerabilities", "No lock file names the versions in use. Commit one.", (NAME,))
-    for path in tools.markers(tools.table()["pip-audit"], subject):
+    for path in tool_plan.markers(tools.table()["pip-audit"], subject):
         yield from _yanked(subject, path)
 
 
@@ -64,40 +58,12 @@ def _is_needed(wanted: Import) -> bool:
 def _yanked(subject: Subject, path: str) -> Iterator[Fault | Gap]:
     index = subject.settings["index"].rstrip("/")
     pinned = pins(path, subject.text(path), index)
-    if pinned and not subject.online:
-        yield Gap("yanked", tools.OFFLINE, (NAME,))
-        return
-    try:
-        with ThreadPoolExecutor(8) as pool:
-            answers = list(pool.map(lambda pin: _withdrawn(index, pin[0]), pinned))
-    except (OSError, ValueError, LookupError, TypeError) as error:
-        yield Gap("yanked", f"{index} gave no list of files: {one_line(str(error))}.", (NAME,))
-        return
-    for (name, version), withdrawn in zip(pinned, answers, strict=True):
-        if (reason := withdrawn.get(_short(version))) is not None:
-            message = f"{name} {version} was yanked{reason and f': {one_line(reason)}'}".rstrip(".")
-            yield Fault("yanked", f"{message}.", path, subject.line_with(path, name), f"{name} {version}")
+    if pinned and subject.online:
+        from nosayso.audit import yanked
+
+        yield from yanked.faults(subject, path, index, pinned)
+    elif pinned:
+        yield Gap("yanked", tool_plan.OFFLINE, (NAME,))
 
 
-@cache
-def _withdrawn(index: str, name: str) -> dict[str, str]:
-    """The releases of which every file is yanked, with the reason. An index that lacks the package has none."""
-    from urllib.error import HTTPError
-    from urllib.request import Request, urlopen
-
-    request = Request(f"{index}/{name}/", headers={"Accept": "application/vnd.pypi.simple.v1+json"})
-    try:
-        with urlopen(request, timeout=PATIENCE) as answer:
-            listed = json.load(answer)["files"]
-    except HTTPError as error:
-        if error.code == 404:
-            return {}
-        raise
-    marks = [(_short(found[1]), file.get("yanked")) for file in listed if (found := _RELEASE.search(file["filename"]))]
-    standing = {version for version, mark in marks if not mark}
-    return {version: "" if mark is True else str(mark) for version, mark in marks if version not in standing}
-
-
-def _short(version: str) -> str:
-    """1.2.0 and 1.2 are one release."""
-    return re.sub(r"(?:\.0+)+$", "", version.lower())
+DIMENSION = Dimension(spares=("example",), of_files=faults)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from itertools import zip_longest
 
+from nosayso.audit.dimensions import Dimension
 from nosayso.audit.fault import Fault
 from nosayso.audit.subject import Subject
 from nosayso.install import launcher, site
@@ -53,3 +54,6 @@ def _drift(subject: Subject, one: site.Site) -> Fault | None:
     line = next((number for number, (this, that) in pairs if this != that), 0) if text else 0
     message = f"{one.setup.title}'s hooks are not as `init` writes them. {ADVICE}"
     return Fault("hooks-drifted", message, subject.project.relative(str(one.path)) or str(one.path), line)
+
+
+DIMENSION = Dimension(of_machine=faults)

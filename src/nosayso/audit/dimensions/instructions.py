@@ -5,6 +5,7 @@ from __future__ import annotations
 import posixpath
 from collections.abc import Iterator
 
+from nosayso.audit.dimensions import Dimension
 from nosayso.audit.dimensions.completeness import dead_references, is_instruction
 from nosayso.audit.fault import Fault
 from nosayso.audit.subject import Subject
@@ -38,3 +39,6 @@ def _loaded(subject: Subject, start: str) -> list[str]:
 def _crossing(text: str, limit: float) -> int:
     """The line at which the text goes over the limit; 0 if it takes its imports to do that."""
     return text.count("\n", 0, int(len(text) * limit / weight(text))) + 1 if weight(text) > limit else 0
+
+
+DIMENSION = Dimension(of_files=faults)

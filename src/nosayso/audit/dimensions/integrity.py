@@ -8,11 +8,20 @@ import re
 import tomllib
 from collections.abc import Iterator, Sequence
 
+from nosayso.audit.dimensions import Dimension
 from nosayso.audit.fault import Fault
-from nosayso.audit.subject import Subject, pack
+from nosayso.audit.subject import Subject
 from nosayso.diff import contents
 from nosayso.kernel.globs import compile_globs, in_globs
 
+_PLAIN = ["VERSION", "VERSION.txt"]
+_MODULES = ("__init__.py", "_version.py", "__about__.py", "version.py")
+COPIES = {
+    "pyproject.toml": [*_PLAIN, *(f"{top}{{name}}/{file}" for file in _MODULES for top in ("", "src/")), "{name}.py"],
+    "package.json": [*_PLAIN, "package-lock.json", "jsr.json", "deno.json", "src/version.ts", "src/version.js"],
+    "Cargo.toml": _PLAIN,
+}
+"""Beside each manifest, the files that repeat its version. `{name}` is the package's."""
 _VERSION = re.compile(
     r"""^[ \t]*(?:export |const |let |var )*["']?_*version_*["']?(?: *: *\w+)? *[:=] *["']?v?(\d[\w.+-]*)"""
     r"|\A\s*v?(\d[\w.+-]*)\s*\Z",
@@ -34,8 +43,8 @@ def faults(subject: Subject) -> Iterator[Fault]:
 def _versions(subject: Subject, own: Sequence[str]) -> Iterator[Fault]:
     for path in own:
         folder, name = posixpath.split(path)
-        if name in pack()["versions"] and (package := _package(name, subject.text(path))):
-            copies = [posixpath.join(folder, copy.format(name=package[0])) for copy in pack()["versions"][name]]
+        if name in COPIES and (package := _package(name, subject.text(path))):
+            copies = [posixpath.join(folder, copy.format(name=package[0])) for copy in COPIES[name]]
             yield from _differing(subject, path, package[1], copies)
     if listed := [str(path).replace("\\", "/").removeprefix("./") for path in subject.settings["versions"]]:
         for path in (path for path in listed if not _VERSION.search(subject.text(path))):
@@ -65,3 +74,6 @@ def _differing(subject: Subject, source: str, version: str, copies: Sequence[str
 def _stated(text: str) -> tuple[str, int]:
     found = _VERSION.search(text)
     return (found[1] or found[2], text.count("\n", 0, found.start()) + 1) if found else ("", 0)
+
+
+DIMENSION = Dimension(stop=("conflict-markers", "debugger-left", "code-elided"), of_files=faults)

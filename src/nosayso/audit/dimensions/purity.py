@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from nosayso.audit.dimensions import Dimension
 from nosayso.audit.fault import Fault
 from nosayso.audit.subject import Subject
 from nosayso.diff import commands, settings
@@ -23,3 +24,8 @@ def faults(subject: Subject) -> Iterator[Fault]:
     for run in (run for run in runs if run.masked):
         fault = Fault(RULE, f"this check cannot fail: `{shown(run.text)}`.", run.path, run.line)
         yield fault._replace(action="warn") if (run.path, run.kind) in heeded else fault
+
+
+DIMENSION = Dimension(
+    stop=("always-true", "self-comparison", "test-skipped", "test-focused", "results-rewritten"), of_files=faults
+)

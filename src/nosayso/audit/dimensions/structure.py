@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from nosayso.audit.dimensions import Dimension
 from nosayso.audit.fault import Fault
 from nosayso.audit.subject import Subject
 
@@ -34,3 +35,6 @@ def _cycles(subject: Subject) -> Iterator[Fault]:
             way = f", in a cycle of {len(members)} files" if others is None else f", with {' and '.join(others)}"
             message = f"this imports {target}, which leads back here{way if others != [] else ''}."
             yield Fault("import-cycle", message, source, link.line, group=members[0])
+
+
+DIMENSION = Dimension(spares=("tests", "example"), of_files=faults)

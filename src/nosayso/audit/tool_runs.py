@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import os
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Future
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from nosayso.audit.dimensions import Dimension
 from nosayso.audit.fault import Found
 from nosayso.audit.subject import Subject
 from nosayso.audit.tools import Job, Row
@@ -19,16 +20,19 @@ from nosayso.kernel.tree import REPOSITORY
 _UNSEARCHED = (".git", "node_modules", "site-packages")
 
 
-def start(jobs: Sequence[Job], subject: Subject, dimensions: Sequence[str]) -> Callable[[], dict[Job, Found]]:
+def start(jobs: Sequence[Job], subject: Subject, dimensions: Mapping[str, Dimension]) -> Callable[[], dict[Job, Found]]:
     """Gives back the way to wait for them."""
     known = {job: job.recall(subject) for job in jobs}
     unknown = [job for job, rows in known.items() if rows is None]
-    in_copy = bool(unknown) and (subject.is_commit or _holds_pipe(subject.project.root))
+    has_pipes = hasattr(os, "mkfifo")  # Windows has none in folders, and a search would go round its junctions.
+    in_copy = bool(unknown) and (subject.is_commit or (has_pipes and _holds_pipe(subject.project.root)))
     asked = {} if in_copy else {job: _begin(job, subject, subject.project.root) for job in unknown}
 
     def answer(job: Job) -> Found:
         try:
-            return Found.of(job.faults(asked[job].result() if job in asked else known[job] or [], subject), dimensions)
+            return Found.of(
+                job.faults(asked[job].result() if job in asked else known[job] or [], subject, dimensions), dimensions
+            )
         except (Problem, OSError) as error:
             return Found([], [job.gap(str(error))])
 
