@@ -1,3 +1,9 @@
+import ntpath
+from types import SimpleNamespace
+
+from nosayso.graph import documents
+from nosayso.kernel.project import Project
+
 SHOP = {"src/shop/__init__.py": "", "src/shop/cart.py": "def add_line(): ...\ndef total(): ...\n", "docs/guide.md": ""}
 
 
@@ -65,3 +71,18 @@ def test_documents_are_linked_to_documents_files_and_symbols(build):
         ("src/shop/cart.py", 3, "document", "total"),
         ("docs/guide.md", 5, "document", ""),
     ]
+
+
+def test_another_programs_setting_is_not_a_symbol_of_a_module_of_that_name(build):
+    files = {"tools.py": "def cut_output(): ...\n", "qt.py": "def drawLine(): ...\n", "tests/ui.py": "a = 1\n"}
+    files["pyproject.toml"] = '[tool.pytest.ini_options]\npythonpath = ["tests"]\n'
+    files["README.md"] = "Set `tools.outputLimit` and `ui.hide_tips`.\nCall `tools.cut_input` and `qt.drawRing`.\n"
+    assert gone(build(files)) == [(2, "qt.drawRing"), (2, "tools.cut_input")]
+
+
+def test_a_link_is_never_looked_up_on_another_machine(repo, monkeypatch):
+    asked = []
+    path = SimpleNamespace(join=ntpath.join, exists=lambda name: asked.append(ntpath.splitdrive(name)[0]) or True)
+    monkeypatch.setattr(documents, "os", SimpleNamespace(path=path))
+    documents.gone_files(Project(r"C:\shop"), {"README.md": r"[a](\\host\share\a.md)"})
+    assert asked == ["C:"]

@@ -154,7 +154,6 @@ def test_only_what_differs_is_read_again_in_the_tree_or_in_a_commit(repo, survey
     assert vices(survey(revision="HEAD")) == [("error-swallowed", "b.py", 4)]
     assert vices(survey()) == []
     assert parsed == ["a.py", "b.py", "b.py"]
-    assert survey(revision="HEAD").text("b.py") == SWALLOWS
 
 
 def test_a_survey_that_ran_out_of_time_is_taken_up_again(survey, parsed):
@@ -177,7 +176,7 @@ def test_a_project_below_the_top_has_paths_from_its_own_root(repo):
     repo.commit({"web/.nosayso/config.toml": "", "web/a.js": "f()\n", "b.js": "g()\n"})
     for revision in ("", "HEAD"):
         found = graph.survey(project.find(str(repo / "web")), revision=revision)
-        assert (list(found.files), found.text("a.js")) == ([".nosayso/config.toml", "a.js"], "f()\n")
+        assert (list(found.files), found.files["a.js"].uses) == ([".nosayso/config.toml", "a.js"], {"f": 1})
 
 
 def test_an_unknown_revision_is_a_problem(survey):

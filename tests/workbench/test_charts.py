@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from nosayso.graph.layers import layers
-from nosayso.graph.render import MOST_NODES
+from nosayso.graph.mermaid import MOST_NODES
 from nosayso.workbench import charts
 
 NAMES = [f"n{number}" for number in range(MOST_NODES + 5)]

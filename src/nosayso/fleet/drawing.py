@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 
 from nosayso.fleet.graph import FleetGraph, Link
-from nosayso.graph.render import MOST_EDGES, escaped
+from nosayso.graph.mermaid import MOST_EDGES, escaped
 from nosayso.kernel.finding import one_line, plural
 from nosayso.kernel.render.columns import columns
 

@@ -27,6 +27,7 @@ from nosayso.kernel.tree import Workspace
 _SYMBOL = re.compile(r"[A-Za-z_$][\w$]*(?:(?:\.|::|#)[A-Za-z_$][\w$]*)*")
 _COINED = re.compile(r"[a-z0-9][A-Z]|[^\W_]_[^\W_]|[A-Z]{2}[a-z]")
 """Unlike `run` or `Cart`, such a name is no ordinary word."""
+_CAMEL_CASE = re.compile(r"[a-z][a-z0-9]*[A-Z]")
 _PAGES = ("", ".md", ".mdx", ".rst", "/index.md", "/README.md", "/_index.md")
 
 
@@ -42,12 +43,13 @@ def gone_files(project: Project, texts: Mapping[str, str]) -> list[Gone]:
     """The files that a few documents name and that are not there. No code is read, and git is asked only in doubt."""
 
     def is_doubtful(mention: Mention) -> bool:
-        return not os.path.exists(os.path.join(project.root, mention.text.lstrip("/")))
+        # Joined on Windows, a link that begins with two backslashes would be looked up on another machine.
+        return not os.path.exists(f"{project.root}/{mention.text}")
 
     doubts = {path: list(filter(is_doubtful, mentions.of(path, text))) for path, text in texts.items()}
     if not any(doubts.values()):
         return []
-    workspace, start = Workspace(project), f"{project.folder}/".lstrip("/")
+    workspace, start = Workspace(project), project.prefix
     paths = (path.removeprefix(start) for path in workspace.paths() if path.startswith(start))
     found = {path: Reading(path, "other") for path in paths if os.path.lexists(os.path.join(project.root, path))}
     found |= {path: Reading(path, "document", mentions=ones) for path, ones in doubts.items()}
@@ -158,10 +160,11 @@ class Documents:
 
     def _is_own_symbol(self, mention: Mention, module: str, rest: list[str]) -> bool:
         """A name straight under a module of ours, all of whose names are spelled out somewhere in our code."""
-        is_made_up = mention.tense or re.search(files.pack()["documents"]["example"], rest[0])
-        if not module or len(rest) > 1 or (mention.kind == "code" and (is_made_up or not _COINED.search(rest[0]))):
+        if not module or len(rest) > 1:
             return False
         file = self.files[module]
+        if mention.kind == "code" and (mention.tense or not _could_be_in(file, rest[0])):
+            return False
         return not file.skipped and all(wanted.name != "*" or wanted.module[0] == "." for wanted in file.imports)
 
     @cached_property
@@ -172,3 +175,10 @@ class Documents:
             words.update(name for wanted in file.imports for name in (wanted.name, wanted.bound))
             words.update(() if files.is_a("prose", path) else file.quoted)
         return words
+
+
+def _could_be_in(module: Reading, name: str) -> bool:
+    """Another program's setting, such as `tools.outputLimit`, may begin with the name of one of our modules."""
+    if module.role != "source" or not _COINED.search(name) or re.search(files.pack()["documents"]["example"], name):
+        return False
+    return not _CAMEL_CASE.match(name) or any(_CAMEL_CASE.match(symbol.name) for symbol in module.symbols)

@@ -8,7 +8,8 @@ from itertools import pairwise
 from statistics import fmean
 from typing import NamedTuple
 
-from nosayso.graph.render import MOST_NODES, View, folded
+from nosayso.graph.mermaid import MOST_NODES, folded
+from nosayso.graph.render import View
 
 Edge = tuple[str, str]
 ACROSS, DOWN = 6, 13

@@ -8,11 +8,12 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from nosayso.diff import files
+from nosayso.kernel import fences
 
 NEAR = 200
 """Characters on each side of a name in which its sentence is looked for."""
 _BREAK = re.compile(r"[.!?]\s|\n(?=\s*(?:[-*+|]|\d+\.) )")
-_FENCE = re.compile(r"[\s>]*(?:[-*+] +|\d+\. +)?(`{3,}|~{3,})([^`]*)$")
+_RST_BLOCK = re.compile(r"\s*(?:\.\. (?:source)?code[\w-]*::|(?!\s|\.\. ).*::$)")
 _CODE = re.compile(r"(?::(?:\w+:)?(\w+):|\{(?:\w+:)?(\w+)\})?(?<!`)(``?)([^`]{1,200})\3(?!`)(_?)")
 _LINKS = re.compile(
     r"\]\(\s*(?:<([^<>]{1,300})>|((?:[^\s()]|\([^\s()]{0,99}\)){1,300}))(?:\s+[\"'][^)]{0,300})?\)"
@@ -59,17 +60,22 @@ def of(path: str, text: str) -> Iterator[Mention]:
 
 def prose(lines: list[str], is_rst: bool) -> Iterator[str]:
     """Each line, or nothing in place of one that is in a block of code."""
-    fence, shown, literal = "", False, -1
+    if is_rst:
+        return _rst_prose(lines)
+    labelled = zip(lines, fences.labels(lines), strict=True)
+    return (line if label in (None, "{eval-rst}") else "" for line, label in labelled)
+
+
+def _rst_prose(lines: list[str]) -> Iterator[str]:
+    """A block of code is all that is indented further than the line that opens it."""
+    opened_at = None
     for line in lines:
-        found, indent = None if is_rst else _FENCE.match(line), len(line) - len(line.lstrip())
-        if found and not fence:
-            fence, shown = found[1], found[2].strip() == "{eval-rst}"
-        elif found and found[1].startswith(fence) and not found[2].strip():
-            fence = ""
-        literal = literal if indent > literal or not line.strip() else -1
-        yield "" if found or (fence and not shown) or literal >= 0 else line
-        if is_rst and literal < 0 and re.match(r"\s*(?:\.\. (?:source)?code[\w-]*::|(?!\s|\.\. ).*::$)", line):
-            literal = indent
+        indent = len(line) - len(line.lstrip())
+        if opened_at is not None and (indent > opened_at or not line.strip()):
+            yield ""
+        else:
+            yield line
+            opened_at = indent if _RST_BLOCK.match(line) else None
 
 
 def _in_line(line: str) -> Iterator[tuple[str, str, int]]:

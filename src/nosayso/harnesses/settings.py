@@ -4,16 +4,14 @@ from __future__ import annotations
 
 import json
 import os
-import re
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from nosayso.kernel import packs, state
+from nosayso.kernel import jsonc, packs, state
 from nosayso.kernel.errors import Problem
 
-_NOT_JSON = re.compile(r'("(?:[^"\\]|\\.)*+"?)|//[^\n]*|/\*.*?(?:\*/|\Z)', re.DOTALL)
-_LAST_COMMA = re.compile(r'("(?:[^"\\]|\\.)*+"?)|,(?=\s*+[\]}])', re.DOTALL)
+_plain_json = lru_cache(32)(jsonc.as_json)
 
 
 def read(file: str | Path, key: str = "") -> Any:
@@ -29,11 +27,6 @@ def read(file: str | Path, key: str = "") -> Any:
     for name in filter(None, key.split(".")):
         value = value.get(name) if isinstance(value, dict) else None
     return value
-
-
-@lru_cache(32)
-def _plain_json(text: str) -> str:
-    return _LAST_COMMA.sub(r"\1", _NOT_JSON.sub(r"\1", text))
 
 
 def items(file: str | Path, key: str) -> list[Any]:

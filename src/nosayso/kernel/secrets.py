@@ -6,6 +6,7 @@
 from __future__ import annotations
 
 from nosayso.kernel import packs, state
+from nosayso.kernel.encodings import as_text
 from nosayso.kernel.lean import Json, Record
 from nosayso.kernel.redact import ASSIGNED, PRIVATE_KEY, SHAPES, URL
 
@@ -54,7 +55,7 @@ def find(text: str) -> list[Secret]:
 def holds_secret(path: str) -> bool:
     """Whether the start of a regular file holds a secret. What cannot be read holds none."""
     data = state.peek(path, MOST_READ)
-    return bool(find(data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8", "replace")))
+    return bool(find(as_text(data)))
 
 
 def is_secret_path(path: str) -> bool:

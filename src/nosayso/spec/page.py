@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from nosayso.kernel import state
+from nosayso.kernel import fences, state
 from nosayso.kernel.errors import Problem
 
 _FENCE = re.compile(r"\s*(`{3,}|~{3,})(.*)")
@@ -38,20 +38,10 @@ class Page:
 
     def __init__(self, text: str) -> None:
         self.lines = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n").split("\n")
-        self.fenced = set(self._fenced()) if "```" in text or "~~~" in text else set()
+        labels = fences.labels(self.lines, _FENCE) if "```" in text or "~~~" in text else ()
+        self.fenced = {at for at, label in enumerate(labels) if label is not None}
         self.hashed = [at for at, line in enumerate(self.lines) if line[:1] == "#" and at not in self.fenced]
         self.headings = {heading.at: heading for heading in self._headings()}
-
-    def _fenced(self) -> Iterator[int]:
-        opening = ""
-        for at, line in enumerate(self.lines):
-            fence = _FENCE.match(line)
-            if opening or fence:
-                yield at
-            if fence and not opening:
-                opening = fence[1]
-            elif fence and fence[1].startswith(opening) and not fence[2].strip():
-                opening = ""
 
     def _headings(self) -> Iterator[Heading]:
         above: list[Heading] = []

@@ -12,11 +12,10 @@ from typing import Any
 
 from nosayso.diff.outline import Import
 from nosayso.graph.reading import Reading
+from nosayso.kernel import jsonc
 
 Target = tuple[str, str]
 """A file, and the name that is taken from it, if one is."""
-
-_STRING = r'("(?:[^"\\\n]|\\.)*+")'
 
 
 class Layout:
@@ -60,11 +59,8 @@ class Resolver:
 
 
 def _parse(path: str, text: str) -> Any:
-    if path.endswith(".json"):  # TypeScript allows comments and trailing commas.
-        text = re.sub(
-            rf"{_STRING}|//.*|/\*(?s:.*?)(?:\*/|\Z)", lambda part: part[1] or "\n" * part[0].count("\n"), text
-        )
-        return json.loads(re.sub(rf"{_STRING}|,(?=\s*[}}\]])", r"\1", text))
+    if path.endswith(".json"):
+        return json.loads(jsonc.as_json(text))
     return tomllib.loads(text) if path.endswith(".toml") else text
 
 

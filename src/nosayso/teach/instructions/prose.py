@@ -6,10 +6,11 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from nosayso.kernel import fences
+
 IMPORT = re.compile(r"(?<!\S)@([\w./-]*\w)")
 """Claude Code and Gemini CLI read the file that follows an `@` too."""
 _MARK = re.compile(r"<!--(?=.*-->\s*$)(?: nosayso:(begin|end) | ?(?:[\w .:-]{0,60}?[ _:-])?(BEGIN|START|END)\b)", re.I)
-_FENCE = re.compile(r"\s*(`{3,}(?!.*`)|~{3,})")
 _HEADING = re.compile(r"#{1,6}(?=\s)")
 _BULLET = re.compile(r"[-*+]\s")
 _ITEM = re.compile(r"(?m)^[ \t]*(?:[-*+]|\d+[.)])\s+")
@@ -56,14 +57,9 @@ def _lines(text: str) -> Iterator[tuple[str, bool]]:
 
 def blocks(text: str) -> list[Block]:
     found: list[Block] = []
-    fence, is_ended = "", True
-    for number, line in enumerate(text.split("\n")):
-        opened = _FENCE.match(line)
-        is_code = bool(fence or opened)
-        if opened and not fence:
-            fence = opened[1]
-        elif opened and opened[1].startswith(fence) and line.strip() == opened[1]:
-            fence = ""
+    lines, is_ended = text.split("\n"), True
+    for number, (line, label) in enumerate(zip(lines, fences.labels(lines), strict=True)):
+        is_code = label is not None
         is_heading = not is_code and bool(_HEADING.match(line))
         may_begin = not is_code and line[:1].strip() and (is_ended or is_heading or _BULLET.match(line))
         if may_begin or not found:
