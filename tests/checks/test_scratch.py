@@ -6,6 +6,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -176,12 +177,30 @@ def test_a_file_that_becomes_ignored_is_no_longer_kept(repo):
     assert not in_state(b"private words")
 
 
-def test_the_next_hook_removes_what_a_killed_experiment_left(repo):
+def test_a_copy_that_takes_too_long_is_gone_on_with_next_time(repo):
+    repo.commit(FILES).write({f"node_modules/p{number % 3}/{number}.js": str(number) for number in range(40)})
+    sizes = []
+    for _ in range(3):
+        with closing(opened(repo)) as scratch:
+            scratch.seconds = 0
+            for _ in range(2):
+                with pytest.raises(Problem, match="goes on next time"):
+                    scratch.show([], {})
+        sizes.append(len(list(Path(scratch.top).rglob("*.*"))))
+    assert sizes[0] < sizes[2] < 40
+    assert not in_state(b"hush")
+    used(repo)
+
+
+def test_the_next_hook_has_what_a_killed_experiment_left_removed(repo):
     subprocess.run([sys.executable, "-c", KILLED], cwd=repo.commit(FILES).path)
     with state.Lock(find(repo.root).shared_state("check.lock")):
-        sweep(find(repo.root))
+        sweep(repo.root)
         assert in_state(b"altered")
     Agent(repo, "Go on.")
+    deadline = time.monotonic() + 60
+    while os.path.exists(find(repo.root).shared_state("scratch")) and time.monotonic() < deadline:
+        time.sleep(0.05)
     assert in_state(b"altered") + in_state(b"hush") == []
 
 

@@ -69,6 +69,12 @@ def test_past_the_budget_the_projects_own_affected_command_runs(repo):
     assert "not run: the rest of" in Agent(calc(repo, config=config), "Go.").edit(*HARMLESS).stop("Done.").receipt
 
 
+def test_a_suite_that_is_too_slow_leaves_time_for_a_quick_check_at_the_first_stop(repo):
+    config = "[gate]\nbudget = 6\n[checks.tests]\nrun = 'python slow.py'\n[checks.lint]\nrun = 'echo'\n"
+    agent = Agent(calc(repo, {"slow.py": "import time\ntime.sleep(60)\n"}, config), "Go.")
+    assert "lint clean · tests unchecked: it does not finish" in agent.edit(*HARMLESS).stop("Done.").receipt
+
+
 @pytest.mark.parametrize("run", ["no-such-runner", "python hang.py"])
 @pytest.mark.parametrize("profile", ["standard", "strict"])
 def test_a_missing_tool_or_a_time_out_is_unchecked_and_blocks_only_under_strict(repo, run, profile):

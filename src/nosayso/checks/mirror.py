@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import marshal
+import math
 import os
 import shutil
 import stat
@@ -38,13 +39,16 @@ class Mirror:
         self._folders: set[str] = set()
         self._private: set[str] = set()
         self._lender: Lender | None = None
+        self.is_whole = True
         with suppress(EOFError, ValueError, TypeError):
             version, *kept = marshal.loads(state.read(notes) or b"")
             if version == _VERSION:
                 self._theirs, self._ours, self._ignored, self._folders = kept
 
-    def renew(self) -> None:
-        """Undoes whatever was done to the copy. The working tree is looked at only the first time."""
+    def renew(self, seconds: float = math.inf) -> None:
+        """Undoes whatever was done to the copy. The working tree is looked at only the first time, for so long."""
+        if not self.is_whole:
+            return
         if os.path.islink(self.top) or os.path.isfile(self.top):
             os.unlink(self.top)
         state.make_folder(self.top)
@@ -58,7 +62,7 @@ class Mirror:
             changed = [*survey(self.top, folders)[0], *theirs.result()[0]]
         earlier, self._ignored = self._ignored, listing.result()
         self._lender = Lender(self.origin, self._ignored)
-        self._mend(changed, doomed=earlier ^ self._ignored)
+        self._mend(changed, doomed=earlier ^ self._ignored, until=time.monotonic() + seconds)
 
     def shelve(self) -> int:
         """Leaves only what is fit to keep: no change, and nothing that may be secret. Gives its size."""
@@ -68,7 +72,9 @@ class Mirror:
         state.write(self.notes, marshal.dumps((_VERSION, self._theirs, self._ours, self._ignored, folders)))
         return size
 
-    def _mend(self, changed: Iterable[str], doomed: Collection[str] = (), fill: bool = True) -> None:
+    def _mend(
+        self, changed: Iterable[str], doomed: Collection[str] = (), fill: bool = True, until: float = math.inf
+    ) -> None:
         """Works down from the top through real folders, so that no link can lead it out of the copy."""
         for path in (*changed, *doomed):
             while path:
@@ -93,8 +99,8 @@ class Mirror:
         self._folders.update(visited)
         _check_room(self.top, (entry for _, entry, _ in files))
         with ThreadPoolExecutor(_COPIERS) as pool:
-            list(pool.map(self._copy, (files[number::_COPIERS] for number in range(_COPIERS))))
-        for folder in filter(None, visited) if fill else ():
+            list(pool.map(lambda number: self._copy(files[number::_COPIERS], until), range(_COPIERS)))
+        for folder in filter(None, visited) if fill and self.is_whole else ():
             self._theirs[folder], self._ours[folder] = visited[folder], _settled_stamp(os.path.join(self.top, folder))
 
     def _reconcile(self, folder: str, kind: Kind, doomed: Collection[str]) -> list[tuple[str, Entry, Kind, bool]]:
@@ -116,8 +122,12 @@ class Mirror:
         sound = {path for path in present if path in self._ours}
         return [(path, entry, inner, path in present) for path, (entry, inner) in wanted.items() if path not in sound]
 
-    def _copy(self, files: Iterable[tuple[str, Entry, Kind]]) -> None:
-        for path, entry, kind in files:
+    def _copy(self, files: Iterable[tuple[str, Entry, Kind]], until: float) -> None:
+        """Each call gets on by a file at least."""
+        for number, (path, entry, kind) in enumerate(files):
+            if number and time.monotonic() > until:
+                self.is_whole = False
+                return
             self._theirs[path] = UNSURE
             with suppress(FileNotFoundError, PermissionError):  # It has gone since it was listed, or is not for us.
                 before = _settled_stamp(entry.path)

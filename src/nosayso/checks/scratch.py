@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import os
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -12,7 +13,7 @@ from nosayso.checks.mirror import Mirror
 from nosayso.kernel import prune, state
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.git import empty_repository
-from nosayso.kernel.project import Project
+from nosayso.kernel.project import Project, find
 from nosayso.kernel.removal import remove
 from nosayso.kernel.tree import LINK, Change, Workspace
 
@@ -23,8 +24,9 @@ class Scratch:
     It starts from the files as they are now, which have the line ends and the large files that a checkout gave them.
     """
 
-    def __init__(self, workspace: Workspace, head: str) -> None:
-        self.workspace, self.head = workspace, head
+    def __init__(self, workspace: Workspace, head: str, seconds: float = math.inf) -> None:
+        """What is not copied within `seconds` is left for the next user."""
+        self.workspace, self.head, self.seconds = workspace, head, seconds
         self.folder = os.path.realpath(workspace.project.state("copy"))
         self.top = os.path.join(self.folder, "tree", os.path.basename(workspace.top) or "project")
         self._mirror: Mirror | None = None
@@ -37,8 +39,10 @@ class Scratch:
             raise Problem(f"no copy of {lost[0]} was kept")
         mirror, self._mirror = self._mirror or self._open(), None  # If this fails half way, the copy is not kept.
         self._clear_around()
-        mirror.renew()
+        mirror.renew(self.seconds)
         self._mirror = mirror
+        if not mirror.is_whole:
+            raise Problem(f"copying the project takes over {self.seconds:g} s, and goes on next time")
         for name, data in self._history.items():
             state.write(os.path.join(empty_repository(os.path.join(self.top, ".git")), name), data)
         for path in (*entries, *contents):
@@ -114,9 +118,9 @@ class Scratch:
         return path
 
 
-def sweep(project: Project) -> None:
+def sweep(root: str) -> None:
     """Removes the copy that a killed experiment left, unless one is running."""
-    if os.path.exists(_mark(project)):
+    if os.path.exists(_mark(project := find(root))):
         with suppress(TimeoutError), state.Lock(project.shared_state("check.lock"), wait=0):
             _discard(project)
 

@@ -26,6 +26,10 @@ if TYPE_CHECKING:
 
 FIRST_TRY = 2 / 3
 """The share of the time left that a check of unknown length may use, where something quicker could follow it."""
+LEAST_TRY = 1 / 6
+"""The share of the budget that is added, once, for checks of unknown length that a slow one has left no time."""
+COPYING = 45
+"""Seconds for which a stop waits on the scratch copy, unless its budget is longer."""
 MOST_TESTS = 8
 """Test files for one changed file, when the whole suite is too slow."""
 
@@ -67,9 +71,14 @@ class Examiner:
 
     def examine(self, checks: Sequence[Check]) -> list[Evidence]:
         """The quick ones go first, so that a slow one cannot starve them."""
-        pasts = sorted((PastRuns(self.turn, check) for check in checks), key=lambda past: past.seconds)
-        found = {past.check.name: self._examine(past.check, past) for past in pasts}
-        self.deadline = time.monotonic() + self.turn.policy.budget  # For following up the failures.
+        budget, found = self.turn.policy.budget, {}
+        spare = budget * LEAST_TRY
+        pasts = [PastRuns(self.turn, check) for check in checks]
+        for past in sorted(pasts, key=lambda past: past.seconds or spare):
+            if not past.seconds and spare and self.left < spare:
+                self.deadline, spare = time.monotonic() + spare, 0
+            found[past.check.name] = self._examine(past.check, past)
+        self.deadline = time.monotonic() + budget  # For following up the failures.
         return [found[check.name] for check in checks]
 
     def run(self, check: Check, files: Sequence[str] = (), share: float = 1) -> Result:
@@ -99,12 +108,14 @@ class Examiner:
 
         if reason := self.obstacle():
             return Result("unchecked", reason=reason)
-        self._scratch = self._scratch or Scratch(self.turn.workspace, self.turn.tree.head)
+        left, seconds = self.left, max(COPYING, self.turn.policy.budget)
+        self._scratch = self._scratch or Scratch(self.turn.workspace, self.turn.tree.head, seconds)
         try:
-            left, copy = self.left, self._scratch.show([*self.turn.aside, *undone], contents)
-            self.deadline = time.monotonic() + left  # A working tree's first copy can take as long as the budget.
+            copy = self._scratch.show([*self.turn.aside, *undone], contents)
         except (Problem, OSError) as error:
             return Result("unchecked", reason=str(error))
+        finally:
+            self.deadline = time.monotonic() + left  # Copying has a limit of its own.
         present = [file for file in files if os.path.exists(os.path.join(copy, file))]
         if (files and not present) or not os.path.isdir(os.path.join(copy, check.dir)):
             return Result("passed")
@@ -142,7 +153,7 @@ class Examiner:
         return self._run_in_time(check, past, expected)
 
     def _run_in_time(self, check: Check, past: PastRuns, expected: float) -> Evidence:
-        budget = self.turn.policy.budget
+        budget, had = self.turn.policy.budget, max(self.left, expected)
         has_nearest = check.kind == "tests" and selects(check, self.root)
         if expected < self.left:
             has_fallback = check.affected or has_nearest
@@ -159,7 +170,8 @@ class Examiner:
             return Evidence(quick, self.run(quick), left_out=left_out)
         if has_nearest and (part := self._run_nearest(check)):
             return part.replace(left_out=left_out)
-        return Evidence(check, Result("unchecked", reason=f"it does not finish within the {budget:g} s allowed"))
+        cause = "it does not finish within" if had > budget / 2 else "other checks used up"
+        return Evidence(check, Result("unchecked", reason=f"{cause} the {budget:g} s allowed"))
 
     def _run_nearest(self, check: Check) -> Evidence | None:
         """First the very nearest test file of each changed file, so that there is a result if more do not fit."""
