@@ -59,3 +59,25 @@ def test_a_commit_alone_makes_no_review_stale(repo, gateway):
     flow(work(repo), "next")
     assert "is finished" in flow(repo.commit(TOLD), "next")
     assert len(gateway.asked) == 1
+
+
+def test_blocked_work_is_not_judged_again_until_it_changes_or_a_new_note_disputes_the_verdict(repo, gateway):
+    block = blocking(file="cart.txt", line=1, evidence="total")
+    gateway.offers("judge", block, block, passing())
+    refused(work(repo))
+    again = refused(repo)
+    assert ("It subtracts." in again, "--note WHY" in again, len(gateway.asked)) == (True, True, 1)
+    refused(repo, "--note", "Nothing is subtracted here")
+    refused(repo, "--note", "Nothing is subtracted here")
+    assert len(gateway.asked) == 2
+    assert "review passed" in flow(repo, "next", "--note", "The subtraction is the discount")
+
+
+def test_a_blocked_document_is_judged_again_only_once_it_is_rewritten(repo, gateway):
+    gateway.offers("judge", passing(), blocking(file=f"{NOTES}/told.md", line=2, evidence="tenth"), passing())
+    shop(repo.write({".nosayso/flow/routes/own.toml": f'{ROUTE}review = "small"\n'}))
+    start(repo, "--route", "own", "--check", has("cart.txt", "discount"))
+    flow(repo.write({"cart.txt": "total discount\n"}), "next")
+    refused(repo.write(TOLD))
+    assert "blocked this very work" in refused(repo)
+    assert "is finished" in flow(repo.write({name: f"{text}Once.\n" for name, text in TOLD.items()}), "next")
