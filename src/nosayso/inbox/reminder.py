@@ -35,7 +35,7 @@ def due(project: Project) -> str:
 
 def refusal(project: Project, pushed: Collection[str]) -> Iterator[Finding]:
     """Hooks note commits between turns, and an agent may commit and push within one."""
-    for ledger in (ledger for ledger in Ledger.all_of(project) if time.time() - ledger.last_written() < AT_WORK):
+    for ledger in Ledger.all_of(project, since=time.time() - AT_WORK):
         if agent := next((record["agent"] for record in ledger.records() if record.get("agent")), ""):
             commits.note_new(project, ledger, agent)
     if items := [item for item in unreviewed(project) if item.commit in pushed]:

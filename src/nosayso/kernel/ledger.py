@@ -46,13 +46,14 @@ class Ledger:
         return cls(project.state("runs", session if plain else digest(session)[:32]))
 
     @classmethod
-    def all_of(cls, project: Project, shelf: str = "runs") -> list[Ledger]:
-        """The runs of a working tree, the one last written first."""
+    def all_of(cls, project: Project, shelf: str = "runs", since: float = 0) -> list[Ledger]:
+        """The runs of a working tree that were written since then, the one last written first."""
         from nosayso.kernel.clock import order
 
         folder = project.state(shelf)
         ledgers = [cls(os.path.join(folder, name)) for name in os.listdir(folder)] if os.path.isdir(folder) else []
-        return sorted(ledgers, key=lambda ledger: order(ledger.last_written()), reverse=True)
+        written = {ledger: moment for ledger in ledgers if (moment := ledger.last_written()) >= since}
+        return sorted(written, key=lambda ledger: order(written[ledger]), reverse=True)
 
     def last_written(self) -> float:
         return max(_modified(self.file), _modified(self._head_file))

@@ -100,8 +100,8 @@ def _moment(path: str, since: float) -> float | None:
 
 def _neighbours_calls(workspace: Workspace, ledger: Ledger, since: float) -> list[Call]:
     calls = []
-    for other in Ledger.all_of(workspace.project):
-        if other.name != ledger.name and other.last_written() >= since - CLOCK_SLACK:
+    for other in Ledger.all_of(workspace.project, since=since - CLOCK_SLACK):
+        if other.name != ledger.name:
             calls += recent_calls(workspace.project, other)
     return [call for call in calls if call.end is None or call.end >= since]
 
