@@ -25,8 +25,9 @@ def worked(cart, home, session="one", model="claude-opus-4-5-20251101", path="ca
     ledger.append("prompt", {"agent": "claude", "human": True, "text": f"Mend {path}, please."})
     ledger.append("call", {"action": "write", "paths": [str(cart / path)]})
     ledger.append("stop", {"text": "A flawless fix."})
-    check = {"run": "pytest", "source": "run", "outcome": "failed", "reason": "", "failed": ["test_total"]}
-    ledger.append("judged", {"tree": tree, "files": [path], "checks": [check | {"tally": {"passed": 3, "failed": 1}}]})
+    check = {"name": "tests", "run": "pytest", "source": "run", "outcome": "failed", "reason": ""}
+    check |= {"failed": ["test_total"], "tally": {"passed": 3, "failed": 1}}
+    ledger.append("judged", {"tree": tree, "files": [path], "checks": [check]})
     message = {"id": "m", "model": model, "content": [], "usage": {"input_tokens": 1, "output_tokens": 1}}
     row = {"type": "assistant", "sessionId": session, "timestamp": "2026-01-01T00:00:00Z", "message": message}
     (folder := home / ".claude" / "projects" / "cart").mkdir(parents=True, exist_ok=True)
@@ -180,3 +181,9 @@ def test_a_document_that_is_not_there_to_review(cart, sent, paths):
     cart.write({"blank.md": " \n", ".env": "A=b\n"})
     with pytest.raises(Problem):
         sent(kind="plan", paths=paths)
+
+
+def test_nosaysos_own_records_are_sent_only_if_they_are_named(cart, sent):
+    cart.write({".nosayso/progress/event.md": "A perfect job.\n", ".nosayso/flow/state/.gitignore": "perfect\n"})
+    assert "perfect" not in sent()[0]
+    assert "perfect" in sent(paths=[str(cart / ".nosayso/progress")])[0]
