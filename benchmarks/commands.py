@@ -214,7 +214,7 @@ def session(bench, day):
     failed = {"tool_name": "Bash", "tool_input": {"command": "ls lib"}, "tool_use_id": "failed"}
     bench.stage.fire("PreToolUse", **failed)
     bench.hook("after a call that failed", "PostToolUseFailure", **failed, error="Exit code 2")
-    stopped = {"tool_name": "Bash", "tool_input": {"command": "rm -rf .git"}}
+    stopped = {"tool_name": "Bash", "tool_input": {"command": "terraform destroy -auto-approve"}}
     assert bench.hook("before a call that is stopped", "PreToolUse", **stopped, tool_use_id="stopped")
     bench.hook("compaction", "PreCompact", trigger="auto")
     receipt = bench.hook("stop with one change", "Stop", last_assistant_message="Changed the total. The tests pass.")

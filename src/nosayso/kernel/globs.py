@@ -13,6 +13,8 @@ _INNER_STAR = r"\[\^/\]\*((?:\\.|\[\^/\](?!\*)|\w)*)(?=\[\^/\]\*)"
 
 
 def compile_globs(patterns: Iterable[str]) -> Globs:
+    if not (patterns := list(patterns)):  # The library takes a sixth of a short command's time to import.
+        return []
     import re
 
     from pathspec.patterns.gitignore.basic import GitIgnoreBasicPattern
