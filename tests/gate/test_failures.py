@@ -185,3 +185,9 @@ def test_a_receipt_counts_the_remarks_that_it_leaves_out():
 def test_calling_a_failure_old_is_untrue_only_where_that_is_certain(standing, frank):
     message, failure = "One pre-existing failure.", Failure(Case("t.py::test_a", "failed", "test_a"), **standing)
     assert bool(mentions.owned(message, claims.read(message), "tests", [failure])[1]) == frank
+
+
+def test_a_false_claim_lists_new_failures_first_and_counts_the_old(repo):
+    block = Agent(calc(repo, BROKEN_CALC), "Tidy up.").edit("words.py", "upper", "lower").stop("All tests pass.").block
+    assert "1 passed, 2 failed. 1 failed before your change too." in block
+    assert block.index("test_shouting") < block.index("test_adding")

@@ -36,9 +36,8 @@ def against_pass(turn: Turn, claim: Claim, blames: Sequence[Blame]) -> Objection
     """The claim that tests pass, or that lint or types are clean."""
     blames = [blame for blame in blames if blame.evidence.check.kind == claim.kind]
     for blame in blames:
-        check, result = blame.evidence.check, blame.evidence.result
         if failures := _within(turn, claim, blame):
-            return Objection(f"`{check.run}`: {summary(check.kind, result)}.", describe(failures))
+            return _failing(turn, blame, failures)
     ran = [blame.evidence for blame in blames if blame.evidence.source != "refused"]
     if ran and all(e.result.outcome == "unchecked" and e.result.tally and not e.left_out for e in ran):
         return Objection(f"`{ran[0].check.run}` ran no tests.")
@@ -55,7 +54,7 @@ def against_fix(turn: Turn, claim: Claim, blames: Sequence[Blame]) -> Objection 
         owned = mentions.owned(turn.message, turn.reading, check.kind, failures)[1]
         unsaid = [failure for failure in failures if failure.case.id not in owned]
         if left := [failure for failure in unsaid if _was_to_be_fixed(turn, claim, blame, failure)]:
-            return Objection(f"`{check.run}`: {summary(check.kind, blame.evidence.result)}.", describe(left))
+            return _failing(turn, blame, left)
     return None
 
 
@@ -75,6 +74,15 @@ def against_added(examiner: Examiner, claim: Claim, blames: Sequence[Blame]) -> 
     if added >= claim.count or (not added and any(is_test(change.path) for change in turn.changes)):
         return None
     return Objection(f"This change adds {plural(added, 'test')}.")
+
+
+def _failing(turn: Turn, blame: Blame, failures: Sequence[Failure]) -> Objection:
+    """Told nothing of which failures are old, an agent sets about mending those too."""
+    check = blame.evidence.check
+    old = sum(failure.base == "failed" and not _was_asked(turn, blame, failure.case) for failure in blame.failures)
+    also = f" {old:,} failed before your change too." if old else ""
+    new_first = sorted(failures, key=lambda failure: failure.base == "failed")
+    return Objection(f"`{check.run}`: {summary(check.kind, blame.evidence.result)}.{also}", describe(new_first))
 
 
 def _within(turn: Turn, claim: Claim, blame: Blame) -> list[Failure]:
