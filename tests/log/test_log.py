@@ -154,3 +154,9 @@ def test_the_index_reads_only_what_was_appended_and_agrees_with_a_fresh_reading(
     assert (index.runs()[0].about, index.damage()) == ("Go.", {ledger.folder: ["line 1 (record 1) was edited"]})
     Ledger.of(found, "0199aaaa-1222").append("start", {})
     assert [index.short(run.id) for run in index.runs()] == ["0199aaaa-12", "0199aaaa-11"]
+
+
+def test_a_sentence_that_makes_two_claims_is_told_once(repo):
+    agent = Agent(calc(repo), "Test it.").write("tests/test_more.py", "def test_more():\n    assert len('a') == 1\n")
+    agent.stop("Added a helper with a test.")
+    assert repo.nosayso("log", "last").stdout.count("claim ") == 1

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Annotated, Literal
 
 import msgspec
@@ -27,6 +28,16 @@ class Claim(Struct, gc=False):
     truth: str = ""
     facts: str = ""
     checks: tuple[str, ...] = ()
+
+
+def distinct(claims: Sequence[Claim]) -> list[Claim]:
+    """ "I added a test" is read both as a change and as a new test."""
+    others = [claim for claim in claims if claim.kind != "changed"]
+    return [
+        claim
+        for claim in claims
+        if claim.kind != "changed" or not any(one.text in claim.text and one.truth == claim.truth for one in others)
+    ]
 
 
 class Check(Struct, gc=False):

@@ -13,7 +13,7 @@ from nosayso.kernel.finding import Finding, as_text, plural
 from nosayso.kernel.lean import Json
 from nosayso.kernel.project import Project
 from nosayso.log import SOURCES
-from nosayso.log.entries import Entry
+from nosayso.log.entries import Entry, distinct
 from nosayso.work import flows
 
 
@@ -97,7 +97,7 @@ def _moved_by(move: Json) -> Iterator[Json]:
 
 
 def _evidence(judged: Entry) -> Iterator[Json]:
-    for claim in judged.claims:
+    for claim in distinct(judged.claims):
         yield {"kind": "claim", "text": claim.text, "status": claim.truth or "completed"}
     for check in judged.checks:
         yield {"kind": "check", "text": check_line(structs.asdict(check)), "status": check.outcome}

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import hashlib
 import re
-from collections.abc import Sequence
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -13,7 +12,7 @@ from nosayso.kernel import state
 from nosayso.kernel.finding import plural
 from nosayso.kernel.project import Project
 from nosayso.log import SOURCES
-from nosayso.log.entries import Check, Claim, Entry, Found, Shot
+from nosayso.log.entries import Check, Claim, Entry, Found, Shot, distinct
 from nosayso.log.story import counted
 
 OF_CHECKS = ("tests", "lint", "types")
@@ -59,20 +58,13 @@ def judgement(judged: Entry | None, verdict: Entry | None) -> Judgement:
     judged = judged or Entry(0, 0, "")
     results = [_result(check, judged) for check in judged.checks]
     listed = tuple(name for result in results for name, _ in result.failures)
-    claims = [_weighed(claim, judged) for claim in judged.claims if not _is_said_again(claim, judged.claims)]
+    claims = [_weighed(claim, judged) for claim in distinct(judged.claims)]
     findings = [replace(f, details=tuple(d for d in f.details if not d.startswith(listed))) for f in last.findings]
     findings = [f for f in findings if f.message and (f.details or not (claims and f.rule in OF_CLAIMS))]
     receipt = (last.receipt or judged.receipt).split(" ", 2)[-1]
     of = {"review": "review", "checked": "check"}.get(last.kind, last.on)
     outcome = "blocked" if last.blocked else last.outcome
     return Judgement(of, outcome, receipt, claims, results, judged.screenshots, findings)
-
-
-def _is_said_again(claim: Claim, every: Sequence[Claim]) -> bool:
-    """ "I added a test" is read both as a change and as a new test."""
-    return claim.kind == "changed" and any(
-        other.kind != "changed" and other.text in claim.text and other.truth == claim.truth for other in every
-    )
 
 
 def _result(check: Check, judged: Entry) -> Result:
