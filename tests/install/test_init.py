@@ -206,3 +206,9 @@ def test_an_agent_whose_file_is_all_ours_needs_only_a_description(repo, monkeypa
     repo.write({"plugins/nosayso.js": "// mine"})
     with pytest.raises(Problem, match="is not nosayso's"):
         actions.init(found, ["claude"], "local", dry_run=False)
+
+
+def test_a_check_whose_program_is_missing_comes_with_what_to_do(repo):
+    output = run(repo.write({CONFIG: '[checks.lint]\nrun = "no-such-linter"\n'}), "init", "--agent", "claude")
+    assert "no-such-linter is not installed" in output
+    assert "Install it, or change the check in" in output

@@ -15,6 +15,7 @@ from nosayso.install.changes import Change
 from nosayso.install.health import GitHook, Hooks, Server, uncached
 from nosayso.kernel.check import Check
 from nosayso.kernel.phrases import tilde
+from nosayso.kernel.project import CONFIG
 
 agent_option = click.option("--agent", "agents", multiple=True, metavar="AGENT", help="Only this agent. Repeatable.")
 
@@ -74,8 +75,7 @@ def check_lines(checks: list[Check], root: str, is_built: bool = True) -> Iterat
         with uncached():
             program = is_built and missing_program(check, root)
         if program:
-            yield printable(
-                f"  {'':{width}}  ! {program} is not installed, so this check will be reported as unchecked"
-            )
+            yield printable(f"  {'':{width}}  ! {program} is not installed, so this check will be unchecked.")
+            yield f"  {'':{width}}    Install it, or change the check in {CONFIG} and run `nosayso init` again."
     if not checks:
-        yield "  None. Name yours in .nosayso/config.toml, then run `nosayso init`."
+        yield f"  None. Name yours in {CONFIG}, then run `nosayso init`."
