@@ -26,6 +26,8 @@ from nosayso.review.report import GATEWAY_DOWN, NO_JUDGE, Review
 
 KINDS = tuple(packs.load("review")["kinds"])
 FEWEST_TOKENS = 500
+RECORDS = (".nosayso/flow/state/", ".nosayso/progress/")
+"""nosayso writes these itself, and they quote the author."""
 ADVICE = {
     "reasoning.effort": "Ask it without an `effort`",
     "context|HTTP 413": "Lower `tokens` under [review]",
@@ -97,6 +99,8 @@ def prepare(project: Project, request: Request) -> Case:
         inside = [_from_top(workspace, path) for path in request.paths] or [project.folder]
         changes = workspace.changes(Tree(base, {}), tree)
         changes = [one for one in changes if any(not path or f"{one.path}/".startswith(f"{path}/") for path in inside)]
+        records = tuple(f"{project.folder}/{folder}".lstrip("/") for folder in RECORDS)
+        changes = [one for one in changes if request.paths or not one.path.startswith(records)]
         if request.paths and not changes:
             raise Problem(f"nothing has changed in {', '.join(request.paths)}. Check the path, or give a --base.")
         shown, paths = list(exhibits.of_changes(workspace, changes)), {change.path for change in changes}
