@@ -144,3 +144,14 @@ def test_a_pattern_matches_what_theirs_did_and_what_is_under_that(glob, paths):
     for path in paths:
         parts = path.split("/")
         assert in_globs(path, ours) == any(theirs("/".join(parts[:n])) for n in range(1, len(parts) + 1)), path
+
+
+def test_a_name_that_windows_keeps_for_a_device_is_not_given_to_a_flow(repo):
+    repo.write({f"{PHASES}/aux_/plan.md": "# Plan\n"})
+    assert "aux-2" in [item["name"] for item in imported(repo)["items"]]
+
+
+def test_a_run_may_have_brackets_in_its_name(repo):
+    repo.write({".agent-os/runs/[2]/run.yaml": "status: done\n", ".agent-os/runs/[2]/eval.md": "Status: shaky\n"})
+    imported(repo)
+    assert any(b"evaluation: shaky" in file.read_bytes() for file in (repo / ".nosayso/memory").rglob("*.md"))

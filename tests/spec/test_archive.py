@@ -157,3 +157,19 @@ def test_a_read_only_spec_is_replaced_or_deleted_by_the_rules_of_windows(tmp_pat
     journal.Journal(str(tmp_path)).put("spec.md", text)
     left = [(file.read_text(), file.stat().st_mode & 0o777) for file in tmp_path.glob("spec.md*")]
     assert left == ([(text, 0o444)] if text else [])
+
+
+def test_a_name_that_only_the_file_system_takes_for_a_change_is_refused(tmp_path, monkeypatch):
+    lay(tmp_path, SHOP)
+    place = OpenSpec.place
+    monkeypatch.setattr(OpenSpec, "place", lambda self, change: place(self, change.lower()))
+    with pytest.raises(Refusal, match='Did you mean "grow"'):
+        OpenSpec(str(tmp_path)).archive("Grow")
+
+
+@posix_only
+def test_paths_are_shown_from_a_working_folder_that_has_another_real_name(tmp_path, monkeypatch):
+    lay(tmp_path / "real", SHOP)
+    (tmp_path / "mapped").symlink_to("real")
+    monkeypatch.setattr(os, "getcwd", lambda: str(tmp_path / "mapped"))
+    assert " as openspec/changes/archive/" in spec(tmp_path / "real", "archive", "grow").output

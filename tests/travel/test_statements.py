@@ -1,6 +1,7 @@
 import base64
 import json
 import subprocess
+from types import SimpleNamespace
 
 import pytest
 from click.testing import CliRunner
@@ -146,7 +147,7 @@ def test_the_signed_bytes_are_those_of_dsse():
 )
 def test_a_malformed_file_gives_one_clear_error(repo, file, text):
     file.write_bytes(text)
-    with pytest.raises(Problem, match=r"receipt\.json"):
+    with pytest.raises(Problem, match=r"receipt\.json.*write it again"):
         verify(repo.commit().root, Request(str(file)))
 
 
@@ -187,3 +188,17 @@ def test_what_the_agent_ran_is_marked(repo):
     said = json.loads(repo.nosayso("attest").stdout)["predicate"]
     assert (said["result"], said["nosayso"]["checks"][0]["source"]) == ("WARNED", "agent")
     assert "agent-run" in said["nosayso"]["caveats"][0]
+
+
+def test_a_missing_list_of_signers_says_what_it_should_hold(tmp_path):
+    with pytest.raises(Problem, match="lists the signers"):
+        envelope.signer(envelope.Envelope(b"{}"), str(tmp_path / "allowed"))
+
+
+def test_windows_does_not_sign_with_a_program_of_the_working_folder(tmp_path, monkeypatch):
+    (tmp_path / "ssh-keygen.exe").touch()
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PATH", ".")
+    monkeypatch.setattr(envelope.process, "sys", SimpleNamespace(platform="win32"))
+    with pytest.raises(Problem, match="not on PATH"):
+        envelope.seal({}, "key")

@@ -12,7 +12,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from nosayso.kernel import state
+from nosayso.kernel import process, state
 from nosayso.kernel.encodings import as_text
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.lean import Json, Record
@@ -21,6 +21,7 @@ from nosayso.kernel.render import as_json
 PAYLOAD_TYPE = "application/vnd.in-toto+json"
 NAMESPACE = "nosayso"
 """Keeps a signature made for a commit or a file from passing for one of ours, and the other way round."""
+WRITE_ANEW = "Name a file that `nosayso attest` wrote, or write it again."
 _ARMOUR = "-----BEGIN SSH SIGNATURE-----\n{}-----END SSH SIGNATURE-----\n"
 
 
@@ -39,7 +40,7 @@ def seal(statement: Json, key: str | None) -> str:
         return text
     done = _keygen("sign", "-n", NAMESPACE, "-f", key, stdin=Envelope(text.encode()).signed_bytes)
     if done.returncode:
-        raise Problem(f"ssh-keygen could not sign with {key}: {_complaint(done)}")
+        raise Problem(f"ssh-keygen could not sign with {key}: {_complaint(done)}. Name a private SSH key.")
     signature = "".join(done.stdout.decode().strip().splitlines()[1:-1])  # Within the armour it is base64 already.
     payload = base64.b64encode(text.encode()).decode()
     signatures = [{"keyid": _key_id(base64.b64decode(signature)), "sig": signature}]
@@ -59,10 +60,10 @@ def load(file: str) -> Envelope:
     if not isinstance(document, dict) or document.keys().isdisjoint(("payload", "payloadType", "signatures")):
         return Envelope(data)
     if document.get("payloadType") != PAYLOAD_TYPE:
-        raise Problem(f"{file}: `payloadType` must be {PAYLOAD_TYPE}.")
+        raise Problem(f"{file}: `payloadType` must be {PAYLOAD_TYPE}. {WRITE_ANEW}")
     signatures = document.get("signatures")
     if not isinstance(signatures, list) or not all(isinstance(signature, dict) for signature in signatures):
-        raise Problem(f"{file}: `signatures` must be a list of objects.")
+        raise Problem(f"{file}: `signatures` must be a list of objects. {WRITE_ANEW}")
     return Envelope(_decoded(document, "payload", file), [_decoded(each, "sig", file) for each in signatures])
 
 
@@ -71,9 +72,9 @@ def parse(data: bytes, label: str) -> Any:
     try:
         return json.loads(data)
     except json.JSONDecodeError as error:
-        raise Problem(f"{label}, line {error.lineno}: this is not JSON ({error.msg}).") from error
+        raise Problem(f"{label}, line {error.lineno}: this is not JSON ({error.msg}). {WRITE_ANEW}") from error
     except (ValueError, RecursionError) as error:
-        raise Problem(f"{label}: this is not JSON text.") from error
+        raise Problem(f"{label}: this is not JSON text. {WRITE_ANEW}") from error
 
 
 def _decoded(holder: Json, key: str, file: str) -> bytes:
@@ -82,7 +83,7 @@ def _decoded(holder: Json, key: str, file: str) -> bytes:
         text = holder[key].replace("-", "+").replace("_", "/").rstrip("=")
         return base64.b64decode(text + "=" * (-len(text) % 4), validate=True)
     except (KeyError, AttributeError, ValueError) as error:
-        raise Problem(f"{file}: `{key}` must be base64 text.") from error
+        raise Problem(f"{file}: `{key}` must be base64 text. {WRITE_ANEW}") from error
 
 
 def is_intact(envelope: Envelope) -> bool:
@@ -94,11 +95,12 @@ def is_intact(envelope: Envelope) -> bool:
 
 def signer(envelope: Envelope, allowed_signers: str) -> str:
     """Who signed it, by the name that the allowed-signers file gives them; empty if nobody in it did."""
-    lines = as_text(Path(allowed_signers).read_bytes()).splitlines()
+    if (data := state.read(allowed_signers)) is None:
+        raise Problem(f"there is no file {allowed_signers}. Name one that lists the signers, each with a public key.")
     complaint = ""
     with tempfile.TemporaryDirectory(prefix="nosayso-") as folder:
         allowed = os.path.join(folder, "allowed")  # ssh-keygen would take a BOM for a part of the first name.
-        Path(allowed).write_bytes("".join(f"{line}\n" for line in lines).encode())
+        Path(allowed).write_bytes(f"{as_text(data)}\n".encode())
         for file in _armoured(envelope, folder):
             found = _keygen("find-principals", "-f", allowed, "-s", file)
             for name in found.stdout.decode(errors="replace").splitlines():
@@ -120,11 +122,10 @@ def _armoured(envelope: Envelope, folder: str) -> list[str]:
 
 
 def _keygen(*arguments: str, stdin: bytes = b"") -> subprocess.CompletedProcess[bytes]:
-    try:
-        return subprocess.run(["ssh-keygen", "-Y", *arguments], input=stdin, capture_output=True)
-    except FileNotFoundError as error:
-        raise Problem("ssh-keygen is not on PATH. Install OpenSSH 8.2 or later.") from error
+    if not (program := process.which("ssh-keygen")):
+        raise Problem("ssh-keygen is not on PATH. Install OpenSSH 8.2 or later.")
+    return subprocess.run([program, "-Y", *arguments], input=stdin, capture_output=True)
 
 
 def _complaint(done: subprocess.CompletedProcess[bytes]) -> str:
-    return done.stderr.decode(errors="replace").strip().partition("\n")[0].strip()
+    return done.stderr.decode(errors="replace").strip().partition("\n")[0].rstrip("\r. ")

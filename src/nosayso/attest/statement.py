@@ -10,6 +10,7 @@ from functools import partial
 from typing import Any
 
 from nosayso import __version__
+from nosayso.attest.envelope import WRITE_ANEW
 from nosayso.attest.tree_id import tree_id
 from nosayso.gate.runs import tree_of
 from nosayso.kernel import state
@@ -104,7 +105,7 @@ def of_run(project: Project, ledger: Ledger) -> Json:
 
 
 def _refusal(file: str, cause: str) -> Problem:
-    return Problem(f"{file} is not a statement of nosayso's: {cause}.")
+    return Problem(f"{file} is not a statement of nosayso's: {cause}. {WRITE_ANEW}")
 
 
 def _get(value: Any, file: str, kind: type, *keys: str | int) -> Any:

@@ -47,6 +47,11 @@ def _root(project: OpenSpec) -> Json:
     return {"root": {"path": project.root, "source": "nearest"}}
 
 
+def _from_here(path: str) -> str:
+    """Windows resolves a mapped drive to another name, to which no relative path leads."""
+    return os.path.relpath(path, os.path.realpath(os.getcwd()))
+
+
 def _say(*lines: str, err: bool = False) -> None:
     from nosayso.kernel.render import inert
 
@@ -126,7 +131,7 @@ def _told(project: OpenSpec, item: report.Item) -> Iterator[str]:
     for issue in item.issues:
         line = issue.line or issue.near
         file = project.spec_file(item.id) if item.kind == "spec" else project.locate(item.id, issue)
-        place = os.path.relpath(file) + (f":{line}" if line else "")
+        place = _from_here(file) + (f":{line}" if line else "")
         if (place, issue.message) not in said:
             said.add((place, issue.message))
             yield f"    {place}  {issue.level.lower()}: {issue.message}"
@@ -153,7 +158,7 @@ def archive(name: str, skip_specs: bool, dry_run: bool, as_json: bool) -> None:
         return
     counts = ", ".join(f"{count} {verb}" for verb, count in (done.totals or {}).items() if count)
     merged = f"Requirements: {counts}, in {', '.join(done.specs)}." if counts else "No main spec changes."
-    moved = f"{'Would archive' if dry_run else 'Archived'} {name} as {os.path.relpath(done.path)}."
+    moved = f"{'Would archive' if dry_run else 'Archived'} {name} as {_from_here(done.path)}."
     _say(moved, merged, *(f"warning: {warning}" for warning in done.warnings))
 
 

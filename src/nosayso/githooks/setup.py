@@ -76,7 +76,7 @@ def uninstall(project: Project, dry_run: bool) -> list[Change]:
     if not project.top:
         return []
     plan, returned = Plan(), []
-    for path in _lined(project):
+    for path in _files_with_line(project):
         plan.set(path, rest := script.without_line(plan.read(path) or ""))
         if rest is None and os.path.lexists(aside := places.aside_of(path.with_name(path.name.partition(".")[0]))):
             returned.append((aside, path))
@@ -107,13 +107,18 @@ def _must_move(place: Place) -> bool:
         return False
     if os.path.lexists(place.aside):
         raise Problem(f"{place.path} and {place.aside} are both there. Remove the one that you no longer use.")
-    if place.path.is_symlink() and not os.readlink(place.path).startswith(("..", os.sep)):
+    if place.path.is_symlink() and not _outlasts_move(os.readlink(place.path)):
         raise Problem(f"{place.path} is a link that would break if it were moved. Replace it by a shell script.")
     return True
 
 
+def _outlasts_move(link: str) -> bool:
+    """The hook goes to a folder beside its own."""
+    return os.path.isabs(link) or link.startswith("..")
+
+
 def _move(source: Path, target: Path, left: str | None) -> list[Change]:
-    """As it is shown."""
+    """A move, as the two changes that a person is shown. `left` stands for what takes the source's place."""
     return [Change(target, None if left else "", "moved"), Change(source, "", left)]
 
 
@@ -137,14 +142,15 @@ def _fault(project: Project, place: Place) -> str:
     return f"The file is not executable. {REPAIR}" if place.is_run_by_git and not os.access(place.path, os.X_OK) else ""
 
 
-def _lined(project: Project) -> Iterator[Path]:
+def _files_with_line(project: Project) -> Iterator[Path]:
     """The files to take the line out of. A manager that came later may have renamed one."""
     notes = (state.load(str(file)) for file in _note_file(project).parent.glob("*.git") if file != _note_file(project))
-    in_use = {file for note in notes if os.path.exists(note["script"]) for file in note["files"]}
+    in_use = {os.path.normcase(file) for note in notes if os.path.exists(note["script"]) for file in note["files"]}
     known = {*_note(project).get("files", ()), *(str(Path(project.repository, "hooks", hook)) for hook in HOOKS)}
     with suppress(Problem):
         known |= {str(place.path) for place in places.of(project)}
-    paths = (Path(file + end) for file in sorted(known - in_use) for end in ("", ".legacy", ".old"))
+    ours = sorted(file for file in known if os.path.normcase(file) not in in_use)
+    paths = (Path(file + end) for file in ours for end in ("", ".legacy", ".old"))
     for path in {os.path.realpath(path): path for path in paths}.values():
         if script.READ in (read(path) or "") and script.READ not in Checkout(path).committed():
             yield path

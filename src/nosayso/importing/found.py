@@ -100,9 +100,9 @@ class Found:
     def text(self, source: str) -> str:
         path = Path(self.project.root, source)
         if self.project.relative(str(path)) is None:
-            raise Problem("it is a link that leads out of the project.")
+            raise Problem("it is a link that leads out of the project. Put a copy in its place.")
         if not path.is_file() or path.stat().st_size > LARGEST:
-            raise Problem("it is no plain file, or is over 8 MB.")
+            raise Problem("it is no plain file, or is over 8 MB. Make it a smaller file.")
         return as_text(path.read_bytes())
 
     def data(self, source: str) -> Json:

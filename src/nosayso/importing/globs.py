@@ -13,7 +13,7 @@ def from_fnmatch(glob: str) -> list[str]:
     """Patterns that together match all that `glob` does, and what lies under a folder that it matches."""
     path = re.sub(r"\*+", "*", re.sub(r"^(?:\./|/)+|/\*\*+$|/+$", "", glob.replace("\\", "/")))
     if path.count("*") > MOST_STARS:
-        raise Problem(f"`{glob[:80]}` has too many stars to be put in other words.")
+        raise Problem(f"`{glob[:80]}` has too many stars to be put in other words. Split it.")
     anywhere = "**/" if path.startswith("*") else "/"
     first, *rest = path.removeprefix("*/").split("*")
     patterns = [anywhere + first]

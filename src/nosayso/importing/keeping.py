@@ -21,7 +21,7 @@ from nosayso.kernel.files import inside, write_whole
 from nosayso.kernel.finding import one_line
 from nosayso.kernel.globs import compile_globs
 from nosayso.kernel.lean import Record
-from nosayso.kernel.phrases import slug
+from nosayso.kernel.phrases import is_portable, numbered, slug
 from nosayso.kernel.project import Project
 from nosayso.kernel.redact import redact
 from nosayso.memory import recorder, registry
@@ -77,9 +77,8 @@ def _flows(found: Found, dry_run: bool) -> Iterator[Item]:
     for work in sorted(found.works, key=lambda work: work.source.count("/")):  # A parent before its children.
         with found.reading(work.source):
             if is_new := work.source not in names:
-                stem = slug(work.name, 36) or "imported"
-                free = (name for n in range(1, 1000) if (name := stem + f"-{n}" * (n > 1)) not in taken)
-                name = next(name for name in free if not os.path.exists(backend.place(name)))
+                usable = filter(is_portable, numbered(slug(work.name, 36) or "imported"))
+                name = next(name for name in usable if not (name in taken or os.path.exists(backend.place(name))))
                 if not dry_run:
                     _begin(project, backend, work, name, names.get(work.parent, ""))
                 taken.add(names.setdefault(work.source, name))

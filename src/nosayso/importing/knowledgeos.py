@@ -34,7 +34,7 @@ def read(found: Found) -> None:
 
 def _rows(found: Found, source: str, data: Json, key: str) -> list[Json]:
     if data and key not in data:
-        raise Problem(f"it has no `{key}`.")
+        raise Problem(f"it has no `{key}`. List them under that key.")
     rows = []
     for number, row in enumerate(listed(data.get(key)), 1):
         with found.reading(source):
@@ -75,7 +75,7 @@ def _spec(found: Found, source: str) -> None:
     files = filter(found.has, (f"{folder}/{name}" for name in SPEC_PARTS))
     text = "\n\n".join(found.text(file).strip() for file in files)
     if not text.strip():
-        raise Problem("it is empty.")
+        raise Problem("it is empty. Write it, or delete it.")
     title = headline(text.strip().lstrip("# "))
     found.learn(source, "Spec", f"{title} ({posixpath.basename(folder)})", text, status="draft")
 
@@ -84,10 +84,8 @@ def _run(found: Found, source: str, run: Json) -> None:
     """Its evaluation looked only at whether the declared outputs exist."""
     folder = posixpath.dirname(source)
     if not (run.get("taskid") or run.get("status")):
-        raise Problem("it has neither `task_id` nor `status`.")
+        raise Problem("it has neither `task_id` nor `status`. Add one.")
     lines = [f"Status: {words(run.get('status'))}"]
-    for file in found.files(f"{folder}/eval.md"):
-        lines += [
-            f"Its own evaluation: {word}" for word in re.findall(r"(?im)^\W*Status: *(\w+)", found.text(file))[:1]
-        ]
+    if found.has(file := f"{folder}/eval.md") and (status := re.search(r"(?im)^\W*Status: *(\w+)", found.text(file))):
+        lines.append(f"Its own evaluation: {status[1]}")
     found.claim(source, f"Run {posixpath.basename(folder)} of task {words(run.get('taskid'))}", lines)

@@ -68,6 +68,9 @@ class Backend(ABC):
         elif os.path.exists(self.journal.path):
             raise Problem("An archive is under way, or was cut short. `nosayso spec list` settles that.")
         self.require(change, "archive_change_not_found")
+        if change not in self.changes() and not os.path.islink(self.place(change)):
+            # Windows and macOS also find a folder as `ARCHIVE`, and Windows as `archive.`.
+            raise unknown("archive_change_not_found", "change", change, self.changes())
         if dry_run:
             return self._plan(change, skip_specs)[0]
         with self.journal.held():

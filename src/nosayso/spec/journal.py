@@ -96,7 +96,7 @@ class Journal:
         if os.path.exists(path):
             os.chmod(draft, stat.S_IMODE(os.stat(path).st_mode))
             _make_writable(path)
-        os.replace(draft, path)
+        state.replace(draft, path)
 
     def _recover(self) -> None:
         with open(self._descriptor, "r+b", closefd=False) as file:
