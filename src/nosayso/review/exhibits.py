@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from nosayso.kernel import secrets
+from nosayso.kernel.encodings import as_text
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.git import Git
 from nosayso.kernel.project import Project
@@ -126,9 +127,7 @@ def _remark(path: str, status: str, remark: str) -> Exhibit:
 
 def _text(data: bytes) -> str | None:
     """None for a binary file. A stray NUL does not make it one, or it would hide code from the judge."""
-    if data[:2] in (b"\xff\xfe", b"\xfe\xff"):
-        return data.decode("utf-16", "replace")
-    text = data.decode("utf-8-sig", "replace")
+    text = as_text(data)
     is_binary = "\0" in text and (text.count("\0") + text.count("\ufffd")) * 20 > len(text)
     return None if is_binary else text
 
