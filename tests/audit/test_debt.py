@@ -113,3 +113,12 @@ def test_repair_fixes_what_is_new_and_safe_and_queues_the_rest(repo):
     assert (repo / "a.py").read_bytes() == edited
     fixed = json.loads(nosayso(repo, "repair", "--audit", "--all", "--json").stdout)["fixed"]
     assert [one["path"] for one in fixed] == ["a.py", "old.py"]
+
+
+@posix_only
+def test_the_list_is_not_written_through_a_link_out_of_the_project(indebted, tmp_path_factory):
+    outside = (indebted / FILE).rename(tmp_path_factory.mktemp("other") / "debt.toml")
+    (indebted / FILE).symlink_to(outside)
+    with pytest.raises(Problem, match="leads out of the project"):
+        nosayso(indebted.write({"b.ts": "debugger\n"}), "audit", "--accept", "r", "--owner", "o")
+    assert "b.ts" not in outside.read_text()

@@ -237,3 +237,13 @@ def test_a_mock_that_is_set_after_the_call_is_not_its_answer(repo):
     repo.write({"cart.py": "def total():\n    return 1\n"})
     assert found(repo.write({"test_cart.py": start + check + mock})) == []
     assert found(repo.write({"test_cart.py": start + mock + check})) == ["test_cart.py:5 subject-mocked"]
+
+
+def test_one_new_file_is_a_dimension(repo, tmp_path_factory, monkeypatch):
+    manual = (Path(__file__).parents[2] / "docs/extending.md").read_text("utf-8")
+    example = next(block for block in manual.split("```") if "DIMENSION = " in block)
+    folder = tmp_path_factory.mktemp("dimensions")
+    (folder / "size.py").write_text(example.removeprefix("python"), "utf-8")
+    monkeypatch.setattr(dimensions, "__path__", [*dimensions.__path__, str(folder)])
+    monkeypatch.setattr(dimensions, "every", dimensions.every.__wrapped__)
+    assert found(repo.write({"a.py": "\n" * 1001}), "--only", "size") == ["a.py:0 too-long"]

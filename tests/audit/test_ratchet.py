@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from nosayso.audit import totals
 from nosayso.audit.base import usual_base
 from nosayso.audit.ratchet import Identity, pair
-from nosayso.audit.run import Request
+from nosayso.audit.request import Request
 from nosayso.audit.run import audit as run_audit
 from nosayso.kernel import policy, project
 from nosayso.kernel.git import Git

@@ -3,11 +3,13 @@ import os
 import re
 import sys
 import threading
+from http.client import IncompleteRead
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from types import SimpleNamespace
 
 import pytest
 
-from nosayso.audit import dimensions, tool_output, tools
+from nosayso.audit import dimensions, tool_output, tool_plan, tools, yanked
 from nosayso.audit.pins import pins
 from nosayso.kernel import project
 from support.auditing import audit, found
@@ -203,3 +205,31 @@ def test_no_tool_waits_on_a_pipe(repo):
     os.mkfifo(repo / "pipe.py")
     report = json.dumps(audit(repo))
     assert ("F401" in report, "It took over" in report) == (True, False)
+
+
+@posix_only
+def test_a_report_with_the_line_ends_of_windows_is_read_alike(repo, monkeypatch):
+    monkeypatch.setitem(tools.table()["tsc"], "lines", r"^(?P<path>\S+) (?P<message>\w+) (?P<rule>\w+)$")
+    with_tsc(repo, r"sys.stdout.write('a.ts no TS1\r\n')")
+    assert found(repo, "--run", "--no-base") == ["a.ts:0 tsc/TS1"]
+
+
+def test_windows_takes_no_tool_from_the_working_folder(tmp_path, monkeypatch):
+    for name in ("vulture.bat", "bin/vulture", "bin/vulture.cmd"):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).touch(0o755)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PATH", os.pathsep.join([".", str(tmp_path / "bin")]))
+    monkeypatch.setattr(tool_plan.process, "sys", SimpleNamespace(platform="win32"))
+    subject = SimpleNamespace(off={"ruff"}, files=["a.py"], online=False, project=project.Project(str(tmp_path)))
+    jobs, _ = tool_plan.plan(subject, ["dead-code"], run=False)
+    assert [job.program for job in jobs] == [str(tmp_path / "bin/vulture.cmd")]
+
+
+def test_an_index_that_breaks_off_leaves_the_releases_unchecked(monkeypatch):
+    def cut_short(*_, **__):
+        raise IncompleteRead(b"")
+
+    monkeypatch.setattr(yanked, "urlopen", cut_short)
+    (gap,) = yanked.faults(None, "requirements.txt", "http://127.0.0.1", [("a", "1")])
+    assert "Try again" in gap.reason

@@ -8,7 +8,7 @@ import tomllib
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from datetime import date
+from datetime import date, timedelta
 from typing import NamedTuple
 
 from nosayso.audit.fault import Fault
@@ -23,6 +23,7 @@ from nosayso.kernel.project import Project
 from nosayso.kernel.table import Table
 
 FILE = ".nosayso/debt.toml"
+USUAL_TERM = timedelta(days=90)
 _HEADING = "# Findings of `nosayso audit` that are accepted until they expire.\nversion = 1\n"
 _FIELDS = dict.fromkeys(("rule", "path", "symbol", "id", "reason", "owner", "expires"), "")
 _REQUIRED = ("rule", "id", "reason", "owner", "expires")
@@ -48,12 +49,6 @@ class Entry(NamedTuple):
     @property
     def title(self) -> str:
         return f"`{self.rule}`" + (f" in {self.path}" if self.path else "")
-
-    @classmethod
-    def of(cls, fault: Fault, known: Identity, reason: str, owner: str, expires: date) -> Entry:
-        return cls(
-            fault.rule, known.path, known.symbol, f"{known.kind}-{known.code}".strip("-"), reason, owner, expires
-        )
 
 
 class _Row(Table):
@@ -124,6 +119,22 @@ def faults(entries: Sequence[Entry], stale: Sequence[Entry], earlier: Sequence[E
         elif earlier is not None and before[entry.id, entry.expires] < 0 and not is_sooner:
             message = f"{entry.title} is newly accepted until {entry.expires} ({entry.owner}: {entry.reason})."
             yield Fault("debt-grew", message, FILE, entry.line, dimension="debt", action="warn")
+
+
+def entries_for(found: Sequence[Fault], subject: Subject, reason: str, owner: str | None, until: date) -> list[Entry]:
+    """One for each of the faults that fail the audit."""
+    owner = (owner or subject.workspace.git.text("config", "user.name")).strip()
+    if not reason.strip():
+        raise Problem('debt needs a reason, as in --accept "Goes with the old importer".')
+    if not owner:
+        raise Problem("debt needs an owner, and git has no user.name. Pass --owner NAME.")
+    if until < date.today():
+        raise Problem(f"--until {until} is past. Give a day to come.")
+    failing = ((fault.rule, identity(fault, subject)) for fault in found if fault.blocks and fault.dimension != "debt")
+    return [
+        Entry(rule, one.path, one.symbol, f"{one.kind}-{one.code}".strip("-"), reason, owner, until)
+        for rule, one in failing
+    ]
 
 
 def rewrite(project: Project, dropped: Sequence[Entry], added: Sequence[Entry]) -> None:

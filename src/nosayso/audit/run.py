@@ -11,29 +11,14 @@ from nosayso.audit import debt, dimensions, ratchet, tool_plan, tool_runs, total
 from nosayso.audit.dimensions import Dimension
 from nosayso.audit.fault import Fault, Found, Gap
 from nosayso.audit.report import Report
+from nosayso.audit.request import Request
 from nosayso.audit.subject import Subject
 from nosayso.audit.tools import Job
 from nosayso.kernel.base import commit_of, fork_point
 from nosayso.kernel.globs import compile_globs, in_globs
-from nosayso.kernel.lean import Record
 from nosayso.kernel.policy import Policy
 from nosayso.kernel.project import Project
 from nosayso.kernel.tree import Tree, Workspace
-
-
-class Request(Record):
-    base: str = "HEAD"
-    """Empty for none: then every fault that is not accepted is new."""
-    revision: str = ""
-    """A commit to audit in place of the working tree. The dimensions about this machine are then left out."""
-    only: Sequence[str] = ()
-    within: Sequence[str] = ()
-    """The files and folders to tell of. All are read in any case."""
-    run: bool = False
-    """Whether tools may run the project's code."""
-    online: bool = False
-    records: str = ""
-    """The person's state folder, where a scratch one stands in for it."""
 
 
 def audit(project: Project, policy: Policy, request: Request) -> Report:

@@ -3,14 +3,14 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Sequence
-from datetime import date, datetime, timedelta
+from datetime import date, datetime
 
 import click
 
-from nosayso.audit import debt, ratchet
-from nosayso.audit.base import usual_base
+from nosayso.audit import debt
 from nosayso.audit.report import Report
-from nosayso.audit.run import Request, audit
+from nosayso.audit.request import prepare
+from nosayso.audit.run import audit
 from nosayso.cli.audit_formats import FORMATS
 from nosayso.cli.shared import (
     dry_run_option,
@@ -21,15 +21,11 @@ from nosayso.cli.shared import (
     project_here,
     write_output,
 )
-from nosayso.kernel import base as bases
 from nosayso.kernel import state
 from nosayso.kernel.base import Terms
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.finding import plural
-from nosayso.kernel.git import Git
 from nosayso.kernel.sandboxed import writable_state
-
-USUAL_TERM = timedelta(days=90)
 
 
 @click.command()
@@ -78,63 +74,34 @@ def command(
     outputs = printed(shape, as_json, output)
     records = state.folder()
     with writable_state(here()):
-        terms, request = prepare("HEAD" if no_base else base, run, online, policy, records)
+        terms, request = prepare(project_here(), is_unattended(), "HEAD" if no_base else base, run, online, policy)
         names = [name.strip().lower() for listed in only for name in listed.split(",")]
         within = [_inside(terms, path) for path in paths]
-        report = audit(
-            terms.project,
-            terms.policy,
-            request.replace(base="" if no_base else request.base, only=names, within=within),
-        )
+        request = request.replace(base="" if no_base else request.base, only=names, within=within, records=records)
+        report = audit(terms.project, terms.policy, request)
         if reason is not None:
-            return click.echo(
-                _accept(report, reason, owner, until.date() if until else date.today() + USUAL_TERM, dry_run)
-            )
+            expires = until.date() if until else date.today() + debt.USUAL_TERM
+            return click.echo(_accept(report, reason, owner, expires, dry_run))
         for name, file in outputs:
             write_output(file, FORMATS[name](terms, report, everything))
     sys.exit(report.blocks)
 
 
-def prepare(base: str | None, run: bool | None, online: bool, policy: str, records: str) -> tuple[Terms, Request]:
-    project = project_here()
-    base = base or usual_base(Git(project), is_unattended())
-    working = bases.working_terms(project)
-    terms = bases.terms(os.getcwd(), base) if policy == "base" else working
-    run = (terms.project.configured and (is_unattended() or _is_trusted(working))) if run is None else run
-    return terms, Request(
-        base, run=run, records=records, online=online or (run and terms.policy.settings["audit"]["online"])
-    )
-
-
-def _is_trusted(terms: Terms) -> bool:
-    """People audit other people's code, and a config comes with a clone. So only `init` shows that it is theirs."""
-    return os.path.exists(terms.project.trust_file) and all(map(terms.project.trusts, terms.policy.runnable))
-
-
 def _inside(terms: Terms, path: str) -> str:
     if (relative := terms.project.relative(os.path.abspath(path))) is None:
-        raise Problem(f"{path} is not in {terms.project.root}.")
+        raise Problem(f"{path} is not in {terms.project.root}. Name a file or a folder of this project.")
     return relative
 
 
 def _accept(report: Report, reason: str, owner: str | None, until: date, dry_run: bool) -> str:
     from nosayso.cli.person import require_person
 
-    subject = report.subject
-    owner = (owner or subject.workspace.git.text("config", "user.name")).strip()
-    if not reason.strip():
-        raise Problem('debt needs a reason, as in --accept "Goes with the old importer".')
-    if not owner:
-        raise Problem("debt needs an owner, and git has no user.name. Pass --owner NAME.")
-    if until < date.today():
-        raise Problem(f"--until {until} is past. Give a day to come.")
-    failing = [fault for fault in report.faults if fault.blocks and fault.dimension != "debt"]
-    entries = [debt.Entry.of(one, ratchet.identity(one, subject), reason, owner, until) for one in failing]
+    entries = debt.entries_for(report.faults, report.subject, reason, owner, until)
     if not entries:
         return "Nothing to accept."
     if not dry_run:
         require_person("Accepting debt")
-        debt.rewrite(subject.project, report.stale, entries)
+        debt.rewrite(report.subject.project, report.stale, entries)
     return (
         f"{'Would accept' if dry_run else 'Accepted'} {plural(len(entries), 'finding')} until {until}, in {debt.FILE}."
     )

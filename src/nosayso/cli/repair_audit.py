@@ -10,9 +10,9 @@ from nosayso.audit import debt, fixes
 from nosayso.audit.fault import Fault
 from nosayso.audit.fixes import Fix
 from nosayso.audit.report import Report
+from nosayso.audit.request import prepare
 from nosayso.audit.run import audit
-from nosayso.cli.audit import prepare
-from nosayso.cli.shared import here
+from nosayso.cli.shared import here, is_unattended, project_here
 from nosayso.kernel import render, state
 from nosayso.kernel.finding import plural
 from nosayso.kernel.process import quote
@@ -24,7 +24,8 @@ def repair(everything: bool, dry_run: bool, as_json: bool) -> bool:
     """Whether nothing is left that fails the audit."""
     records = state.folder()
     with writable_state(here()):
-        terms, request = prepare(None, None, False, "base", records)
+        terms, request = prepare(project_here(), is_unattended())
+        request = request.replace(records=records)
         is_kept = state.folder() == records
         project, record = terms.project, ""
         report = audit(project, terms.policy, request)

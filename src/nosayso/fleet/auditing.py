@@ -9,7 +9,8 @@ from functools import partial
 
 from nosayso.audit import totals
 from nosayso.audit.base import usual_base
-from nosayso.audit.run import Request, audit
+from nosayso.audit.request import Request
+from nosayso.audit.run import audit
 from nosayso.fleet.registry import Member
 from nosayso.fleet.status import findings_in
 from nosayso.fleet.visit import visit

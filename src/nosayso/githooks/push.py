@@ -149,7 +149,8 @@ def _without_old_vices(report: Report, terms: Terms, git: Git, commit: str) -> R
 
 def _audited(report: Report, terms: Terms, base: str, commit: str) -> Report:
     """With what the audit finds new. The vices are left to the gate, which knows what excuses them."""
-    from nosayso.audit.run import Request, audit
+    from nosayso.audit.request import Request
+    from nosayso.audit.run import audit
 
     vices = terms.policy.vices
     found = audit(terms.project, terms.policy, Request(base, commit)).findings()
