@@ -10,17 +10,24 @@ if TYPE_CHECKING:
 
 _INNER_STAR = r"\[\^/\]\*((?:\\.|\[\^/\](?!\*)|\w)*)(?=\[\^/\]\*)"
 """What stands between two stars of one name may as well match at its first place. Trying them all is exponential."""
+_compiled: dict[str, Globs] = {}
+"""The projects of a fleet have most of their patterns in common."""
 
 
 def compile_globs(patterns: Iterable[str]) -> Globs:
     if not (patterns := list(patterns)):  # The library takes a sixth of a short command's time to import.
         return []
+    return [glob for pattern in patterns for glob in _compiled.get(pattern) or _compile(pattern)]
+
+
+def _compile(pattern: str) -> Globs:
     import re
 
     from pathspec.patterns.gitignore.basic import GitIgnoreBasicPattern
 
-    pairs = [GitIgnoreBasicPattern.pattern_to_regex(pattern) for pattern in patterns]
-    return [(re.sub(_INNER_STAR, r"(?>[^/]*?\1)", str(regex)), bool(include)) for regex, include in pairs if regex]
+    regex, include = GitIgnoreBasicPattern.pattern_to_regex(pattern)
+    _compiled[pattern] = [(re.sub(_INNER_STAR, r"(?>[^/]*?\1)", str(regex)), bool(include))] if regex else []
+    return _compiled[pattern]
 
 
 def in_globs(path: str, globs: Globs) -> bool:
