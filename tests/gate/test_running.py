@@ -143,3 +143,9 @@ def test_the_base_is_run_in_a_copy_that_leaves_git_and_the_tree_alone(repo):
     before = state()
     assert agent.stop("Done.").block
     assert state() == before
+
+
+def test_nosaysos_own_records_are_not_counted_as_work(repo):
+    agent = Agent(calc(repo), "Go.").edit("README.md", "Calc", "Calculator")
+    agent.run("mkdir -p .nosayso/progress && echo began > .nosayso/progress/event.md")
+    assert agent.stop("Reworded it.").receipt == "nosayso ✓ 1 file"

@@ -45,7 +45,7 @@ def look_through(page, folder: Path):
     assert texts("#turn-1 h3 > span") == ["Sent back", "Accepted"]
     assert texts("#turn-1 .claim .badge") == ["False", "False", "Unrefuted", "Confirmed"]
     assert texts("#turn-1 .claim > :last-child")[1].endswith("-m unittest: 2 passed, 1 failed.")
-    assert texts("#turn-1 .check pre") == ["test_cart.Cart.test_discount 15 != 85"]
+    assert texts("#turn-1 .check > pre") == ["test_cart.Cart.test_discount 15 != 85"]
     assert texts("#turn-1 .diff :is(.add, .remove)") == [
         "6 return price * percent / 100",
         "6 return price - round(price * percent / 100)",

@@ -13,6 +13,7 @@ from nosayso.gate.ticks import hand_ticks
 from nosayso.kernel import rule
 from nosayso.kernel.finding import one_line
 from nosayso.kernel.rule import Fact
+from nosayso.work.limits import RECORDS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -64,7 +65,7 @@ def _real_changes(turn: Turn) -> list[str]:
         before, after = turn.contents.get(change.before), turn.contents.get(change.after)
         return before is None or after is None or before == after or not is_formatting(change.path, before, after)
 
-    return [change.path for change in turn.changes if is_real(change)]
+    return [one.path for one in turn.changes if not turn.local(one.path).startswith(RECORDS) and is_real(one)]
 
 
 def _called_for(turn: Turn, paths: Sequence[str]) -> list[Check]:

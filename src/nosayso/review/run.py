@@ -23,11 +23,10 @@ from nosayso.review.hearing import COLLISION, Ballot, Hearing
 from nosayso.review.judges import NoJudge, panel
 from nosayso.review.origin import Origin
 from nosayso.review.report import GATEWAY_DOWN, NO_JUDGE, Review
+from nosayso.work.limits import RECORDS
 
 KINDS = tuple(packs.load("review")["kinds"])
 FEWEST_TOKENS = 500
-RECORDS = (".nosayso/flow/state/", ".nosayso/progress/")
-"""nosayso writes these itself, and they quote the author."""
 ADVICE = {
     "reasoning.effort": "Ask it without an `effort`",
     "context|HTTP 413": "Lower `tokens` under [review]",

@@ -25,6 +25,8 @@ POLICY = ".nosayso/"
 """Stands for all of nosayso's own files, among those consented to."""
 PAPERS = (".nosayso/memory/", ".nosayso/progress/", ".nosayso/flow/")
 """Lessons and a flow's notes may be written in any task."""
+RECORDS = (".nosayso/flow/state/", ".nosayso/progress/")
+"""nosayso writes these itself, so they are nobody's work."""
 
 
 class Breach(Record):
