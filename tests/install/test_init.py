@@ -197,6 +197,7 @@ def test_an_agent_whose_file_is_all_ours_needs_only_a_description(repo, monkeypa
     files = dict.fromkeys(setup.SCOPES, "plugins/nosayso.js")
     plugin = replace(setup.load("claude"), files=files, entries=None, content=lambda command: json.dumps(command.argv))
     monkeypatch.setattr(setup, "agents", lambda: {"claude": plugin})
+    monkeypatch.setattr(setup, "load", lambda _: plugin)
     found, before = project.find(repo.root), contents(repo.path)
     for scope in ("local", "shared"):
         assert actions.init(found, ["claude"], scope, dry_run=False).silent == {}
