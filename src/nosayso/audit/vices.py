@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from nosayso.audit.fault import Fault
+from nosayso.audit.fault import Fault, Gap
 from nosayso.audit.subject import Subject, pack
 from nosayso.kernel.lean import digest
 
@@ -17,7 +17,10 @@ Homes = Mapping[str, tuple[str, "Action"]]
 """The dimension and the action of each vice that counts."""
 
 
-def faults(subject: Subject, homes: Homes) -> Iterator[Fault]:
+def faults(subject: Subject, homes: Homes) -> Iterator[Fault | Gap]:
+    for path, file in subject.files.items():
+        for vice in filter(homes.__contains__, file.unsought):
+            yield Gap(f"{vice} in {path}", "A function there is too long to search. Split it.", (homes[vice][0],))
     found = [fact.values for fact in subject.survey.vices]
     suppressions = {(one["path"], one["line"]): one["text"] for one in found if one["vice"] == "complaint-suppressed"}
     for values in (one for one in found if one["vice"] in homes):
