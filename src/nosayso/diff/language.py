@@ -29,11 +29,13 @@ class Language:
     def parse(self, text: str) -> SgNode:
         """A grammar lags behind its language. The pack's `mends` respell what it cannot read, at the same length."""
         root = SgRoot(text, self.grammar).root()
-        for hint, regex, spelling in self.pack.get("mends", ()):
-            if re.search(hint, text) and (harm := _harm(root)):
-                mended = re.sub(regex, spelling, text)
-                if _harm(other := SgRoot(mended, self.grammar).root()) < harm:
-                    text, root = mended, other
+        mends = [mend for hint, *mend in self.pack.get("mends", ()) if re.search(hint, text)]
+        harm = _harm(root) if mends else 0
+        for regex, spelling in mends:
+            if harm and (mended := re.sub(regex, spelling, text)) != text:
+                other = SgRoot(mended, self.grammar).root()
+                if (left := _harm(other)) < harm:
+                    text, root, harm = mended, other, left
         return root
 
     def fits(self, node: SgNode, name: str) -> bool:
@@ -98,6 +100,7 @@ class Language:
 
 
 def _harm(root: SgNode) -> int:
+    """How many characters the parser could not read."""
     return sum(len(node.text()) for node in root.find_all(kind="ERROR"))
 
 
