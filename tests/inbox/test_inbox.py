@@ -2,6 +2,7 @@ import json
 import subprocess
 import sys
 import time
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -10,6 +11,7 @@ from nosayso import hook, inbox
 from nosayso.inbox import listing, reminder, store
 from nosayso.kernel import project
 from nosayso.kernel.errors import Problem
+from nosayso.kernel.ledger import Ledger
 from nosayso.kernel.prune import DAY
 from support.agent import Agent, configure
 from support.repo import Repo, posix_only
@@ -142,3 +144,12 @@ def test_the_person_is_reminded_once_a_day_and_only_if_they_ask(repo, worked, mo
     assert (greeting(3), greeting(3.5)) == ({"systemMessage": told}, {})
     listing.resolve(project.find(repo.root), waiting(repo)[0])
     assert greeting(5) == {}
+
+
+def test_a_damaged_summary_of_a_run_does_not_hide_the_inbox(repo):
+    Agent(configure(repo, "").commit()).prompt("Hello")
+    here = project.find(repo.root)
+    (ledger,) = Ledger.all_of(here)
+    Path(ledger.folder, "alerts.json").write_text("{")
+    inbox.alert(here, "audit", "key", "Look")
+    assert [item.message for item in listing.waiting(here)] == ["Look"]

@@ -8,6 +8,7 @@ from contextlib import suppress
 
 from nosayso.inbox.store import Item, new_item
 from nosayso.kernel import state
+from nosayso.kernel.errors import Problem
 from nosayso.kernel.ledger import Ledger
 from nosayso.kernel.tree import stamp_of
 
@@ -16,7 +17,9 @@ def items(ledger: Ledger) -> list[Item]:
     """A ledger is read again only once it has changed."""
     file = os.path.join(ledger.folder, "alerts.json")
     stamp = [stamp_of(os.stat(path)) for path in (ledger.file, f"{ledger.folder}/head") if os.path.exists(path)]
-    kept = state.load(file)
+    kept = {}
+    with suppress(Problem):  # If it is damaged, the ledger is read again.
+        kept = state.load(file)
     if kept.get("stamp") == stamp:
         return [Item(**fields) for fields in kept["items"]]
     found = [item.replace(run=ledger.name) for item in _read(ledger)]
