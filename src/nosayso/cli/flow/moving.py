@@ -1,17 +1,19 @@
-"""The commands that change a flow."""
+"""The commands that change a flow. Each imports its part late, to spare `--help` and those that only look."""
 
 from __future__ import annotations
 
 import sys
+from typing import TYPE_CHECKING
 
 import click
 
 from nosayso.cli.shared import dry_run_option, here, json_option
-from nosayso.flow import machine, starting, steering, store
-from nosayso.flow.machine import Move
 from nosayso.flow.routes import SIZES
 from nosayso.kernel import render
 from nosayso.kernel.redact import redact
+
+if TYPE_CHECKING:
+    from nosayso.flow.machine import Move
 
 
 def _tell(move: Move, as_json: bool) -> None:
@@ -51,6 +53,8 @@ def start(
     as_json: bool,
 ) -> None:
     """Begin a flow, and print its first step."""
+    from nosayso.flow import starting
+
     wish = starting.Intent(" ".join(intent) or change, route, size or "", name, change, checks, relation or "")
     _tell(starting.start(here(), wish, dry_run), as_json)
 
@@ -63,6 +67,8 @@ def advance(note: str, as_json: bool) -> None:
 
     Runs the task's own check and the project's checks. Exits 1, and says what is missing, if the step stays open.
     """
+    from nosayso.flow import machine
+
     _tell(machine.advance(here(), note.strip()), as_json)
 
 
@@ -75,6 +81,8 @@ def widen(paths: tuple[str, ...], reason: str, as_json: bool) -> None:
 
     PATHS are patterns as in .gitignore, from the project's root.
     """
+    from nosayso.flow import steering
+
     _tell(steering.widen(here(), paths, reason), as_json)
 
 
@@ -84,6 +92,8 @@ def widen(paths: tuple[str, ...], reason: str, as_json: bool) -> None:
 @json_option
 def goal(text: str, check: str, as_json: bool) -> None:
     """Add a goal that must be met before the flow finishes."""
+    from nosayso.flow import steering
+
     _tell(steering.add_goal(here(), text, check), as_json)
 
 
@@ -92,6 +102,8 @@ def goal(text: str, check: str, as_json: bool) -> None:
 @json_option
 def ask(question: str, as_json: bool) -> None:
     """Set the present step aside with a question for the person."""
+    from nosayso.flow import steering
+
     _tell(steering.ask(here(), question), as_json)
 
 
@@ -100,6 +112,8 @@ def ask(question: str, as_json: bool) -> None:
 @json_option
 def answer(words: tuple[str, ...], as_json: bool) -> None:
     """Answer a question, which frees its step."""
+    from nosayso.flow import steering
+
     is_numbered = words[0].isdecimal() and len(words) > 1
     _tell(steering.answer(here(), " ".join(words[is_numbered:]), int(words[0]) if is_numbered else 0), as_json)
 
@@ -110,6 +124,7 @@ def answer(words: tuple[str, ...], as_json: bool) -> None:
 def skip(reason: str, as_json: bool) -> None:
     """Pass over the present stage. Only a person may."""
     from nosayso.cli.person import require_person
+    from nosayso.flow import steering
 
     require_person("Skipping a stage")
     _tell(steering.skip(here(), reason), as_json)
@@ -120,6 +135,8 @@ def skip(reason: str, as_json: bool) -> None:
 @json_option
 def pause(reason: str, as_json: bool) -> None:
     """Put the active flow by, and lift its write scope."""
+    from nosayso.flow import steering
+
     _tell(steering.pause(here(), reason), as_json)
 
 
@@ -128,6 +145,8 @@ def pause(reason: str, as_json: bool) -> None:
 @json_option
 def resume(name: str, as_json: bool) -> None:
     """Go on with FLOW, or with the flow paused last."""
+    from nosayso.flow import steering
+
     _tell(steering.resume(here(), name), as_json)
 
 
@@ -137,6 +156,8 @@ def resume(name: str, as_json: bool) -> None:
 @json_option
 def cancel(reason: str, name: str, as_json: bool) -> None:
     """End a flow and its children unfinished."""
+    from nosayso.flow import steering
+
     _tell(steering.cancel(here(), reason, name), as_json)
 
 
@@ -144,6 +165,9 @@ def cancel(reason: str, name: str, as_json: bool) -> None:
 @json_option
 def mend(as_json: bool) -> None:
     """Go on from the sound part of a damaged state file."""
+    from nosayso.flow import store
+    from nosayso.flow.machine import Move
+
     project = here()
     _tell(Move(list(store.mend(project) if store.files(project) else ()) or ["Nothing is damaged."]), as_json)
 
