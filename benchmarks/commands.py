@@ -11,6 +11,7 @@ import json
 import os
 import resource
 import shlex
+import shutil
 import statistics
 import subprocess
 import sys
@@ -119,10 +120,11 @@ class Bench:
         here = project.find(str(self.stage.root))
         real = list(Ledger.of(here, self.stage.session).records())
         calls = [record for record in real if record["kind"] in ("call", "result")]
-        for _ in range(count):
-            ledger = Ledger.of(here, str(uuid.uuid4()))
-            for record in real + calls * 50:
-                ledger.append(record["kind"], record | dict.fromkeys(("seq", "time", "kind", "hash", "format")))
+        first, *others = (Ledger.of(here, str(uuid.uuid4())) for _ in range(count))
+        for record in real + calls * 50:
+            first.append(record["kind"], record | dict.fromkeys(("seq", "time", "kind", "hash", "format")))
+        for other in others:
+            shutil.copytree(first.folder, other.folder)
 
     def transcripts(self, count):
         for number in range(count):
@@ -291,7 +293,7 @@ def setting_up(bench, day):
     bench.do("fleet add", ".")
     for name in ("fleet list", "fleet status", "services up --dry-run", "repair", "import", "new --list"):
         bench.ask(name)
-    for name in ("archive --dry-run", "reset --dry-run"):
+    for name in ("archive --dry-run", "reset --dry-run", "schema", "completion bash"):
         bench.ask(name)
     bench.do("uninstall")
     bench.do("init", "--agent claude")
