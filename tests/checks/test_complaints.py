@@ -46,3 +46,16 @@ def test_an_unread_failure_keeps_its_id_across_times_and_changes_it_with_the_cau
     code = "import os, sys, time\nsys.exit(f'error: {{}} after {{time.time() % 9:.3f}}s, pid {{os.getpid()}}')"
     ids = [run("python t.py", {"t.py": code.replace("{{}}", why).format()}).failures[0].id for why in ("a", "a", "b")]
     assert ids[0] == ids[1] != ids[2]
+
+
+def test_complaints_behind_turbo_are_placed_in_their_package_and_told_once(run):
+    script = """import os, sys
+for name, task in (("ui", "build"), ("ui", "typecheck"), ("db", "typecheck")):
+    print(f"@acme/{name}:{task}: > @acme/{name}@ {task}", os.path.abspath(name))
+    for line in (1, 2):
+        print(f"@acme/{name}:{task}: src/index.ts({line},14): error TS2322: Type 'string' is not assignable.")
+sys.exit(2)
+"""
+    files = {"t.py": script, "ui/src/index.ts": "", "db/src/index.ts": "", "src/index.ts": ""}
+    places = [(case.file, case.line) for case in run("python t.py", files, kind="types").failures]
+    assert places == [(f"{name}/src/index.ts", line) for name in ("ui", "db") for line in (1, 2)]

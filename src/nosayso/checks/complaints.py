@@ -28,21 +28,24 @@ def complaints(text: str, site: Site) -> list[Case]:
 
 
 def _located(text: str, site: Site) -> Iterator[Case]:
-    forms, heading = table()["complaints"], ""
-    matches = [match for form in (forms["heading"], *forms["patterns"]) for match in re.finditer(form, text, re.M)]
-    for match in sorted(matches, key=re.Match.start):
+    """Two tasks of a package, such as its build and its type check, may both make the same complaint."""
+    forms, heading, folder, seen = table()["complaints"], "", "", set()
+    every = (forms["folder"], forms["heading"], *forms["patterns"])
+    for match in sorted((match for form in every for match in re.finditer(form, text, re.M)), key=re.Match.start):
         said = match.groupdict()
-        file = _existing(said["file"], site) if "file" in said else heading
+        folder = said.get("folder", folder)
+        file = _existing(said["file"], folder, site) if "file" in said else heading
         if "detail" not in said:
             heading = file or heading
-        elif file:
+        elif file and (file, match[0]) not in seen:
+            seen.add((file, match[0]))
             detail = headline(_unrooted(said["detail"], site).replace("[*] ", "").rstrip("━ "))
             yield Case(f"{file}: {_essence(detail)}", "failed", detail, file, int(said.get("line", 0)), detail)
 
 
-def _existing(path: str, site: Site) -> str:
+def _existing(path: str, first: str, site: Site) -> str:
     """Cargo names files from the workspace's root, wherever it runs."""
-    places = (os.path.join(folder, path) for folder in site.upward())
+    places = (os.path.join(folder, path) for folder in (first or site.cwd, *site.upward()))
     return next((site.relative(place) for place in places if os.path.isfile(place)), "")
 
 
