@@ -88,6 +88,7 @@ KINDS = [  # A line of the example, where it belongs, and its reader. The first 
 ELSEWHERE = {
     r"^\[ecosystem\.": "checks/test_detect.py",
     r"^jobs:": "travel/test_installed.py",
+    r"^DIMENSION =": "audit/test_dimensions.py",
     r"^def started_in": "harnesses/test_one_file.py",
     r"^\[project\.entry-points|^def handle": "the test of the outside module, below",
 }

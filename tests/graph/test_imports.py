@@ -174,3 +174,8 @@ def test_the_nearest_tests_go_by_imports_and_by_paths_only_where_there_are_none(
     assert near("shop/round.py") == near("tests/conftest.py") == ["buying"]
     assert near("shop/cli.py") == near("tests/test_cli.py") == ["cli"]
     assert nearest_tests(None, ["shop/rates.py"], list(files)) == ["tests/test_rates.py"]
+
+
+def test_a_module_named_setup_does_not_make_its_package_a_root(build):
+    files = dict.fromkeys(["shop/__init__.py", "shop/setup.py", "shop/tools.py", "lib/setup.py", "lib/tax.py"], "\n")
+    assert build(files | {"app/main.py": "import tools\nimport tax\n"}).used == {"app/main.py": {"lib/tax.py"}}

@@ -90,6 +90,7 @@ class Python(Resolver):
     def _declared_roots(self) -> Iterator[str]:
         projects = self.layout.manifests(r"pyproject\.toml")
         for path in self.layout.files:
-            if basename(path) in ("pyproject.toml", "setup.py", "setup.cfg"):
+            is_script = basename(path) == "setup.py" and dirname(path) not in self._packages  # Else it is a module.
+            if is_script or basename(path) in ("pyproject.toml", "setup.cfg"):
                 named = [text for keys in _ROOTS for text in texts(dig(projects.get(path), "tool", *keys))]
                 yield from (join(dirname(path), inner) for inner in ("", "src", *named))
