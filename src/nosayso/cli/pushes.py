@@ -23,4 +23,4 @@ def command(limit: int, as_json: bool) -> None:
         title = f"{when}  {push.remote} {push.ref}  {push.rollback[:10] or 'new'} → {push.pushed[:10] or 'deleted'}"
         click.echo(inert("\n    ".join([title, *push.receipt.splitlines(), push.way_back])))
     if not pushes:
-        click.echo("No push is on record. `nosayso init --git-hooks` adds the hook that records them.")
+        click.echo("No push is on record. Those made after `nosayso init --git-hooks` are listed here.")
