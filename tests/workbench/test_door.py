@@ -49,6 +49,12 @@ def test_the_token_is_exchanged_for_a_cookie_and_nothing_is_served_without_it(se
     assert kept == ["private, max-age=300", "no-store", "no-store"]
 
 
+def test_the_address_that_a_browser_is_started_with_lets_in_once(serve, repo):
+    server = serve(repo)
+    assert ask(f"{server.url}/runs", Cookie=cookie_of(server.once_url)).status == 200
+    assert [ask(server.once_url).status, ask(server.start_url).status] == [403, 303]
+
+
 def test_another_host_name_and_any_method_but_get_are_refused(serve, repo):
     server = serve(repo)
     cookie, port = cookie_of(server.start_url), urlsplit(server.url).port

@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+import signal
 import threading
 import webbrowser
 from contextlib import suppress
@@ -24,9 +25,10 @@ def command(port: int, no_open: bool) -> None:
 
 
 def serve(project: Project, port: int, no_open: bool) -> None:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that the demo removes its scratch folder.
     with suppress(KeyboardInterrupt):
         server = Server(project, port)
         click.echo(f"The Workbench for {tilde(project.root)} is at\n\n  {server.start_url}\n\nCtrl-C stops it.")
         if not no_open:  # Some browsers return only when they are closed.
-            threading.Thread(target=webbrowser.open, args=(server.start_url,), daemon=True).start()
+            threading.Thread(target=webbrowser.open, args=(server.once_url,), daemon=True).start()
         server.run()

@@ -26,6 +26,8 @@ ASSET_HEADERS = {"Cache-Control": "private, max-age=300"}
 class Door:
     def __init__(self, app: ASGIApp, port: int) -> None:
         self.app, self.token = app, secrets.token_urlsafe(24)
+        self.ticket = secrets.token_urlsafe(24)
+        """A token that lets in once. Any user of the machine can read the arguments that a browser is started with."""
         self.hosts = [f"{HOST}:{port}", f"localhost:{port}"]
         self.cookie = f"nosayso-{port}"  # A browser keeps one jar for all the ports of a host.
 
@@ -43,13 +45,17 @@ class Door:
             return PlainTextResponse(f"The Workbench answers only as {self.hosts[0]}.", 421)
         if request.method != "GET":
             return PlainTextResponse("The Workbench only reads.", 405, {"Allow": "GET"})
-        if self._is_token(request.query_params.get("token", "")):
+        given = request.query_params.get("token", "")
+        if _is_same(given, self.ticket):
+            given, self.ticket = self.token, secrets.token_urlsafe(24)
+        if _is_same(given, self.token):
             response = RedirectResponse("/", 303)
             response.set_cookie(self.cookie, self.token, httponly=True, samesite="strict")
             return response
-        if not self._is_token(request.cookies.get(self.cookie, "")):
+        if not _is_same(request.cookies.get(self.cookie, ""), self.token):
             return PlainTextResponse("Open the address that `nosayso workbench` printed. It is new each time.", 403)
         return None
 
-    def _is_token(self, given: str) -> bool:
-        return secrets.compare_digest(given.encode(errors="replace"), self.token.encode())
+
+def _is_same(given: str, secret: str) -> bool:
+    return secrets.compare_digest(given.encode(errors="replace"), secret.encode())

@@ -27,6 +27,7 @@ class Server:
         door = Door(application(project), port)
         self.url = f"http://{HOST}:{port}"
         self.start_url = f"{self.url}/?token={door.token}"
+        self.once_url = f"{self.url}/?token={door.ticket}"
         config = uvicorn.Config(
             door, ws="none", lifespan="off", log_level="error", access_log=False, timeout_graceful_shutdown=1
         )
