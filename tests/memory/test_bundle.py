@@ -164,7 +164,9 @@ def test_lint_names_each_fault(repo):
         expired=lesson("Expired", stale_after="2001-01-01"),
         leak=lesson("Leak", TOKEN),
         links=lesson(
-            "Links", "[a](/copy.md) [b](gone.md) `[c](code.md)` [d](../../../out.md) [e](https://example.com)"
+            "Links",
+            "[a](/copy.md) [b](gone.md) `[c](code.md)` [d](../../../out.md) [e](https://example.com)\n"
+            "~~~\n[f](fenced.md)\n~~~",
         ),
         odd=lesson("Odd", status="retired"),
         stale=lesson("Stale", sources=[{"resource": "gone.py", "fingerprint": "sha256:0"}]),

@@ -5,14 +5,13 @@ from __future__ import annotations
 import json
 import os
 import shlex
-import shutil
 import subprocess
 import sys
 import uuid
 from collections.abc import Callable
 from pathlib import Path
 
-from nosayso.kernel import git
+from nosayso.kernel import git, process
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.lean import Json
 
@@ -67,7 +66,7 @@ class Stage:
     def run(self, line: str) -> str:
         """What a command prints, whatever its status."""
         program, *arguments = shlex.split(line.replace("{python}", Path(sys.executable).name))
-        command = [shutil.which(program, path=self.env["PATH"]) or program, *arguments]
+        command = [process.which(program, path=self.env["PATH"]) or program, *arguments]
         done = subprocess.run(command, cwd=self.root, env=self.env, input=b"", capture_output=True)
         return (done.stdout + done.stderr).decode(errors="replace")
 

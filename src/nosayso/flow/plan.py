@@ -10,7 +10,7 @@ from nosayso.flow.evidence import DIALECT
 from nosayso.flow.run import Run
 from nosayso.kernel import secrets, shell
 from nosayso.kernel.finding import one_line
-from nosayso.kernel.globs import compile_globs, in_globs
+from nosayso.kernel.globs import compile_globs, forward, in_globs
 from nosayso.kernel.lean import Json
 from nosayso.spec import Task
 from nosayso.spec.requirements import fold
@@ -102,7 +102,7 @@ def pattern_fault(pattern: str) -> str:
 
 def spelled(pattern: str) -> str:
     """As people write paths: with backslashes, or from `./`."""
-    return re.sub(r"^\./(?=.)", "/", re.sub(r"\\(?=[\w*.]|$)", "/", pattern.strip()))
+    return re.sub(r"^\./(?=.)", "/", forward(pattern))
 
 
 def terms_of(run: Run) -> Json:

@@ -14,6 +14,13 @@ _compiled: dict[str, Globs] = {}
 """The projects of a fleet have most of their patterns in common."""
 
 
+def forward(pattern: str) -> str:
+    """With slashes for the backslashes of a Windows path. One that escapes a sign stays."""
+    import re
+
+    return re.sub(r"\\(?=[\w*.]|$)", "/", pattern.strip())
+
+
 def compile_globs(patterns: Iterable[str]) -> Globs:
     if not (patterns := list(patterns)):  # The library takes a sixth of a short command's time to import.
         return []

@@ -10,7 +10,7 @@ from typing import Any, NoReturn
 
 from nosayso.kernel import packs, state
 from nosayso.kernel.errors import Problem
-from nosayso.kernel.globs import compile_globs, in_globs
+from nosayso.kernel.globs import compile_globs, forward, in_globs
 from nosayso.kernel.lean import Json
 
 LONGEST_PATTERN = 500
@@ -65,7 +65,7 @@ class Table:
 
     def patterns(self, key: str, given: list[object]) -> list[str]:
         """Patterns as in .gitignore, also as people write paths: with `./` or with backslashes."""
-        spelled = (re.sub(r"\\(?=[\w*.]|$)", "/", str(pattern).strip()) for pattern in given)
+        spelled = (forward(str(pattern)) for pattern in given)
         patterns = [pattern[1:] if pattern.startswith("./") else pattern for pattern in spelled]
         for pattern in patterns:
             if len(pattern) > LONGEST_PATTERN:

@@ -8,7 +8,7 @@ import time
 from collections.abc import Iterator
 from urllib.parse import unquote
 
-from nosayso.kernel import frontmatter, secrets
+from nosayso.kernel import fences, frontmatter, secrets
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.finding import Finding
 from nosayso.kernel.project import Project
@@ -18,7 +18,7 @@ from nosayso.memory.cited import changed_since
 from nosayso.memory.entry import STATUSES, Entry, is_human, moment
 from nosayso.memory.registry import Source
 
-_CODE = re.compile(r"(?ms)^ *```.*?(?:^ *```|\Z)|`[^`\n]*`")
+_CODE = re.compile(r"`[^`]*`")
 _LINK = re.compile(r"\]\(([^)(\s#:]+)[)#\s]")
 _Fault = tuple[str, int, str]
 """Its name, its line, and what to say."""
@@ -75,9 +75,9 @@ def _of_format(entry: Entry) -> Iterator[_Fault]:
 
 def _of_links(entry: Entry, bundle: Bundle, project: Project) -> Iterator[_Fault]:
     """What lies outside the bundle and the project is not looked at."""
-    text = _CODE.sub(lambda code: "\n" * code[0].count("\n"), entry.document.text)
-    for number, line in enumerate(text.split("\n"), 1):
-        for link in _LINK.findall(line):
+    lines = entry.document.text.split("\n")
+    for number, (line, block) in enumerate(zip(lines, fences.labels(lines), strict=True), 1):
+        for link in _LINK.findall(_CODE.sub("", line)) if block is None else ():
             start = bundle.folder if link.startswith("/") else os.path.dirname(entry.document.file)
             path = unquote(link).replace("\0", "").lstrip("/\\")  # Windows would contact the host of `\\host\share`.
             target = os.path.realpath(os.path.join(start, path))

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import os
 import secrets
-import shutil
 import subprocess
 from collections.abc import Sequence
 from pathlib import Path
 
-from nosayso.kernel import state
+from nosayso.kernel import process, state
 from nosayso.kernel.encodings import as_text
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.lean import Record
@@ -87,7 +86,7 @@ def settings(service: Service) -> dict[str, str]:
 
 def compose_command() -> list[str]:
     """Compose comes as a plugin of Docker's, or as a program of its own."""
-    docker, alone = shutil.which("docker"), shutil.which("docker-compose")
+    docker, alone = process.which("docker"), process.which("docker-compose")
     if docker and subprocess.run([docker, "compose", "version"], capture_output=True).returncode == 0:
         program = [docker, "compose"]
     elif alone:

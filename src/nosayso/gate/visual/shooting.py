@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import os
-import shutil
 import sys
 import tempfile
 from collections.abc import Sequence
@@ -43,7 +42,7 @@ def shoot(camera: Check, screens: Json, root: str, seconds: float, sandbox: Sand
             raise Problem(f"there is no folder {site.dir}")
         job, answer = Path(site.scratch, "job.json"), Path(site.scratch, "answer.json")
         # A check's PATH starts with folders that the agent can write, so the browser is looked for on ours.
-        job.write_text(json.dumps(screens | {"browser": next(filter(None, map(shutil.which, BROWSERS)), "")}))
+        job.write_text(json.dumps(screens | {"browser": next(filter(None, map(process.which, BROWSERS)), "")}))
         env = environment.variables(site, plan(Check("", ""), site.root), site.scratch, venvs.own(site))
         line = " ".join(map(process.quote, (sys.executable, "-E", "-P", CAMERA, str(job))))
         with tidy.without_litter(site.upward()):

@@ -6,6 +6,7 @@ import os
 import re
 from collections.abc import Iterator
 
+from nosayso.kernel.globs import forward
 from nosayso.teach.place import Place
 
 MOST = 200
@@ -62,7 +63,7 @@ def _expanded(pattern: str) -> Iterator[str]:
 
 
 def _anchored(pattern: str, place: Place) -> str:
-    path = re.sub(r"\\(?=[\w*.]|$)", "/", pattern).replace(",", "?")
+    path = forward(pattern).replace(",", "?")
     if path.startswith("!"):
         raise ValueError(f"most agents cannot leave out `{pattern[1:]}`. Name the paths that the text is for")
     if ".." in path.split("/") or re.match(r"~/|\w:/", path) or not path.isprintable():
