@@ -32,8 +32,10 @@ class Settings:
         try:
             self._document = Document("{}\n" if text is None or self._is_new else text, comments)
         except json.JSONDecodeError as error:
-            trailing = error.doc[: error.pos].rstrip().endswith(",") and error.doc[error.pos :].startswith(("}", "]"))
-            line = error.doc[: error.pos].rstrip().count("\n") + 1 if trailing else error.lineno
+            # Python 3.13 points at the comma, and earlier ones at the bracket after it.
+            before, after = error.doc[: error.pos].rstrip(), error.doc[error.pos :]
+            trailing = "trailing comma" in error.msg or (before.endswith(",") and after.startswith(("}", "]")))
+            line = before.count("\n") + 1 if trailing and after[0] != "," else error.lineno
             cause = "a comma has nothing after it" if trailing else error.msg[0].lower() + error.msg[1:]
             raise self._problem(line, f"not JSON ({cause.removesuffix(' at')})") from error
         except RecursionError as error:

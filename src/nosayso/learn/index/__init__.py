@@ -72,12 +72,12 @@ def _on_disk(file: str, found: Listing) -> sqlite3.Connection:
         _prune(os.path.dirname(file))
     os.utime(file)
     try:
-        return _updated(sqlite3.connect(file, PATIENCE), found)
+        return _updated(sqlite3.connect(file, timeout=PATIENCE), found)
     except sqlite3.OperationalError:
         raise
     except sqlite3.DatabaseError:  # It is damaged.
         state.write(file, b"")
-        return _updated(sqlite3.connect(file, PATIENCE), found)
+        return _updated(sqlite3.connect(file, timeout=PATIENCE), found)
 
 
 def _in_memory(file: str, found: Listing) -> sqlite3.Connection:
