@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 
 from nosayso.checks import mirror, survey
 from nosayso.checks.scratch import Scratch, sweep
-from nosayso.kernel import prune, state
+from nosayso.kernel import background, prune, state
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.project import find
 from nosayso.kernel.tree import Workspace
@@ -244,5 +244,20 @@ def test_copies_are_bounded_by_size_and_age_across_projects(tmp_path, monkeypatc
 
 def test_purging_removes_the_copy(repo):
     copy = used(repo.commit(FILES))
-    assert repo.nosayso("uninstall", "--purge").returncode == 0
+    done = repo.nosayso("uninstall", "--purge")
+    assert (done.returncode, done.stderr[:25]) == (0, "Removing the scratch copy")
     assert not copy.exists()
+
+
+def test_no_hook_waits_for_an_old_copy_to_be_removed(repo, monkeypatch):
+    copy, jobs, start = used(repo.commit(FILES)), [], background.start
+    os.utime(find(repo.root).state("copy.json"), (0, 0))
+    monkeypatch.setattr(background, "start", jobs.append)
+    prune.prune_if_due(find(repo.root))
+    trash = Path(state.folder(prune.TRASH))
+    assert (copy.exists(), len(list(trash.rglob("index.js")))) == (False, 1)
+    start(*jobs)
+    deadline = time.monotonic() + 60
+    while os.listdir(trash) and time.monotonic() < deadline:
+        time.sleep(0.05)
+    assert os.listdir(trash) == []

@@ -202,7 +202,7 @@ def test_an_agent_whose_file_is_all_ours_needs_only_a_description(repo, monkeypa
     for scope in ("local", "shared"):
         assert actions.init(found, ["claude"], scope, dry_run=False).silent == {}
         assert [(hooks.site.scope, hooks.faults) for hooks in health.examine(found).hooks] == [(scope, [])]
-    actions.uninstall(found, [], "local", purge=True, dry_run=False)
+    actions.uninstall(found, [], "local", purge=True, dry_run=False, tell=print)
     assert contents(repo.path) == before
     repo.write({"plugins/nosayso.js": "// mine"})
     with pytest.raises(Problem, match="is not nosayso's"):

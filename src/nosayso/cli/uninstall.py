@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
 
 import click
 
@@ -48,7 +49,7 @@ def command(
     elif mcp:
         done = actions.unregister(project, agents, scope, dry_run)
     else:
-        done = actions.uninstall(project, agents, scope, purge, dry_run)
+        done = actions.uninstall(project, agents, scope, purge, dry_run, partial(click.echo, err=True))
     done.changes += changes
     if as_json:
         left = {"left": done.sites, "servers_left": done.servers, "kept": list(map(str, done.kept))}

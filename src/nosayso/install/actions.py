@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -15,14 +15,14 @@ from nosayso.install.checkout import Checkout
 from nosayso.install.detect import detect
 from nosayso.install.servers import Registration
 from nosayso.install.site import Site
-from nosayso.kernel import plugins, state
+from nosayso.kernel import plugins, prune, state
 from nosayso.kernel.check import Check
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.git import worktrees
 from nosayso.kernel.project import SCHEMA, Project
 from nosayso.kernel.removal import remove
 
-_MACHINE_STATE = ("transcripts", "launchers", "installs", "cache", "builds", "calls", "memory/indexes")
+_MACHINE_STATE = ("transcripts", "launchers", "installs", "cache", "builds", "calls", "memory/indexes", prune.TRASH)
 _MACHINE_FILES = ("plugins.json", "clock.json")
 _PROJECTS_STATE = ("projects", "repositories", "blocks", "memory")
 
@@ -99,7 +99,14 @@ def _finish(project: Project, sites: list[Site], listed: list[Registration], pla
     return done
 
 
-def uninstall(project: Project, agents: Sequence[str], scope: Scope, purge: bool, dry_run: bool) -> Done:
+def uninstall(
+    project: Project,
+    agents: Sequence[str],
+    scope: Scope,
+    purge: bool,
+    dry_run: bool,
+    tell: Callable[[str], None],
+) -> Done:
     """Hooks that the team has committed stay, unless `scope` is shared."""
     plan, left, named = Plan(), [], _named(agents)
     listed = _unregister(project, named, scope, plan)  # First, as it came last, and may share its file with hooks.
@@ -115,6 +122,8 @@ def uninstall(project: Project, agents: Sequence[str], scope: Scope, purge: bool
     doomed = _state_to_purge(project, scope, plan) if purge else []
     if not dry_run:
         plan.apply()
+        if any((path / "copy").is_dir() or any(path.glob("*/copy")) for path in doomed):
+            tell("Removing the scratch copy that checks ran in. For a large project that takes minutes.")
         for path in doomed:
             remove(str(path))
     changes = [*_shown(plan), *(Change(path, "", None) for path in doomed)]

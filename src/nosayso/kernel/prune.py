@@ -29,7 +29,8 @@ BLOCK = 4096
 """No file takes less room than this."""
 UNNAMED_SECONDS = 60
 """A copy is made before the document that names it is written."""
-UNSWEPT = {"projects", "repositories", "archives", "builds", "copy"}
+TRASH = "trash"
+UNSWEPT = {"projects", "repositories", "archives", "builds", "copy", TRASH}
 
 
 def note_growth(project: Project, size: int) -> None:
@@ -55,6 +56,7 @@ def _prune(project: Project, now: float) -> None:
     _prune_drafts(project)
     _prune_copies()
     _prune_abandoned(now)
+    _empty_trash()
     for folder in (state.folder("cache"), project.shared_state("proposals")):
         _unlink(path for path, info in _files(folder).items() if now - info.st_mtime > LEDGER_DAYS * DAY)
     size, of_runs = 0, dict[str, os.stat_result]()
@@ -90,7 +92,7 @@ def _prune_drafts(project: Project) -> None:
 
 def _prune_abandoned(now: float) -> None:
     """A working tree that is gone, or in which no agent works any more, never prunes its own."""
-    from nosayso.kernel.removal import remove
+    from contextlib import suppress
 
     doomed = [path for path, info in _files(state.folder("builds")).items() if now - info.st_mtime > COPY_DAYS * DAY]
     for folder in _files(state.folder("projects")):
@@ -101,6 +103,28 @@ def _prune_abandoned(now: float) -> None:
         elif idle > (SNAPSHOT_DAYS + 1) * DAY:
             doomed += [os.path.join(folder, name) for name in ("objects", "snapshots", "screenshots")]
     for path in doomed:
+        with suppress(OSError):  # Windows moves nothing that is open.
+            _throw_away(path)
+
+
+def _throw_away(path: str) -> None:
+    """Removing a large node_modules takes minutes, and moving it no time."""
+    if os.path.lexists(path):
+        state.make_folder(state.folder(TRASH))
+        os.rename(path, state.folder(TRASH, os.urandom(8).hex()))
+
+
+def _empty_trash() -> None:
+    if _files(state.folder(TRASH)):
+        from nosayso.kernel import background
+
+        background.start(_remove_trash)
+
+
+def _remove_trash() -> None:
+    from nosayso.kernel.removal import remove
+
+    for path in _files(state.folder(TRASH)):
         remove(path)
 
 
@@ -110,6 +134,7 @@ def keep_copy(project: Project, size: int) -> bool:
         return False
     state.save(project.state("copy.json"), {"size": size, "lock": project.shared_state("check.lock")})
     _prune_copies()
+    _empty_trash()
     return True
 
 
@@ -127,10 +152,8 @@ def _prune_copies() -> None:
             note = state.load(file)
             size += note["size"]
             if size > COPY_BYTES or time.time() - info.st_mtime > COPY_DAYS * DAY:
-                from nosayso.kernel.removal import remove
-
                 with state.Lock(note["lock"], wait=0):
-                    remove(file.removesuffix(".json"))
+                    _throw_away(file.removesuffix(".json"))
                     os.unlink(file)
 
 
