@@ -6,6 +6,7 @@ from nosayso.gate.report import Report, failure_key
 from nosayso.kernel import state
 from nosayso.kernel.ledger import PERSON, Ledger
 from nosayso.kernel.project import Project
+from nosayso.work import undone
 
 RULE = "unmended-failure"
 CAUSED = ("new-failure", "reported-failure")
@@ -15,7 +16,8 @@ MOST_KEPT = 1000
 def of(project: Project) -> dict[str, str]:
     """By failure, the session that caused it."""
     left: dict[str, str] = state.load(project.state("unmended.json")).get("failures", {})
-    return left
+    gone = {session for session in set(left.values()) if undone.settles(Ledger.of(project, session))}
+    return {key: session for key, session in left.items() if session not in gone}
 
 
 def note(project: Project, session: str, report: Report) -> None:

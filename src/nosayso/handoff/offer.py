@@ -59,9 +59,10 @@ def latest(project: Project, rules: Policy, ledgers: list[Ledger], is_named: boo
     for ledger in ledgers:
         trail = trail_of(ledger)
         handoff = record.of(project, rules, ledger, trail) if trail.acted or is_named else None
-        if handoff and (is_named or handoff.files or handoff.passed or handoff.why):
+        if handoff and (is_named or handoff.files or handoff.passed or handoff.why or trail.undone):
             going = "is still at work" if trail.in_turn else "is still open"
-            return handoff, record.drift_of(project, handoff), "" if is_over(ledger, trail) else going
+            ending = "had its last turn undone" if trail.undone else "" if is_over(ledger, trail) else going
+            return handoff, record.drift_of(project, handoff), ending
     return None, Drift(), ""
 
 

@@ -18,7 +18,7 @@ from nosayso.kernel.project import Project
 from nosayso.kernel.redact import redact
 from nosayso.kernel.session import Session
 from nosayso.kernel.tree import CLOCK_SLACK, Tree, Workspace, changed_at
-from nosayso.work import stock
+from nosayso.work import stock, undone
 
 FILE = "HANDOFF.md"
 MOST_LISTED = 200
@@ -52,7 +52,7 @@ class Note(Record):
 def of(project: Project, policy: Policy, ledger: Ledger, trail: Trail) -> Handoff:
     """The one that was written at the run's last event, or else one drawn up now."""
     kept = state.load(_file(ledger))
-    if kept.pop("size", None) == ledger.size():
+    if kept.pop("size", None) == ledger.size() and kept.pop("undone", {}) == undone.of(ledger):
         return Handoff(**kept).replace(tree=Tree(**kept["tree"]))
     workspace, event = Workspace(project), Event("end", trail.agent, ledger.name, trail.time, project.root)
     work = stock.settle(event, Session(project, policy, ledger, lambda: None), workspace)
@@ -76,13 +76,13 @@ def of(project: Project, policy: Policy, ledger: Ledger, trail: Trail) -> Handof
 
 
 def keep(ledger: Ledger, handoff: Handoff) -> None:
-    state.save(_file(ledger), handoff.fields() | {"size": ledger.size()})
+    state.save(_file(ledger), handoff.fields() | {"size": ledger.size(), "undone": undone.of(ledger)})
 
 
 def _why(trail: Trail, work: stock.Work) -> str:
     if trail.in_turn and work.own:
         return "cut"
-    if work.open:
+    if trail.receipt.startswith("nosayso ✗") if trail.undone else work.open:
         return "failing"
     if not (trail.said and (work.own or work.accepted)):
         return ""

@@ -6,6 +6,7 @@ from nosayso.handoff import presence
 from nosayso.kernel.lean import Json, Record
 from nosayso.kernel.ledger import Ledger
 from nosayso.log import ends_turn
+from nosayso.work import undone
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,11 +29,14 @@ class Trail(Record):
     said: str = ""
     receipt: str = ""
     failing: Sequence[str] = ()
+    undone: bool = False
+    """The work last judged has been taken back. `receipt` and `failing` are those from before it."""
 
 
 def trail_of(ledger: Ledger) -> Trail:
     found: Json = {}
     calls: dict[str, str] = {}
+    spans = undone.of(ledger)
     for record in ledger.records():
         kind, is_main = record["kind"], not record.get("actor")
         if "agent" in record:
@@ -50,12 +54,16 @@ def trail_of(ledger: Ledger) -> Trail:
             found |= {"in_turn": bool(record.get("background")), "said": record.get("text", "")}
             calls.clear()
         elif kind == "judged" and is_main:
-            failing = [name for check in record.get("checks", ()) for name in check["failed"]]
-            found |= {"receipt": record["receipt"], "failing": failing if record["outcome"] == "failed" else []}
+            found |= {"undone": True, "said": ""} if undone.covers(spans, record["time"]) else _judgement(record)
         elif kind == "verdict" and record.get("blocked"):
             calls.pop(record.get("call", ""), "")
             found |= {"in_turn": True} if ends_turn(record) else {}
     return Trail(**found, running=next(filter(None, reversed(calls.values())), ""))
+
+
+def _judgement(record: Json) -> Json:
+    failing = [name for check in record.get("checks", ()) for name in check["failed"]]
+    return {"receipt": record["receipt"], "failing": failing if record["outcome"] == "failed" else [], "undone": False}
 
 
 def is_over(ledger: Ledger, trail: Trail) -> bool:

@@ -11,24 +11,25 @@ from nosayso.kernel import state
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.ledger import Ledger
 from nosayso.kernel.tree import stamp_of
+from nosayso.work import undone
 
 
 def items(ledger: Ledger) -> list[Item]:
     """A ledger is read again only once it has changed."""
     file = os.path.join(ledger.folder, "alerts.json")
     stamp = [stamp_of(os.stat(path)) for path in (ledger.file, f"{ledger.folder}/head") if os.path.exists(path)]
-    kept = {}
+    kept, spans = {}, undone.of(ledger)
     with suppress(Problem):  # If it is damaged, the ledger is read again.
         kept = state.load(file)
-    if kept.get("stamp") == stamp:
+    if kept.get("stamp") == stamp and kept.get("undone") == spans:
         return [Item(**fields) for fields in kept["items"]]
-    found = [item.replace(run=ledger.name) for item in _read(ledger)]
+    found = [item.replace(run=ledger.name) for item in _read(ledger, spans)]
     with suppress(OSError):  # Only speed is lost.
-        state.save(file, {"stamp": stamp, "items": found})
+        state.save(file, {"stamp": stamp, "undone": spans, "items": found})
     return found
 
 
-def _read(ledger: Ledger) -> Iterator[Item]:
+def _read(ledger: Ledger, spans: undone.Spans) -> Iterator[Item]:
     if faults := ledger.verify():
         message = f"The run's record is damaged: {faults[0]}."
         yield new_item("damaged-ledger", f"{ledger.folder} {faults[0]}", message).replace(time=ledger.last_written())
@@ -41,7 +42,8 @@ def _read(ledger: Ledger) -> Iterator[Item]:
         for finding in record.get("findings", ()):
             if finding["rule"] == "skipped-hooks":
                 yield new_item("skipped-hook", record["hash"], finding["message"]).replace(**about)
-        if record.get("on") == "stop" and not record.get("actor") and record["outcome"] != "unchecked":
+        is_judged = record.get("on") == "stop" and not record.get("actor") and record["outcome"] != "unchecked"
+        if is_judged and not undone.covers(spans, record["time"]):
             receipt = record.get("receipt", "").partition("\n")[0]
             item = new_item("open-findings", f"{ledger.name} {receipt}", receipt.removeprefix("nosayso ✗ "))
             left_open = item.replace(**about) if receipt.startswith("nosayso ✗") else None

@@ -18,6 +18,7 @@ from nosayso.kernel.errors import Problem
 from nosayso.kernel.ledger import PERSON, Ledger
 from nosayso.kernel.project import Project
 from nosayso.kernel.tree import LINK, Store
+from nosayso.work import undone
 
 NEW_FOLDER = 0o777 if sys.platform == "win32" else 0o700
 """Private until its own mode is set. Windows would keep the access list that it makes for 0o700."""
@@ -50,7 +51,24 @@ def restore(project: Project, plan: Plan, whole: bool) -> Step:
         ) from error
     if changes or (whole and not plan.left):
         steps.save(project, undo := undo.replace(undoes=plan.step.id, whole=whole))
+        _note_undone(project)
     return undo
+
+
+def _note_undone(project: Project) -> None:
+    """A turn's verdict holds, and is repeated, until the run next changes something. The note outlives the steps."""
+    known = steps.latest_first(steps.saved(project))
+    undos, turns = steps.undos(known), [step for step in known if step.kind == "turn" and step.own]
+    for turn in turns:
+        ledger = Ledger(project.state("runs", turn.run))
+        spans = (noted := undone.of(ledger)).copy()
+        spans.pop(turn.id, None)
+        left = set(turn.own).difference(*(undo.changes for undo in undos[turn.id]))
+        if undos[turn.id] and all(is_folder(turn.changes[path][1]) for path in left):
+            following = [later.began for later in turns if later.run == turn.run and later.began > turn.began]
+            spans[turn.id] = [turn.began, min([undos[turn.id][0].ended, *following])]
+        if spans != noted:
+            undone.save(ledger, spans)
 
 
 def _keep(store: Store, top: str, path: str, like: str) -> str:

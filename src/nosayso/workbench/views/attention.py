@@ -16,10 +16,11 @@ from nosayso.install import health
 from nosayso.kernel import policy
 from nosayso.kernel.finding import plural
 from nosayso.kernel.lean import Json
-from nosayso.kernel.ledger import PERSON
+from nosayso.kernel.ledger import PERSON, Ledger
 from nosayso.kernel.project import Project
 from nosayso.kernel.prune import DAY
 from nosayso.log.index import Index, Summary
+from nosayso.work import undone
 from nosayso.workbench.run import advice
 from nosayso.workbench.views.runs import standings, stopped
 from nosayso.workbench.visit import Visit
@@ -74,10 +75,11 @@ def page(visit: Visit) -> Json:
 
 
 def _unsettled(runs: Sequence[tuple[Summary, str]], waiting: Sequence[Item] | None) -> Iterator[tuple[Summary, str]]:
-    """Open findings are settled by resolving their alert."""
+    """Open findings are settled by resolving their alert, and any verdict by undoing its turn."""
     alerted = {item.run for item in waiting or () if item.kind == "open-findings"}
     for run, standing in runs:
-        if standing in ("blocked", "unchecked") or (standing == "failed" and (waiting is None or run.id in alerted)):
+        is_open = standing == "failed" and (waiting is None or run.id in alerted)
+        if (is_open or standing in ("blocked", "unchecked")) and not undone.settles(Ledger(run.folder)):
             yield run, standing
 
 
