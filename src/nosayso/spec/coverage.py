@@ -8,7 +8,8 @@ from __future__ import annotations
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import accumulate, takewhile
 from typing import TYPE_CHECKING
 
 from nosayso.checks import tidy
@@ -31,6 +32,7 @@ if TYPE_CHECKING:
 Catalogue = dict[tuple[str, str], Requirement]
 """By capability and name."""
 _MENTION = re.compile(r"(?i)\b(?:requirement|scenario):[ \t]*(.+)")
+_WORD = re.compile(r"[^\W_]+")
 _ABOVE = ("#", "//", "/*", "*", "@")
 
 
@@ -86,7 +88,7 @@ def cover(wanted: Catalogue, others: Catalogue, project: Project, cases: Sequenc
     """A name that `others` share links nothing."""
     meanings = _meanings(others | wanted)
     tests: dict[tuple[str, str], dict[str, str]] = defaultdict(dict)
-    for names, test in _tests(project, cases):
+    for names, test in _tests(_sources(project, _speller(meanings)), cases):
         for key in (meanings[name] for name in map(_plain, names) if name in meanings):
             if tests[key].get(test.name) != "failed":
                 tests[key][test.name] = test.status
@@ -101,7 +103,7 @@ def _outcome(statuses: Iterable[str]) -> Outcome:
 
 
 def _plain(name: str) -> str:
-    return re.sub(r"[\W_]", "", name.casefold())
+    return "".join(_WORD.findall(name.casefold()))
 
 
 def _meanings(requirements: Catalogue) -> dict[str, tuple[str, str]]:
@@ -114,6 +116,19 @@ def _meanings(requirements: Catalogue) -> dict[str, tuple[str, str]]:
     return {name: keys.pop() for name, keys in found.items() if name and len(keys) == 1}
 
 
+def _speller(names: Iterable[str]) -> Callable[[str], bool]:
+    """Tells whether some words in a row spell one of these. A file where none do need not be parsed."""
+    whole = {start + name for name in names for start in ("", "test")}
+    starts = {start for name in whole for start in accumulate(name)}
+
+    def spells(text: str) -> bool:
+        words = _WORD.findall(text.casefold())
+        rows = (map(words.__getitem__, range(at, len(words))) for at, word in enumerate(words) if word in starts)
+        return any(not whole.isdisjoint(takewhile(starts.__contains__, accumulate(row))) for row in rows)
+
+    return spells
+
+
 def _titles(name: str) -> list[str]:
     return [name, re.sub(r"(?i)^test", "", name), *_MENTION.findall(name)]
 
@@ -123,14 +138,14 @@ def _function(case: Case) -> str:
     return case.name if " " in case.name.partition("[")[0] else re.split(r"[\[/]", case.name)[0].rpartition("::")[2]
 
 
-def _tests(project: Project, cases: Sequence[Case]) -> Iterator[tuple[list[str], Test]]:
+def _tests(sources: Iterable[Source], cases: Sequence[Case]) -> Iterator[tuple[list[str], Test]]:
     """Each test, with all that it may be named after."""
     by_name: dict[str, list[Case]] = defaultdict(list)
     for case in cases:
         if not case.broken:
             by_name[_plain(_function(case))].append(case)
             yield _titles(_function(case)), Test(case.id, case.status)
-    for source in _sources(project):
+    for source in sources:
         lines = source.text.split("\n")
         for unit in source.tests:
             names = [title for outer in unit.lineage() for title in _titles(outer.name)]
@@ -152,7 +167,7 @@ def _is_run_of(case: Case, unit: Unit, path: str) -> bool:
     return is_there and all(_plain(name) in _plain(case.id) for name in unit.address)
 
 
-def _sources(project: Project) -> Iterator[Source]:
+def _sources(project: Project, is_wanted: Callable[[str], bool]) -> Iterator[Source]:
     if project.top:
         listed = Git(project).fields("ls-files", "-z", "-co", "--exclude-standard")
         paths = [os.path.join(project.top, path) for path in listed]
@@ -161,5 +176,6 @@ def _sources(project: Project) -> Iterator[Source]:
     for path in paths:
         if (tongue := language.of(path)) and (inside := project.relative(path)):
             text = files.text_of(state.peek(path, files.LARGEST)) or ""
-            if files.role(inside) == "tests" or "test]" in text:  # Rust keeps tests beside the code.
+            has_tests = files.role(inside) == "tests" or "test]" in text  # Rust keeps tests beside the code.
+            if has_tests and is_wanted(text):
                 yield Source(inside, text, tongue)
