@@ -213,3 +213,14 @@ def test_a_check_whose_program_is_missing_comes_with_what_to_do(repo):
     output = run(repo.write({CONFIG: '[checks.lint]\nrun = "no-such-linter"\n'}), "init", "--agent", "claude")
     assert "no-such-linter is not installed" in output
     assert "Install it, or change the check in" in output
+
+
+def test_it_says_that_no_check_runs_tests_and_that_packages_are_missing(repo):
+    package = {"scripts": {"lint": "eslint ."}, "devDependencies": {"eslint": "9"}}
+    output = run(repo.write({"package.json": json.dumps(package)}), "init", "--agent", "claude")
+    assert "No check runs tests. Add yours" in output
+    assert "node_modules is missing. Install the project's packages, or lint will" in output
+    repo.write({"node_modules/eslint/index.js": "", CONFIG: '[checks.tests]\nrun = "npm test"\n'})
+    output = run(repo, "init", "--agent", "claude")
+    assert "No check runs tests" not in output
+    assert "node_modules" not in output

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from nosayso.checks import console
 from nosayso.checks.environment import missing_program
-from nosayso.checks.runners import manifest
+from nosayso.checks.runners import manifest, table
 from nosayso.checks.site import Site
 from nosayso.kernel.check import Case, Check
 
@@ -30,11 +30,22 @@ def of_command(check: Check, site: Site, text: str, status: int) -> str:
 
 
 def node_modules(site: Site, text: str) -> bool:
-    if any(os.path.exists(os.path.join(up, name)) for up in site.upward() for name in ("node_modules", ".pnp.cjs")):
-        return False
-    declared = manifest(site.cwd)
     wanted = re.findall(r"""Cannot find (?:module|package) ['"](?:\S*node_modules.)?((?:@[\w.-]+/)?[\w.-]+)""", text)
-    return any(name in (declared.get(group) or ()) for name in wanted for group in ("dependencies", "devDependencies"))
+    return not _uninstalled(site).isdisjoint(wanted)
+
+
+def packages(check: Check, root: str) -> bool:
+    """Whether a check starts a JavaScript tool, where the project's packages have not been installed."""
+    declared = _uninstalled(Site(root, check.dir))
+    starts = {"node", "npx", "bunx", *table()["ecosystem"]["js"]["exec"], *declared}
+    return bool(declared) and check.run.partition(" ")[0] in starts
+
+
+def _uninstalled(site: Site) -> set[str]:
+    if any(os.path.exists(os.path.join(up, name)) for up in site.upward() for name in ("node_modules", ".pnp.cjs")):
+        return set()
+    groups = map(manifest(site.cwd).get, ("dependencies", "devDependencies"))
+    return {name for group in groups if isinstance(group, dict) for name in group}
 
 
 def _cgo(case: Case, site: Site) -> str:

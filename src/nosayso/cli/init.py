@@ -7,12 +7,14 @@ from contextlib import suppress
 
 import click
 
+from nosayso.checks import lacks
 from nosayso.cli.setup_shared import (
     agent_option,
     change_lines,
     check_lines,
     git_hook_lines,
     hook_lines,
+    printable,
     scope_of,
     server_lines,
 )
@@ -21,7 +23,8 @@ from nosayso.githooks import setup as githooks
 from nosayso.install import actions, health
 from nosayso.install.checkout import Checkout
 from nosayso.install.health import Hooks, Server
-from nosayso.kernel.project import Project
+from nosayso.kernel.check import Check
+from nosayso.kernel.project import CONFIG, Project
 
 
 @click.command()
@@ -65,12 +68,22 @@ def command(
             lines += [
                 "Checks" if dry_run else "Checks, now trusted to run at each stop",
                 *check_lines(done.checks, project.root),
+                *_gaps(done.checks, project.root),
             ]
         click.echo("\n".join([*lines, "", *change_lines(done.changes, project.root, dry_run)]))
         if not dry_run:
             _offer_replay(project)
     # Portable hooks are meant to do nothing on some machines, and this may be one.
     sys.exit(2 if any(not site.command.portable for site in done.silent) else 0)
+
+
+def _gaps(checks: list[Check], root: str) -> Iterator[str]:
+    if checks and not any(check.kind == "tests" for check in checks):
+        yield f"  ! No check runs tests. Add yours to {CONFIG} as [checks.tests], then run `nosayso init` again."
+    with health.uncached():
+        names = ", ".join(check.name for check in checks if lacks.packages(check, root))
+    if names:
+        yield printable(f"  ! node_modules is missing. Install the project's packages, or {names} will be unchecked.")
 
 
 def _offer_replay(project: Project) -> None:
