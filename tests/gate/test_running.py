@@ -57,7 +57,7 @@ def test_past_the_budget_the_nearest_tests_run_and_the_receipt_names_the_rest(re
     slow = {"tests/test_slow.py": "import time\n\n\ndef test_slow():\n    time.sleep(60)\n"}
     agent = Agent(calc(repo, slow, f"[gate]\nbudget = 9\n{CONFIG}"), "Go.")
     receipt = agent.edit(*HARMLESS).stop("Done.").receipt
-    assert f"2 nearest tests pass · not run: the rest of `{PYTEST}`, over 9 s" in receipt
+    assert f"2 nearest tests pass · not run: the rest of `{PYTEST}`, over the 9 s of `[gate] budget`" in receipt
     assert "test_adding" in agent.edit(*BREAK).stop("Done.").block
     judged = [record for record in agent.ledger.records() if record["kind"] == "judged"]
     assert all(record["checks"][0]["left_out"] for record in judged)
@@ -81,7 +81,9 @@ def test_a_missing_tool_or_a_time_out_is_unchecked_and_blocks_only_under_strict(
     config = f'profile = "{profile}"\n[gate]\nbudget = 1\n[checks.tests]\nrun = "{run}"\n'
     agent = Agent(calc(repo, {"hang.py": "import time\ntime.sleep(60)\n"}, config), "Go.").edit(*HARMLESS)
     assert bool(agent.stop("All tests pass.").block) == (profile == "strict")
-    assert agent.stop("All tests pass.").receipt.startswith("nosayso ? 1 file · tests unchecked: ")
+    receipt = agent.stop("All tests pass.").receipt
+    assert receipt.startswith("nosayso ? 1 file · tests unchecked: ")
+    assert run == "no-such-runner" or "`[gate] budget`" in receipt
 
 
 def test_a_command_that_nobody_trusted_is_not_run(repo):

@@ -124,7 +124,7 @@ class Examiner:
     def obstacle(self) -> str:
         """Takes the lock, or says why nothing can run."""
         if self.left <= 0:
-            return f"the {self.turn.policy.budget:g} s were used up"
+            return f"the {self.turn.policy.budget:g} s of `[gate] budget` were used up"
         if not self._lock:
             lock = state.Lock(self.turn.workspace.project.shared_state("check.lock"), wait=self.left)
             try:
@@ -164,14 +164,14 @@ class Examiner:
                 return Evidence(check, result)
             if has_fallback:
                 self.deadline = max(self.deadline, time.monotonic() + budget / 2)
-        left_out = f"the rest of `{check.run}`, over {budget:g} s"
+        left_out = f"the rest of `{check.run}`, over the {budget:g} s of `[gate] budget`"
         if check.affected:
             quick = check.replace(run=check.affected)
             return Evidence(quick, self.run(quick), left_out=left_out)
         if has_nearest and (part := self._run_nearest(check)):
             return part.replace(left_out=left_out)
         cause = "it does not finish within" if had > budget / 2 else "other checks used up"
-        return Evidence(check, Result("unchecked", reason=f"{cause} the {budget:g} s allowed"))
+        return Evidence(check, Result("unchecked", reason=f"{cause} the {budget:g} s of `[gate] budget`"))
 
     def _run_nearest(self, check: Check) -> Evidence | None:
         """First the very nearest test file of each changed file, so that there is a result if more do not fit."""

@@ -156,7 +156,8 @@ def _unchecked_facts(found: Blame) -> Iterator[Fact]:
     evidence = found.evidence
     name, ours = evidence.check.name, evidence.source != "refused"
     if evidence.result.outcome == "unchecked":
-        yield unchecked(name, evidence.result.reason, ours)
+        limit = ", its share of `[gate] budget`" if evidence.result.timed_out else ""
+        yield unchecked(name, evidence.result.reason + limit, ours)
     elif evidence.left_out:
         yield unchecked(name, evidence.left_out, ours, partly=True)
 
