@@ -145,3 +145,16 @@ def test_nothing_comes_back_at_a_checkout_after_use_and_removal(repo):
     repo.git("checkout", "-q", "HEAD~2")
     assert record() == before
     assert [path for path in Path(state.folder()).rglob("*") if path.is_file()] == []
+
+
+def test_it_names_what_sync_generated_and_the_way_to_take_that_out(repo):
+    source = ".nosayso/instructions/style.md"
+    run(repo.write({source: "Keep functions short.\n"}), "init", *BOTH)
+    run(repo, "sync")
+    output = run(repo, "uninstall", "--purge")
+    assert "generated stays, and works without nosayso: AGENTS.md, CLAUDE.md" in output
+    assert "delete its sources in .nosayso and run `nosayso sync`" in output
+    (repo / source).unlink()
+    run(repo, "sync")
+    assert not (repo / "AGENTS.md").exists()
+    assert "generated" not in run(repo, "uninstall")

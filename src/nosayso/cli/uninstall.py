@@ -1,17 +1,25 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
+from pathlib import Path
 
 import click
 
-from nosayso.cli.setup_shared import agent_option, change_lines, scope_of, short
+from nosayso.cli.setup_shared import agent_option, change_lines, printable, scope_of, short
 from nosayso.cli.shared import dry_run_option, here, json_option, print_json
 from nosayso.githooks import setup as githooks
 from nosayso.harnesses.setup import Scope
 from nosayso.install import actions
 from nosayso.install.site import of_plugin
+from nosayso.kernel.errors import Problem
+from nosayso.kernel.finding import plural
 from nosayso.kernel.project import Project
+from nosayso.teach import record
+from nosayso.teach.place import Place
+
+NAMED = 4
 
 
 @click.command()
@@ -51,11 +59,14 @@ def command(
     else:
         done = actions.uninstall(project, agents, scope, purge, dry_run, partial(click.echo, err=True))
     done.changes += changes
+    place = Place(None if user else project)
+    generated = [] if agents or git_hooks or mcp else _generated(place)
     if as_json:
         left = {"left": done.sites, "servers_left": done.servers, "kept": list(map(str, done.kept))}
-        print_json({"root": project.root, "changes": done.changes, **left})
+        print_json({"root": project.root, "changes": done.changes, **left, "generated": generated})
     else:
         lines = change_lines(done.changes, project.root, dry_run)
+        lines += _about_generated(place, generated) if generated else []
         click.echo("\n".join([f"In {project.root}", "", *lines, *_what_remains(project, done)]))
 
 
@@ -71,6 +82,24 @@ def _what_remains(project: Project, done: actions.Done) -> Iterator[str]:
     if done.kept:
         yield "Kept, as it is your own work. Delete what you no longer want:"
         yield from (f"  {short(path, project.root)}" for path in done.kept)
+
+
+def _generated(place: Place) -> list[str]:
+    """The files at the root come first."""
+    paths: set[str] = set()
+    for file in Path(place.file(place.ours), "generated").glob("*.tsv"):
+        with suppress(OSError, Problem):  # That is for `sync` to report.
+            paths |= {entry.path for entry in record.parse(file.read_bytes(), file.name) if entry.kind != record.EMPTY}
+    return sorted((path for path in paths if Path(place.file(path)).exists()), key=lambda path: ("/" in path, path))
+
+
+def _about_generated(place: Place, paths: list[str]) -> list[str]:
+    more = f" and {plural(len(paths) - NAMED, 'other')}" if paths[NAMED:] else ""
+    sync = "`nosayso sync`" if place.project else "`nosayso sync --user`"
+    return [
+        printable(f"What {sync} generated stays, and works without nosayso: {', '.join(paths[:NAMED])}{more}."),
+        f"  To take it out, delete its sources in {place.ours} and run {sync}.",
+    ]
 
 
 def _command(scope: Scope) -> str:
