@@ -189,3 +189,11 @@ def test_a_failure_does_not_repeat_a_secret_of_the_projects(run):
     test = "def test_it():\n    assert open('.env').read().split('=')[1] == 'x'\n"
     result = run("pytest", {".gitignore": ".env\n", ".env": "DB_PASSWORD=Zx9vQ2mLp8Rt4w", "test_a.py": test})
     assert "'[redacted]' == 'x'" in result.failures[0].detail
+
+
+def test_the_logs_that_turbo_makes_in_packages_go_and_older_ones_stay(repo):
+    script = "import os\nfor at in ('.', 'apps/a', 'apps/b'):\n    os.makedirs(at + '/.turbo', exist_ok=True)\n"
+    packages = dict.fromkeys(("turbo.json", "apps/a/package.json", "apps/b/package.json"), "{}")
+    repo.commit(packages | {"make.py": script, ".gitignore": ".turbo\n"}).write({"apps/b/.turbo/old.log": ""})
+    assert execute(Check("check", "python make.py"), repo.root, seconds=60).outcome == "passed"
+    assert [(repo / at / ".turbo").exists() for at in (".", "apps/a", "apps/b")] == [False, False, True]

@@ -61,12 +61,23 @@ def outlast(started: float) -> None:
 @contextmanager
 def without_litter(folders: list[str]) -> Iterator[None]:
     paths = [os.path.join(folder, name) for folder in folders for name in table()["environment"]["litter"]]
+    paths += _turbo_logs(folders)
     absent = [path for path in paths if not os.path.lexists(path)]
     try:
         yield
     finally:
         for path in filter(_is_litter, absent):
             remove(path)
+
+
+def _turbo_logs(folders: list[str]) -> list[str]:
+    """Turbo keeps a folder of logs in each package."""
+    top = next((up for up in folders for end in ("json", "jsonc") if os.path.exists(f"{up}/turbo.{end}")), "")
+    if not (top and (project := find(top)).top):
+        return []
+    listing = ("ls-files", "-z", "--cached", "--full-name", "--", top)
+    manifests = [path for path in Git(project).fields(*listing, check=False) if path.endswith("/package.json")]
+    return [os.path.join(project.top, os.path.dirname(path), ".turbo") for path in manifests]
 
 
 def _is_litter(path: str) -> bool:
