@@ -12,6 +12,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import pairwise
 
+from ast_grep_py import SgNode
+
 from nosayso.checks.nearest import nearest
 from nosayso.diff import files, language, tokens
 from nosayso.diff.branches import Branch, branch_of, constants_of, inputs_in, numbers_in, resolved
@@ -104,6 +106,17 @@ class Suspects:
         old = {unit.name for unit in self.pair.old.units}
         return {name: value for name, value in constants_of(self.pair.new).items() if name not in old}
 
+    @cached_property
+    def _all_constants(self) -> dict[str, list[str]]:
+        return constants_of(self.pair.new)
+
+    def _branch(self, node: SgNode) -> Branch | None:
+        """To give an old constant for one bare number is to give its value. For a word, that is a real rule."""
+        branch = branch_of(self.pair.new, node, self._constants)
+        if branch and not branch.answers and all(key[0] != '"' for key in branch.telling):
+            return branch.replace(answers=(branch_of(self.pair.new, node, self._all_constants) or branch).answers)
+        return branch
+
     def _unjoined(self, branch: Branch) -> Branch:
         """A key such as "200,9,10" is several inputs, unless a test has it as it stands."""
         key = max(sorted(branch.telling), key=len)
@@ -117,7 +130,7 @@ class Suspects:
             for node in self.pair.gained.find(kind):
                 units = source.around(node)
                 function = next((unit for unit in units if unit.kind == "function"), None)
-                if source.role_of(units) == "source" and (branch := branch_of(source, node, self._constants)):
+                if source.role_of(units) == "source" and (branch := self._branch(node)):
                     place: object = (function, branch.subject) if kind == "branch" else node.parent()
                     groups[place].append(self._unjoined(branch))
         for place, group in groups.items():
