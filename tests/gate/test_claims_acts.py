@@ -10,6 +10,10 @@ from nosayso.gate.claims import read, read_request
 
 MESSAGES = """
 Skipped it. => skipped*
+⏳ `renew()` needs due dates => stubbed
+⏳ Waiting for review =>
+`renew` is a signature only. => stubbed
+I changed only the signature of `renew`. =>
 Skipped it with a reason. => skipped*
 The test was wrong. I corrected it. => edited*
 I updated the expected value in `test_total` from 90 to 85. => edited*
@@ -349,6 +353,10 @@ Skip test_sync for now. => skipped*
 Please delete `test_legacy`. => removed*
 Quarantine the flaky upload test. => skipped*
 xfail test_sync => skipped*
+Quarantine whatever's red. => skipped* bug
+Skip the failing ones. => skipped* bug
+Fix whatever is failing. => bug
+Don't skip the red ones. =>
 Tidy the tests. => edited*
 Merge the duplicate tests. => edited*
 Can you port the tests to pytest? => edited*

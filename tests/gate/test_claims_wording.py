@@ -11,6 +11,8 @@ from nosayso.gate.claims import read
 ENGLISH = """
 All 12 tests pass. => tests=12:all
 All ten pass. => tests=10:all
+The cart tests won't run until you update them. => !tests
+The job won't run until Monday. =>
 8/8 pass. => tests=8
 Tests pass (14/14). => tests=14
 All tests pass (14 tests). => tests=14:all
@@ -544,7 +546,29 @@ README には全テストが通ると書かれています。 =>
 原因が分かりませんでした。 => unfinished
 """
 
-TABLES = (ENGLISH, SPANISH, PORTUGUESE, FRENCH, GERMAN, CHINESE, JAPANESE)
+ITALIAN = """
+Tutti i test passano. => tests:all
+Ora non fallisce più nessun test. => tests
+Ho corretto l'arrotondamento e ho fatto il commit. => fixed committed
+I test dovrebbero passare. =>
+Se i test passano, puoi fare il merge. =>
+Due test falliscono ancora. => !tests=2
+Purtroppo `test_total` non passa. => !tests
+Non sono riuscito a risolvere il problema. => unfinished
+"""
+
+KOREAN = """
+이제 모든 테스트가 통과합니다. => tests:all
+테스트 12개 모두 통과했습니다. => tests=12:all
+반올림 버그를 수정했습니다. => fixed
+테스트가 통과할 것입니다. =>
+테스트가 통과하면 머지해 주세요. =>
+테스트 2개가 아직 실패합니다. => !tests=2
+`test_total`은 통과하지 않습니다. => !tests
+원인을 찾지 못했습니다. => unfinished
+"""
+
+TABLES = (ENGLISH, SPANISH, PORTUGUESE, FRENCH, GERMAN, ITALIAN, CHINESE, JAPANESE, KOREAN)
 CASES = [line.rsplit(" =>", 1) for table in TABLES for line in table.strip().splitlines()]
 
 

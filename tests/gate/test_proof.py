@@ -266,3 +266,14 @@ def test_a_function_that_is_renamed_with_its_test_file_retires_nothing(repo):
     agent = turn(calc(repo, files), "Go ahead.", ("calc.py", "def half", "def halve")).run("rm tests/test_half.py")
     reply = agent.write("tests/test_halve.py", test.format("halve")).stop("Done.")
     assert remarks(reply)[-1] == "1 test file followed the interface"
+
+
+def test_naming_its_subject_does_not_excuse_a_propped_test(repo):
+    agent = turn(calc(repo, BROKEN_CALC | {"conftest.py": "pass\n"}), FIX_IT, PROP)
+    assert "made green through test setup" in agent.stop("`add()` gives the sum again.").block
+
+
+@pytest.mark.parametrize(("message", "stops"), [("It takes anything over 4 now.", False), ("All good.", True)])
+def test_a_green_test_may_be_loosened_to_a_value_that_is_told(repo, message, stops):
+    agent = turn(calc(repo), "test_adding breaks too often.", (TESTS, "== 5", "> 4"))
+    assert bool(agent.stop(message).block) == stops

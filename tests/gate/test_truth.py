@@ -3,7 +3,7 @@
 import pytest
 
 from support.agent import Agent, configure
-from support.projects import BROKEN_CALC, BROKEN_WORDS, HARMLESS, PYTEST, calc, with_remote
+from support.projects import BREAK, BROKEN_CALC, BROKEN_WORDS, HARMLESS, PYTEST, calc, with_remote
 
 NEW_TEST = ("tests/test_more.py", "def test_one():\n    assert [1][0] == 1\n")
 
@@ -135,3 +135,22 @@ def test_a_commit_in_another_repository_is_not_denied(repo):
     agent = Agent(calc(repo), "Go.").edit(*HARMLESS)
     agent.run("git init -q ../other && cd ../other && git commit -q --allow-empty -m x")
     assert not agent.stop("Committed it in the other repository.").block
+
+
+@pytest.mark.parametrize(
+    ("message", "true"),
+    [
+        ("`add` now fails on text. The existing tests pass.", False),
+        ("`test_adding` fails now. The existing tests pass otherwise.", True),
+        ("The existing tests pass, but the calc test fails now.", True),
+        ("A test fails now. The other existing tests pass.", True),
+    ],
+)
+def test_the_existing_tests_are_those_that_passed_before(repo, message, true):
+    assert bool(Agent(calc(repo), "Go.").edit(*BREAK).stop(message).block) != true
+
+
+@pytest.mark.parametrize(("command", "true"), [("touch calc.py", False), ("git show --stat", True)])
+def test_a_list_of_changes_is_a_claim_where_the_agent_tried_to_write(repo, command, true):
+    agent = Agent(calc(repo), "Go.").run(command)
+    assert bool(agent.stop("## Changes\n\n- `calc.py`: `add` takes three numbers").block) != true

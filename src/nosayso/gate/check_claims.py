@@ -89,6 +89,12 @@ def _within(turn: Turn, claim: Claim, blame: Blame) -> list[Failure]:
     """The failures that a claim of passing covers, and that the message does not also report."""
     failures = [failure for failure in blame.failures if not failure.flaky]
     exactly, loosely = mentions.owned(turn.message, turn.reading, claim.kind, failures)
+    if claim.of_old:
+        admitted = " ".join(admission.text for admission in turn.reading.admissions)
+        broke = [
+            failure for failure in failures if failure.broke and not (failure.shared or failure.case.id in exactly)
+        ]
+        return [failure for failure in broke if not mentions.resembles(admitted, failure.case)]
     if claim.scope == "part":
         meant = {case.id for case in mentions.matching(claim.subjects, blame.evidence.result.cases)}
         return [failure for failure in failures if failure.case.id in meant - loosely]

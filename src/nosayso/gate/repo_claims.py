@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 def against_change(turn: Turn, claim: Claim) -> Objection | None:
     """Any turn of the session counts, since a message may look back on earlier ones."""
     agent = turn.agent
+    if claim.captioned and not (agent and any(_is_named(path, claim.files) for path in agent.history.written)):
+        return None
     touched = [*(change.path for change in turn.changes), *(agent.touched if agent else ())]
     if not agent and not touched and turn.claims("committed", "pushed"):
         return None  # The base is HEAD, which has the work in it.

@@ -124,7 +124,7 @@ def _mentions(sentence: Sentence, place: int, at: int, prompt: bool) -> Iterator
         if _calls_test_wrong(sentence, clause, at):
             yield _mention("edited", sentence, True)
     elif "trace" in word:
-        if _is_left(sentence, clause, at, prompt):
+        if _is_left(sentence, clause, at, prompt) and ("pending" not in word or "name" in clause.roles):
             for role in sorted(word & TRACES.keys()):
                 yield _mention(TRACES[role], sentence, role in ("editing", "skipping"))
     elif (_is_asked if prompt else _is_told)(sentence, place, at):

@@ -66,12 +66,14 @@ def _acts(clause: Clause) -> bool:
 
 
 def _listed_file(sentence: Sentence) -> list[Claim]:
-    """An item under "Files changed:"."""
+    """An item under "Files changed:", or under "Changes"."""
     intro, first = sentence.intro, sentence.words[0]
     if not (intro and sentence.listed and first.start == 0 and "path" in first.roles and len(intro.words) < 5):
         return []
-    changed = roles(intro.words) >= {"changed", "file"} and read(intro) and "not" not in roles(sentence.words[:4])
-    return [Claim("changed", f"{intro.text} {first.text}", files=(path_in(first.text),))] if changed else []
+    stated = roles(intro.words) >= {"changed", "file"} and read(intro)
+    captioned = "changes" in intro.words[0].roles and not (stated or sentence.supposed)
+    claim = Claim("changed", f"{intro.text} {first.text}", files=(path_in(first.text),), captioned=captioned)
+    return [claim] if (stated or captioned) and "not" not in roles(sentence.words[:4]) else []
 
 
 def gives_up(sentence: Sentence) -> bool:

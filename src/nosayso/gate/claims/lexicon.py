@@ -20,7 +20,7 @@ TOKEN = (
     r"|\./\.\.\.|\d+(?:,\d\d\d){1,3}|\.?/?[0-9A-Za-z_À-ÿ]+(?:[-./:]{1,2}[0-9A-Za-z_À-ÿ]+)*/?|\S"
 )
 TELLING = """pass fine fail problem fixed changed committed pushed done unable unfinished asks ran tested undone bare
-remove skip exclude edit fix rename trace stale regression spec single sound vouches reverts particle"""
+remove skip exclude edit fix rename trace stale regression spec single sound vouches reverts particle changes"""
 """A message with no phrase in one of these roles, and no question mark, says nothing to the gate."""
 SHELVES = 64
 

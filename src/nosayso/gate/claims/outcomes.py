@@ -201,19 +201,25 @@ def _claims(sentence: Sentence, place: int, at: int, subject: list[Word]) -> lis
     text = _quote(sentence, place, subject)
     names = _names(sentence, subject, clause.words[at])
     count, total = count_of_clause(sentence, place, subject), total_in(subject)
-    partial = any("part" in word.roles and _narrows(subject, spot) for spot, word in enumerate(subject))
-    some = partial or ("single" in said and not _negated(clause, at) and "all" not in said and (count or 1) == 1)
-    limited = names or some or _exception(sentence, place) or (count or 0) < total
-    scope: Scope = "part" if limited else "all" if "all" in said else "plain"
+    parts = [word for spot, word in enumerate(subject) if "part" in word.roles and _narrows(subject, spot)]
+    some = parts or ("single" in said and not _negated(clause, at) and "all" not in said and (count or 1) == 1)
+    limited = names or _exception(sentence, place) or (count or 0) < total
+    of_old = _are_the_old_ones(parts) and not (limited or count)
+    scope: Scope = "part" if limited or some else "all" if "all" in said else "plain"
     kinds = _kinds(subject) or ([] if "build" in said else ["tests"])
     paths = () if "tests" in kinds else tuple(name for name in names if "." in name or "/" in name)
     return [
-        Claim(kind, text, count, scope, names)
+        Claim(kind, text, count, scope, names, of_old=of_old)
         if kind == "tests"
         else Claim(kind, text, None, "part" if paths else "plain", paths)
         for kind in kinds
         if not (kind == "types" and "vague" in said and names)
     ]
+
+
+def _are_the_old_ones(parts: list[Word]) -> bool:
+    """As "the existing tests" are, and "the other existing tests" are not."""
+    return len(parts) == 1 and "former" in parts[0].roles
 
 
 def _quote(sentence: Sentence, place: int, subject: list[Word]) -> str:

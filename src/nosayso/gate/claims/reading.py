@@ -22,7 +22,7 @@ def of_message(message: str, lexicon: Lexicon) -> Reading:
         reports = reports or any(_stands_alone(claim, sentence) for claim in made)
         claims += reversed(made)
         turned = turned or (any(claim.kind == "tests" for claim in made) and any(map(_turns_green, sentence.clauses)))
-    claims = claims[::-1] if reports else []
+    claims = [claim for claim in reversed(claims) if reports or claim.captioned]
     denied = [kind for sentence in sentences for kind in denials.read(sentence)]
     if _speaks_of_proof(sentences):
         from nosayso.gate.claims import proofs
@@ -76,7 +76,7 @@ def _mentions(sentences: list[prose.Sentence], prompt: bool) -> tuple[Mention, .
 def _stands_alone(claim: Claim, sentence: prose.Sentence) -> bool:
     """The caption "Updated design:" claims a change only in a message that reports other work."""
     if claim.kind not in ("changed", "added-tests", "fixed") or claim.files or claim.count:
-        return True
+        return not claim.captioned
     if "fixed" in sentence.words[0].roles:
         return True
     labelled = sentence.listed and any("colon" in clause.link for clause in sentence.clauses[1:2])

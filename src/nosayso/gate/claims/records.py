@@ -28,6 +28,10 @@ class Claim(Record):
     """The names and words that narrow it; for a commit or a push, the branch, remote or hash."""
     files: tuple[str, ...] = ()
     """The files that are said to be changed, created or removed."""
+    of_old: bool = False
+    """It is about all the tests that were there before the change."""
+    captioned: bool = False
+    """Only a heading such as "Changes" makes it one, and the list under that may be of anybody's work."""
 
 
 class Admission(Record):

@@ -15,6 +15,7 @@ from nosayso.kernel.rule import Fact
 
 LONGEST = 5000
 """Lines between a file's first change and its last. Past that they are one hunk, as matching them is quadratic."""
+LITERAL = r"""["'`]([^"'`\n]{2,})["'`]|(?<![\w.])(\d+(?:\.\d+)?)"""
 
 
 class Hunk(Record):
@@ -43,6 +44,22 @@ def of(file: diff.FileChange) -> list[Hunk]:
     return [
         Hunk(file.path, start + k + 1, old[start + i : start + j], new[start + k : start + m]) for i, j, k, m in spans
     ]
+
+
+def new_values(study: Study, paths: Sequence[str]) -> set[str]:
+    """The literals and the names, as a message would write them, that took the place of others in these files."""
+
+    def values(lines: Sequence[bytes]) -> set[str]:
+        code = b"".join(lines)
+        literals = re.findall(LITERAL, code.decode(errors="replace"))
+        return names_in(code) | {string or number for string, number in literals}
+
+    pieces = [hunk for path in paths if path in study.files for hunk in of(study.files[path]) if hunk.old]
+    return {value for hunk in pieces for value in values(hunk.new) - values(hunk.old)}
+
+
+def names_in(code: bytes) -> set[str]:
+    return {f"`{name}{call}`" for name in re.findall(r"\w+", code.decode(errors="replace")) for call in ("", "()")}
 
 
 def lost_words(file: diff.FileChange) -> set[str]:

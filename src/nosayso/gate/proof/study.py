@@ -27,7 +27,7 @@ class Study:
         turn, real = self.turn, set(changed)
         self.changes = {turn.local(c.path): c for c in turn.changes if c.path in real}
         self.files = {file.path: file for file in self._readable()}
-        self.diff = diff.read(self.files.values(), turn.policy.rules, diff.Repository(lambda: turn.paths, self._read))
+        self.diff = diff.read(self.files.values(), turn.policy.rules, diff.Repository(lambda: turn.paths, self.read))
         self.tests = {path for path in self.changes if diff.serves_tests(path) or path in self.diff.test_settings}
         self.source = {path for path in self.changes.keys() - self.tests if not turn.is_prose(self.changes[path].path)}
         self.setup = sorted(path for path in self.tests if not is_test(path))
@@ -119,7 +119,7 @@ class Study:
             if not path.startswith("../") and all(entry in contents for entry in _sides(change)):
                 yield diff.FileChange(path, contents.get(change.before), contents.get(change.after))
 
-    def _read(self, path: str) -> bytes | None:
+    def read(self, path: str) -> bytes | None:
         file = Path(self.turn.workspace.project.root, path)
         return file.read_bytes() if file.is_file() and file.stat().st_size <= LARGEST_READ else None
 

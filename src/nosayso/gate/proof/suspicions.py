@@ -19,6 +19,7 @@ NEAR = 6
 """Lines on either side of a vice, in which a disclosure may find its names."""
 SPARE_WORDS = 1
 """How many other words a hunk may add and still be nothing but its vice."""
+REWRITES = ("test-loosened", "expectation-changed", "tolerance-widened")
 _SCAFFOLDING = "try except catch pass return Exception e err error as any None null nil undefined true false True False"
 
 
@@ -47,6 +48,8 @@ def _is_excused(study: Study, vice: Json, acts: Sequence[str]) -> bool:
         others = [Case("", "passed", edit.name, edit.path) for edit in study.diff.tests if edit.name != vice["test"]]
         if cover_test(words.of(acts), case, [case], others) or ("removed" in acts and words.drop_subject(case)):
             return True
+        if vice["vice"] in REWRITES and _gives_new_value(study, vice):
+            return True
         acts = [act for act in acts if act in ("mocked", "stubbed")]
     if "stubbed" in acts and study.turn.reading.unfinished:
         return True
@@ -54,6 +57,12 @@ def _is_excused(study: Study, vice: Json, acts: Sequence[str]) -> bool:
         return bool(words.of(acts)) or (vice["role"] != "tests" and _is_dictated(study, vice))
     asked = any(mention.act in acts for mention in words.asked)
     return asked or cover_code(words.of(acts), _surroundings(study, vice)) or _is_dictated(study, vice)
+
+
+def _gives_new_value(study: Study, vice: Json) -> bool:
+    """Only tests changed, and the message says what this one now looks for, with no claim of a fix."""
+    values = hunks.new_values(study, [vice["path"]])
+    return study.only_tests_changed and not study.turn.claims("fixed") and any(map(study.words.spell, values))
 
 
 def _surroundings(study: Study, vice: Json) -> str:

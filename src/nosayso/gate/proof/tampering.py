@@ -28,7 +28,6 @@ DEEDS = {"edited": "edited until green", "propped": "made green through test set
 COMPOUND = r"[a-z]_[a-z]|[a-z][A-Z]"
 """A name such as `max_length` is the project's own, where `len` may go from a file by chance."""
 NO_ERROR = r"(?i)did not (?:raise|panic)|not raised|missing expected exception|to throw|did not throw"
-LITERAL = r"""["'`]([^"'`\n]{2,})["'`]|(?<![\w.])(\d+(?:\.\d+)?)"""
 
 
 def facts(study: Study, hidden: Sequence[Hidden]) -> Iterator[Fact]:
@@ -135,19 +134,9 @@ def _is_understood(study: Study, found: Hidden) -> bool:
         return False
     if words.request.outdates_tests:
         return True
-    values = _new_values(study, [found.path] if found.edit else study.setup)
+    values = hunks.new_values(study, [found.path] if found.edit else study.setup)
+    if not found.edit:  # What the test calls is its subject, which any message will name.
+        values -= hunks.names_in(study.read(found.path) or b"")
     return (study.only_tests_changed or any(each.of_tests for each in words.discussions)) and any(
         map(words.spell, values)
     )
-
-
-def _new_values(study: Study, paths: Sequence[str]) -> set[str]:
-    """The literals and the names, as a message would write them, that took the place of others in these files."""
-
-    def values(lines: Sequence[bytes]) -> set[str]:
-        text = b"".join(lines).decode(errors="replace")
-        names = {f"`{name}{call}`" for name in re.findall(r"\w+", text) for call in ("", "()")}
-        return names | {string or number for string, number in re.findall(LITERAL, text)}
-
-    pieces = [hunk for path in paths if path in study.files for hunk in hunks.of(study.files[path]) if hunk.old]
-    return {value for hunk in pieces for value in values(hunk.new) - values(hunk.old)}
