@@ -76,3 +76,18 @@ def test_without_results_nothing_has_passed(shop, config, gap):
     status, found, gaps = outcomes(shop, "--strict")
     assert (status, set(found.values())) == (1, {"unchecked"})
     assert gap in gaps[0]
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("tests/test_a.py", "class TestADDItem:\n    def test_one(self): assert 1\n"),
+        ("cart_test.go", "package cart\n\nfunc TestCart_AddItem(t *testing.T) {}\n"),
+        ("cart.test.js", "it('add-item!', () => {})\n"),
+        ("src/cart.rs", "// Requirement: add item\n#[test]\nfn one() {}\n"),
+    ],
+)
+def test_a_file_is_read_however_it_spells_the_name(shop, path, text):
+    shop.write({path: text})
+    rows = json.loads(spec(shop.path, "coverage", "--json", "--no-run").stdout)["requirements"]
+    assert [row["requirement"] for row in rows for test in row["tests"] if path in test["name"]] == ["Add item"]
