@@ -16,7 +16,7 @@ from nosayso.install.checkout import Checkout
 from nosayso.install.permissions import Permission, over_broad
 from nosayso.install.servers import Registration
 from nosayso.install.site import Site
-from nosayso.kernel import policy, state
+from nosayso.kernel import packs, policy, state
 from nosayso.kernel.check import Check
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.lean import Json, Record
@@ -106,12 +106,13 @@ def servers_at(project: Project, registrations: Sequence[Registration]) -> list[
 @contextmanager
 def uncached() -> Iterator[None]:
     """Loading a policy or a pack caches it, so the state folder is swapped for a throwaway one."""
-    pinned = state.pinned
+    pinned, lender = state.pinned, packs.lender
+    packs.lender = lender or state.folder()
     try:
         with tempfile.TemporaryDirectory(prefix="nosayso-") as state.pinned:
             yield
     finally:
-        state.pinned = pinned
+        state.pinned, packs.lender = pinned, lender
 
 
 def checks_of(project: Project, loaded: policy.Policy | None = None) -> list[Check]:

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
 
 FOLDER = os.path.join(os.path.dirname(os.path.dirname(__file__)), "packs")
+lender = ""
+"""The real state folder, while a throwaway one stands in for it. Its cache is read, and never written."""
 
 
 def path(name: str) -> str:
@@ -55,10 +57,10 @@ def load(name: str) -> Json:
 
 def cached(name: str, sources: Sequence[str], build: Callable[[], Json], also: object = None) -> Json:
     """What `build` makes of some files, kept until they or `also` change. It must be plain data."""
-    file = state.folder("cache", digest(f"{name} {FOLDER} {sys.version}")[:24])
+    file = state.folder("cache", key := digest(f"{name} {FOLDER} {sys.version}")[:24])
     stamp = [__version__, also, *sources, *map(_stamp, sources)]
     try:
-        kept: tuple[object, Json] = marshal.loads(state.read(file) or b"")
+        kept: tuple[object, Json] = marshal.loads(state.read(file) or _borrowed(key) or b"")
         if kept[0] == stamp:
             return kept[1]
     except (OSError, EOFError, ValueError, TypeError):
@@ -69,6 +71,10 @@ def cached(name: str, sources: Sequence[str], build: Callable[[], Json], also: o
     except OSError:  # An agent's sandbox may forbid it, and only speed is lost.
         pass
     return value
+
+
+def _borrowed(key: str) -> bytes | None:
+    return state.read(os.path.join(lender, "cache", key)) if lender else None
 
 
 def _stamp(source: str) -> object:

@@ -6,8 +6,6 @@ import os
 import sys
 from pathlib import Path
 
-import psutil
-
 from nosayso.harnesses import settings
 from nosayso.kernel.check import Sandbox
 
@@ -39,6 +37,8 @@ def find(started_in: str) -> Sandbox | None:
 
 
 def _has_flag() -> bool:
+    import psutil
+
     try:
         lines = (parent.cmdline() for parent in psutil.Process().parents())
         words = next((line for line in lines if any("gemini" in word for word in line[:3]) and "-c" not in line), [])
