@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 
 from nosayso.checks.nearest import is_test
 from nosayso.kernel import packs
@@ -25,6 +25,7 @@ def _paths(kind: str) -> re.Pattern[str]:
     return re.compile("|".join(pack()["paths"][kind]))
 
 
+@lru_cache(1 << 16)  # A tree and its base have most paths in common.
 def is_a(kind: str, path: str) -> bool:
     """The kinds are those of `[paths]` in the pack."""
     return bool(_paths(kind).search(f"/{path}"))

@@ -61,15 +61,23 @@ class Documents:
         self.survey, self.files = survey, survey.files
         self._python = python if isinstance(python, Python) else None
         self._folders = {folder for path in self.files for folder in folders_above(path)}
-        self._endings: dict[str, list[str]] = defaultdict(list)
-        self._defined: dict[str, set[str]] = defaultdict(set)
+
+    @cached_property
+    def _endings(self) -> dict[str, list[str]]:
+        endings = defaultdict(list)
         for path in (*self.files, *self._folders):
             for folder in folders_above(path):
-                self._endings[path[len(folder) :].lstrip("/")].append(path)
+                endings[path[len(folder) :].lstrip("/")].append(path)
+        return endings
+
+    @cached_property
+    def _defined(self) -> dict[str, set[str]]:
+        defined = defaultdict(set)
         for path, file in self.files.items():
             for symbol in file.symbols if file.role == "source" else ():
                 if not (symbol.local or symbol.of_tests) and (not symbol.owner or _COINED.search(symbol.name)):
-                    self._defined[symbol.name].add(path)
+                    defined[symbol.name].add(path)
+        return defined
 
     def links(self) -> Iterator[tuple[str, int, Target]]:
         for path, file in self.files.items():

@@ -30,7 +30,8 @@ class Python(Resolver):
         self._packages = {dirname(file.path) for file in modules if basename(file.path) == "__init__.py"}
         self._nearby: dict[str, list[str]] = {}
         roots = {"", "src", *self._declared_roots()}
-        roots |= {self._near(dirname(f.path))[0] for f in modules if f.role == "source" and self._is_packaged(f.path)}
+        sources = {file.path.rpartition("/")[0] for file in modules if file.role == "source"}
+        roots |= {self._near(folder)[0] for folder in sources if self._is_packaged(f"{folder}/")}
         self._roots: dict[str, dict[str, None]] = defaultdict(dict)
         """By the first part of a module's name."""
         for file in modules:
@@ -89,7 +90,7 @@ class Python(Resolver):
 
     def _declared_roots(self) -> Iterator[str]:
         projects = self.layout.manifests(r"pyproject\.toml")
-        for path in self.layout.files:
+        for path in (path for path in self.layout.files if path.endswith(("setup.py", ".toml", ".cfg"))):
             is_script = basename(path) == "setup.py" and dirname(path) not in self._packages  # Else it is a module.
             if is_script or basename(path) in ("pyproject.toml", "setup.cfg"):
                 named = [text for keys in _ROOTS for text in texts(dig(projects.get(path), "tool", *keys))]

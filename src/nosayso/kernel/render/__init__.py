@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any
 
 from nosayso.kernel.finding import ACTIONS, Finding, one_line
@@ -45,5 +46,10 @@ def _redacted(value: Any) -> Any:
         return {key: _redacted(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
         return list(map(_redacted, value))
-    # A file name that is not UTF-8 holds lone surrogates, which other programs' parsers refuse.
-    return redact(value).encode(errors="replace").decode() if isinstance(value, str) else value
+    return _text(value) if isinstance(value, str) else value
+
+
+@lru_cache(1 << 14)  # A large answer repeats its paths and its kinds.
+def _text(value: str) -> str:
+    """A file name that is not UTF-8 holds lone surrogates, which other programs' parsers refuse."""
+    return redact(value).encode(errors="replace").decode()
