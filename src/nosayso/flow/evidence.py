@@ -10,7 +10,6 @@ from pathlib import Path
 
 from nosayso import diff, guard
 from nosayso.checks.run import execute
-from nosayso.checks.scratch import Scratch
 from nosayso.flow import store
 from nosayso.flow.run import Run
 from nosayso.gate import standalone
@@ -134,6 +133,8 @@ def passed_before(run: Run, commands: Sequence[str], now: Work, paths: Sequence[
     undone = [now.changes[file.path] for file in code]
     if not (commands and undone) or any(change.after.startswith(REPOSITORY) for change in undone):
         return False
+    from nosayso.checks.scratch import Scratch
+
     copied = [file for file in code if store.copy_of(run.project, now.changes[file.path].before).exists()]
     grafts = {now.changes[file.path].path: file.before or b"" for file in copied}
     grafts |= {now.changes[file.path].path: text for file in code if (text := diff.with_new_tests(file))}

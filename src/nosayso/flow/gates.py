@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from nosayso.flow import evidence, mindmap, plan, prose, report, reviews
 from nosayso.flow.evidence import Proof, missing
@@ -11,7 +12,9 @@ from nosayso.flow.run import Run, Step
 from nosayso.kernel import secrets
 from nosayso.kernel.finding import Finding, one_line
 from nosayso.kernel.lean import Json, Record
-from nosayso.memory import sync
+
+if TYPE_CHECKING:
+    from nosayso.memory.sync import Receipt
 
 MOST_FILES = 50
 """Named in one record."""
@@ -40,7 +43,7 @@ def try_step(run: Run, step: Step, note: str) -> Trial:
     if verdict == "passed" and stage.is_work:
         shown["reviewed"] = reviews.mark(run)
     if "memory" in stage.gates:
-        shown["sources"] = {row.name: row.commit[:12] for row in sync.receipt(run.project).sources}
+        shown["sources"] = {row.name: row.commit[:12] for row in _memory(run).sources}
     return Trial(faults_found, shown)
 
 
@@ -54,7 +57,13 @@ def _paper_faults(run: Run, stage: Stage) -> Iterator[str]:
     if "plan" in stage.gates:
         yield from plan.plan_faults(run)
     if "memory" in stage.gates:
-        yield from sync.receipt(run.project).faults
+        yield from _memory(run).faults
+
+
+def _memory(run: Run) -> Receipt:
+    from nosayso.memory import sync
+
+    return sync.receipt(run.project)
 
 
 def _document_faults(run: Run, stage: Stage, file: str) -> Iterator[str]:

@@ -12,16 +12,18 @@ from nosayso.flow.run import Run, Step
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.finding import one_line
 from nosayso.kernel.lean import Json, digest
-from nosayso.memory import indexing, recall, recorder, registry
+from nosayso.memory import recorder, registry
 from nosayso.memory.bundle import Bundle
 from nosayso.memory.progress import Progress
-from nosayso.memory.search import search
 from nosayso.work.flows import moment
 
 MOST, TOKENS_EACH = 3, 80
 
 
 def bearing_on(run: Run, text: str) -> list[str]:
+    from nosayso.memory import indexing, recall
+    from nosayso.memory.search import search
+
     with indexing.opened(registry.bundles(run.project)) as indexes:
         hits = recall.sound(search(text, indexes, without=recall.WITHHELD)) if indexes else []
         return [recall.line(hit, run.project, TOKENS_EACH).strip() for hit in hits[:MOST]]
