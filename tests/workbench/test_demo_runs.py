@@ -38,7 +38,7 @@ def look_through(page, folder: Path):
         page.wait_for_selector("main:not([data-pending])")
         return [" ".join(text.split()) for text in page.locator(selector).all_inner_texts()]
 
-    assert texts(".concerns small b") == ["Call stopped", "Open findings", "Unchecked", "To review"]
+    assert texts(".concerns small b") == ["Call stopped", "Unchecked", "To review"]  # The failed turn was undone.
     assert re.fullmatch(r"nosayso allow \w{4}", texts(".concerns .command")[0])
     page.click("text=test_discount fails")
     expect(page.locator("#turn-1 .diff")).to_be_visible(timeout=20_000)

@@ -6,6 +6,8 @@ import resource
 import sys
 from pathlib import Path
 
+import psutil
+
 from nosayso.checks import console
 from nosayso.diff import files, reading
 from nosayso.diff import source as syntax
@@ -31,7 +33,9 @@ MEMORY = 1 << 30
 
 
 def cap_memory():
-    resource.setrlimit(resource.RLIMIT_AS, (MEMORY, MEMORY))
+    """On top of what a fork inherits: a worker that has loaded a model has mapped more than the cap already."""
+    most = psutil.Process().memory_info().vms + MEMORY
+    resource.setrlimit(resource.RLIMIT_AS, (most, most))
 
 
 def here():
