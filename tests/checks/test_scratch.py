@@ -67,6 +67,13 @@ def in_state(text):
     return [path for path in Path(state.folder()).rglob("*") if path.is_file() and text in path.read_bytes()]
 
 
+def await_empty_trash():
+    deadline = time.monotonic() + 60
+    while os.listdir(state.folder(prune.TRASH)):
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
 @pytest.mark.parametrize("share", [survey.SHARE, 2], ids=["small tree", "large tree"])
 def test_only_what_changed_is_copied_again(repo, monkeypatch, share):
     monkeypatch.setattr(survey, "SHARE", share)
@@ -198,10 +205,35 @@ def test_the_next_hook_has_what_a_killed_experiment_left_removed(repo):
         sweep(repo.root)
         assert in_state(b"altered")
     Agent(repo, "Go on.")
-    deadline = time.monotonic() + 60
-    while os.path.exists(find(repo.root).shared_state("scratch")) and time.monotonic() < deadline:
-        time.sleep(0.05)
+    assert not os.path.exists(find(repo.root).state("copy"))
+    await_empty_trash()
     assert in_state(b"altered") + in_state(b"hush") == []
+
+
+@pytest.mark.parametrize("cause", ["killed", "killed and swept", "outgrown"])
+def test_no_stop_waits_for_a_useless_copy_to_be_removed(repo, monkeypatch, cause):
+    jobs, start = [], background.start
+    monkeypatch.setattr(background, "start", jobs.append)
+    repo.commit(FILES)
+    if cause == "outgrown":
+        with closing(opened(repo)) as scratch:
+            scratch.show([], {})
+            monkeypatch.setattr(prune, "COPY_BYTES", 1)
+    else:
+        subprocess.run([sys.executable, "-c", KILLED], cwd=repo.path)
+        used(repo) if cause == "killed" else sweep(repo.root)
+    assert len(list(Path(state.folder(prune.TRASH)).rglob("index.js"))) == 1
+    start(jobs[0])
+    await_empty_trash()
+
+
+def test_a_killed_copy_that_cannot_be_moved_is_not_trusted(repo, monkeypatch):
+    copy = used(repo.commit(FILES))
+    used(repo)
+    (copy / "src/a.py").write_text("left by a test")
+    state.write(find(repo.root).shared_state("scratch"), os.fsencode(copy.parents[1]))
+    Path(state.folder(prune.TRASH)).touch()
+    used(repo)
 
 
 def test_an_experiment_straight_after_a_kill_starts_clean(repo):
@@ -257,7 +289,4 @@ def test_no_hook_waits_for_an_old_copy_to_be_removed(repo, monkeypatch):
     trash = Path(state.folder(prune.TRASH))
     assert (copy.exists(), len(list(trash.rglob("index.js")))) == (False, 1)
     start(*jobs)
-    deadline = time.monotonic() + 60
-    while os.listdir(trash) and time.monotonic() < deadline:
-        time.sleep(0.05)
-    assert os.listdir(trash) == []
+    await_empty_trash()

@@ -63,7 +63,8 @@ class Scratch:
                 self._clear_around()
                 if prune.keep_copy(project, mirror.shelve()):
                     os.unlink(_mark(project))
-        _discard(project)
+        if _discard(project):
+            prune.empty_trash()
 
     def _open(self) -> Mirror:
         project = self.workspace.project
@@ -119,10 +120,11 @@ class Scratch:
 
 
 def sweep(root: str) -> None:
-    """Removes the copy that a killed experiment left, unless one is running."""
+    """Has the copy that a killed experiment left removed in the background, unless one is running."""
     if os.path.exists(_mark(project := find(root))):
         with suppress(TimeoutError), state.Lock(project.shared_state("check.lock"), wait=0):
             _discard(project)
+            prune.empty_trash()
 
 
 def _mark(project: Project) -> str:
@@ -130,12 +132,16 @@ def _mark(project: Project) -> str:
     return project.shared_state("scratch")
 
 
-def _discard(project: Project) -> None:
+def _discard(project: Project) -> bool:
+    """Moves the marked copy to the trash. Gives whether there was one, and it is out of the way."""
     if not os.path.isfile(mark := _mark(project)):
-        return
+        return False
     folder = os.fsdecode(state.read(mark) or b"")
     if os.path.dirname(os.path.dirname(folder)) == os.path.realpath(state.folder("projects")):
-        remove(folder)
-        if os.path.exists(folder):  # The next hook tries again.
-            return
+        try:
+            prune.throw_away(folder)
+        except OSError:  # Windows moves nothing that is open, and the next user must not trust what stays.
+            remove(os.path.join(folder, "stamps"))
+            return False
     os.unlink(mark)
+    return True

@@ -56,7 +56,7 @@ def _prune(project: Project, now: float) -> None:
     _prune_drafts(project)
     _prune_copies()
     _prune_abandoned(now)
-    _empty_trash()
+    empty_trash()
     for folder in (state.folder("cache"), project.shared_state("proposals")):
         _unlink(path for path, info in _files(folder).items() if now - info.st_mtime > LEDGER_DAYS * DAY)
     size, of_runs = 0, dict[str, os.stat_result]()
@@ -104,17 +104,17 @@ def _prune_abandoned(now: float) -> None:
             doomed += [os.path.join(folder, name) for name in ("objects", "snapshots", "screenshots")]
     for path in doomed:
         with suppress(OSError):  # Windows moves nothing that is open.
-            _throw_away(path)
+            throw_away(path)
 
 
-def _throw_away(path: str) -> None:
+def throw_away(path: str) -> None:
     """Removing a large node_modules takes minutes, and moving it no time."""
     if os.path.lexists(path):
         state.make_folder(state.folder(TRASH))
         os.rename(path, state.folder(TRASH, os.urandom(8).hex()))
 
 
-def _empty_trash() -> None:
+def empty_trash() -> None:
     if _files(state.folder(TRASH)):
         from nosayso.kernel import background
 
@@ -134,7 +134,7 @@ def keep_copy(project: Project, size: int) -> bool:
         return False
     state.save(project.state("copy.json"), {"size": size, "lock": project.shared_state("check.lock")})
     _prune_copies()
-    _empty_trash()
+    empty_trash()
     return True
 
 
@@ -153,7 +153,7 @@ def _prune_copies() -> None:
             size += note["size"]
             if size > COPY_BYTES or time.time() - info.st_mtime > COPY_DAYS * DAY:
                 with state.Lock(note["lock"], wait=0):
-                    _throw_away(file.removesuffix(".json"))
+                    throw_away(file.removesuffix(".json"))
                     os.unlink(file)
 
 

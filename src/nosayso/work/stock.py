@@ -121,9 +121,8 @@ def take_stock(event: Event, session: Session) -> None:
         prune_if_due(session.project)
     if os.path.exists(session.project.shared_state("scratch")):
         from nosayso.checks.scratch import sweep
-        from nosayso.kernel import background
 
-        background.start(sweep, session.project.root)  # Removing a large node_modules can take minutes.
+        sweep(session.project.root)
 
 
 def settle(event: Event, session: Session, workspace: Workspace, read_calls: bool = False) -> Work:
