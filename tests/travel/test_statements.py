@@ -1,5 +1,6 @@
 import base64
 import json
+import os
 import subprocess
 from types import SimpleNamespace
 
@@ -15,7 +16,7 @@ from nosayso.kernel.project import CONFIG
 from support.agent import Agent
 from support.projects import CONFIG as TESTS
 from support.projects import HARMLESS, PYTEST, calc
-from support.repo import needs
+from support.repo import needs, posix_only
 
 LINT = "[checks.lint]\nrun = \"python -c \\\"import sys; sys.exit('bad' in open('a.txt').read())\\\"\"\n"
 
@@ -99,6 +100,23 @@ def test_a_statement_made_with_easier_checks_does_not_meet_the_base(repo, run, f
     repo.commit({CONFIG: '[checks.lint]\nrun = "exit 0"\n', "a.txt": "bad"})
     run("check", "--attest", file)
     assert [run("verify", file, *options).exit_code for options in ([], ["--base", "HEAD^"])] == [0, 1]
+
+
+@posix_only
+@needs("ssh-keygen")
+def test_the_statement_and_the_signers_may_come_through_pipes(repo, run, file, tmp_path):
+    signers = key(tmp_path, "ada")
+    run("check", "--attest", file, "--sign", tmp_path / "ada")
+    pipes = []
+    for data in (file.read_bytes(), signers.encode()):
+        out, into = os.pipe()
+        os.write(into, data)
+        os.close(into)
+        pipes.append(out)
+    done = run("verify", f"/dev/fd/{pipes[0]}", "--allowed-signers", f"/dev/fd/{pipes[1]}", "--json")
+    for pipe in pipes:
+        os.close(pipe)
+    assert json.loads(done.output)["signer"] == "ada@example.com"
 
 
 @needs("ssh-keygen")

@@ -54,8 +54,7 @@ def _key_id(signature: bytes) -> str:
 
 
 def load(file: str) -> Envelope:
-    if (data := state.read(file)) is None:
-        raise Problem(f"there is no file {file}. `nosayso attest` writes a statement.")
+    data = _read(file, "`nosayso attest` writes a statement.")
     document = parse(data, file)
     if not isinstance(document, dict) or document.keys().isdisjoint(("payload", "payloadType", "signatures")):
         return Envelope(data)
@@ -65,6 +64,18 @@ def load(file: str) -> Envelope:
     if not isinstance(signatures, list) or not all(isinstance(signature, dict) for signature in signatures):
         raise Problem(f"{file}: `signatures` must be a list of objects. {WRITE_ANEW}")
     return Envelope(_decoded(document, "payload", file), [_decoded(each, "sig", file) for each in signatures])
+
+
+def _read(file: str, advice: str) -> bytes:
+    """It may be a pipe, as in `--allowed-signers <(curl …)`."""
+    try:
+        with open(file, "rb") as stream:
+            data = stream.read(state.LARGEST + 1)
+    except (FileNotFoundError, NotADirectoryError) as error:
+        raise Problem(f"there is no file {file}. {advice}") from error
+    if len(data) > state.LARGEST:
+        raise Problem(f"{file} is over {state.LARGEST >> 20} MB, which is more than nosayso reads. {advice}")
+    return data
 
 
 def parse(data: bytes, label: str) -> Any:
@@ -95,8 +106,7 @@ def is_intact(envelope: Envelope) -> bool:
 
 def signer(envelope: Envelope, allowed_signers: str) -> str:
     """Who signed it, by the name that the allowed-signers file gives them; empty if nobody in it did."""
-    if (data := state.read(allowed_signers)) is None:
-        raise Problem(f"there is no file {allowed_signers}. Name one that lists the signers, each with a public key.")
+    data = _read(allowed_signers, "Name one that lists the signers, each with a public key.")
     complaint = ""
     with tempfile.TemporaryDirectory(prefix="nosayso-") as folder:
         allowed = os.path.join(folder, "allowed")  # ssh-keygen would take a BOM for a part of the first name.
