@@ -151,3 +151,11 @@ def test_prune_deprecates_what_has_expired_and_deletes_nothing(repo):
     entries = merge(repo, memory(repo, "prune"))
     assert {id: entry.status for id, entry in entries.items()} == {"2020": "deprecated", "2999": "stable"}
     assert run(repo, "memory", "prune").output == "Nothing to prune.\n"
+
+
+@pytest.mark.parametrize("fence", ["```", "~~~", "````"])
+def test_a_merge_keeps_a_fenced_block_whole(fence):
+    block = f"{fence}sh\nmake clean\n\nmake all\n\nmake check\n{fence}"
+    texts = (f"---\ntype: Lesson\n---\n{body}\n" for body in ("make all", f"make all\n\n{block}"))
+    keeper, other = (Entry("x", frontmatter.parse(text, "")) for text in texts)
+    assert block in merging.merged(keeper, [other]).body

@@ -8,9 +8,9 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from difflib import SequenceMatcher
 from heapq import nsmallest
-from itertools import combinations
+from itertools import combinations, groupby
 
-from nosayso.kernel import frontmatter
+from nosayso.kernel import fences, frontmatter
 from nosayso.kernel.lean import Json
 from nosayso.memory.bundle import changed
 from nosayso.memory.crossing import lineage
@@ -108,7 +108,10 @@ def confirmed(entry: Entry) -> Entry:
 
 def _paragraphs(entry: Entry) -> list[str]:
     """A fenced block stays whole."""
-    found = re.findall(r"(?s)(?:```.*?```|[^\n]|\n(?!\s*\n))+", entry.body)
+    lines = entry.body.split("\n")
+    labelled = zip(lines, fences.labels(lines), strict=True)
+    runs = groupby(labelled, lambda row: row[1] is not None or bool(row[0].strip()))
+    found = ["\n".join(line for line, _ in run) for _, run in runs]
     title = "" if entry.title.endswith("…") else entry.text("title")  # One that was cut short is in the body too.
     return [text.strip() for text in (title, entry.description, *found) if text.strip()]
 
