@@ -13,7 +13,7 @@ from nosayso import cli
 from nosayso.cli import group
 from nosayso.kernel import packs, project
 from nosayso.kernel.ledger import Ledger
-from support.repo import needs, posix_only
+from support.repo import Repo, needs, posix_only
 
 SHORT = {"--limit": "-n", "--output": "-o", "--follow": "-f", "--yes": "-y"}
 METAVARS = {
@@ -29,19 +29,15 @@ METAVARS = {
 }
 SYNONYMS = {"--out", "--outfile", "--max", "--count", "--tail", "--show", "--at", "--harness", "--dry", "--why"}
 OTHER_VERBS = {"ls", "create", "delete", "drop", "rm", "uninstall", "check"}
-WITHOUT_JSON = {
-    *("completion", "schema", "git-hook", "mcp", "workbench", "services logs"),  # Each has a format of its own.
-    *("pause", "loop remove", "rule new", "fleet add", "fleet remove", "fleet new", "services up", "services down"),
-    *("memory verify", "memory deprecate", "memory promote", "memory index connect", "memory index disconnect"),
-}
-"""The rest only confirm an act."""
+WITHOUT_JSON = {"completion", "schema", "git-hook", "mcp", "workbench", "services logs"}
+"""Each has a format of its own."""
 CHANGING = {
     *("init", "repair", "uninstall", "schema", "import", "archive", "reset", "undo", "audit", "handoff", "reflect"),
     *("sync", "new", "flow start", "spec archive", "loop flow", "loop goal", "loop remove", "rule new", "services up"),
     *("memory add", "memory verify", "memory deprecate", "memory promote", "memory record", "memory distil"),
     *("memory archive", "memory share", "memory curate", "memory prune"),
     *("skill add", "skill remove", "skill new", "team new", "team install", "team export"),
-    *("fleet new", "fleet sync", "fleet promote"),
+    *("fleet add", "fleet remove", "fleet new", "fleet sync", "fleet promote"),
 }
 
 
@@ -123,7 +119,7 @@ def test_groups_share_their_verbs():
     assert [name for name in map(name_of, commands()) if set(name.split()[1:]) & OTHER_VERBS] == []
 
 
-def test_what_reports_takes_json_and_what_changes_files_takes_dry_run():
+def test_every_command_takes_json_and_what_changes_files_takes_dry_run():
     leaves = {name_of(context) for context in commands() if not isinstance(context.command, click.Group)}
     assert leaves - having("--json") == WITHOUT_JSON
     assert CHANGING - having("--dry-run") == set()
@@ -146,6 +142,13 @@ def test_an_error_says_what_to_do_and_exits_2(words, told, repo, monkeypatch, ca
     error = capsys.readouterr().err
     assert error.startswith("nosayso: ")
     assert error.endswith(f"{told}\n")
+
+
+@pytest.mark.parametrize(("words", "status"), [("review", 2), ("flow mend", 0)])
+def test_outside_a_project_nothing_is_judged_or_left_behind(words, status, tmp_path):
+    done = Repo(tmp_path).nosayso(*words.split())
+    assert (done.returncode, list(tmp_path.iterdir())) == (status, [])
+    assert ("is not a project" in done.stderr) == bool(status)
 
 
 @pytest.mark.parametrize(

@@ -43,6 +43,8 @@ def test_each_role_is_kept_to_its_own(shop):
         ("critic", "nosayso memory search 'tax rates'"): "",
         ("critic", "nosayso check --message 'a\nb' --output=json=calc.py"): "forbidden-write",
         ("critic", "nosayso log last --export docs"): "forbidden-write",
+        ("critic", "nosayso check -o json=calc.py"): "forbidden-write",
+        ("critic", "nosayso log last --html calc.py"): "forbidden-write",
         ("critic", "nosayso skill add brevity"): "forbidden-write",
         ("critic", "python3 -m nosayso team show"): "",
         ("writer", "nosayso team task accept 1 --rev 2 --as=critic"): "forbidden-write",

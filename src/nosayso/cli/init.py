@@ -58,7 +58,8 @@ def command(
             one.fields() | ({"active": None} if dry_run else {"fired": one.site not in done.silent}) for one in hooks
         ]
         found = {"hooks": tried, "servers": servers, "git_hooks": in_git, "checks": done.checks}
-        print_json({"root": project.root, "changes": done.changes, **found})
+        gaps = list(_gaps(done.checks, project.root))
+        print_json({"root": project.root, "changes": done.changes, **found, "gaps": gaps})
     else:
         lines = [f"In {project.root}", "", *["Agents"] * bool(hooks), *_agents(hooks, done, project.root, dry_run)]
         if scope == "local" and any(site.scope == "shared" for site in done.sites):
@@ -68,7 +69,7 @@ def command(
             lines += [
                 "Checks" if dry_run else "Checks, now trusted to run at each stop",
                 *check_lines(done.checks, project.root),
-                *_gaps(done.checks, project.root),
+                *(printable(f"  ! {gap}") for gap in _gaps(done.checks, project.root)),
             ]
         click.echo("\n".join([*lines, "", *change_lines(done.changes, project.root, dry_run)]))
         if not dry_run:
@@ -79,11 +80,11 @@ def command(
 
 def _gaps(checks: list[Check], root: str) -> Iterator[str]:
     if checks and not any(check.kind == "tests" for check in checks):
-        yield f"  ! No check runs tests. Add yours to {CONFIG} as [checks.tests], then run `nosayso init` again."
+        yield f"No check runs tests. Add yours to {CONFIG} as [checks.tests], then run `nosayso init` again."
     with health.uncached():
         names = ", ".join(check.name for check in checks if lacks.packages(check, root))
     if names:
-        yield printable(f"  ! node_modules is missing. Install the project's packages, or {names} will be unchecked.")
+        yield f"node_modules is missing. Install the project's packages, or {names} will be unchecked."
 
 
 def _offer_replay(project: Project) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from nosayso.cli import InOrder
-from nosayso.cli.shared import Number, dry_run_option, here, json_option, print_json
+from nosayso.cli.shared import Number, answer, dry_run_option, here, json_option, print_json
 from nosayso.flow.run import Run
 from nosayso.harnesses.headless import EFFORTS
 from nosayso.kernel import render
@@ -118,7 +118,8 @@ def status(name: str | None, as_json: bool) -> None:
 @command.command()
 @click.argument("name", metavar="LOOP")
 @dry_run_option
-def remove(name: str, dry_run: bool) -> None:
+@json_option
+def remove(name: str, dry_run: bool, as_json: bool) -> None:
     """Delete a loop's branch and its record."""
     project = here()
     loop = journal.find(project, name)
@@ -126,7 +127,8 @@ def remove(name: str, dry_run: bool) -> None:
     if not dry_run:
         driver.drop(project, loop)
     way_back = f" `git branch NAME {tip[:12]}` brings its commits back." if tip not in ("", loop.start) else ""
-    _say(f"Would drop {loop.branch}." if dry_run else f"Dropped {loop.branch}.{way_back}")
+    told = f"Would drop {loop.branch}." if dry_run else f"Dropped {loop.branch}.{way_back}"
+    answer(as_json, {"name": loop.name, "branch": loop.branch, "commit": tip}, told)
 
 
 def _start(project: Project, about: str, work: dict[str, Any], dry_run: bool, as_json: bool, **options: Any) -> None:

@@ -5,7 +5,7 @@ import re
 import click
 
 from nosayso.cli.person import require_person
-from nosayso.cli.shared import here
+from nosayso.cli.shared import answer, here, json_option
 from nosayso.gate import pause
 from nosayso.kernel.errors import Problem
 
@@ -17,7 +17,8 @@ LONGEST = 24 * 3600
 @click.argument("duration", default="30m")
 @click.option("--reason", default="", metavar="TEXT", help="Why, for the record.")
 @click.option("--end", is_flag=True, help="Switch the gate on again now.")
-def command(duration: str, reason: str, end: bool) -> None:
+@json_option
+def command(duration: str, reason: str, end: bool, as_json: bool) -> None:
     """Switch the gate off in this working tree for DURATION (30m unless given, 24h at most).
 
     Work done meanwhile is judged at the first stop afterwards.
@@ -28,6 +29,7 @@ def command(duration: str, reason: str, end: bool) -> None:
         raise Problem(f"cannot pause for {duration!r}. Give a time such as 90s, 30m or 2h, up to 24h.")
     if not end:
         require_person("pausing")
-    project = here()
-    pause.pause(project, 0 if end else seconds, reason)
-    click.echo(f"The gate is {pause.reason(project) or 'on'} in {project.root}.")
+    project, seconds = here(), 0 if end else seconds
+    pause.pause(project, seconds, reason)
+    told = f"The gate is {pause.reason(project) or 'on'} in {project.root}."
+    answer(as_json, {"root": project.root, "seconds": seconds, "reason": reason}, told)

@@ -7,7 +7,7 @@ import click
 
 from nosayso.cli import InOrder
 from nosayso.cli.history_options import Chosen, history_options
-from nosayso.cli.shared import dry_run_option, here, json_option, limit_option, print_json, scheduler_option
+from nosayso.cli.shared import answer, dry_run_option, here, json_option, limit_option, print_json, scheduler_option
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.finding import ACTIONS, plural
 from nosayso.kernel.render import inert
@@ -27,19 +27,20 @@ def command() -> None:
 @click.option("--message", metavar="TEXT", help="What the agent is told: why, and what to do instead.")
 @click.option("--action", type=click.Choice(ACTIONS), help="What the rule does.  [default: stop]")
 @dry_run_option
-def new(name: str, line: str, path: str, like: str, message: str, action: str, dry_run: bool) -> None:
+@json_option
+def new(name: str, line: str, path: str, like: str, message: str, action: str, dry_run: bool, as_json: bool) -> None:
     """Write the rule NAME in .nosayso/rules. With no option, it is a sample to edit."""
     if sum(map(bool, (line, path, like))) > 1:
         raise click.UsageError("Give one of --command, --path and --like.")
     project = here()
     file, text, is_off = rule_files.draft(project, name, line, path, like, {"action": action, "message": message})
     shown = os.path.relpath(file, os.path.realpath(os.curdir))  # On Windows a mapped drive resolves to another.
-    if dry_run:
-        click.echo(f"Would write {shown}:\n\n{inert(text)}", nl=False)
-        return
-    rule_files.save(project, file, text)
+    if not dry_run:
+        rule_files.save(project, file, text)
     state = "Edit it, and take out `off = true` to switch it on" if is_off else "It is on"
-    click.echo(f"Wrote {shown}. {state}.\n  nosayso rule test {name}\n  nosayso rule backtest {name}")
+    done = f"Wrote {shown}. {state}.\n  nosayso rule test {name}\n  nosayso rule backtest {name}"
+    told = f"Would write {shown}:\n\n{text.rstrip()}" if dry_run else done
+    answer(as_json, {"rule": name, "file": file, "text": text}, told)
 
 
 @command.command()

@@ -114,6 +114,11 @@ def write_output(file: str, text: str) -> None:
         Path(file).write_bytes(f"{text}\n".encode())
 
 
+def answer(as_json: bool, value: object, text: str) -> None:
+    """The result, for a program or for a person."""
+    print_json(value) if as_json else click.echo(render.inert(text))
+
+
 def print_json(value: object, exact: bool = False) -> None:
     """Secrets are masked, as the output may end in a log, unless a program needs the person's own text `exact`."""
     click.echo(json.dumps(value, indent=2, default=lambda record: record.fields()) if exact else render.as_json(value))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from difflib import get_close_matches
 from itertools import count
 from pathlib import Path
@@ -40,11 +40,11 @@ def members(names: Sequence[str] = ()) -> list[Member]:
     return list(dict.fromkeys(_named(name, known) for name in names)) or known
 
 
-def add(paths: Sequence[str]) -> list[Member]:
+def add(paths: Sequence[str], dry_run: bool = False) -> list[Member]:
     """Gives those that are new. A repository that has moved takes over its old entry."""
     found = [root for path in paths for root in _projects_at(path)]
     added = []
-    with _editing() as known:
+    with _editing(dry_run) as known:
         taken = {os.path.normcase(one.path) for one in known.values()}
         for root in (root for root in dict.fromkeys(found) if os.path.normcase(root) not in taken):
             name = next(name for name in _names_for(root) if name not in known or not os.path.isdir(known[name].path))
@@ -53,8 +53,8 @@ def add(paths: Sequence[str]) -> list[Member]:
     return added
 
 
-def remove(names: Sequence[str]) -> list[Member]:
-    with _editing() as known:
+def remove(names: Sequence[str], dry_run: bool = False) -> list[Member]:
+    with _editing(dry_run) as known:
         return [known.pop(one.name) for one in members(names)]
 
 
@@ -64,11 +64,12 @@ def assign(names: Sequence[str], team: str) -> None:
 
 
 @contextmanager
-def _editing() -> Iterator[dict[str, Member]]:
-    with state.Lock(f"{file()}.lock"):
+def _editing(dry_run: bool = False) -> Iterator[dict[str, Member]]:
+    with nullcontext() if dry_run else state.Lock(f"{file()}.lock"):
         known = {one.name: one for one in members()}
         yield known
-        state.save(file(), {"repositories": [known[name] for name in sorted(known, key=str.casefold)]})
+        if not dry_run:
+            state.save(file(), {"repositories": [known[name] for name in sorted(known, key=str.casefold)]})
 
 
 def _named(name: str, known: list[Member]) -> Member:

@@ -2,8 +2,7 @@ from __future__ import annotations
 
 import click
 
-from nosayso.cli.fleet.shared import show
-from nosayso.cli.shared import deed, dry_run_option
+from nosayso.cli.shared import answer, deed, dry_run_option, json_option
 from nosayso.fleet import starting
 from nosayso.kernel import project
 from nosayso.kernel.process import quote
@@ -19,7 +18,8 @@ from nosayso.kernel.process import quote
     help="Begin with this project's config, rules, instructions and skills.",
 )
 @dry_run_option
-def command(folder: str, model: str | None, dry_run: bool) -> None:
+@json_option
+def command(folder: str, model: str | None, dry_run: bool, as_json: bool) -> None:
     """Make FOLDER a git repository that holds a team's policy."""
     files = starting.files(project.find(model) if model else None)
     starting.start(folder, files, dry_run)
@@ -28,4 +28,4 @@ def command(folder: str, model: str | None, dry_run: bool) -> None:
 Edit it and commit. Then have your repositories extend it:
   nosayso fleet sync --extend {quote(folder)}
 For a team, push it first, and give its address in the folder's place."""
-    show(made, "" if dry_run else advice)
+    answer(as_json, {"folder": folder, "files": list(files)}, made if dry_run else f"{made}\n\n{advice}")

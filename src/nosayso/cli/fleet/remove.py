@@ -2,12 +2,16 @@ from __future__ import annotations
 
 import click
 
-from nosayso.cli.fleet.shared import show
+from nosayso.cli.shared import answer, dry_run_option, json_option
 from nosayso.fleet import registry
 
 
 @click.command()
 @click.argument("names", metavar="REPOSITORY...", nargs=-1, required=True)
-def command(names: tuple[str, ...]) -> None:
+@dry_run_option
+@json_option
+def command(names: tuple[str, ...], dry_run: bool, as_json: bool) -> None:
     """Take repositories off the list, by name or by path. Nothing in them changes."""
-    show(f"Took {', '.join(one.name for one in registry.remove(names))} off the list.")
+    removed = registry.remove(names, dry_run)
+    told = f"{'Would take' if dry_run else 'Took'} {', '.join(one.name for one in removed)} off the list."
+    answer(as_json, {"repositories": removed}, told)

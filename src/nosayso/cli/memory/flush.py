@@ -5,7 +5,7 @@ import sys
 import click
 
 from nosayso.cli.memory.record import told
-from nosayso.cli.shared import dry_run_option, here, json_option, print_json
+from nosayso.cli.shared import answer, dry_run_option, here, json_option
 from nosayso.memory import recorder
 
 
@@ -15,5 +15,5 @@ from nosayso.memory import recorder
 def command(dry_run: bool, as_json: bool) -> None:
     """Finish recording the events that were degraded, or killed half way. Exits 2 if one is degraded still."""
     results = recorder.flush(here(), dry_run)
-    print_json(results) if as_json else click.echo("\n".join(map(told, results)) or "No event is waiting.")
+    answer(as_json, results, "\n".join(map(told, results)) or "No event is waiting.")
     sys.exit(2 if any(one.cause for one in results) else 0)

@@ -7,7 +7,7 @@ import click
 
 from nosayso import services
 from nosayso.cli import InOrder
-from nosayso.cli.shared import dry_run_option, here, json_option, print_json
+from nosayso.cli.shared import answer, dry_run_option, here, json_option
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.finding import one_line, plural
 from nosayso.memory import registry
@@ -30,7 +30,8 @@ def command() -> None:
     metavar="NAME",
     help="Who signs in. Not needed for the server of `nosayso services`.",
 )
-def connect(url: str, user: str) -> None:
+@json_option
+def connect(url: str, user: str, as_json: bool) -> None:
     """Agree to send lessons and searches to the server at URL.
 
     The lessons are this project's, and the registry must name the server.
@@ -45,8 +46,9 @@ def connect(url: str, user: str) -> None:
     user, password = user or own.get("SURREAL_USER", ""), own.get("SURREAL_PASS") or os.environ.get(PASSWORD)
     if not user or not (password or sys.stdin.isatty()):
         raise Problem(f"say who signs in, with --username. Without a terminal, put the password in {PASSWORD}.")
-    index.connect(user, password or click.prompt("Password", hide_input=True))
-    click.echo(f"Connected to {index.url}. `nosayso memory sync` now sends it the project's and the team's entries.")
+    index.connect(user, password or click.prompt("Password", hide_input=True, err=True))
+    done = f"Connected to {index.url}. `nosayso memory sync` now sends it the project's and the team's entries."
+    answer(as_json, {"url": index.url, "connected": True}, done)
 
 
 @command.command()
@@ -58,15 +60,17 @@ def push(dry_run: bool, as_json: bool) -> None:
     if not index.is_connected:
         raise Problem(f"no index is connected here. Run `nosayso memory index connect {index.url or 'URL'}`.")
     delivery = index.push(dry_run)
-    print_json(delivery) if as_json else click.echo(told(delivery))
+    answer(as_json, delivery, told(delivery))
     sys.exit(2 if delivery.cause else 0)
 
 
 @command.command()
-def disconnect() -> None:
+@json_option
+def disconnect(as_json: bool) -> None:
     """Forget the password and the outbox. What the server has, it keeps."""
-    SharedIndex(here()).disconnect()
-    click.echo("Nothing more is sent from this repository.")
+    index = SharedIndex(here())
+    index.disconnect()
+    answer(as_json, {"url": index.url, "connected": False}, "Nothing more is sent from this repository.")
 
 
 def told(delivery: Delivery) -> str:

@@ -6,11 +6,10 @@ import click
 
 from nosayso.cli.memory.shared import find_entry, shown
 from nosayso.cli.person import require_person
-from nosayso.cli.shared import dry_run_option, here
+from nosayso.cli.shared import answer, dry_run_option, here, json_option
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.finding import ACTIONS, one_line
 from nosayso.kernel.phrases import slug
-from nosayso.kernel.render import inert
 from nosayso.learn import rule_files
 from nosayso.memory import trust
 
@@ -23,7 +22,8 @@ from nosayso.memory import trust
 @click.option("--path", default="", metavar="PATTERN", help="Match writes to these files, as in .gitignore.")
 @click.option("--action", type=click.Choice(ACTIONS), default="stop", show_default=True, help="What the rule does.")
 @dry_run_option
-def command(name: str, line: str, path: str, action: str, dry_run: bool) -> None:
+@json_option
+def command(name: str, line: str, path: str, action: str, dry_run: bool, as_json: bool) -> None:
     """Make a rule in .nosayso/rules of an entry that a person has reviewed. The lesson becomes its message."""
     if bool(line) == bool(path):
         raise click.UsageError("Say what the rule is to match, with one of --command and --path.")
@@ -36,9 +36,9 @@ def command(name: str, line: str, path: str, action: str, dry_run: bool) -> None
     lesson = " ".join(f"{entry.title.rstrip('.')}. {entry.description or entry.body}".split())
     file, text, _ = rule_files.draft(here(), rule, line, path, "", {"action": action, "message": one_line(lesson, 400)})
     text = f"# From the entry {entry.id}, as reviewed with the seal {entry.seal}.\n{text}"
-    if dry_run:
-        click.echo(inert(f"Would write {shown(file)}:\n\n{text}"), nl=False)
-        return
-    require_person("making a rule")
-    rule_files.save(here(), file, text)
-    click.echo(f"Wrote {shown(file)}. To try it on past sessions: nosayso rule backtest {rule}")
+    if not dry_run:
+        require_person("making a rule")
+        rule_files.save(here(), file, text)
+    done = f"Wrote {shown(file)}. To try it on past sessions: nosayso rule backtest {rule}"
+    told = f"Would write {shown(file)}:\n\n{text.rstrip()}" if dry_run else done
+    answer(as_json, {"rule": rule, "file": file, "text": text}, told)

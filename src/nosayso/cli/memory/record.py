@@ -7,7 +7,7 @@ from typing import IO
 import click
 
 from nosayso.cli.memory.shared import shown
-from nosayso.cli.shared import dry_run_option, json_option, print_json, project_here
+from nosayso.cli.shared import answer, dry_run_option, json_option, project_here
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.finding import one_line
 from nosayso.kernel.lean import Json
@@ -68,7 +68,7 @@ def command(
     else:
         raise click.UsageError("Give a STATUS with --task, --change or --phase; or else --from alone.")
     recorded = recorder.record(project, event, dry_run)
-    print_json(recorded) if as_json else click.echo(("Dry run: " if dry_run else "") + told(recorded))
+    answer(as_json, recorded, ("Dry run: " if dry_run else "") + told(recorded))
 
 
 def told(recorded: recorder.Recorded) -> str:

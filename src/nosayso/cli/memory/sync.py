@@ -8,7 +8,7 @@ import click
 
 from nosayso.cli.memory.index import told
 from nosayso.cli.memory.shared import shown
-from nosayso.cli.shared import Number, dry_run_option, here, json_option, print_json
+from nosayso.cli.shared import Number, answer, dry_run_option, here, json_option, print_json
 from nosayso.kernel.finding import one_line, plural
 from nosayso.kernel.git import Git
 from nosayso.kernel.project import Project
@@ -42,7 +42,7 @@ def command(seconds: float, reset: bool, check: bool, dry_run: bool, as_json: bo
     if dry_run:
         remote = list(filter(copies.has_remote, registry.checked(project)))
         lines = [f"Would fetch {one.url or 'origin'} into {one.checkout}" for one in remote]
-        print_json(remote) if as_json else click.echo("\n".join(lines) or "No bundle has a remote.")
+        answer(as_json, remote, "\n".join(lines) or "No bundle has a remote.")
         return
     receipt = sync.receipt(project) if check else sync.sync(project, seconds, reset)
     index = SharedIndex(project)

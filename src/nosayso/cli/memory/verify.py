@@ -7,7 +7,7 @@ import click
 
 from nosayso.cli.memory.shared import bundle_option, find_entry
 from nosayso.cli.person import require_person
-from nosayso.cli.shared import dry_run_option, here
+from nosayso.cli.shared import answer, dry_run_option, here, json_option
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.git import Git
 from nosayso.kernel.project import Project
@@ -21,7 +21,8 @@ from nosayso.memory.noting import verified, writable
 @click.option("--by", default="", metavar="ACTOR", help="process:NAME or TOOL/VERSION.  [default: you, a person]")
 @bundle_option
 @dry_run_option
-def command(name: str, by: str, bundle: str | None, dry_run: bool) -> None:
+@json_option
+def command(name: str, by: str, bundle: str | None, dry_run: bool, as_json: bool) -> None:
     """Vouch that an entry holds, for the code as it is now. A draft becomes stable.
 
     A person's word makes it human-reviewed, and needs a terminal that no agent started. Any other makes it
@@ -45,7 +46,8 @@ def command(name: str, by: str, bundle: str | None, dry_run: bool) -> None:
             trust.record([after.seal])
         target.save(after)
     level = "human-reviewed" if is_human(by) else "machine-confirmed" if dry_run else trust.of(source, after)
-    click.echo(f"{entry.id} {'would be' if dry_run else 'is'} {level}.")
+    told = f"{entry.id} {'would be' if dry_run else 'is'} {level}."
+    answer(as_json, {"id": entry.id, "by": by, "trust": level}, told)
 
 
 def _person(project: Project) -> str:
