@@ -105,11 +105,14 @@ def test_a_workspace_package_is_also_checked_when_a_sibling_that_it_uses_changes
     ]
 
 
-def test_turbo_gives_the_quicker_command(repo):
-    repo.write(package({"test": "turbo run test"}) | WORKSPACE | package({"test": "jest"}, "packages/a"))
-    assert [(check.run, check.affected) for check in detect(repo.root)] == [
-        ("pnpm test", "pnpm exec turbo run test --affected")
-    ]
+@pytest.mark.parametrize(
+    ("script", "tasks"),
+    [("turbo run test", "test"), ("turbo build test:unit 2>&1", "build test:unit"), ("turbo run -F a test", "")],
+)
+def test_turbo_gives_the_quicker_command(repo, script, tasks):
+    repo.write(package({"test": script}) | WORKSPACE | package({"test": "jest"}, "packages/a"))
+    quicker = tasks and f"pnpm exec turbo run {tasks} --affected --continue"
+    assert [(check.run, check.affected) for check in detect(repo.root)][:1] == [("pnpm test", quicker)]
 
 
 @pytest.mark.parametrize("script", ["turbo run lint", "bun run --filter a lint", "cd packages/a && npm run lint"])

@@ -33,6 +33,8 @@ def variables(site: Site, planned: Plan, cache: str, venv: str) -> dict[str, str
         env |= {"NOSAYSO_ORIGIN": site.origin, "NOSAYSO_COPY": site.root, "NOSAYSO_PROBES": site.scratch}
     elif not any(os.path.exists(os.path.join(up, name)) for up in site.upward() for name in ("target", ".cargo")):
         env.setdefault("CARGO_TARGET_DIR", os.path.join(cache, "target"))
+    if site.origin or not any(os.path.exists(os.path.join(up, ".turbo")) for up in site.upward()):
+        env.setdefault("TURBO_CACHE_DIR", os.path.join(cache, "turbo"))  # A new .turbo is removed as litter.
     for setting in settings:
         env |= {name: text.format(cache=cache, scratch=site.scratch, root=site.root) for name, text in setting.items()}
     if venv:

@@ -42,6 +42,8 @@ def result_of(check: Check, planned: Plan, site: Site, status: int, text: str, s
         return result.replace(outcome="unchecked", tally=tally or Tally(), reason=reason)
     if status or (tally and tally.failed):
         return _masked(result.replace(cases=(*result.cases, whole_command(check, text, status, site))), text, site)
+    if not ran and re.search(table()["output"]["no_task"], text, re.M):
+        return result.replace(outcome="unchecked", reason="no task ran")
     return result.replace(outcome="passed")
 
 

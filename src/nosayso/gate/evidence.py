@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import time
 
+from nosayso.checks.affected import quicker
 from nosayso.checks.run import execute, selects
 from nosayso.gate.past_runs import PastRuns
 from nosayso.gate.runs import AgentRun, command_key
@@ -166,12 +167,20 @@ class Examiner:
                 self.deadline = max(self.deadline, time.monotonic() + budget / 2)
         left_out = f"the rest of `{check.run}`, over the {budget:g} s of `[gate] budget`"
         if check.affected:
-            quick = check.replace(run=check.affected)
-            return Evidence(quick, self.run(quick), left_out=left_out)
+            return self._run_affected(check).replace(left_out=left_out)
         if has_nearest and (part := self._run_nearest(check)):
             return part.replace(left_out=left_out)
         cause = "it does not finish within" if had > budget / 2 else "other checks used up"
         return Evidence(check, Result("unchecked", reason=f"{cause} the {budget:g} s of `[gate] budget`"))
+
+    def _run_affected(self, check: Check) -> Evidence:
+        """A wider run leaves half of the time for the checks that follow."""
+        narrow, *wider = quicker(check, self.root, self._changed(check))
+        first = self.run(narrow)
+        has_room = wider and first.outcome != "failed" and self.left / 2 > first.seconds
+        if has_room and (second := self.run(wider[0], share=1 / 2)).outcome != "unchecked":
+            return Evidence(wider[0], second)
+        return Evidence(narrow, first)
 
     def _run_nearest(self, check: Check) -> Evidence | None:
         """First the very nearest test file of each changed file, so that there is a result if more do not fit."""
@@ -186,9 +195,11 @@ class Examiner:
 
     def nearest(self, check: Check, changed: Sequence[str] = (), most: int = MOST_TESTS) -> list[str]:
         """The check's tests that lie nearest to these files, or to all that changed."""
+        return self.turn.nearest_tests(changed or self._changed(check), check.dir, most)
+
+    def _changed(self, check: Check) -> list[str]:
         turn = self.turn
-        changed = changed or [turn.local(change.path) for change in turn.changes if turn.concerns(check, change.path)]
-        return turn.nearest_tests(changed, check.dir, most)
+        return [turn.local(change.path) for change in turn.changes if turn.concerns(check, change.path)]
 
     def seen_to_pass(self, evidence: Evidence) -> Evidence | None:
         """The agent's pass of as many tests on this tree. Its shell may have a service or a variable that we lack."""

@@ -186,7 +186,7 @@ def _js_command(folder: Folder, kind: str, projects: list[Folder]) -> tuple[str,
 
 def _with_tasks(text: str, projects: list[Folder]) -> str:
     """Adds the packages' scripts that turbo or nx would run."""
-    tasks = [match[1] for pattern in _table()["ecosystem"]["js"]["affected"] for match in re.finditer(pattern, text)]
+    tasks = " ".join(run for form in _table()["ecosystem"]["js"]["affected"] for run in re.findall(form, text)).split()
     defined = [scripts(project.path) for project in projects if tasks and project.dir]
     return "\n".join([text, *(_script_text(task, own, set()) for own in defined for task in tasks if task in own)])
 

@@ -1,0 +1,30 @@
+"""A check's quicker command, held to the packages that a change touched."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterable
+from pathlib import PurePosixPath
+
+from nosayso.kernel import process
+from nosayso.kernel.check import Check
+
+_BY_BRANCH = re.compile(r"(\bturbo\b[^&|;]*? )--affected(?= |$)")
+
+
+def quicker(check: Check, root: str, changed: Iterable[str]) -> list[Check]:
+    """The narrowest first: the changed packages, then also those that depend on them.
+
+    Turbo's own `--affected` compares with the main branch. It misses commits on it, and in a copy runs everything.
+    """
+    above = {up for path in changed for up in PurePosixPath(path).parents}
+    inside = (up.relative_to(check.dir) for up in above if PurePosixPath(check.dir) in up.parents)
+    packages = sorted(up for up in inside if os.path.isfile(os.path.join(root, check.dir, up, "package.json")))
+    if not (packages and (option := _BY_BRANCH.search(check.affected))) or re.search(" (-F|--filter)", check.affected):
+        return [check.replace(run=check.affected)]
+    before, after = check.affected[: option.end(1)], check.affected[option.end() :]
+    filters = (
+        [process.quote(form.format(up)) for up in packages] for form in ("--filter=./{}", "--filter=...{{./{}}}")
+    )
+    return [check.replace(run=before + " ".join(words) + after) for words in filters]
