@@ -54,6 +54,11 @@ def test_any_text_comes_back_as_it_was_written(ledger):
     assert ledger.verify() == []
 
 
+def test_what_only_pythons_json_reads_is_no_damage(ledger):
+    ledger.append("note", {"text": "half \ud83d", "seconds": float("inf"), "count": 1 << 80})
+    assert (list(ledger.checked(faults := [])), faults) == (list(ledger.records()), [])
+
+
 def test_a_long_text_keeps_its_ends(ledger):
     ledger.append("note", {"text": "start" + "." * 10_000_000 + "end"})
     [text] = [record["text"] for record in ledger.records()]
@@ -77,6 +82,8 @@ def test_secrets_are_not_stored_at_any_depth(ledger):
         (lambda lines: lines[:-1], "ends at record 4, but 5 were written"),
         (lambda lines: [], "ends at record 0"),
         (lambda lines: [*lines[:2], b"junk\n", *lines[2:]], "line 3 is not a record"),
+        (lambda lines: [*lines[:2], b"[" * 100_000 + b"\n", *lines[2:]], "line 3 is not a record"),
+        (lambda lines: [lines[0].replace(b'"hash":"', b'"hash":"\\ud800'), *lines[1:]], "(record 1) was edited"),
     ],
 )
 def test_verify_finds_damage_and_later_records_do_not_hide_it(ledger, lines, damage, fault):

@@ -26,13 +26,19 @@ CONTENT = {
 }
 """Only on request. Paths are among them, as a file's name can tell as much as a line of it."""
 
+_WITHOUT_CONTENT = NUMBERS | NAMES | GROUPS
+_WITH_CONTENT = _WITHOUT_CONTENT | CONTENT
 _NAME = re.compile(r"[\w.:/@|+\[\]-]{1,200}")
 
 
 def allowed(record: Json, content: bool) -> Json:
     """Without what is empty."""
-    kept = ((key, _allowed(key, value, content)) for key, value in record.items() if value or type(value) is int)
-    return {key: value for key, value in kept if value is not None}
+    listed = _WITH_CONTENT if content else _WITHOUT_CONTENT
+    return {
+        key: kept
+        for key, value in record.items()
+        if key in listed and (value or type(value) is int) and (kept := _allowed(key, value, content)) is not None
+    }
 
 
 def masked(text: str) -> str:
@@ -43,7 +49,7 @@ def masked(text: str) -> str:
 def _allowed(key: str, value: object, content: bool) -> object:
     if isinstance(value, str):
         return _name(value) if key in NAMES else masked(value) if content and key in CONTENT else None
-    if isinstance(value, int | float):
+    if isinstance(value, (int, float)):
         return value if key in NUMBERS and abs(value) < 1 << 63 else None
     if isinstance(value, dict):
         if key in GROUPS:

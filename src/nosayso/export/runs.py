@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import partial
 from glob import escape, glob
+from hashlib import sha256
 from itertools import islice
 from typing import NamedTuple
 
@@ -78,16 +79,16 @@ def _folders_named(ledgers: Iterable[Ledger]) -> Iterator[str]:
 
 def _ledger_records(ledger: Ledger, content: bool) -> Iterator[Json]:
     """What can be read of it, and then one record of the kind `damaged` if that is not all."""
-    faults, time = list[str](), 0.0
+    of_chain, faults, time = list[str](), list[str](), 0.0
     try:
-        for record in ledger.records():
+        for record in ledger.checked(of_chain):
             kept = allowed(record, content)
             if "kind" in kept and 0 < kept.get("time", 0) < 1e10:
                 time = kept["time"]
-                yield {"id": digest(record["hash"])[:16], **kept}
+                yield {"id": sha256(record["hash"].encode("utf-8", "surrogatepass")).hexdigest()[:16], **kept}
             elif len(faults) < FAULTS_TOLD:
                 faults.append(f"record {record['seq']} has no kind or no time")
-        faults = (ledger.verify() or faults)[:FAULTS_TOLD]
+        faults = (of_chain or faults)[:FAULTS_TOLD]
     except OSError as error:
         faults = [f"it cannot be read: {error.strerror}"]
     if faults:

@@ -25,6 +25,7 @@ TEXT_KEPT = 8000
 """Characters of any one text. A longer one keeps its two ends."""
 _SEAL = b',"hash":"'
 _RECENT = 32_768
+_NO_RECORD = (ValueError, KeyError, TypeError, RecursionError)
 
 
 class _Head(Record):
@@ -106,24 +107,38 @@ class Ledger:
 
     def verify(self) -> list[str]:
         """What is wrong with the chain, if anything."""
-        head, last, faults = _parse_head(state.read(self._head_file) or b""), _Head(), []
+        faults: list[str] = []
+        for _ in self.checked(faults):
+            pass
+        return faults
+
+    def checked(self, faults: list[str]) -> Iterator[Json]:
+        """The records. What is wrong with the chain is added to `faults` on the way."""
+        from hashlib import sha256  # These two are slower to import than `lean`, and three times as fast in bulk.
+
+        import msgspec
+
+        head, seq, seal = _parse_head(state.read(self._head_file) or b""), 0, _Head.hash
         for number, line in enumerate(self._lines(0), 1):
-            record = _parse(line)
+            try:
+                record: Json | None = _whole(msgspec.json.decode(line))
+            except (*_NO_RECORD, msgspec.DecodeError):  # It refuses half of a surrogate pair, which a record may hold.
+                record = _parse(line)
             if not record:
                 faults.append(f"line {number} is not a record")
                 continue
-            if record["seq"] != last.seq + 1:
-                faults.append(f"line {number} is record {record['seq']}, not {last.seq + 1}: dropped or reordered")
-            elif record["hash"] != digest(last.hash.encode() + line.rpartition(_SEAL)[0]):
+            if record["seq"] != seq + 1:
+                faults.append(f"line {number} is record {record['seq']}, not {seq + 1}: dropped or reordered")
+            elif record["hash"] != sha256(seal.encode("utf-8", "replace") + line.rpartition(_SEAL)[0]).hexdigest():
                 faults.append(f"line {number} (record {record['seq']}) was edited")
             elif record["seq"] == head.seq and record["hash"] != head.hash:
                 faults.append(f"the records up to {head.seq} were rewritten")
-            last = _Head(record["seq"], 0, record["hash"])
-        if last.seq < head.seq:
-            faults.append(f"it ends at record {last.seq}, but {head.seq} were written")
-        elif last.seq > 1 and not head.seq:
+            seq, seal = record["seq"], record["hash"]
+            yield record
+        if seq < head.seq:
+            faults.append(f"it ends at record {seq}, but {head.seq} were written")
+        elif seq > 1 and not head.seq:
             faults.append("its head file is gone, so records may have been cut from the end")
-        return faults
 
     def _lines(self, offset: int) -> Iterator[bytes]:
         """A last line with no end was cut short by a kill or a full disk. It never counted as written."""
@@ -157,10 +172,14 @@ def _ends(text: str, length: int) -> str:
 
 def _parse(line: bytes) -> Json | None:
     try:
-        record: Json = from_json(line.decode())
-        _ = 0 + record["seq"] + record["time"], "" + record["kind"] + record["hash"]
-    except (ValueError, KeyError, TypeError):
+        return _whole(from_json(line.decode()))
+    except _NO_RECORD:
         return None
+
+
+def _whole(record: Json) -> Json:
+    """Raises unless it has what every record has."""
+    _ = 0 + record["seq"] + record["time"], "" + record["kind"] + record["hash"]
     return record
 
 
