@@ -21,14 +21,14 @@ def stamp(info: os.stat_result) -> int:
 
 def survey(top: str, stamps: dict[str, int]) -> tuple[list[str], int]:
     """The paths whose stamps no longer hold, and the size of them all."""
-    if len(stamps) < SHARE:
+    if (count := min(os.cpu_count() or 1, len(stamps) // SHARE)) < 2:
         return _compare(top + os.sep, list(stamps), list(stamps.values()))
     import subprocess
     from concurrent.futures import ThreadPoolExecutor
 
     from nosayso.kernel.process import NO_WINDOW
 
-    paths, known, count = list(stamps), list(stamps.values()), min(os.cpu_count() or 1, len(stamps) // SHARE)
+    paths, known = list(stamps), list(stamps.values())
 
     def share(number: int) -> bytes:
         given = marshal.dumps((paths[number::count], known[number::count]))

@@ -67,7 +67,9 @@ def work(run: Run, since: Json | None = None) -> Work:
     with writable_state(run.project):
         workspace = Workspace(run.project)
         tree = workspace.capture(keep=False)
-        head = since["head"] if since and (not since["head"] or workspace.git.commit(since["head"])) else tree.head
+        head = since["head"] if since else tree.head
+        if head not in ("", tree.head) and not workspace.git.commit(head):
+            head = tree.head
         changes = workspace.changes(Tree(head, {}), tree)
     prefix, papers = f"{run.project.folder}/".lstrip("/"), (*PAPERS, f"{run.flow.start['place']}/")
     local = {change.path.removeprefix(prefix): change for change in changes if change.path.startswith(prefix)}
@@ -178,7 +180,7 @@ def prove(run: Run, commands: Sequence[str], before: Work, note: str, every_chec
     terms = run.terms.replace(policy=run.terms.policy.replace(budget=LONGEST_BUDGET, every_check=every_check))
     request = standalone.Request(before.head or "HEAD", "\n".join(notes).strip(), unattended=True, permit=run.permit)
     with writable_state(run.project):
-        report, _ = standalone.check(terms, request)
+        report, _ = standalone.check(terms, request.replace(is_unmoved=not commands))
     # What an earlier note claims was judged on its own tree.
     findings = [f for f in report.findings if note or not f.rule.endswith("-claim")]
     faults = [f.replace(action="stop") for f in findings if f.action == "stop" or f.outcome == "failed"]

@@ -30,6 +30,8 @@ class Request(Record):
     """The files that the result will be written to. What an earlier run left in them is not work."""
     permit: Permit | None = None
     """Limits a request that did not come through a shell."""
+    is_unmoved: bool = False
+    """The caller has just captured the tree, and has run nothing since."""
 
 
 def check(terms: Terms, request: Request) -> tuple[Report, Tree]:
@@ -43,7 +45,7 @@ def check(terms: Terms, request: Request) -> tuple[Report, Tree]:
         return "it is the agent's to run" if check.by == "agent" and not request.unattended else ""
 
     workspace = Workspace(terms.project)
-    tree = workspace.capture()
+    tree = workspace.capture(is_unmoved=request.is_unmoved)
     outputs = set(map(Project(workspace.top).relative, request.outputs))
     tree = tree.replace(files={path: file for path, file in tree.files.items() if file[1] or path not in outputs})
     if request.committing and is_merging(terms.project):

@@ -37,7 +37,7 @@ def commit_of(git: Git, ref: str, option: str = "--base") -> str:
 
 def fork_point(git: Git, ref: str, head: str) -> str:
     """What a branch has gained since this one left it is not a change of this one's."""
-    if ref == "HEAD":
+    if ref == "HEAD" or (head and ref == head):
         return head
     commit = commit_of(git, ref)
     if common := git.text("merge-base", commit, head):

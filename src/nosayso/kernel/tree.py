@@ -76,10 +76,13 @@ class Workspace:
         self.top = self.git.top
         self._store = Store(project)
 
-    def capture(self, earlier: Tree | None = None, keep: bool = True) -> Tree:
-        """The tree as it is now. Files that have not been touched since `earlier` are not read again."""
+    def capture(self, earlier: Tree | None = None, keep: bool = True, is_unmoved: bool = False) -> Tree:
+        """The tree as it is now. Files that have not been touched since `earlier` are not read again.
+
+        If it `is_unmoved` since the last capture, git is not asked again.
+        """
         self._store.room = LARGEST_SNAPSHOT if keep else 0
-        now, known = status.now(self.git), earlier.files if earlier else {}
+        now, known = status.since(self.git, 0) if is_unmoved else status.now(self.git), earlier.files if earlier else {}
         files: dict[str, Sequence[str]] = {}
         for path, (in_head, mode) in self._suspects(now).items():
             entry, stamp = self._entry(path, mode, len(now.head) == 64, known.get(path), now.time)
