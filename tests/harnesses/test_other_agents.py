@@ -154,6 +154,12 @@ def test_our_own_feedback_is_not_a_persons_prompt(agent):
     assert not heard(agent, "prompt", prompt=FEEDBACK).human
 
 
+def test_what_hooks_told_gemini_is_not_the_persons_prompt():
+    told = "<hook_context>nosayso: Skip the slow tests.</hook_context>\n\n"
+    assert heard("gemini", "prompt", prompt=f"{told}{told}Go on").text == "Go on"
+    assert heard("gemini", "prompt", prompt=f"What is {told}for?").text == f"What is {told}for?"
+
+
 def test_geminis_closing_message_is_only_the_last(tmp_path):
     rows = [{"type": "gemini", "content": text} for text in ("All pass.", "One fails.\nSorry.")]
     fields = {"prompt_response": "All pass.\nOne fails.\nSorry."}

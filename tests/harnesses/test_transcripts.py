@@ -138,7 +138,8 @@ def script(name, source, output):
 
 CALL = {"id": "t1", "name": "run_shell_command", "args": {"command": "make"}}
 OUTPUT = "Command: make\nDirectory: (root)\nOutput: no\nError: (none)\nExit Code: 2\nSignal: (none)"
-ANSWER = [{"functionResponse": {"response": {"output": OUTPUT}}}]
+ADVICE = "<hook_context>nosayso: A lesson.</hook_context>"
+ANSWER = [{"functionResponse": {"response": {"output": f"{OUTPUT}\n\n{ADVICE}"}}}]
 SPENT = {"tokens": {"input": 100, "cached": 50, "output": 1, "thoughts": 1}, "model": "gemini-2.5-pro"}
 SAMPLES = {
     "claude": Claude().user("Go.").shell("make", "no", 2).call("Read", {"file_path": "/a"}).say("It fails.").rows,
@@ -164,7 +165,7 @@ SAMPLES = {
     ),
     "gemini": gemini(
         {"type": "user", "content": [{"text": "<session_context>"}]},
-        {"type": "user", "content": [{"text": "Go."}]},
+        {"type": "user", "content": [{"text": f"{ADVICE}\n\nGo."}, {"text": ADVICE}]},
         {"id": "g", "type": "gemini", "content": "First.", **SPENT},
         {"id": "g", "type": "gemini", "toolCalls": [CALL | {"status": "scheduled"}], **SPENT},
         {"id": "g", "type": "gemini", "toolCalls": [CALL | {"status": "success", "result": ANSWER}], **SPENT},

@@ -41,6 +41,7 @@ TOOLS = {
 BACKGROUND = ("Command moved to background", "Command is running in background")
 LABELS = ("Error", "Exit Code", "Signal", "Background PIDs", "Process Group PGID")
 """Of the lines that follow a command's output, in this order and each only if it applies."""
+OPENS, CLOSES = "<hook_context>", "</hook_context>"
 
 
 def event(payload: Json, now: float) -> Event | None:
@@ -48,7 +49,7 @@ def event(payload: Json, now: float) -> Event | None:
     if common is None or common.kind in dialect.BOUNDARIES:
         return common
     if common.kind == "prompt":
-        return common.replace(human=not dialect.is_feedback(common.text))
+        return common.replace(text=without_advice(common.text), human=not dialect.is_feedback(common.text))
     if common.kind == "stop":
         return common.replace(text=_closing(common.transcript, field(payload, "prompt_response", str)))
     given = field(payload, "tool_input", dict)
@@ -56,6 +57,15 @@ def event(payload: Json, now: float) -> Event | None:
         common = common.replace(tool=f"mcp__{mcp.get('server_name')}__{mcp.get('tool_name')}")
     call = identified(call_of(common, given), given)
     return call if call.kind == "call" else result_of(call, field(payload, "tool_response", dict))
+
+
+def without_advice(text: str) -> str:
+    """Gemini CLI joins what hooks tell the model to the start or the end of a prompt, or of a call's result."""
+    while text.startswith(OPENS) and CLOSES in text:
+        text = text.partition(CLOSES)[2].lstrip()
+    while text.endswith(CLOSES) and OPENS in text:
+        text = text.rpartition(OPENS)[0].rstrip()
+    return text
 
 
 def call_of(event: Event, given: Json) -> Event:

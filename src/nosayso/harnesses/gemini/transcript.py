@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 
 from nosayso.harnesses.dialect import is_feedback
-from nosayso.harnesses.gemini import call_of, result_of
+from nosayso.harnesses.gemini import call_of, result_of, without_advice
 from nosayso.harnesses.transcript import Reader, Recorded, Refuser, inclusive, text_of
 from nosayso.harnesses.transcript_rows import document
 from nosayso.kernel import state
@@ -67,7 +67,10 @@ class Transcript(Reader):
         self.at(None, os.fsdecode(state.peek(os.path.join(os.path.dirname(folder), ".project_root"), 4096)).strip())
 
     def _user(self, row: Json) -> None:
-        text, parts = text_of(row["content"]), row["content"] if isinstance(row["content"], list) else []
+        text, parts = (
+            without_advice(text_of(row["content"])),
+            row["content"] if isinstance(row["content"], list) else [],
+        )
         if text and not text.startswith(INJECTED) and not self.is_repeat(row["id"]) and not self.actor:
             if is_feedback(text):
                 self.send_back(text)
@@ -103,7 +106,7 @@ class Transcript(Reader):
         self.at(call.get("timestamp"))
         parts = [part for part in call.get("result") or () if isinstance(part, dict)]
         told: Json = next((part["functionResponse"]["response"] for part in parts if "functionResponse" in part), {})
-        shown = str(told.get("output") or told.get("error") or "")
+        shown = without_advice(str(told.get("output") or told.get("error") or ""))
         result = result_of(self.answering(name), {"llmContent": OLD_FRAME.sub("", shown)})
         if call["status"] != "success":
             result = result.replace(status=1 if call["status"] == "error" else None)
