@@ -40,6 +40,20 @@ def test_what_is_a_box(line, done):
     assert [box.done for box in tasks.boxes(line, "tasks.md")] == done
 
 
+@pytest.mark.parametrize(
+    "files",
+    [
+        "a.go (b)/c.go",
+        "a.go (new, with tests), (b)/c.go (edited).",
+        "`a.go` (new) and `(b)/c.go`",
+        "a.go; (b)/c.go",
+    ],
+)
+def test_files_are_read_however_they_are_listed(files):
+    (task,) = tasks.boxes(f"- [ ] Do\n  - files: {files}\n", "tasks.md")
+    assert task.files == ("a.go", "(b)/c.go")
+
+
 def test_a_task_carries_its_checks_scope_and_requirements(listed):
     backend, _ = listed(
         "- [ ] 1.1 Outer\n"

@@ -13,6 +13,8 @@ _TASK = re.compile(r"\ufeff?\s*(?:[-*+]|[0-9]{1,9}[.)])\s*(?P<box>\[(?:\s*+(?P<m
 _DETAIL = re.compile(r"(?i)\s*[-*+]\s+\**(check|file|requirement)s?(?:\*+ ?:| ?:(?:\*+(?=\s))?)(.*)")
 _CODE = re.compile(r"(?<!`)(`++)(.+?)(?<!`)\1(?!`)")
 _ITEM = re.compile(r'\s*+(?:`([^`]+)`|"([^"]+)"|([^,]+))')
+_PATTERN = re.compile(r'`([^`]+)`|"([^"]+)"|\([^()]*\)[.:]?(?![^\s,;])|and(?!\S)|([^\s,;]+)')
+"""A remark such as "(new)" is none, while `(auth)/page.tsx` is one."""
 _GROUP = re.compile(r" {0,3}##(?:[ \t]+([0-9]+)\.)?(?:[ \t]|$)")
 _LABEL = re.compile(r"([0-9]+)(?:\.[0-9]+)+[A-Za-z]*(?!\S)")
 _COMMENT = re.compile(r"(?ms)\A\ufeff?---[ \t\r]*\n.*?^---[ \t\r]*$|^[ \t]*<!--.*?(?:-->[^\n]*|\Z)")
@@ -45,7 +47,7 @@ def _indent(line: str) -> int:
 def _values(key: str, text: str) -> list[str]:
     if key == "check":
         return [(code[2] if (code := _CODE.match(text)) else text).strip()]
-    return ["".join(item).strip() for item in _ITEM.findall(text)]
+    return ["".join(item).strip() for item in (_PATTERN if key == "file" else _ITEM).findall(text)]
 
 
 def ticked(text: str, line: int) -> str:
