@@ -2,7 +2,7 @@
 
 import pytest
 
-from support.flows import NOTES, flow, has, nosayso, records, refused, shop, start
+from support.flows import NOTES, REQUIREMENT, TASKS, flow, has, nosayso, records, refused, shop, start, task
 from support.gateway import Gateway, blocking, passing
 
 ROUTE = """[stages.execute]
@@ -26,6 +26,19 @@ def gateway(monkeypatch):
 def work(repo, config=""):
     shop(repo.write({".nosayso/flow/routes/own.toml": ROUTE}), config)
     start(repo, "--route", "own", "--check", has("cart.txt", "discount"))
+    return repo.write({"cart.txt": "total discount\n"})
+
+
+def last_sent(gateway):
+    return gateway.asked[-1]["messages"][-1]["content"]
+
+
+def planned_and_done(repo):
+    """A large change, from its spec on, with its only task ready to close."""
+    route = "".join(f'[stages.{name}]\nlike = "change.{name}"\n' for name in ("spec", "plan", "execute", "reflect"))
+    start(shop(repo.write({".nosayso/flow/routes/own.toml": route})), "--route", "own", "--size", "large")
+    flow(repo.write({f"{NOTES}/spec.md": f"## Requirements\n{REQUIREMENT}"}), "next")
+    flow(repo.write({TASKS: task("Take it off", "cart.txt", "discount", "Discount")}), "next")
     return repo.write({"cart.txt": "total discount\n"})
 
 
@@ -71,6 +84,7 @@ def test_blocked_work_is_not_judged_again_until_it_changes_or_a_new_note_dispute
     refused(repo, "--note", "Nothing is subtracted here")
     assert len(gateway.asked) == 2
     assert "review passed" in flow(repo, "next", "--note", "The subtraction is the discount")
+    assert "> cart.txt:1  It subtracts.\n> The subtraction is the discount\n" in last_sent(gateway)
 
 
 def test_a_blocked_document_is_judged_again_only_once_it_is_rewritten(repo, gateway):
@@ -81,3 +95,30 @@ def test_a_blocked_document_is_judged_again_only_once_it_is_rewritten(repo, gate
     refused(repo.write(TOLD))
     assert "blocked this very work" in refused(repo)
     assert "is finished" in flow(repo.write({name: f"{text}Once.\n" for name, text in TOLD.items()}), "next")
+
+
+UNEVENTFUL = {
+    f"{NOTES}/reflection.md": "## Delta\nIt all went as planned.\n## Root cause\nNone\n## Corrective action\nNone\n"
+}
+
+
+def test_a_judge_is_told_the_requirements_the_tasks_and_the_checks_and_spared_an_empty_reflection(repo, gateway):
+    gateway.offers("judge", passing())
+    planned_and_done(repo)
+    assert "> The cart SHALL take a tenth off." in last_sent(gateway)
+    flow(repo, "next")
+    for told in ("> The cart SHALL take a tenth off.", "> Take it off", "cart.txt discount: passed"):
+        assert told in last_sent(gateway)
+    assert "is finished" in flow(repo.write(UNEVENTFUL), "next")
+    assert len(gateway.asked) == 3
+
+
+def test_a_block_is_shown_until_it_is_mended_and_the_mending_is_checked_and_reflected_on(repo, gateway):
+    gateway.offers("judge", passing(), passing(), blocking(file="cart.txt", line=1, evidence="total"), passing())
+    refused(planned_and_done(repo))
+    assert "It subtracts." in flow(repo, "status")
+    assert "discount` fails" in refused(repo.write({"cart.txt": "total off\n"}))
+    assert len(gateway.asked) == 3
+    told = flow(repo.write({"cart.txt": "total discount once\n"}), "next")
+    assert ("review blocked it" in told, "- cart.txt:1  It subtracts." in told) == (False, True)
+    assert "went as planned, but the record has" in refused(repo.write(UNEVENTFUL))

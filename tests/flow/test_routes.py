@@ -204,6 +204,16 @@ def test_research_ties_each_claim_to_a_source(repo):
     assert f"see {NOTES}/report.md" in flow(note(repo, report=report.format(" [S1, S3]")), "next")
 
 
+@pytest.mark.parametrize(
+    ("head", "item"),
+    [("", "### By {0}\nGive out codes by {0}.\n"), ("| Idea | Cost |\n|--|--|\n", "| Give out codes by {} | low |\n")],
+)
+def test_headings_and_the_rows_of_a_table_are_items_too(repo, head, item):
+    start(repo, "--size", "small", intent="Brainstorm how to sell more")
+    assert "and has 5" in refused(note(repo, ideas=f"## Ideas\n{head}" + "".join(map(item.format, "abcdee"))))
+    flow(note(repo, ideas=f"## Ideas\n{head}" + "".join(map(item.format, "abcdef"))), "next")
+
+
 def test_ideation_ends_in_a_mind_map(repo):
     start(repo, "--size", "small", intent="Brainstorm how to sell more")
     assert "6 different items or more, and has 1" in refused(

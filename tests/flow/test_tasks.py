@@ -56,7 +56,7 @@ def test_a_check_that_passed_already_needs_work_or_a_reason(repo):
     assert "its check passed before" in flow(repo, "next", "--note", "It only tidies.")
     assert "--note WHY" in refused(repo)
     assert "no change" in flow(repo, "next", "--note", "Task 1 did it.")
-    assert "closed Name it: Task 1 did it." in flow(repo, "report")
+    assert "a note on Name it: Task 1 did it." in flow(repo, "report")
 
 
 @pytest.mark.parametrize("between", ["nothing", "a commit", "a sandbox"])

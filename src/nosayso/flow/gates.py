@@ -35,16 +35,23 @@ def try_step(run: Run, step: Step, note: str) -> Trial:
         return Trial([missing(f"{file} is not written yet.")], {}, is_attempt=False)
     if faults := list(plan.task_faults(run, [step.task]) if step.task else _paper_faults(run, stage)):
         return Trial(list(map(missing, faults)), {}, is_attempt=bool(file or run.tasks))
-    trial = _try_work(run, step, note) if step.task or "checks" in stage.gates else Trial([], {})
+    trial = _try_checks(run, step, note)
     if trial.faults or step.task:
         return trial
-    faults_found, verdict = reviews.review(run, stage, note)
+    faults_found, verdict = reviews.review(run, stage, note, trial.shown.get("checks", ()))
     shown = trial.shown | {"artifact": file, "review": verdict, "plan": "plan" in stage.gates and plan.terms_of(run)}
     if verdict == "passed" and stage.is_work:
         shown["reviewed"] = reviews.mark(run)
     if "memory" in stage.gates:
         shown["sources"] = {row.name: row.commit[:12] for row in _memory(run).sources}
     return Trial(faults_found, shown)
+
+
+def _try_checks(run: Run, step: Step, note: str) -> Trial:
+    if step.task or "checks" in step.stage.gates:
+        return _try_work(run, step, note)
+    # What was mended after a review belongs to no task, and may have broken one.
+    return last_checks(run, note) if "tasks" in step.stage.gates and report.objections(run.flow) else Trial([], {})
 
 
 def _paper_faults(run: Run, stage: Stage) -> Iterator[str]:
@@ -145,6 +152,21 @@ def _could_be_done(run: Run, step: Step) -> bool:
     if step.task and [*step.task.checks] not in its_own:
         return False
     return bool(evidence.within(evidence.touched(run, evidence.work(run, start["tree"]), start), run.flow.scope))
+
+
+def last_checks(run: Run, note: str) -> Trial:
+    """A later change may have undone an earlier task, so all that was not shown on this very tree is run again."""
+    proved = [record for record in run.flow.all("closed") if "tree" in record]
+    commands = [check for terms in run.flow.plan.values() for check in terms["checks"]]
+    commands += [goal["check"] for goal in run.flow.all("goal")]
+    now = evidence.work(run, proved[-1]["tree"] if proved else None)
+    is_stale = now.mark != proved[-1]["tree"] if proved else bool(run.flow.plan)  # Its boxes were all ticked before.
+    if is_stale:
+        proof = evidence.prove(run, commands, now, note, every_check=True)
+    else:
+        seen = [check["run"] for record in proved[-1:] for check in record.get("checks", ())]
+        proof = evidence.passes(run, [command for command in commands if command not in seen])
+    return Trial(list(proof.faults), shown(proof, now))
 
 
 def shown(proof: Proof, work: evidence.Work) -> Json:

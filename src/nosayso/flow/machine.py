@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import time
 from collections.abc import Sequence
 
@@ -22,6 +23,7 @@ from nosayso.work.flows import step_of, task_key
 MOST_FAULTS = 10
 STUCK = 2
 """Refusals of one step, after which the way to ask the person is shown."""
+_ADVICE = re.compile(r"(?<=\.) [^.]*--note WHY\.$")
 _TOLD = {"review": "review", "lesson": "remembered as", "postflight": "synced by", "result": "see"}
 
 
@@ -112,7 +114,7 @@ def _replan(run: Run, note: str) -> list[Finding]:
 def _refuse(run: Run, step: Step, trial: Trial, seconds: float) -> Move:
     if not trial.is_attempt:
         return Move((), trial.faults, waypoint(run))
-    run.record("refused", step, text=one_line(trial.faults[0].message), seconds=seconds)
+    run.record("refused", step, text=one_line(_ADVICE.sub("", trial.faults[0].message)), seconds=seconds)
     way_out = '\nIf only the user can settle this: nosayso flow ask "QUESTION"'
     retry = f"{step.label.capitalize()} stays open. Mend that, then run: {NEXT}"
     return Move((), trial.faults, waypoint(run), retry + way_out * (len(run.about(step, "refused")) >= STUCK))
@@ -151,10 +153,10 @@ def _tick(run: Run) -> None:
 
 
 def _try_finish(run: Run, note: str) -> Trial:
-    trial = _last_checks(run, note)
+    trial = gates.last_checks(run, note)
     if trial.faults:
         return trial
-    faults, verdict = reviews.renewed(run, note)
+    faults, verdict = reviews.renewed(run, note, trial.shown["checks"])
     if faults:
         return Trial(faults, {})
     postflight = run.terms.policy.command("postflight")
@@ -172,18 +174,3 @@ def _try_finish(run: Run, note: str) -> Trial:
     last = run.stages[-1]
     result = "" if last.remember else run.artifact(last)
     return Trial([], trial.shown | {"review": verdict, "postflight": postflight and postflight.run, "result": result})
-
-
-def _last_checks(run: Run, note: str) -> Trial:
-    """A later change may have undone an earlier task, so all that was not shown on this very tree is run again."""
-    proved = [record for record in run.flow.all("closed") if "tree" in record]
-    commands = [check for terms in run.flow.plan.values() for check in terms["checks"]]
-    commands += [goal["check"] for goal in run.flow.all("goal")]
-    now = evidence.work(run, proved[-1]["tree"] if proved else None)
-    is_stale = now.mark != proved[-1]["tree"] if proved else bool(run.flow.plan)  # Its boxes were all ticked before.
-    if is_stale:
-        proof = evidence.prove(run, commands, now, note, every_check=True)
-    else:
-        seen = [check["run"] for record in proved[-1:] for check in record.get("checks", ())]
-        proof = evidence.passes(run, [command for command in commands if command not in seen])
-    return Trial(list(proof.faults), gates.shown(proof, now))

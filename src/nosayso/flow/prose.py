@@ -83,7 +83,6 @@ def sections(page: Page, stage: Stage) -> Iterator[str]:
             yield f"`## {title}` is missing: {hint}."
             continue
         own = words("\n".join(page.lines[at] for at in lines if at not in page.headings))
-        items = {text.split(None, 1)[1].lower() for _, text in blocks(page, lines) if LIST_ITEM.match(text)}
         if left := placeholder("\n".join(line for _, line in page.prose(lines))):
             yield f"`## {title}` still has the placeholder `{left}`."
         elif stage.remember and _denies(body(page, title)):
@@ -92,8 +91,17 @@ def sections(page: Page, stage: Stage) -> Iterator[str]:
             yield f"`## {title}` says too little. It should give {hint}."
         elif (twin := said.setdefault(tuple(own), title)) != title:
             yield f"`## {title}` only repeats `## {twin}`."
-        elif len(items) < stage.items.get(title, 0):
-            yield f"`## {title}` needs a list of {stage.items[title]} different items or more, and has {len(items)}."
+        elif (count := _items(page, lines)) < stage.items.get(title, 0):
+            yield f"`## {title}` needs a list of {stage.items[title]} different items or more, and has {count}."
+
+
+def _items(page: Page, lines: range) -> int:
+    """How many different things a section sets out: in a list, under headings of their own, or in a table's rows."""
+    listed = {text.split(None, 1)[1].lower() for _, text in blocks(page, lines) if LIST_ITEM.match(text)}
+    parts = (page.text(heading.at + 1, heading.stop) for heading in page.headings.values() if heading.at in lines)
+    headed = {part.strip().lower() for part in parts if words(part)}
+    rows = {line.strip().lower() for _, line in page.prose(lines) if line.startswith("|") and words(line)}
+    return max(len(listed), len(headed), len(rows) - 1)
 
 
 def _denies(text: str) -> bool:

@@ -13,6 +13,7 @@ from nosayso.kernel.render.columns import bar, columns
 from nosayso.work.flows import Flow, moment, step_of
 
 DEPARTURES = ("widened", "replanned", "skipped", "cancelled")
+WAY_ON = "Change it, or say why the judge is wrong: --note WHY."
 
 
 class Standing(Record):
@@ -110,18 +111,26 @@ def spent(flow: Flow) -> list[Spent]:
 def departures(flow: Flow) -> list[str]:
     """Each time that the work left its plan, with the reason given."""
     records = (r for r in flow.records if r["kind"] in DEPARTURES or ("note" in r and "tree" in r))
-    return [
-        one_line(f"{r['kind']} {r.get('text') or ', '.join(r.get('scope', ())) or step_of(r)[1] or step_of(r)[0]}", 100)
-        + (f": {one_line(r['note'])}" if "note" in r else "")
-        for r in records
-    ]
+    return [_departure(record) + (f": {one_line(record['note'])}" if "note" in record else "") for record in records]
+
+
+def _departure(record: Json) -> str:
+    stage, task = step_of(record)
+    what = record.get("text") or ", ".join(record.get("scope", ())) or task or stage
+    return one_line(f"{record['kind'] if record['kind'] in DEPARTURES else 'a note on'} {what}", 100)
+
+
+def objections(flow: Flow) -> list[str]:
+    """The findings with which a review holds the present step."""
+    return list(flow.last("faulted", "closed", "skipped").get("findings", ()))
 
 
 def troubles(flow: Flow) -> list[str]:
     """What a reflection has to account for. A document that was sent back for its form is no part of that."""
     worked_on = {step_of(record) for record in flow.all("began") if "tree" in record}
     refusals = (record["text"] for record in flow.all("refused") if step_of(record) in worked_on)
-    return list(dict.fromkeys([*refusals, *departures(flow)]))
+    found = (finding for record in flow.all("faulted") for finding in record["findings"])
+    return list(dict.fromkeys([*refusals, *departures(flow), *found]))
 
 
 def time_text(flow: Flow) -> str:
@@ -143,7 +152,9 @@ def time_text(flow: Flow) -> str:
     worst = f"Most was lost on {one_line(most.step, 60)}: {_span(most.lost)}."
     lines.append(worst if most.lost else "No time was lost.")
     lines += [f"  {count} × {text}" for text, count in Counter(most.refusals).items()]
-    return "\n".join([*lines, *departures(flow)])
+    if left := departures(flow):
+        lines += ["", "Departures from the plan:", *(f"  {text}" for text in left)]
+    return "\n".join(lines)
 
 
 def _span(seconds: float) -> str:

@@ -43,6 +43,8 @@ def waypoint(run: Run, with_pack: bool = True) -> Waypoint:
     lines += [] if step.task else _outline(run, step)
     lines += [f"Files: {one_line(', '.join(files), 600)}"] * bool(files)
     lines += [f"Check: {one_line(check, 400)}" for check in checks]
+    if findings := report.objections(run.flow):
+        lines += [f"The review blocked it. {report.WAY_ON}", *(f"  {text}" for text in findings[:MOST_TROUBLES])]
     pack = context_pack(run, step) if with_pack else ""
     return Waypoint(run.name, _headline(run, step), "\n".join(lines), NEXT, *step.key, checks, files, pack)
 

@@ -24,11 +24,19 @@ class Part:
     """A hash of the material, which therefore cannot hold it. It is the fence, and an approval must repeat it."""
 
 
-def parts(kind: str, intent: str, checks: Sequence[str], exhibits: Sequence[Exhibit], tokens: int) -> list[Part]:
+def parts(
+    kind: str,
+    intent: str,
+    checks: Sequence[str],
+    exhibits: Sequence[Exhibit],
+    tokens: int,
+    background: Sequence[tuple[str, str]] = (),
+) -> list[Part]:
     pack = packs.load("review")
     files = [f"{exhibit.path} ({exhibit.status})" for exhibit in exhibits]
     head = [
         section("What was asked for", intent or "Nothing is on record.", tokens // 5),
+        *(section(title, text, tokens // 5 // len(background)) for title, text in background),
         section("Checks on this very tree", "\n".join(checks) or "None is on record.", tokens // 10),
         section("All the files under review", "\n".join(files), tokens // 10),
     ]

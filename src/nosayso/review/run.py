@@ -59,6 +59,10 @@ class Request:
     is_asked: bool = True
     """False if the review is a part of some other command."""
     effort: str = ""
+    checks: Sequence[str] = ()
+    """Their results on this very tree. By default, those in the gate's record."""
+    background: Sequence[tuple[str, str]] = ()
+    """What else the judge should know, each part under its title."""
 
 
 @dataclass(frozen=True)
@@ -113,7 +117,8 @@ def prepare(project: Project, request: Request) -> Case:
         if (known := origin.trace(project, paths, since, tree.fingerprint)).runs:
             break
     intent = request.intent or "\n\n".join(known.prompts)
-    parts = packet.parts(request.kind, intent, known.checks, shown, int(settings["tokens"]))
+    checks = request.checks or known.checks
+    parts = packet.parts(request.kind, intent, checks, shown, int(settings["tokens"]), request.background)
     return Case(settings, tree.fingerprint, shown, known, parts)
 
 
