@@ -30,9 +30,8 @@ class Configuration:
 
     def of_tests(self) -> list[str]:
         """The files where something changed that decides which tests run. CI's own files decide nothing here."""
-        changed = {
-            path: before ^ after for path, (before, after) in self.files.items() if not path.endswith((".yml", ".yaml"))
-        }
+        of_ci = {after.path for _, after in self.scripts if after.path.endswith((".yml", ".yaml"))}
+        changed = {path: before ^ after for path, (before, after) in self.files.items() if path not in of_ci}
         paths = [path for path in changed if any(re.match(settings.pack()["of_tests"], each) for each in changed[path])]
         for before, after in self.scripts:
             was, now = ([command for _, command in script.recipes.get("test", ())] for script in (before, after))
