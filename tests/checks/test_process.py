@@ -73,6 +73,19 @@ def test_a_check_does_not_outlive_a_hook_that_is_killed_outright(repo):
     assert survivors(repo) == []
 
 
+def test_what_a_check_has_started_ends_with_a_killed_hook_on_every_system(repo):
+    spawn = SPAWN.format(outputs="[None, quiet]", seconds=60).replace("(False, True)", "[False]")
+    repo.write({"spawn.py": spawn, "../pids": ""})
+    code = "import os; from nosayso.kernel import process; print(os.getpid(), flush=True)\n"
+    code += "process.run('python spawn.py', '.', os.environ, 60, ())"
+    with subprocess.Popen([sys.executable, "-c", code], cwd=repo.path, stdout=subprocess.PIPE) as starter:
+        hook = psutil.Process(int(starter.stdout.readline()))  # On Windows, a virtual environment's Python starts it.
+        while starter.poll() is None and not (repo / "../pids").read_text():
+            time.sleep(0.02)
+        hook.kill()
+    assert survivors(repo) == []
+
+
 @pytest.mark.parametrize("code", ["input()", pytest.param("open('/dev/tty').read()", marks=posix_only)])
 def test_there_is_no_terminal_to_wait_on(run, code):
     assert run("python ask.py", {"ask.py": code}, seconds=30).outcome == "failed"

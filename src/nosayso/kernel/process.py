@@ -85,8 +85,11 @@ def call(
     stderr: IO[bytes] | int = subprocess.STDOUT,
 ) -> tuple[int | None, str]:
     """As `run`, with no shell."""
+    flags = NO_WINDOW
     if sys.platform == "win32":
-        thorough = True  # It has no process groups.
+        from nosayso.kernel.windows import SUSPENDED
+
+        flags |= SUSPENDED
         if command[0].lower().endswith((".cmd", ".bat")):  # As npm's programs are. cmd.exe reads their arguments.
             command = _through_cmd(" ".join(map(quote, command)), env)
     mark = f"{MARK}_{os.urandom(8).hex().upper()}"
@@ -100,7 +103,7 @@ def call(
             stdout=subprocess.PIPE,
             stderr=stderr,
             start_new_session=True,
-            creationflags=NO_WINDOW,
+            creationflags=flags,
         )
         status = None
         try:
@@ -125,9 +128,15 @@ def call(
 
 @contextmanager
 def _watchdog() -> Iterator[Callable[[int], object]]:
-    """Ends a process group if we are killed outright, which closes the pipe that this shell is waiting on."""
+    """Ends a process group if we are killed outright, which closes the pipe that this shell is waiting on.
+
+    Windows has no groups. There a job does the same.
+    """
     if sys.platform == "win32":
-        yield lambda _: None
+        from nosayso.kernel.windows import job
+
+        with job(GRACE) as take:
+            yield take
         return
     line = f"read group || exit; read _; kill -TERM -$group; sleep {GRACE}; kill -KILL -$group"
     with subprocess.Popen(
