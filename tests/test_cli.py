@@ -1,5 +1,6 @@
 """What holds for every command."""
 
+import os
 import re
 import shlex
 import subprocess
@@ -11,6 +12,7 @@ from click.shell_completion import BashComplete
 
 from nosayso import cli
 from nosayso.cli import group
+from nosayso.cli.terminal import is_terminal
 from nosayso.kernel import packs, project
 from nosayso.kernel.ledger import Ledger
 from support.repo import Repo, needs, posix_only
@@ -197,3 +199,21 @@ def test_bash_completes():
     """
     done = subprocess.run(["bash", "-c", script], capture_output=True, text=True, check=True)
     assert done.stdout.splitlines() == ["doctor", "search", "--no-run"]
+
+
+def test_a_pipe_gets_utf8_and_lf_whatever_the_code_page(repo, monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
+    repo.nosayso("memory", "add", "Prices in the café → cents ✓")
+    found = subprocess.check_output([sys.executable, "-m", "nosayso", "memory", "search", "cents"], cwd=repo.path)
+    assert found.startswith("Prices in the café → cents ✓\n".encode())
+
+
+def test_an_argument_is_taken_as_it_is_given(repo):
+    lesson = "Never print $HOME or %HOME% in a log"
+    repo.nosayso("memory", "add", lesson)
+    assert repo.nosayso("memory", "search", "log").stdout.splitlines()[0] == lesson
+
+
+def test_the_null_device_is_no_terminal():
+    with open(os.devnull, encoding="utf-8") as nothing:
+        assert not is_terminal(nothing)

@@ -1,7 +1,6 @@
 """`rule new`, `rule test`, `rule backtest`, and the replay that `init` offers."""
 
 import json
-import sys
 from types import SimpleNamespace
 
 import pytest
@@ -205,8 +204,7 @@ def test_init_offers_a_replay_only_if_this_project_has_a_history(nosayso, repo, 
     assert offer() == ""
     record(home, repo.path, "Ship.", shell("npm publish"))
     assert "`nosayso rule backtest` replays" in nosayso("init", "--agent", "claude").splitlines()[-1]
-    for stream in (sys.stdin, sys.stdout):
-        monkeypatch.setattr(stream, "isatty", lambda: True)
+    monkeypatch.setattr(init, "is_terminal", lambda _: True)
     monkeypatch.setattr("click.confirm", lambda *_, **__: False)
     assert offer() == ""
     monkeypatch.setattr("click.confirm", lambda *_, **__: True)

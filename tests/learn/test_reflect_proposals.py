@@ -196,11 +196,6 @@ def test_the_working_style_holds_what_recurs(shop):
     ]
 
 
-def test_the_working_style_is_utf8_whatever_the_code_page(shop):
-    corrected(shop, lambda s: s, "Never write café → bar in commit messages.")
-    assert "café → bar".encode() in CliRunner(charset="cp1252").invoke(command, ["--me"]).stdout_bytes
-
-
 def test_a_new_price_reaches_the_sessions_that_were_read_before(shop):
     def dollars():
         return json.loads(reflect("--json"))["findings"][0]["dollars"]

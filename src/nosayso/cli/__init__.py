@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import gc
 import importlib
-import io
 import sys
 from typing import TYPE_CHECKING, Any
 
@@ -148,12 +147,12 @@ def group() -> None:
 
 
 def main() -> None:
+    from nosayso.cli.terminal import prepare_output
+
     gc.set_threshold(100_000)  # At the usual 700 objects, collecting takes a fifth of an audit's time.
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")
-    try:
-        sys.exit(group(prog_name="nosayso", standalone_mode=False))
+    prepare_output()
+    try:  # On Windows, click would expand `*`, `~` and `$NAME` in every argument, however it was quoted.
+        sys.exit(group(prog_name="nosayso", standalone_mode=False, windows_expand_args=False))
     except click.exceptions.NoArgsIsHelpError as error:
         error.show()
         sys.exit(2)

@@ -19,6 +19,7 @@ from nosayso.cli.setup_shared import (
     server_lines,
 )
 from nosayso.cli.shared import dry_run_option, here, is_unattended, json_option, print_json
+from nosayso.cli.terminal import is_terminal
 from nosayso.githooks import setup as githooks
 from nosayso.install import actions, health
 from nosayso.install.checkout import Checkout
@@ -93,7 +94,7 @@ def _offer_replay(project: Project) -> None:
     if not has_history(project):
         return
     offer = "this project's past sessions, to see what nosayso would have stopped"
-    if is_unattended() or not (sys.stdin.isatty() and sys.stdout.isatty()):
+    if is_unattended() or not (is_terminal(sys.stdin) and is_terminal(sys.stdout)):
         click.echo(f"\n`nosayso rule backtest` replays {offer}.")
         return
     with suppress(click.Abort):  # All that `init` was asked for is done.

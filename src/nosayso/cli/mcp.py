@@ -4,6 +4,8 @@ import sys
 
 import click
 
+from nosayso.cli.terminal import is_terminal
+
 
 @click.command()
 @click.option(
@@ -16,6 +18,6 @@ def command(no_sandbox: bool) -> None:
     """
     from nosayso.mcp.server import build
 
-    if sys.stdin.isatty():
+    if is_terminal(sys.stdin):
         click.echo("nosayso: waiting for an MCP client. `nosayso init --mcp` has your agents start this.", err=True)
     build(no_sandbox).run()

@@ -9,6 +9,7 @@ from pathlib import PurePath
 
 import psutil
 
+from nosayso.cli.terminal import is_terminal
 from nosayso.harnesses import setup
 from nosayso.kernel.errors import Problem
 
@@ -17,7 +18,7 @@ MARKERS = ("CLAUDECODE", "CODEX_THREAD_ID", "CODEX_SANDBOX", "GEMINI_CLI", "COPI
 
 
 def require_person(doing: str) -> None:
-    if not sys.stdin.isatty():
+    if not is_terminal(sys.stdin):
         raise Problem(f"{doing} is the person's to do, so it needs a terminal. Have them run this in one.")
     if sign := _agent_above() or next(filter(os.environ.get, MARKERS), ""):
         raise Problem(f"{doing} is the person's to do, and this runs under an agent ({sign}). Use another terminal.")

@@ -8,6 +8,7 @@ import click
 
 from nosayso.cli.history_options import Chosen, history_options
 from nosayso.cli.shared import dry_run_option, here, json_option, scheduler_option
+from nosayso.cli.terminal import is_terminal
 from nosayso.kernel import render
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.sandboxed import writable_state
@@ -48,7 +49,7 @@ def command(
     if me:
         skill = style.draft(scanned, found)
         text = render.as_json({"name": style.NAME, "text": skill}) if as_json else skill.rstrip()
-        click.echo(text.encode(errors="replace"))  # As text, Windows would send it to a file in its own code page.
+        click.echo(text)
         click.echo("Read it, save it as SKILL.md, and run `nosayso skill add --user SKILL.md`.", err=True)
         return
     offered = proposals(found, sessions, scanned, home)
@@ -64,7 +65,7 @@ def command(
 
 
 def _ask(offered: Sequence[Proposal]) -> list[Proposal]:
-    if offered and not sys.stdin.isatty():
+    if offered and not is_terminal(sys.stdin):
         raise Problem(f"name the proposals to apply, or `all`: {', '.join(each.id for each in offered)}.")
     return [each for each in offered if click.confirm(f"\n{_shown(each)}\nAccept {each.id}?", err=True)]
 
@@ -90,7 +91,7 @@ def _apply(accepted: Sequence[Proposal], publish: bool, dry_run: bool, as_json: 
 def _wants_pull_request(root: str, text: str) -> bool:
     """The text quotes the person's sessions, so they see it before anybody else does."""
     question = f"\n{render.inert(text)}\nPush the branch of {root}, and open a pull request with this text?"
-    return bool(sys.stdin.isatty() and shutil.which("gh") and click.confirm(question, err=True))
+    return bool(is_terminal(sys.stdin) and shutil.which("gh") and click.confirm(question, err=True))
 
 
 def _shown(proposal: Proposal) -> str:

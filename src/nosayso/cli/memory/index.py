@@ -8,6 +8,7 @@ import click
 from nosayso import services
 from nosayso.cli import InOrder
 from nosayso.cli.shared import answer, dry_run_option, here, json_option
+from nosayso.cli.terminal import is_terminal
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.finding import one_line, plural
 from nosayso.memory import registry
@@ -44,7 +45,7 @@ def connect(url: str, user: str, as_json: bool) -> None:
         raise Problem(f'the registry {named}. Put `url = "{one_line(url)}"` under [index] in .nosayso/sources.toml.')
     own = services.settings(services.SURREALDB) if index.url == services.SURREALDB.url and not user else {}
     user, password = user or own.get("SURREAL_USER", ""), own.get("SURREAL_PASS") or os.environ.get(PASSWORD)
-    if not user or not (password or sys.stdin.isatty()):
+    if not user or not (password or is_terminal(sys.stdin)):
         raise Problem(f"say who signs in, with --username. Without a terminal, put the password in {PASSWORD}.")
     index.connect(user, password or click.prompt("Password", hide_input=True, err=True))
     done = f"Connected to {index.url}. `nosayso memory sync` now sends it the project's and the team's entries."

@@ -10,6 +10,7 @@ import click
 from nosayso.cli.shared import Number, dry_run_option, here, is_unattended, json_option, project_here
 from nosayso.cli.teach_shared import change_lines, report
 from nosayso.cli.team.looking import active, roster
+from nosayso.cli.terminal import is_terminal
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.policy import ACTIVE, TEAMS
 from nosayso.kernel.team import TIERS, manifests, pinned, targets
@@ -85,7 +86,7 @@ def new(
 
 
 def _can_ask() -> bool:
-    return sys.stdin.isatty() and not is_unattended()
+    return is_terminal(sys.stdin) and not is_unattended()
 
 
 def _listed(text: str) -> list[str]:
