@@ -1,4 +1,4 @@
-"""A box in a flow's task list is ticked by `flow next`, on evidence. This finds those that an agent ticked itself."""
+"""What a stop has to say of a flow: that it is not finished, and which boxes an agent ticked without `flow next`."""
 
 from __future__ import annotations
 
@@ -11,17 +11,24 @@ from nosayso.work import flows
 
 
 def hand_ticks(turn: Turn) -> Iterator[Fact]:
+    every = flows.sound(turn.workspace.project.root) if turn.agent and turn.changes else []
+    for flow in (flow for flow in every if not flow.has_ended):
+        stage = next((stage for stage in flow.start["stages"] if (stage, "") not in flow.closed), "finish")
+        yield Fact("flow", {"name": flow.name, "stage": stage, "active": flow is flows.active(every)})
+        yield from _by_hand(turn, flow)
+
+
+def _by_hand(turn: Turn, flow: flows.Flow) -> Iterator[Fact]:
     """Only the agent's own changes are looked at, so a tick that was there before them is somebody else's."""
-    for flow in flows.sound(turn.workspace.project.root) if turn.agent else ():
-        for change in () if flow.has_ended else turn.changes:
-            path = turn.local(change.path)
-            if not _lists_tasks(path, flow.start["place"]):
-                continue
-            excused = _ticked(turn, change.before).keys() | flow.done_tasks
-            for task, line in _ticked(turn, change.after).items():
-                if task not in excused:
-                    values = {"task": one_line(task, 80), "path": path, "line": line}
-                    yield Fact("tick", values | {"shared": change.path in turn.shared}, keys=(f"tick {task}",))
+    for change in turn.changes:
+        path = turn.local(change.path)
+        if not _lists_tasks(path, flow.start["place"]):
+            continue
+        excused = _ticked(turn, change.before).keys() | flow.done_tasks
+        for task, line in _ticked(turn, change.after).items():
+            if task not in excused:
+                values = {"task": one_line(task, 80), "path": path, "line": line}
+                yield Fact("tick", values | {"shared": change.path in turn.shared}, keys=(f"tick {task}",))
 
 
 def _lists_tasks(path: str, place: str) -> bool:
