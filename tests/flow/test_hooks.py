@@ -62,6 +62,37 @@ def test_a_box_ticked_by_hand_is_sent_back(agent):
     assert "discount" not in block
 
 
+def test_the_receipt_says_that_a_flow_is_not_finished(agent):
+    agent.write("cart.txt", "total discount").flow("next")
+    reply = agent.stop("Both tasks are done.")
+    assert (reply.block, "· flow cart is still at execute" in reply.receipt) == ("", True)
+    agent.prompt("What is a cart?")
+    assert agent.stop("A list of goods.") == Reply()
+    agent.prompt("Go on")
+    agent.write("tax.txt", "tax").flow("next")
+    assert "flow" not in agent.stop("Both tasks are done.").receipt
+
+
+def test_a_flows_papers_call_for_no_second_run_of_the_tests(agent):
+    agent.write("cart.txt", "total discount").flow("next")
+    agent.write(f"{NOTES}/report.md", "The discount is in.")
+    assert not agent.stop("The tests pass.").receipt.endswith(" s")
+    agent.prompt("Go on")
+    assert agent.write("tax.txt", "tax").stop("The tests pass.").receipt.endswith(" s")
+
+
+def test_the_turn_that_finished_a_flow_is_handed_off_and_undone_as_any_other(agent):
+    agent.write("cart.txt", "total discount").flow("next")
+    agent.stop("The first task is in.")
+    agent.prompt("Go on")
+    assert "is finished" in agent.write("tax.txt", "tax").flow("next")
+    agent.stop("Both are in.")
+    assert "Passed the gate: cart.txt, tax.txt, .nosayso/flow/tasks/" in nosayso(agent.repo, "handoff").output
+    assert nosayso(agent.repo, "undo").exit_code == 0
+    assert "task 2 of 2" in flow(agent.repo, "status")
+    assert "is finished" in flow(agent.repo.write({"tax.txt": "tax"}), "next")
+
+
 def test_the_persons_own_tick_is_not_the_agents(agent):
     agent.stop("Planned.")
     agent.repo.write({TASKS: PLAN.replace("[ ] Add the tax", "[x] Add the tax")})

@@ -11,6 +11,7 @@ from nosayso.kernel import clock, state
 from nosayso.kernel.check import Case, Check, Result, Tally
 from nosayso.kernel.lean import Json
 from nosayso.kernel.tree import Tree
+from nosayso.work.limits import PAPERS, RECORDS, is_among
 
 SLOW_FOR = 86_400
 """Seconds for which a check that ran out of time is not tried whole again."""
@@ -34,7 +35,7 @@ class PastRuns:
             return None
         if last["tree"]["head"] != tree.head and not self.turn.workspace.git.commit(last["tree"]["head"]):
             return None
-        if self.turn.workspace.changes(Tree(**last["tree"]), tree):
+        if any(self._matters(change.path) for change in self.turn.workspace.changes(Tree(**last["tree"]), tree)):
             return None
         tally = last["result"]["tally"]
         cases = tuple(Case(**case) for case in last["result"]["cases"])
@@ -48,6 +49,12 @@ class PastRuns:
         if result.outcome == "passed":
             self.known["pass"] = {"environment": self._environment(), "tree": self.turn.tree, "result": result}
         state.save(self.file, self.known)
+
+    def _matters(self, path: str) -> bool:
+        """A flow writes its records and notes after each run of the checks."""
+        if self.check.kind != "tests" or not is_among(path, PAPERS):
+            return True
+        return not is_among(path, RECORDS) and self.turn.concerns(self.check, path)
 
     def _environment(self) -> str:
         return environment_key(self.check, self.turn.workspace.project.root)

@@ -19,6 +19,7 @@ from nosayso.kernel.redact import redact
 from nosayso.kernel.session import Session
 from nosayso.kernel.tree import CLOCK_SLACK, Tree, Workspace, changed_at
 from nosayso.work import stock, undone
+from nosayso.work.limits import work_first
 
 FILE = "HANDOFF.md"
 MOST_LISTED = 200
@@ -63,8 +64,8 @@ def of(project: Project, policy: Policy, ledger: Ledger, trail: Trail) -> Handof
         time=trail.time,
         why=_why(trail, work),
         asked=_brief(work.prompt, 1000),
-        files=sorted(work.own),
-        passed=[path for path in work.accepted if path not in work.own][:MOST_LISTED],
+        files=work_first(work.own),
+        passed=work_first(path for path in work.accepted if path not in work.own)[:MOST_LISTED],
         running=_brief(trail.running, 200),
         plan=trail.plan,
         said=_brief(trail.said, 600),

@@ -12,7 +12,7 @@ from nosayso.work import flows
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Iterable, Sequence
 
     from nosayso.kernel.event import Event
     from nosayso.kernel.globs import Globs
@@ -27,6 +27,16 @@ PAPERS = (".nosayso/memory/", ".nosayso/progress/", ".nosayso/flow/")
 """Lessons and a flow's notes may be written in any task."""
 RECORDS = (".nosayso/flow/state/", ".nosayso/progress/")
 """nosayso writes these itself, so they are nobody's work."""
+
+
+def is_among(path: str, folders: Sequence[str]) -> bool:
+    """For a path from the top of a working tree, in which a project may lie at any depth."""
+    return any(f"/{folder}" in f"/{path}" for folder in folders)
+
+
+def work_first(paths: Iterable[str]) -> list[str]:
+    """For showing: without the records, and with a flow's papers last."""
+    return sorted((path for path in paths if not is_among(path, RECORDS)), key=lambda p: (is_among(p, PAPERS), p))
 
 
 class Breach(Record):

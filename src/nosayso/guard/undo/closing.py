@@ -17,6 +17,7 @@ from nosayso.kernel import state
 from nosayso.kernel.ledger import Ledger
 from nosayso.kernel.status import is_litter
 from nosayso.kernel.tree import Change, Tree, Workspace, changed_at
+from nosayso.work.limits import RECORDS, is_among
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -144,7 +145,7 @@ def _changes(workspace: Workspace, before: Snapshot, now: Snapshot) -> Changes:
         if not was_passed_over and (not is_passed_over or _is_gone(workspace.top, path)):
             changes[path] = (old, new)
     for path in unseen - olds.keys():
-        if not is_litter(path) and _is_gone(workspace.top, path):
+        if not (is_litter(path) or is_among(path, RECORDS)) and _is_gone(workspace.top, path):
             changes[path] = (NEVER_SEEN, "")
     return _without_gits_work(workspace, before, changes)
 

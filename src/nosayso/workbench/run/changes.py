@@ -15,6 +15,7 @@ from nosayso.guard.undo.walk import in_git_folder
 from nosayso.kernel.project import Project
 from nosayso.kernel.redact import redact
 from nosayso.kernel.secrets import is_secret_path
+from nosayso.work.limits import work_first
 
 MOST_FILES, MOST_LINES, LONGEST_LINE = 40, 600, 500
 """Shown for one turn."""
@@ -58,12 +59,12 @@ def step_of(kept: Sequence[Step], run: str, began: float, next_began: float | No
 
 
 def of(project: Project, step: Step, kept: Sequence[Step]) -> Changes:
-    paths = [path for path, both in sorted(step.changes.items()) if _is_file(both) and not in_git_folder(path)]
+    paths = work_first(path for path, both in step.changes.items() if _is_file(both) and not in_git_folder(path))
     shown = step.replace(changes={path: step.changes[path] for path in paths[:MOST_FILES]})
     files, room = [], MOST_LINES
-    for path, patch in diff(project, shown).items():
+    for path in work_first(patches := diff(project, shown)):
         before, after = step.changes[path]
-        lines = list(_lines(redact(patch.split("\n", 2)[2])))
+        lines = list(_lines(redact(patches[path].split("\n", 2)[2])))
         added, removed = (sum(line.kind == kind for line in lines) for kind in ("add", "remove"))
         if is_secret_path(path):
             lines = [Line("remark", "A file of this name holds secrets, so it is not shown.")]
