@@ -105,6 +105,13 @@ def test_a_live_update_keeps_scroll_focus_and_what_is_open(browse, repo):
     assert page.evaluate("[scrollY, document.activeElement.matches('.fold [open] > summary')]") == [700, True]
 
 
+def test_what_comes_before_the_first_prompt_is_no_turn(browse, repo):
+    told = {"on": "start", "outcome": "passed", "receipt": "nosayso: a flow is under way"}
+    Ledger.of(project.find(repo.root), "told").append("verdict", told)
+    record(repo, "told", "Go on", "passed")
+    expect(browse(repo, "/runs/told").locator(".turn h2")).to_have_text(["Before the first prompt", "Turn 1"])
+
+
 def test_a_long_run_opens_on_its_end_and_loses_no_step_between_pages(browse, repo):
     ledger = record(repo, "long", "Long")
     for number in range(400):

@@ -74,7 +74,8 @@ def paged(story: Sequence[Step]) -> list[list[Part]]:
 
 def _parts(story: Sequence[Step]) -> Iterator[Part]:
     starts = [at for at, step in enumerate(story) if not at or (step.kind == "prompt" and not step.actor)]
-    for number, (start, end) in enumerate(pairwise([*starts, len(story)]), 1):
+    has_preface = len(starts) > 1 and story[0].kind != "prompt"  # Such as what a session was told at its start.
+    for number, (start, end) in enumerate(pairwise([*starts, len(story)]), 0 if has_preface else 1):
         whole, next_began = list(story[start:end]), story[end].time if end < len(story) else None
         # Counted from the end, so that the closing message, its evidence and the verdict stay together.
         cuts = [0, *range(len(whole), 0, -PAGE_STEPS)[::-1]]
