@@ -253,3 +253,12 @@ def test_a_question_sets_one_task_aside(repo):
     assert "Answered: Ten" in flow(repo, "answer", "Ten")
     assert "finished" in flow(repo.write({"cart.txt": "total discount"}), "next")
     assert not list(repo.path.glob(".nosayso/memory/distilled/*"))
+
+
+def test_a_check_that_cannot_run_needs_one_note_for_the_whole_flow(repo):
+    planned(shop(repo, '[checks.lint]\nrun = "no-such-linter"\npaths = ["*.txt"]'))
+    assert "--note WHY" in refused(repo.write({"cart.txt": "total discount"}))
+    assert records(repo, "refused")[0]["text"] == "lint unchecked: no-such-linter is not installed."
+    flow(repo, "next", "--note", "It is not installed here")
+    told = flow(repo.write({"tax.txt": "tax"}), "next")
+    assert ("lint unchecked" in told, "cart is finished" in told, "1 departure" in told) == (True, True, True)

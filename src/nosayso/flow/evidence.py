@@ -186,7 +186,8 @@ def prove(run: Run, commands: Sequence[str], before: Work, note: str, every_chec
     faults = [f.replace(action="stop") for f in findings if f.action == "stop" or f.outcome == "failed"]
     # An old failure is nobody's fault. But with no check of the step's own, it may be the very thing to mend.
     doubts = () if note else ("unchecked",) if commands else ("unchecked", "old-failure")
-    for doubt in (f for f in findings if f.rule in doubts and f.action != "stop"):
+    excused = {("unchecked", text) for r in run.flow.all("closed") if "note" in r for text in r.get("remarks", ())}
+    for doubt in (f for f in findings if f.rule in doubts and f.action != "stop" and (f.rule, f.brief) not in excused):
         faults.append(missing(f"{doubt.message} Mend that, or say why it can stay: --note WHY.", *doubt.details))
     checks = [*own.checks, *({"run": found.check.run, "outcome": found.result.outcome} for found in report.evidence)]
     is_checked = any(check["outcome"] != "unchecked" for check in checks)
