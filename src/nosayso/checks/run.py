@@ -9,7 +9,7 @@ import tempfile
 import time
 from collections.abc import Sequence
 
-from nosayso.checks import console, environment, tidy, venvs
+from nosayso.checks import console, environment, tidy, venvs, waiting
 from nosayso.checks.lead_in import without_lead_in
 from nosayso.checks.plan import Plan, for_cmd, plan
 from nosayso.checks.site import Site
@@ -77,7 +77,8 @@ def _run(check: Check, planned: Plan, site: Site, only: list[str], seconds: floa
     line = for_cmd(line) if sys.platform == "win32" else line
     env = environment.variables(site, planned, cache, venv)
     refusals = [runner["refusal"] for runner in planned.runners.values() if "refusal" in runner]
-    with tidy.without_litter(site.upward()):
+    doing = f"running `{check.run}`" + (" in the scratch copy" if site.origin else "")
+    with tidy.without_litter(site.upward()), waiting.shown(doing):
         for extra in (environment.probing(site, planned, only), {}):
             left = deadline - time.monotonic()
             status, output = process.run(line, site.cwd, env | extra, left, site.enter, thorough=bool(site.origin))

@@ -9,6 +9,7 @@ from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
+from nosayso.checks import waiting
 from nosayso.checks.mirror import Mirror
 from nosayso.kernel import prune, state
 from nosayso.kernel.errors import Problem
@@ -39,7 +40,8 @@ class Scratch:
             raise Problem(f"no copy of {lost[0]} was kept")
         mirror, self._mirror = self._mirror or self._open(), None  # If this fails half way, the copy is not kept.
         self._clear_around()
-        mirror.renew(self.seconds)
+        with waiting.shown("copying the project, to try it without the change"):
+            mirror.renew(self.seconds)
         self._mirror = mirror
         if not mirror.is_whole:
             raise Problem(f"copying the project takes over {self.seconds:g} s, and goes on next time")
