@@ -77,5 +77,6 @@ def _effect(effect: Effect, root: str) -> str:
 
 
 def _fact(fact: Fact) -> str:
-    marks = [name for name, value in fact.values.items() if value is True]
+    words = {"recoverable": "nosayso would keep a way back"}
+    marks = [words.get(name, name) for name, value in fact.values.items() if value is True]
     return f"{fact.values['kind']}: {fact.values['what']}" + (f" ({', '.join(marks)})" if marks else "")
