@@ -227,6 +227,14 @@ def test_no_stop_waits_for_a_useless_copy_to_be_removed(repo, monkeypatch, cause
     await_empty_trash()
 
 
+def test_the_next_session_takes_up_a_removal_that_was_cut_short(repo):
+    prune.prune_if_due(find(repo.root))
+    state.write(state.folder(prune.TRASH, "left", ".env"), b"hush")
+    prune.prune_if_due(find(repo.root))
+    await_empty_trash()
+    assert in_state(b"hush") == []
+
+
 def test_a_killed_copy_that_cannot_be_moved_is_not_trusted(repo, monkeypatch):
     copy = used(repo.commit(FILES))
     used(repo)

@@ -44,6 +44,7 @@ def prune_if_due(project: Project) -> None:
     now, mark, tally = time.time(), project.state("pruned"), project.state("grown")
     grown = os.path.getsize(tally) * BLOCK if os.path.exists(tally) else 0
     if grown < GROWTH_BYTES and os.path.exists(mark) and abs(now - os.path.getmtime(mark)) < DAY:
+        empty_trash()  # A sandbox ends the last removal along with its agent.
         return
     for file in (mark, tally):
         state.write(file, b"")
