@@ -30,14 +30,16 @@ def items(ledger: Ledger) -> list[Item]:
 
 
 def _read(ledger: Ledger, spans: undone.Spans) -> Iterator[Item]:
-    if faults := ledger.verify():
+    faults, agent, verdicts, left_open = list[str](), "", [], None
+    for record in ledger.checked(faults):
+        agent = agent or record.get("agent", "")
+        if record["kind"] == "verdict" and not record.get("blocked"):
+            verdicts.append(record)
+    if faults:
         message = f"The run's record is damaged: {faults[0]}."
         yield new_item("damaged-ledger", f"{ledger.folder} {faults[0]}", message).replace(time=ledger.last_written())
         return
-    agent, left_open = next((record["agent"] for record in ledger.records() if record.get("agent")), ""), None
-    for record in ledger.having(b'"kind":"verdict"'):
-        if record["kind"] != "verdict" or record.get("blocked"):
-            continue
+    for record in verdicts:
         about = {"time": record["time"], "agent": agent}
         for finding in record.get("findings", ()):
             if finding["rule"] == "skipped-hooks":
