@@ -1,5 +1,6 @@
 import pytest
 
+from nosayso.install.detect import detect
 from support.repo import needs
 from support.toolchains import needs_package
 
@@ -59,3 +60,12 @@ sys.exit(2)
     files = {"t.py": script, "ui/src/index.ts": "", "db/src/index.ts": "", "src/index.ts": ""}
     places = [(case.file, case.line) for case in run("python t.py", files, kind="types").failures]
     assert places == [(f"{name}/src/index.ts", line) for name in ("ui", "db") for line in (1, 2)]
+
+
+@needs("ruff")
+@pytest.mark.parametrize(
+    "config", [{"pyproject.toml": '[tool.ruff]\nsrc = ["."]\nfix = true\n'}, {".ruff.toml": "fix = true\n"}]
+)
+def test_a_linter_that_is_set_to_fix_rewrites_no_file(repo, run, config):
+    [lint] = detect(repo.write(config | {"pyproject.toml": config.get("pyproject.toml", "")}).root)
+    assert run(lint.run, {"a.py": "import os\n"}, kind="lint").outcome == "failed"
