@@ -104,6 +104,7 @@ def test_a_change_from_intent_to_memory(repo):
     assert not lessons(repo)
     assert "finished" in flow(note(repo, reflection=REFLECTION), "next")
     assert ["title: Run the discount test before closing a cart task" in text for text in lessons(repo)] == [True]
+    assert flow(repo, "start", "Add a discount test to the cart").count("Run the discount test before") == 1
 
 
 @pytest.mark.parametrize(
@@ -124,7 +125,7 @@ def test_a_lesson_may_begin_like_a_denial(text):
 def test_work_that_went_as_planned_leaves_no_lesson(repo):
     start(repo.write({OWN: '[stages.reflect]\nlike = "change.reflect"'}), "--route", "own")
     refused(note(repo, reflection=UNEVENTFUL.replace("Each task went as planned", "None")))
-    assert "finished" in flow(note(repo, reflection=UNEVENTFUL), "next")
+    assert "finished" in flow(note(repo, reflection=UNEVENTFUL.replace("Each task", "Everything")), "next")
     assert not lessons(repo)
 
 

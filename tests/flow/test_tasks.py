@@ -153,6 +153,7 @@ def test_a_task_may_be_added_freely(repo):
         ("Just do it.", "has no tasks"),
         ("- [ ] Do it\n  - files: a\n", "needs a line `- check:"),
         ("- [ ] Do it\n  - check: make\n", "needs a line `- files:"),
+        ("- [ ] Verify\n  - check: make\n  - files: none (read-only)\n", "only verifies is not needed"),
         ("- [ ] Do it\n  - check: make\n  - files: a, **\n", "`**` takes in every file"),
         ("- [x] Do it\n  - check: true\n  - files: a\n", "`true` cannot fail"),
         ("- [ ] Do it\n  - check: make || echo ok\n  - files: a\n", "cannot fail"),

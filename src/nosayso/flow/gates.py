@@ -137,7 +137,7 @@ def _why_idle(run: Run, step: Step, note: str) -> str:
     if _could_be_done(run, step):
         return "" if note else f"{fault} If earlier work has done it, say so: --note WHY."
     if note and step.task:
-        return f"{fault} No note stands in for that. A task that is not needed comes off the list."
+        return f"{fault} No note stands in for that. If the task is not needed, delete it from {run.task_file}."
     return fault
 
 

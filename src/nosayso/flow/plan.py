@@ -69,7 +69,7 @@ def task_faults(run: Run, tasks: Iterable[Task]) -> Iterator[str]:
         if not (task.checks or is_lenient):
             faults.append("it needs a line `- check: COMMAND` under it")
         if not (task.files or run.flow.start.get("adopted")):
-            faults.append("it needs a line `- files: PATTERNS` under it")
+            faults.append("it needs a line `- files: PATTERNS` under it (one that only verifies is not needed)")
         if first[task_key(task.description)] != task.id or prose.placeholder(task.description):
             faults.append("it needs words of its own")
         if faults:

@@ -14,7 +14,7 @@ from nosayso.kernel.project import Project
 from nosayso.spec.page import LIST_ITEM, Page
 from nosayso.work.flows import FOLDER
 
-LEAST_WORDS, LONGEST_DENIAL = 5, 25
+LEAST_WORDS, SHORTEST_SENTENCE, LONGEST_DENIAL = 5, 3, 25
 LARGEST_SOURCE = 20 << 20
 _WORD = re.compile(r"[\u2e80-\ud7ff]|[^\W\d_]+")
 _PLACEHOLDER = re.compile(
@@ -112,7 +112,7 @@ def _denies(text: str) -> bool:
 def is_uneventful(page: Page, stage: Stage) -> bool:
     """Work that went as planned teaches nothing, and a lesson made up for it would only litter memory."""
     texts = [body(page, title) for title in stage.sections if stage.remember]
-    return bool(texts) and all(map(_denies, texts)) and len(words(texts[0])) >= LEAST_WORDS
+    return bool(texts) and all(map(_denies, texts)) and len(words(texts[0])) >= SHORTEST_SENTENCE
 
 
 def paths(page: Page, title: str, project: Project) -> Iterator[str]:
@@ -124,6 +124,7 @@ def paths(page: Page, title: str, project: Project) -> Iterator[str]:
             yield f"`{place[0]}` is cited, and that file has {plural(count, 'line')}."
         elif not file and re.fullmatch(r"[\w.@-]+/.*\.\w+" if not place["line"] else r".*\.[A-Za-z]{1,4}", path):
             yield f"`{path}` is cited under `## {title}`, and does not exist. Paths go from the project's root."
+            is_grounded = True  # To say that it names no file would tell the same fault twice.
         is_grounded = is_grounded or bool(file)
     bare = (word.rstrip(".") for word in re.findall(r"[\w./-]+", text) if re.search(r"\w[./]\w", word))
     if text and not (is_grounded or any(_local(project, word) for word in bare)):

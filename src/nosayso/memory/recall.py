@@ -120,7 +120,7 @@ def line(hit: Hit, project: Project, tokens: int) -> str:
         marks.append(f"possibly stale: {one_line(changed[0], 80)} has changed since")
     title = card.title.rstrip(".…")
     start = f"\n- [{'; '.join(marks)}] "
-    text = card.gist if card.gist.startswith(title) else f"{title}. {card.gist}".strip()
+    text = card.gist if card.gist.startswith(title) else f"{title}. {card.gist.removesuffix(f'{title}.')}".strip()
     if weight(start + text) <= tokens and not text.endswith("…"):
         return start + text
     end = f"… (`nosayso memory show {hit.id}`)"

@@ -15,6 +15,7 @@ _CODE = re.compile(r"(?<!`)(`++)(.+?)(?<!`)\1(?!`)")
 _ITEM = re.compile(r'\s*+(?:`([^`]+)`|"([^"]+)"|([^,]+))')
 _PATTERN = re.compile(r'`([^`]+)`|"([^"]+)"|\([^()]*\)[.:]?(?![^\s,;])|and(?!\S)|([^\s,;]+)')
 """A remark such as "(new)" is none, while `(auth)/page.tsx` is one."""
+_NONE = re.compile(r"(?i)\(?(?:none|n/a|[-–—])\)?\.?(?: \(.*\))?")
 _GROUP = re.compile(r" {0,3}##(?:[ \t]+([0-9]+)\.)?(?:[ \t]|$)")
 _LABEL = re.compile(r"([0-9]+)(?:\.[0-9]+)+[A-Za-z]*(?!\S)")
 _COMMENT = re.compile(r"(?ms)\A\ufeff?---[ \t\r]*\n.*?^---[ \t\r]*$|^[ \t]*<!--.*?(?:-->[^\n]*|\Z)")
@@ -47,6 +48,8 @@ def _indent(line: str) -> int:
 def _values(key: str, text: str) -> list[str]:
     if key == "check":
         return [(code[2] if (code := _CODE.match(text)) else text).strip()]
+    if _NONE.fullmatch(text):
+        return []
     return ["".join(item).strip() for item in (_PATTERN if key == "file" else _ITEM).findall(text)]
 
 
