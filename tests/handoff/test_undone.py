@@ -1,9 +1,13 @@
 """What failed in a turn that has been taken back is open nowhere."""
 
+import json
+
 import pytest
 
 from nosayso.gate import unmended
+from nosayso.kernel.ledger import PERSON
 from nosayso.kernel.project import find
+from nosayso.log.index import Index
 from nosayso.workbench.views import attention
 from nosayso.workbench.visit import Visit
 from support.agent import Agent, configure
@@ -19,12 +23,19 @@ def breaking(repo):
     return agent
 
 
+def standings(repo):
+    """As a Workbench that has been running all along has them."""
+    return [one.standing for one in Index.of(find(repo.root)).runs() if one.id != PERSON]
+
+
 def still_open(repo):
     return [
         "open-findings" in run(repo, "inbox"),
         "Mend" in run(repo, "handoff"),
         bool(unmended.of(find(repo.root))),
         bool({"failed", "blocked"} & attention.page(Visit(find(repo.root), "", {}))["shown"].keys()),
+        "✗" in run(repo, "log"),
+        bool({"failed", "blocked"} & set(standings(repo))),
     ]
 
 
@@ -37,6 +48,8 @@ def test_an_undo_closes_it_and_its_undo_opens_it_again(repo, ended):
     assert all(still_open(repo))
     undo = run(repo, "undo").split()[-1]
     assert not any(still_open(repo))
+    assert "[undone] Change it." in run(repo, "log")
+    assert (standings(repo), json.loads(run(repo, "log", "--json"))[1]["outcome"]) == (["undone"], "undone")
     page = run(repo, "handoff")
     assert "had its last turn undone" in page
     assert "calc.py" not in page
@@ -54,3 +67,22 @@ def test_what_an_earlier_turn_broke_stays_open(repo):
     assert all(still_open(repo))
     run(repo, "undo")
     assert not any(still_open(repo))
+
+
+def test_work_that_no_stop_has_judged_is_unchecked_until_it_too_is_undone(repo):
+    agent = breaking(repo)
+    agent.stop("Done.")
+    run(repo, "undo")
+    agent.prompt("Add notes.")
+    agent.write("notes.py", "N = 1\n").fire("SessionEnd", reason="other")
+    assert standings(repo) == ["unchecked"]
+    run(repo, "undo")
+    assert standings(repo) == ["undone"]
+
+
+def test_the_alert_can_be_dismissed_without_an_undo(repo):
+    breaking(repo).stop("Done.")
+    repo.write(FILES)
+    assert "1 alert closed" in run(repo, "inbox", "resolve", "--kind", "open-findings")
+    assert "Nothing is waiting" in run(repo, "inbox")
+    assert "failed" not in attention.page(Visit(find(repo.root), "", {}))["shown"]

@@ -95,7 +95,10 @@ def _list(project: Project, limit: int, as_json: bool) -> None:
 def _row(run: Summary, name: str, is_damaged: bool) -> list[object]:
     mark = MARKS.get("failed" if is_damaged or run.was_sent_back else "unchecked" if run.wrote_since else run.outcome)
     started, about = time.strftime("%Y-%m-%d %H:%M", time.localtime(run.started)), one_line(run.about, 50)
-    about = f"[damaged] {about}" if is_damaged else about
+    if is_damaged:
+        about = f"[damaged] {about}"
+    elif run.is_undone:
+        mark, about = "", f"[undone] {about}"
     return [f"{mark or '-'} {name}", started, run.agent, run.prompts, run.calls, run.blocks, about]
 
 

@@ -4,18 +4,21 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import cache
 from os.path import commonprefix
 
 from msgspec import Struct, structs
 
 from nosayso.kernel import clock
+from nosayso.kernel.errors import Problem
 from nosayso.kernel.lean import Json
 from nosayso.kernel.ledger import Ledger
 from nosayso.kernel.parallel import Pace
 from nosayso.kernel.project import Project
 from nosayso.log import entries, stamps
 from nosayso.log.entries import Entry
+from nosayso.work import undone
 
 ABOUT_KEPT = 400
 QUIET = 600
@@ -37,9 +40,13 @@ class Summary(Struct, gc=False):
     about: str = ""
     verdict: str = ""
     """What was said of that stop."""
+    judged: float = 0
+    """When."""
     was_sent_back: bool = False
-    wrote_since: bool = False
-    """A file tool was used after the last stop."""
+    wrote_since: tuple[float, ...] = ()
+    """When a file tool was used after the last stop."""
+    is_undone: bool = False
+    """`undo` has taken its latest work back."""
     in_turn: bool = False
     """The agent has not stopped since it was last prompted or sent back."""
     rules: frozenset[str] = frozenset()
@@ -49,13 +56,15 @@ class Summary(Struct, gc=False):
     offset: int = 0
 
     def fields(self) -> Json:
-        return {name: getattr(self, name) for name in _REPORTED}
+        return {name: getattr(self, name) for name in _REPORTED} | ({"outcome": "undone"} if self.is_undone else {})
 
     @property
     def standing(self) -> str:
-        """working, blocked, passed, failed or unchecked; empty if there has been nothing to judge."""
+        """working, blocked, passed, failed, unchecked or undone; empty if there has been nothing to judge."""
         if self.in_turn and clock.age(self.ended) < QUIET:
             return "working"
+        if self.is_undone:
+            return "undone"
         return "blocked" if self.was_sent_back else "unchecked" if self.wrote_since else self.outcome
 
     def after(self, added: Iterable[Entry], offset: int) -> Summary:
@@ -64,11 +73,13 @@ class Summary(Struct, gc=False):
             run.agent, run.started, run.ended = run.agent or entry.agent, run.started or entry.time, entry.time
             if entry.kind == "call":
                 run.calls += 1
-                run.wrote_since |= entry.action == "write"
+                run.wrote_since += (entry.time,) * (entry.action == "write")
             elif entry.kind == "verdict":
                 run._judged(entry)
             elif entry.kind != "result":
                 run._heard(entry)
+        with suppress(Problem, OSError):  # The run is then shown as it ended.
+            run.is_undone = undone.settles(Ledger(run.folder), *run.wrote_since or [run.judged])
         return run
 
     def _heard(self, entry: Entry) -> None:
@@ -77,9 +88,9 @@ class Summary(Struct, gc=False):
         elif entry.kind in ("stop", "interrupt", "end") and not entry.actor:
             self.in_turn = False
             if entry.kind == "stop":  # It gets no verdict if there is nothing to say.
-                self.wrote_since = self.was_sent_back = False
+                self.wrote_since, self.was_sent_back = (), False
         elif entry.kind == "judged" and not entry.actor:
-            self.outcome, self.verdict = entry.outcome, _words(entry.receipt)
+            self.outcome, self.verdict, self.judged = entry.outcome, _words(entry.receipt), entry.time
         elif entry.kind == "allow":
             self.allowed += (entry.of,)
         if not self.about and (entry.human or entry.kind in ("pause", "undo", "review")):
@@ -91,7 +102,8 @@ class Summary(Struct, gc=False):
         if entry.on == "stop" and not entry.actor:
             reasons = (found.message for found in entry.findings if found.action == "stop" or not entry.blocked)
             self.verdict = _words(entry.receipt) or next(reasons, "")[:ABOUT_KEPT]
-            self.outcome, self.was_sent_back, self.in_turn = entry.outcome, entry.blocked, entry.blocked
+            self.outcome, self.judged = entry.outcome, entry.time
+            self.was_sent_back = self.in_turn = entry.blocked
 
 
 def _words(receipt: str) -> str:
@@ -113,6 +125,7 @@ class Index:
         """As `runs` last found them."""
         self.version = 0
         self._stamps: dict[str, tuple[float, int]] = {}
+        self._undone = 0
         self._faults: dict[str, tuple[tuple[float, int], list[str]]] = {}
         self._lock = threading.Lock()
 
@@ -124,10 +137,11 @@ class Index:
     def runs(self) -> list[Summary]:
         """The latest first."""
         with self._lock:
-            if (now := stamps(self.project)) != self._stamps:
-                known = {run.folder: run for run in self.known}
+            undos, now = undone.stamp(self.project), stamps(self.project)
+            if (undos, now) != (self._undone, self._stamps):
+                known = {run.folder: run if undos == self._undone else run.after((), run.offset) for run in self.known}
                 self.known = [self._current(folder, stamp, known.get(folder)) for folder, stamp in now.items()]
-                self._stamps, self.version = now, self.version + 1
+                self._undone, self._stamps, self.version = undos, now, self.version + 1
             return self.known
 
     def short(self, run: str) -> str:

@@ -6,6 +6,7 @@ import os
 
 from nosayso.kernel import state
 from nosayso.kernel.ledger import Ledger
+from nosayso.kernel.project import Project
 
 Spans = dict[str, list[float]]
 """By a turn's id, from when until when."""
@@ -18,19 +19,26 @@ def of(ledger: Ledger) -> Spans:
 
 def save(ledger: Ledger, spans: Spans) -> None:
     state.save(_file(ledger), {"turns": spans})
+    os.utime(os.path.dirname(ledger.folder))
+
+
+def stamp(project: Project) -> int:
+    """Differs once any run's spans have changed."""
+    return os.stat(shelf).st_mtime_ns if os.path.isdir(shelf := project.state("runs")) else 0
 
 
 def covers(spans: Spans, moment: float) -> bool:
     return any(began <= moment <= ended for began, ended in spans.values())
 
 
-def settles(ledger: Ledger) -> bool:
-    """Whether the work last judged is taken back, to a tree that had not failed."""
+def settles(ledger: Ledger, *moments: float) -> bool:
+    """Whether the work of these moments, or else the work last judged, is taken back to a tree that had not failed."""
     if not (spans := of(ledger)):
         return False
     judged = [one for one in ledger.having(b'"kind":"judged"') if one["kind"] == "judged" and not one.get("actor")]
     standing = [one for one in judged if not covers(spans, one["time"])]
-    return standing[-1:] != judged[-1:] and not any(one["outcome"] == "failed" for one in standing[-1:])
+    is_gone = all(covers(spans, moment) for moment in moments) if moments else standing[-1:] != judged[-1:]
+    return is_gone and not any(one["outcome"] == "failed" for one in standing[-1:])
 
 
 def _file(ledger: Ledger) -> str:

@@ -6,7 +6,10 @@ import threading
 import time
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from concurrent.futures import Future, wait
-from typing import Any, TypeVar
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+from nosayso.kernel.parallel import Pace
 
 T = TypeVar("T")
 
@@ -17,6 +20,21 @@ HEAD_START = 0.4
 REST = 30
 """Work may be done again once it has rested for this many times as long as it took."""
 MOST_KEPT = 128
+MANY_RUNS = 1000
+"""More than a page can wait for."""
+
+
+@dataclass
+class Sweep(Generic[T]):
+    """Work that goes through every run. Sweeps take turns: side by side, they spend their time on switching threads."""
+
+    work: Callable[[Pace], T]
+    background: Background
+    runs: int
+
+    def __call__(self) -> T:
+        with self.background.turn:
+            return self.work(self.background.paced)
 
 
 class Job:
@@ -24,12 +42,12 @@ class Job:
         self.future: Future[Any] = Future()
         self.earlier: Future[Any] | None = last.future if last else None
         self.fresh_until = float("inf")
-        self._is_slow: bool = bool(last and last._is_slow)
+        self._is_slow: bool = last._is_slow if last else isinstance(work, Sweep) and work.runs > MANY_RUNS
         self._expected = time.monotonic() + (0 if self._is_slow else PATIENCE)
         threading.Thread(target=self._do, args=(work, seconds), daemon=True).start()  # Ctrl-C waits for none.
 
     def wait(self, deadline: float) -> bool:
-        """Whether it has ended. Nobody waits for work that is overdue, or was slow the last time."""
+        """Whether it has ended. Nobody waits for work that is overdue, or is known to be slow."""
         return bool(wait([self.future], max(0, min(deadline, self._expected) - time.monotonic())).done)
 
     def _do(self, work: Callable[[], object], seconds: float) -> None:
@@ -48,6 +66,7 @@ class Background:
     def __init__(self) -> None:
         self.late = 0
         """How many results have come after a page that wanted them was sent."""
+        self.turn = threading.Lock()
         self._jobs: dict[Hashable, Job] = {}
         self._lock = threading.Lock()
         self._hushed_until = 0.0
@@ -57,7 +76,7 @@ class Background:
         self._hushed_until = time.monotonic() + HEAD_START
 
     def paced(self, items: Iterable[T]) -> Iterator[T]:
-        """For work that goes through every run. It gives way once no page is waiting for it any more."""
+        """Gives way once no page is waiting for the work any more."""
         overdue = time.monotonic() + PATIENCE
         for item in items:
             while overdue < (now := time.monotonic()) < self._hushed_until:

@@ -8,9 +8,10 @@ from dataclasses import dataclass, field
 from typing import Generic, TypeVar, cast
 from urllib.parse import urlencode
 
+from nosayso.kernel.parallel import Pace
 from nosayso.kernel.project import Project
 from nosayso.log.index import Index, Summary
-from nosayso.workbench.background import PATIENCE, Background
+from nosayso.workbench.background import PATIENCE, Background, Sweep
 
 T = TypeVar("T")
 
@@ -47,6 +48,10 @@ class Visit:
         job.future.add_done_callback(self.background.note_late)
         self.is_pending |= not earlier
         return earlier.result() if earlier else None
+
+    def sweep(self, work: Callable[[Pace], T]) -> Sweep[T]:
+        """For `slow`, work that goes through every run."""
+        return Sweep(work, self.background, len(Index.of(self.project).known))
 
     def runs(self) -> list[Summary]:
         """The latest first. If looking for news takes too long, the browser's next pulse brings them."""

@@ -16,11 +16,10 @@ from nosayso.install import health
 from nosayso.kernel import policy
 from nosayso.kernel.finding import plural
 from nosayso.kernel.lean import Json
-from nosayso.kernel.ledger import PERSON, Ledger
+from nosayso.kernel.ledger import PERSON
 from nosayso.kernel.project import Project
 from nosayso.kernel.prune import DAY
 from nosayso.log.index import Index, Summary
-from nosayso.work import undone
 from nosayso.workbench.run import advice
 from nosayso.workbench.views.runs import standings, stopped
 from nosayso.workbench.visit import Visit
@@ -53,9 +52,9 @@ class Concern:
 
 
 def page(visit: Visit) -> Json:
+    faults = visit.slow("faults of the set-up", visit.sweep(lambda _: _faults(visit.project)))
     runs, since = standings(visit), time.time() - DAYS * DAY
-    faults = visit.slow("faults of the set-up", partial(_faults, visit.project))
-    waiting = visit.slow("inbox", partial(listing.waiting, visit.project, visit.background.paced))
+    waiting = visit.slow("inbox", visit.sweep(partial(listing.waiting, visit.project)))
     recent = [(run, standing) for run, standing in runs if run.ended > since and run.id != PERSON]
     unsettled = [*(pair for pair in runs if pair[1] == "damaged"), *_unsettled(recent, waiting)]
     found = [*_of_set_up(visit.project, faults or []), *_stopped(runs), *_of_inbox(waiting or [], unsettled)]
@@ -75,11 +74,11 @@ def page(visit: Visit) -> Json:
 
 
 def _unsettled(runs: Sequence[tuple[Summary, str]], waiting: Sequence[Item] | None) -> Iterator[tuple[Summary, str]]:
-    """Open findings are settled by resolving their alert, and any verdict by undoing its turn."""
+    """Open findings are settled by resolving their alert."""
     alerted = {item.run for item in waiting or () if item.kind == "open-findings"}
     for run, standing in runs:
         is_open = standing == "failed" and (waiting is None or run.id in alerted)
-        if (is_open or standing in ("blocked", "unchecked")) and not undone.settles(Ledger(run.folder)):
+        if is_open or standing in ("blocked", "unchecked"):
             yield run, standing
 
 

@@ -13,7 +13,7 @@ from nosayso.workbench.visit import Visit
 
 def page(visit: Visit) -> Json:
     show, project = visit.query.get("show", ""), visit.project
-    work = partial(listing.waiting, project, visit.background.paced)
+    work = visit.sweep(partial(listing.waiting, project))
     waiting = source = sources.read(visit, "inbox", work, "nosayso inbox", 5)
     if show == "resolved":
         source = sources.read(visit, "resolved", partial(listing.resolved, project), "nosayso inbox --resolved")

@@ -39,7 +39,7 @@ TABS: dict[str, tuple[str, Callable[[Row], object]]] = {
 def page(visit: Visit) -> Json:
     project = visit.project
     book = sources.read(visit, "rules", partial(standings, project), "nosayso rule test", 5)
-    count = partial(_hits_of(project).by_rule, project, visit.background.paced)
+    count = visit.sweep(partial(_hits_of(project).by_rule, project))
     hits = sources.read(visit, "hits", count, "nosayso verify", 5)
     rules, tallies = book.value or {}, hits.value or {}
     # A finding need not come of a rule. Those that stop are shown in any case, as their rule may be gone.

@@ -16,7 +16,7 @@ from nosayso.workbench.run.evidence import picture
 from nosayso.workbench.run.turns import Turn
 from nosayso.workbench.visit import Missing, Visit
 
-STANDINGS = ("working", "passed", "blocked", "failed", "unchecked", "damaged")
+STANDINGS = ("working", "passed", "blocked", "failed", "unchecked", "undone", "damaged")
 
 
 def page(visit: Visit) -> Json:
@@ -26,7 +26,7 @@ def page(visit: Visit) -> Json:
 def standings(visit: Visit) -> list[tuple[Summary, str]]:
     """Each run with its standing, the latest first."""
     runs = visit.runs()
-    damage = visit.slow("damage", partial(Index.of(visit.project).damage, visit.background.paced)) or {}
+    damage = visit.slow("damage", visit.sweep(Index.of(visit.project).damage)) or {}
     return [(run, "damaged" if run.folder in damage else run.standing) for run in runs]
 
 
