@@ -221,7 +221,8 @@ def test_windows_takes_no_tool_from_the_working_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", os.pathsep.join([".", str(tmp_path / "bin")]))
     monkeypatch.setattr(tool_plan.process, "sys", SimpleNamespace(platform="win32"))
-    subject = SimpleNamespace(off={"ruff"}, files=["a.py"], online=False, project=project.Project(str(tmp_path)))
+    subject = SimpleNamespace(off={"ruff"}, online=False, project=project.Project(str(tmp_path)))
+    subject.matching = lambda regex: ["a.py"] if re.search(regex, "a.py") else []
     jobs, _ = tool_plan.plan(subject, ["dead-code"], run=False)
     assert [job.program for job in jobs] == [str(tmp_path / "bin/vulture.cmd")]
 

@@ -1,3 +1,4 @@
+import marshal
 import os
 from pathlib import Path
 
@@ -29,7 +30,7 @@ SWALLOWS = "def save():\n    try:\n        write()\n    except Exception:\n     
 
 
 def vices(survey):
-    return [(fact.values["vice"], fact.values["path"], fact.values["line"]) for fact in survey.vices]
+    return [(one["vice"], one["path"], one["line"]) for one in survey.vices]
 
 
 @pytest.fixture
@@ -43,16 +44,16 @@ def parsed(monkeypatch):
 def test_a_python_file_gives_its_imports_symbols_uses_and_vices(survey):
     found = survey({"shop/cart.py": CART})
     file = found.files["shop/cart.py"]
-    assert [wanted[:5] for wanted in file.imports] == [
+    assert [wanted[:5] for wanted in file.contents.imports] == [
         ("json", "", "json", 2, "load"),
         ("os.path", "", "os", 2, "load"),
         (".", "tax", "vat", 3, "load"),
         ("shop", "Order", "Order", 5, "types"),
         ("math", "", "math", 8, "late"),
     ]
-    assert file.symbols == [graph.Symbol("_total", "function", 7, 12, private=True, complexity=2)]
-    assert {"json", "os", "vat", "_total", "math", "due"} & file.uses.keys() == {"os", "vat"}
-    assert file.quoted == {"due"}
+    assert file.contents.symbols == [graph.Symbol("_total", "function", 7, 12, private=True, complexity=2)]
+    assert {"json", "os", "vat", "_total", "math", "due"} & file.contents.uses.keys() == {"os", "vat"}
+    assert file.contents.quoted == {"due"}
     assert vices(found) == [("error-swallowed", "shop/cart.py", 11)]
 
 
@@ -65,15 +66,19 @@ interface Row {}
 class Cart { private sum() {} add() {} }
 """
     file = survey({"a.ts": code}).files["a.ts"]
-    assert [wanted[:5] for wanted in file.imports] == [
+    assert [wanted[:5] for wanted in file.contents.imports] == [
         ("./x", "", "D", 1, "load"),
         ("./x", "a", "b", 1, "load"),
         ("./x", "T", "T", 1, "types"),
         ("./all", "*", "", 2, "load"),
         ("./late", "", "", 3, "late"),
     ]
-    assert [symbol.name for symbol in file.symbols if symbol.private] == ["Row", "Cart", "sum"]
-    assert ("b" in file.uses, "D" in file.uses, file.symbols[0].complexity) == (True, False, 1)
+    assert [symbol.name for symbol in file.contents.symbols if symbol.private] == ["Row", "Cart", "sum"]
+    assert ("b" in file.contents.uses, "D" in file.contents.uses, file.contents.symbols[0].complexity) == (
+        True,
+        False,
+        1,
+    )
 
 
 def test_vices_of_whole_files_are_found_at_their_lines(survey):
@@ -144,13 +149,15 @@ def test_sound_code_that_the_grammar_stumbles_over_is_read(survey, name, code):
 
 def test_a_file_reads_the_same_however_it_was_saved(survey):
     saved = {"a.py": CART, "b.py": "\ufeff" + CART.replace("\n", "\r\n"), "c.py": CART.encode("utf-16")}
-    first, *others = (file._replace(path="", hits=len(file.hits)) for file in survey(saved).files.values())
+    first, *others = (
+        (file.lines, *file.contents[:5], len(file.contents.hits)) for file in survey(saved).files.values()
+    )
     assert others == [first, first]
 
 
 def test_only_what_differs_is_read_again_in_the_tree_or_in_a_commit(repo, survey, parsed):
     repo.commit({"a.py": "a = 1\n", "b.py": SWALLOWS})
-    survey({"b.py": "b = 1\n"})
+    survey({"b.py": "b = 1\n"}).read()
     assert vices(survey(revision="HEAD")) == [("error-swallowed", "b.py", 4)]
     assert vices(survey()) == []
     assert parsed == ["a.py", "b.py", "b.py"]
@@ -165,18 +172,18 @@ def test_a_survey_that_ran_out_of_time_is_taken_up_again(survey, parsed):
 def test_a_damaged_cache_is_ignored_and_none_holds_a_secret(repo, survey):
     key = "ghp_" + "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0iL3oR6"
     before = survey({"a.py": f"{SWALLOWS}KEY = '{key}'\n", "env.sh": f"KEY={key}\n"})
-    cache = Path(project.find(repo.root).state("readings"))
     assert ("secret-added", "env.sh", 1) in vices(before)
-    assert key.encode() not in cache.read_bytes()
-    cache.write_bytes(cache.read_bytes().replace(b"write", b"wrote"))
-    assert survey().files == before.files
+    for cache in Path(project.find(repo.root).state("kept")).glob("*/*"):
+        assert key.encode() not in cache.read_bytes()
+        cache.write_bytes(cache.read_bytes().replace(b"write", b"wrote"))
+    assert survey().files["a.py"].contents == before.files["a.py"].contents
 
 
 def test_a_project_below_the_top_has_paths_from_its_own_root(repo):
     repo.commit({"web/.nosayso/config.toml": "", "web/a.js": "f()\n", "b.js": "g()\n"})
     for revision in ("", "HEAD"):
         found = graph.survey(project.find(str(repo / "web")), revision=revision)
-        assert (list(found.files), found.files["a.js"].uses) == ([".nosayso/config.toml", "a.js"], {"f": 1})
+        assert (list(found.files), found.files["a.js"].contents.uses) == ([".nosayso/config.toml", "a.js"], {"f": 1})
 
 
 def test_an_unknown_revision_is_a_problem(survey):
@@ -190,4 +197,4 @@ PIECES = [*"{}()[]`*.,;#=\n é", "import", "from", "use", "mod", "::", "```", "a
 @given(st.sampled_from(["py", "ts", "go", "rs", "md", "rst"]), st.lists(st.sampled_from(PIECES), max_size=30))
 def test_any_text_gives_a_reading_that_can_be_stored(suffix, pieces):
     found = reading.read(f"a.{suffix}", " ".join(pieces).encode(), ())
-    assert reading.unpack(reading.pack(found)).uses == found.uses
+    assert reading.Reading(**marshal.loads(marshal.dumps(found.fields()))).contents == found.contents

@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 import os
-from contextlib import suppress
 from typing import NamedTuple
 
 from nosayso.audit.fault import Fault
-from nosayso.kernel import state
-from nosayso.kernel.errors import Problem
+from nosayso.graph.store import Store
 from nosayso.kernel.finding import one_line
 from nosayso.kernel.lean import Json
 from nosayso.kernel.ledger import PERSON, Ledger
@@ -52,15 +50,13 @@ def faults(project: Project, since: float, of_claims: bool) -> list[Fault] | Non
 
 def _read(project: Project) -> dict[Ledger, Json]:
     """A ledger is read again only when it has changed."""
-    file, known = project.state("audit", "runs.json"), {}
-    with suppress(Problem):
-        known = state.load(file)
+    store = Store(project, "runs")
+    known = store.load("incidents")
     ledgers = [one for one in Ledger.all_of(project) if one.name != PERSON and one.size()][:RECENT]
     stamps = {ledger: f"{ledger.name} {stamp_of(os.stat(ledger.file))}" for ledger in ledgers}
     runs = {ledger: known.get(stamp) or _summary(ledger) for ledger, stamp in stamps.items()}
     if known.keys() != set(stamps.values()):
-        with suppress(OSError):
-            state.save(file, {stamps[ledger]: run for ledger, run in runs.items()})
+        store.save("incidents", {stamps[ledger]: run for ledger, run in runs.items()})
     return runs
 
 
@@ -73,5 +69,5 @@ def _summary(ledger: Ledger) -> Json:
             if finding["outcome"] == "failed" or finding["rule"] in CLAIMS or finding["action"] == "stop":
                 said = one_line(finding.get("brief") or finding["message"]).rstrip(".")
                 told = f"{'a turn ended with' if ended else 'the agent was told'}: {said}"
-                incidents.append(Incident(finding["rule"], told, record["seq"], record["time"], ended))
+                incidents.append(Incident(finding["rule"], told, record["seq"], record["time"], ended)[:])
     return {"incidents": incidents, "passed": passed, "damage": next(iter(ledger.verify()), "")}

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from nosayso.audit.fault import Fault
 from nosayso.audit.subject import Subject
 from nosayso.kernel.lean import digest
+from nosayso.kernel.tree import Change
 
 ALIKE = 0.5
 """The share of its lines that a file must keep to have been renamed, as in git."""
@@ -61,9 +62,11 @@ def pair(these: Sequence[Identity], those: Sequence[Identity]) -> dict[int, int]
     return pairs
 
 
-def against(faults: Sequence[Fault], now: Subject, earlier: Sequence[Fault], base: Subject) -> list[Fault]:
+def against(
+    faults: Sequence[Fault], now: Subject, earlier: Sequence[Fault], base: Subject, changes: Mapping[str, Change]
+) -> list[Fault]:
     """The faults, each with its standing."""
-    unmoved = Counter(fault for fault in earlier if base.ids.get(fault.path) == now.ids.get(fault.path))
+    unmoved = Counter(fault for fault in earlier if fault.path not in changes)
     gone = [fault for fault in earlier if fault not in unmoved]
     judged, open_ = [], []
     for fault in faults:
@@ -73,9 +76,12 @@ def against(faults: Sequence[Fault], now: Subject, earlier: Sequence[Fault], bas
         else:
             open_.append(fault)
     gone += unmoved.elements()
-    renamed = renames(base, now) if open_ and gone else {}
+    rules = {fault.rule for fault in open_}
+    gone = [fault for fault in gone if fault.rule in rules]
+    base.load(fault.path for fault in gone)
+    renamed = _renames(base, now, changes) if gone else {}
     were = [identity(fault, base)._replace(path=renamed.get(fault.path, fault.path)) for fault in gone]
-    pairs = pair([identity(fault, now) for fault in open_], were)
+    pairs = pair([identity(fault, now) for fault in open_], were) if were else {}
     for at, fault in enumerate(open_):
         is_worse = at in pairs and fault.size > gone[pairs[at]].size
         judged.append(fault._replace(standing="worse" if is_worse else "old" if at in pairs else "new"))
@@ -90,12 +96,13 @@ def _blamed(faults: list[Fault], now: Subject, base: Subject) -> list[Fault]:
     return [one._replace(standing="old") if one.group in caused and one in kept else one for one in faults]
 
 
-def renames(base: Subject, now: Subject) -> Mapping[str, str]:
+def _renames(base: Subject, now: Subject, changes: Mapping[str, Change]) -> Mapping[str, str]:
     """Git finds none for a file that is not yet added."""
-    lost, gained = sorted(base.ids.keys() - now.ids.keys()), sorted(now.ids.keys() - base.ids.keys())
-    by_content = {now.ids[path]: path for path in gained}
-    found = {path: by_content[base.ids[path]] for path in lost if base.ids[path] in by_content}
+    lost, gained = ([path for path in changes if changes[path].status == how] for how in ("removed", "added"))
+    by_content = {changes[path].after: path for path in gained}
+    found = {path: by_content[changes[path].before] for path in lost if changes[path].before in by_content}
     edited = [path for path in lost if path not in found]
+    base.load(edited if gained else ())
     holders: defaultdict[str, list[str]] = defaultdict(list)
     for path in sorted(set(gained) - set(found.values())) if edited else ():
         for line in set(map(_words, now.lines(path))):

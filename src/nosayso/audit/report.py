@@ -84,7 +84,7 @@ class Report(Record):
         parts = [
             f"{news or 'nothing'} new since {self.base}" if self.base else news or "nothing found",
             *(f"{count:,} {word}" for word, count in others.items() if count),
-            plural(len(self.subject.files), "file"),
+            plural(len(self.subject.paths), "file"),
             f"{self.seconds:.1f} s",
         ]
         return f"nosayso {MARKS[self.outcome]} {' · '.join(parts)}"

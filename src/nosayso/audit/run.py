@@ -62,25 +62,23 @@ def _of_files(now: Subject, base: Subject | None, wanted: Mapping[str, Dimension
     """Our own work is done while the tools run."""
     wait = tool_runs.start(jobs, now, wanted)
     own = dimensions.of_files(wanted, now)
-    # In the other dimensions, the base has nothing to excuse.
-    faulty = {fault.dimension: wanted[fault.dimension] for fault in own.faults}
-    earlier = dimensions.of_files(faulty, base).faults if base and base is not now else []
+    earlier = dimensions.of_files(wanted, base).faults if own.faults and base and base is not now else []
     answers = wait()
     if base is None or base is now:
         faults, gaps = Found.joined([own, *answers.values()])
         return Found([fault._replace(standing="old" if base else "new") for fault in faults], gaps)
-    needed = [job for job, found in answers.items() if found.faults and (not job.marker or job.marker in base.files)]
+    changes = now.changes(base)
+    needed = [job for job, found in answers.items() if found.faults and (not job.marker or job.marker in base.paths)]
     for job, then in tool_runs.start(needed, base, wanted)().items():
         earlier += then.faults
         if then.gaps and not answers[job].gaps:
             gap = job.gap(f"It could not tell new from old. At the base: {then.gaps[0].reason}")
-            answers[job] = Found([_doubtful(fault, now, base) for fault in answers[job].faults], [gap])
+            answers[job] = Found([_doubtful(fault, fault.path in changes) for fault in answers[job].faults], [gap])
     faults, gaps = Found.joined([own, *answers.values()])
-    return Found(ratchet.against(faults, now, earlier, base), gaps)
+    return Found(ratchet.against(faults, now, earlier, base, changes), gaps)
 
 
-def _doubtful(fault: Fault, now: Subject, base: Subject) -> Fault:
-    is_changed = base.ids.get(fault.path) != now.ids[fault.path]
+def _doubtful(fault: Fault, is_changed: bool) -> Fault:
     return fault._replace(action="warn") if is_changed else fault._replace(standing="old")
 
 

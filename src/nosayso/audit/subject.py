@@ -2,23 +2,21 @@
 
 from __future__ import annotations
 
-import os
 import re
-from collections.abc import Sequence
-from copy import copy
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache, cached_property
+from typing import Any
 
 from nosayso import graph
+from nosayso.audit.fault import Fault, Found, Gap
 from nosayso.diff import Repository
-from nosayso.kernel import packs, state
+from nosayso.kernel import packs
 from nosayso.kernel.encodings import as_text
-from nosayso.kernel.lean import Json
+from nosayso.kernel.lean import Json, digest
 from nosayso.kernel.policy import Policy
 from nosayso.kernel.rule import Rule
 from nosayso.kernel.table import Table
-from nosayso.kernel.tree import Tree, Workspace
-
-LARGEST_LOCK = 50 << 20
+from nosayso.kernel.tree import Change, Tree, Workspace
 
 
 @cache
@@ -33,27 +31,50 @@ class Subject:
         self.off = {str(name).strip().lower() for name in self.settings["off"]}
         code = [*policy.rules.get("code", ()), *(_rule(name, table) for name, table in pack()["vices"].items())]
         self.rules = {fields["id"]: Rule(**fields) for fields in code}
-        self.survey = graph.survey(self.project, policy.replace(rules={"code": code}), tree.head if is_commit else "")
-        self.files = self.survey.files
+        vices = list(policy.replace(rules={"code": code}).vices.values())
+        self.survey = graph.Survey(workspace, tree.head if is_commit else "", vices)
+        self.survey.history_from = ""  # Two versions compare only if they sample the same past for dead references.
+        self.graph = graph.Graph(self.survey)
         self._lines: dict[str, list[str]] = {}
 
-    @cached_property
-    def graph(self) -> graph.Graph:
-        """Dead references are found by sampling history, and two versions compare only if they sample the same."""
-        seen = copy(self.survey)
-        seen.commit = ""
-        return graph.Graph(seen)
+    @property
+    def files(self) -> dict[str, graph.Reading]:
+        return self.survey.files
+
+    @property
+    def paths(self) -> dict[str, str]:
+        """The keys of `files`, which are known without reading any."""
+        return self.survey.listed
+
+    def found(self, name: str, work: Callable[[], Found], given: object) -> Found:
+        """Kept for as long as the files, the settings and what is `given` stay the same."""
+
+        def plain() -> list[list[tuple[Any, ...]]]:
+            return [list(map(tuple, part)) for part in work()]
+
+        faults, gaps = self.survey.once(name, plain, [self.survey.key, self.settings, list(self.rules.values()), given])
+        return Found(list(map(Fault._make, faults)), list(map(Gap._make, gaps)))
 
     @cached_property
     def ids(self) -> dict[str, str]:
-        """For each file, a name for its content."""
+        """For each file, git's name for its content, which a commit does not change."""
         entries = {change.path: change.after for change in self.workspace.between("", self.tree.head)}
         entries |= {path: file[0] for path, file in self.tree.files.items()}
-        return {path: entries.get(self.project.prefix + path, "") for path in self.files}
+        return {path: entries.get(self.project.prefix + path, "") for path in self.paths}
+
+    def changes(self, base: Subject) -> dict[str, Change]:
+        """By path from the project's root."""
+        prefix, changes = self.project.prefix, self.workspace.changes(base.tree, self.tree)
+        return {change.path.removeprefix(prefix): change for change in changes if change.path.startswith(prefix)}
 
     @property
     def repository(self) -> Repository:
-        return Repository(lambda: list(self.files), lambda path: self.text(path).encode())
+        return Repository(lambda: list(self.paths), lambda path: self.text(path).encode())
+
+    def matching(self, regex: str) -> list[str]:
+        """The paths in which it is found."""
+        search, name = re.compile(regex).search, f"paths-{digest(regex)[:8]}"
+        return self.survey.once(name, lambda: list(filter(search, self.paths)), self.survey.paths_key)
 
     def patterns(self, key: str) -> list[str]:
         """A setting that lists files as .gitignore does."""
@@ -63,12 +84,17 @@ class Subject:
         return "\n".join(self.lines(path))
 
     def lines(self, path: str) -> list[str]:
-        """Empty for a file that is not the project's own text. A lock file may be larger than any that is parsed."""
+        """Empty for a file that is not the project's own text."""
         if path not in self._lines:
-            is_text = path in self.files and self.files[path].skipped not in ("binary", "link", "broken link")
-            text = as_text(self._bytes(path)) if is_text else ""
-            self._lines[path] = text.split("\n") if text else []
+            self.load([path])
         return self._lines[path]
+
+    def load(self, paths: Iterable[str]) -> None:
+        """Git gives many files as soon as one."""
+        wanted = set(paths) - self._lines.keys()
+        texts = {path: as_text(data) for path, data in self.survey.data(wanted).items()}
+        self._lines |= {path: [] for path in wanted}
+        self._lines |= {path: text.split("\n") for path, text in texts.items() if text and "\0" not in text}
 
     def line_with(self, path: str, name: str) -> int:
         """Where a package is named in a manifest or a lock file, for the tools that do not say."""
@@ -80,13 +106,8 @@ class Subject:
 
     def symbol_at(self, path: str, line: int) -> str:
         """The innermost function, test or class that holds a line."""
-        symbols: Sequence[graph.Symbol] = self.files[path].symbols if path in self.files else ()
+        symbols: Sequence[graph.Symbol] = self.files[path].contents.symbols if path in self.files else ()
         return next((one.name for one in reversed(symbols) if one.line <= line <= one.end), "")
-
-    def _bytes(self, path: str) -> bytes:
-        if self.is_commit:
-            return self.workspace.git.run("cat-file", "blob", self.ids[path].partition(" ")[2], check=False)
-        return state.peek(os.path.join(self.project.root, path), LARGEST_LOCK)
 
 
 def _rule(name: str, table: Json) -> Json:

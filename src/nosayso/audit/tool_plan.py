@@ -45,12 +45,12 @@ def _obstacle(tool: Json, program: str, run: bool, online: bool) -> str:
         "It would run the project's code. Pass --run." if tool.get("runs_code") and not run else "",
     ]
     is_missing = not program and (run or not tool.get("runs_code"))  # Without `run`, the project was not searched.
-    return " ".join(filter(None, [*reasons, f"It is not installed. {tool['install']}" * is_missing]))
+    return " ".join(filter(None, [*reasons, f"It is not installed. {tool.get('install', '')}" * is_missing]))
 
 
 def markers(tool: Json, subject: Subject) -> list[str]:
     """The files that call for a tool: one in each folder that it is to run in."""
-    found = list(filter(re.compile(tool.get("needs") or tool["reads"]).search, subject.files))
+    found = subject.matching(tool.get("needs") or tool["reads"])
     if "needs" not in tool:
         return [""] if found else []
     found = list(filter(_is_own, found))

@@ -30,9 +30,9 @@ def start(jobs: Sequence[Job], subject: Subject, dimensions: Mapping[str, Dimens
 
     def answer(job: Job) -> Found:
         try:
-            return Found.of(
-                job.faults(asked[job].result() if job in asked else known[job] or [], subject, dimensions), dimensions
-            )
+            rows = asked[job].result() if job in asked else known[job] or []
+            given = [list(dimensions), rows]
+            return subject.found(job.label, lambda: Found.of(job.faults(rows, subject, dimensions), dimensions), given)
         except (Problem, OSError) as error:
             return Found([], [job.gap(str(error))])
 

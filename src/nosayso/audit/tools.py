@@ -13,7 +13,6 @@ from datetime import date
 from functools import cache
 from pathlib import Path
 
-from nosayso import __version__
 from nosayso.audit import tool_output
 from nosayso.audit.dimensions import Dimension
 from nosayso.audit.fault import Fault, Gap
@@ -21,20 +20,24 @@ from nosayso.audit.pins import pins
 from nosayso.audit.subject import Subject
 from nosayso.checks.environment import environment_key
 from nosayso.checks.site import Site
+from nosayso.graph.resolvers.layout import folders_above
+from nosayso.graph.store import Store
 from nosayso.kernel import packs, process, state
+from nosayso.kernel import status as statuses
 from nosayso.kernel.check import Check
 from nosayso.kernel.encodings import as_text
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.finding import one_line
 from nosayso.kernel.lean import Json, Record, digest, to_json
+from nosayso.kernel.tree import stamp_of
 
-ANSWERS_KEPT = 4
 _PLAIN_OUTPUT = {"NO_COLOR": "1", "PYTHONIOENCODING": "utf-8"}
 """On Windows, Python would write to a file in the local code page."""
 _OWN_KEYS = ("lines", "each", "fields", "fix")
 """A tool that is `like` another does not inherit these."""
 _INCIDENTAL = re.compile(r"(?:[\w.-]+[./\\])+(?=\w)|\b\d+\b")
 """Numbers, folders and modules' names, which change as code moves."""
+_IGNORE_LISTS = r"(?:^|/)\.\w*ignore$"
 Row = dict[str, str]
 
 
@@ -63,16 +66,22 @@ class Job(Record):
     def folder(self) -> str:
         return posixpath.dirname(self.marker)
 
+    @property
+    def label(self) -> str:
+        """Names what is kept of it."""
+        return f"{self.name}-{digest(self.marker)[:8]}"
+
     def gap(self, reason: str) -> Gap:
         return Gap(f"{self.name} in {self.folder}" if self.folder else self.name, reason, tuple(self.tool["rules"]))
 
     def recall(self, subject: Subject) -> list[Row] | None:
         """Its answer for these very files, if it has given one."""
-        rows: list[Row] | None = self._answers(subject).get(self._key(subject))
+        rows: list[Row] | None = Store(subject.project, "tools").recall(self.label, self._key(subject))
         return rows
 
     def ask(self, subject: Subject, root: str) -> list[Row]:
         """`root` holds the subject's files."""
+        key = self._key(subject)
         status, report, complaints = self.execute(subject, root, self.tool["run"])
         site, text = Site(os.path.realpath(root), self.folder), f"{report}\n{complaints}"
         rows = list(tool_output.rows(self.tool, text if "lines" in self.tool else report))
@@ -90,9 +99,7 @@ class Job(Record):
             subject.is_commit
             or subject.workspace.capture(subject.tree, keep=False).fingerprint == subject.tree.fingerprint
         ):
-            answers = [*self._answers(subject).items(), (self._key(subject), rows)]
-            with suppress(OSError):  # Only speed is lost.
-                state.save(self._file(subject), dict(answers[-ANSWERS_KEPT:]))
+            Store(subject.project, "tools").keep(self.label, key, rows)
         return rows
 
     def execute(self, subject: Subject, root: str, line: str, rules: Collection[str] = ()) -> tuple[int, str, str]:
@@ -125,7 +132,7 @@ class Job(Record):
 
         if skipped := [row["skipped"] for row in rows if row.get("skipped")]:
             yield self.gap(f"It passed over {len(skipped)} of its inputs: {one_line(skipped[0], 120)}")
-        for row in {to_json(row): row for row in rows if row.get("when", True)}.values():
+        for row in {tuple(row.items()): row for row in rows if row.get("when", True)}.values():
             rule, path, dimension = row["rule"], row["path"], dimension_of(row["rule"])
             if dimension not in wanted or not self._counts(row, wanted[dimension], subject):
                 continue
@@ -150,22 +157,29 @@ class Job(Record):
         is_ignored = re.search(self.tool.get("ignore", "(?!)"), f"{row['rule']} {file.path} {row['message']}")
         return not is_ignored and file.role not in ("fixture", *dimension.spares)
 
-    def _key(self, subject: Subject) -> str:
-        reads = re.compile(self.tool.get("reads") or self.tool["needs"]).search
-        inputs = [pair for pair in subject.ids.items() if reads(pair[0])]
+    def _key(self, subject: Subject) -> object:
+        reads = f"{self.tool.get('reads') or self.tool['needs']}|{_IGNORE_LISTS}"
+
+        def inputs() -> str:
+            return digest(to_json([(path, subject.ids[path]) for path in subject.matching(reads)]))
+
+        content = subject.survey.once(f"inputs-{self.name}", inputs, [subject.survey.key, subject.tree.fingerprint])
         check = Check(self.name, self.tool["run"], dir=self.folder)
         installed = self.tool.get("runs_code") and environment_key(check, subject.project.root)
-        today = self.tool.get("online") and str(date.today())
+        asked = self.tool.get("online") and [str(date.today()), subject.settings["index"]]
         stamp = self.program, os.stat(self.program).st_mtime_ns
-        return digest(to_json([__version__, self.tool, stamp, installed, today, inputs]))
+        return [self.tool, stamp, installed, asked, content, list(_unlisted(subject, reads))]
 
-    def _file(self, subject: Subject) -> str:
-        return subject.project.state("audit", f"{self.name}-{digest(self.marker)[:8]}.json")
 
-    def _answers(self, subject: Subject) -> Json:
-        with suppress(Problem, OSError):
-            return state.load(self._file(subject))
-        return {}
+def _unlisted(subject: Subject, reads: str) -> Iterator[tuple[str, str]]:
+    """A tool also reads what git ignores, and a config above the project. Ignored folders are not searched."""
+    top, prefix = subject.workspace.top, subject.project.prefix
+    paths = [path for path in statuses.since(subject.workspace.git, 0).ignored if path.startswith(prefix)]
+    for folder in folders_above(subject.project.folder):
+        paths += [posixpath.join(folder, name) for name in os.listdir(os.path.join(top, folder))]
+    for path in sorted(filter(re.compile(reads).search, paths)):
+        if os.path.isfile(file := os.path.join(top, path)):
+            yield path, stamp_of(os.stat(file))
 
 
 def _usable(folder: str) -> str:

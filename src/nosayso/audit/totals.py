@@ -63,7 +63,7 @@ def note(project: Project, totals: Json) -> None:
 
 def _last(report: Report) -> Last:
     files = defaultdict[str, Counter[str]](Counter)
-    for lead in (lead for lead, *_ in report.groups if lead.path in report.subject.files):
+    for lead in (lead for lead, *_ in report.groups if lead.path in report.subject.paths):
         files[lead.path][lead.dimension] += 1
     new = sorted((lead for lead, *_ in report.shown()), key=lambda lead: not lead.blocks)[:NAMED]
     return Last(

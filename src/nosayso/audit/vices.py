@@ -21,8 +21,9 @@ def faults(subject: Subject, homes: Homes) -> Iterator[Fault | Gap]:
     for path, file in subject.files.items():
         for vice in filter(homes.__contains__, file.unsought):
             yield Gap(f"{vice} in {path}", "A function there is too long to search. Split it.", (homes[vice][0],))
-    found = [fact.values for fact in subject.survey.vices]
+    found = subject.survey.vices
     suppressions = {(one["path"], one["line"]): one["text"] for one in found if one["vice"] == "complaint-suppressed"}
+    subject.load(one["path"] for one in found if one["vice"] == "secret-added")
     for values in (one for one in found if one["vice"] in homes):
         vice, path, line = values["vice"], values["path"], values["line"]
         wording = pack()["wording"].get(vice) or subject.rules[vice].message.removeprefix("{path}:{line}  ")

@@ -92,7 +92,7 @@ def _json(terms: Terms, report: Report, everything: bool) -> str:
 
 
 def _sarif(terms: Terms, report: Report, everything: bool) -> str:
-    anchors = (f"{terms.project.folder}/{path}".lstrip("/") for path in report.subject.files)
+    anchors = (f"{terms.project.folder}/{path}".lstrip("/") for path in report.subject.paths)
     return as_sarif(report.findings(everything), terms.project, anchors)
 
 

@@ -1,5 +1,7 @@
 from __future__ import annotations
 
+from functools import partial
+
 import click
 
 from nosayso import graph
@@ -28,14 +30,22 @@ def command(path: str | None, mermaid: bool, everything: bool, revision: str, as
     if focus is None:
         raise Problem(f"{path} lies outside {project.root}. Name a file or a folder of this project.")
     with writable_state(project):
-        view = render.View(graph.Graph(graph.survey(project, revision=revision)), focus)
-    if focus and not view.has(*view.graph.files):
+        whole = graph.Graph(graph.survey(project, revision=revision))
+        if as_json:
+            print_json(render.as_json(_view(whole, focus, path)))
+            return
+        draw = as_mermaid if mermaid else partial(render.as_text, everything=everything)
+        given = [whole.survey.key, whole.gone, focus, mermaid, everything]
+        click.echo(whole.survey.once("shown", lambda: draw(_view(whole, focus, path)), given))
+
+
+def _view(whole: graph.Graph, focus: str, path: str | None) -> render.View:
+    view = render.View(whole, focus)
+    if focus and not view.has(*whole.files):
         raise Problem(f"{path} is not a file or a folder that git would keep. Check its spelling.")
     if not any(file not in view.unread for file in view.modules or ([] if view.unread else view.documents)):
         causes = "".join(f"\n  {file}: {reason}" for file, reason in list(view.unread.items())[: render.ROWS])
         advice = "The graph reads Python, JavaScript, TypeScript, Go, Rust, Markdown and reStructuredText."
-        raise Problem(f"nothing in {path or project.root} could be read, so there is no graph. {advice}{causes}")
-    if as_json:
-        print_json(render.as_json(view))
-    else:
-        click.echo(as_mermaid(view) if mermaid else render.as_text(view, everything))
+        place = path or whole.survey.workspace.project.root
+        raise Problem(f"nothing in {place} could be read, so there is no graph. {advice}{causes}")
+    return view

@@ -9,7 +9,7 @@ from __future__ import annotations
 import os
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from posixpath import basename, dirname
 from typing import NamedTuple
@@ -17,7 +17,7 @@ from typing import NamedTuple
 from nosayso.diff import files
 from nosayso.graph import history, mentions
 from nosayso.graph.mentions import Mention
-from nosayso.graph.reading import Reading
+from nosayso.graph.reading import Contents, Reading
 from nosayso.graph.resolvers.layout import Resolver, Target, folders_above, join
 from nosayso.graph.resolvers.python import Python
 from nosayso.graph.surveys import Survey
@@ -39,6 +39,20 @@ class Gone(NamedTuple):
     name: str
 
 
+Suspect = tuple[str, int, str, str, bool]
+"""The fields of a `Gone`, and whether the document itself shows that the thing is ours."""
+
+
+def confirmed(survey: Survey, suspects: Iterable[Suspect]) -> list[Gone]:
+    """This asks git, whose answers may change while the files do not."""
+    is_certain = {Gone(*one[:4]): one[4] for one in sorted(suspects)}
+    named = {(one.path, one.kind, one.name) for one, certain in is_certain.items() if not certain}
+    once = history.once_there(survey, named)
+    found = [one for one, certain in is_certain.items() if certain or (one.path, one.kind, one.name) in once]
+    ignored = history.ignored(survey, {(one.path, one.name) for one in found if one.kind == "file"})
+    return [one for one in found if (one.path, one.name) not in ignored]
+
+
 def gone_files(project: Project, texts: Mapping[str, str]) -> list[Gone]:
     """The files that a few documents name and that are not there. No code is read, and git is asked only in doubt."""
 
@@ -49,18 +63,26 @@ def gone_files(project: Project, texts: Mapping[str, str]) -> list[Gone]:
     doubts = {path: list(filter(is_doubtful, mentions.of(path, text))) for path, text in texts.items()}
     if not any(doubts.values()):
         return []
-    workspace, start = Workspace(project), project.prefix
-    paths = (path.removeprefix(start) for path in workspace.paths() if path.startswith(start))
-    found = {path: Reading(path, "other") for path in paths if os.path.lexists(os.path.join(project.root, path))}
-    found |= {path: Reading(path, "document", mentions=ones) for path, ones in doubts.items()}
-    return Documents(Survey(workspace, "", found, ()), None).gone(("file",))
+    survey, start = Survey(Workspace(project)), project.prefix
+    paths = (path.removeprefix(start) for path in survey.workspace.paths() if path.startswith(start))
+    survey.files = {path: Reading(path, "other") for path in paths if os.path.lexists(os.path.join(project.root, path))}
+    named = [Reading(path, "document", packed=Contents(mentions=ones).pack()) for path, ones in doubts.items()]
+    survey.files |= {file.path: file for file in named}
+    documents = Documents(survey, None)
+    lost = ((file.path, Mention(*one)) for file in named for kind, one in documents.unplaced(file) if kind == "file")
+    return confirmed(survey, (documents.lost_file(*one) for one in lost))
 
 
 class Documents:
+    """`layout` stands for the paths and the manifests."""
+
     def __init__(self, survey: Survey, python: Resolver | None) -> None:
         self.survey, self.files = survey, survey.files
         self._python = python if isinstance(python, Python) else None
-        self._folders = {folder for path in self.files for folder in folders_above(path)}
+
+    @cached_property
+    def _folders(self) -> set[str]:
+        return {folder for inner in set(map(dirname, self.files)) for folder in folders_above(f"{inner}/")}
 
     @cached_property
     def _endings(self) -> dict[str, list[str]]:
@@ -71,32 +93,65 @@ class Documents:
         return endings
 
     @cached_property
-    def _defined(self) -> dict[str, set[str]]:
-        defined = defaultdict(set)
-        for path, file in self.files.items():
-            for symbol in file.symbols if file.role == "source" else ():
-                if not (symbol.local or symbol.of_tests) and (not symbol.owner or _COINED.search(symbol.name)):
-                    defined[symbol.name].add(path)
+    def _named(self) -> set[str]:
+        """The parts of all that is named as a symbol would be."""
+
+        def parts(file: Reading) -> set[str]:
+            names = (mention.text for mention in file.contents.mentions if _SYMBOL.fullmatch(mention.text))
+            return {part for name in names for part in _parts(name)}
+
+        return set[str]().union(*self.survey.each("named", parts).values())
+
+    @cached_property
+    def _defined(self) -> dict[str, list[str]]:
+        def names(file: Reading) -> list[str]:
+            symbols = (one for one in file.contents.symbols if one.name in self._named and file.role == "source")
+            seen = (one for one in symbols if not (one.local or one.of_tests))
+            return sorted({one.name for one in seen if not one.owner or _COINED.search(one.name)})
+
+        defined = defaultdict(list)
+        for path, found in self.survey.each("defined", names, sorted(self._named)).items():
+            for name in found:
+                defined[name].append(path)
         return defined
 
-    def links(self) -> Iterator[tuple[str, int, Target]]:
-        for path, file in self.files.items():
-            for mention in file.mentions:
-                if (target := self._target(path, mention))[0] in self.files and target[0] != path:
-                    yield path, mention.line, target
+    def links(self, layout: object) -> dict[str, list[tuple[int, str, str]]]:
+        """For each document, its lines, each with the file and the symbol that it names."""
 
-    def gone(self, kinds: Collection[str] = ("file", "symbol")) -> list[Gone]:
-        certain: list[Gone] = []
-        doubtful: list[Gone] = []
-        for path, file in self.files.items():
-            if not file.skipped and (files.is_a("instructions", path) or not files.is_a("records", path)):
-                for mention in file.mentions:
-                    for missing, is_certain in (one for one in self._missing(path, mention) if one[0].kind in kinds):
-                        (certain if is_certain else doubtful).append(missing)
-        once = history.once_there(self.survey, {(each.path, each.kind, each.name) for each in doubtful})
-        found = certain + [each for each in doubtful if (each.path, each.kind, each.name) in once]
-        ignored = history.ignored(self.survey, {(each.path, each.name) for each in found if each.kind == "file"})
-        return sorted({each for each in found if (each.path, each.name) not in ignored})
+        def of(file: Reading) -> list[tuple[int, str, str]]:
+            named = file.contents.mentions if file.role == "document" else ()
+            rows = ((mention.line, *self._target(file.path, mention)) for mention in named)
+            return [row for row in rows if row[1] in self.files and row[1] != file.path]
+
+        return self.survey.each("mentions", of, [layout, self._defined])
+
+    def suspects(self, layout: object) -> list[Suspect]:
+        def words(file: Reading) -> set[str]:
+            imports, symbols, uses, quoted, *_ = file.contents
+            own = [*uses, *(symbol.name for symbol in symbols), *re.split(r"[/.]", file.path)]
+            own += (name for wanted in imports for name in (wanted.name, wanted.bound))
+            return self._named.intersection([*own, *(() if files.is_a("prose", file.path) else quoted)])
+
+        spelled = set[str]().union(*self.survey.each("spelled", words, sorted(self._named)).values())
+        found = []
+        for path, rows in self.survey.each("unplaced", self.unplaced, layout).items():
+            for kind, mention in ((kind, Mention(*fields)) for kind, fields in rows):
+                if kind == "file":
+                    found.append(self.lost_file(path, mention))
+                elif _parts(mention.text)[-1] not in spelled and (placed := self._module(mention.text))[1]:
+                    found.append((path, mention.line, kind, mention.text, self._is_own_symbol(mention, *placed)))
+        return found
+
+    def unplaced(self, file: Reading) -> list[tuple[str, tuple[str, str, int, str]]]:
+        """The mentions that are of no file that is there, each after `file` or `symbol`."""
+        if file.role != "document" or file.skipped:
+            return []
+        is_current = files.is_a("instructions", file.path) or not files.is_a("records", file.path)
+        named = file.contents.mentions if is_current else ()
+        return [(kind, one[:]) for one in named if (kind := self._kind(file.path, one))]
+
+    def lost_file(self, path: str, mention: Mention) -> Suspect:
+        return path, mention.line, "file", mention.text, mention.kind == "link" or self._is_own_path(path, mention)
 
     def _target(self, path: str, mention: Mention) -> Target:
         if found := self._place(path, mention):
@@ -105,7 +160,7 @@ class Documents:
             return "", ""
         module, rest = self._module(mention.text)
         for name in reversed(rest):
-            defined = self._defined.get(name, set())
+            defined = self._defined.get(name, [])
             if module in defined or len(defined) == 1:
                 return module if module in defined else min(defined), name
         return module, ""
@@ -123,29 +178,24 @@ class Documents:
 
     def _module(self, dotted: str) -> tuple[str, list[str]]:
         """The file of the longest start that is one of our Python modules, and the names after that."""
-        parts = re.split(r"\.|::|#", dotted)
+        parts = _parts(dotted)
         for end in range(len(parts), 0, -1) if self._python and len(parts) > 1 else ():
             if self._python and (found := self._python.module(".".join(parts[:end]))):
                 return found, parts[end:]
         return "", parts
 
-    def _missing(self, path: str, mention: Mention) -> Iterator[tuple[Gone, bool]]:
-        """With whether the document itself shows that the thing is ours."""
+    def _kind(self, path: str, mention: Mention) -> str:
+        """What a mention would be of, if it is of no file that is there. Empty for one that is passed over."""
         name = mention.text
         if self._place(path, mention):
-            return
+            return ""
         if mention.kind == "link":
-            if self._is_own_link(path, name):
-                yield Gone(path, mention.line, "file", name), True
-        elif mention.tense == "past":
-            return
-        elif "/" in name or re.search(files.pack()["documents"]["file"], name):
-            if not name.startswith(("~", "@")) and ":" not in name:
-                yield Gone(path, mention.line, "file", name), self._is_own_path(path, mention)
-        elif _SYMBOL.fullmatch(name):
-            module, rest = self._module(name)
-            if rest and rest[-1] not in self._words:
-                yield Gone(path, mention.line, "symbol", name), self._is_own_symbol(mention, module, rest)
+            return "file" * self._is_own_link(path, name)
+        if mention.tense == "past":
+            return ""
+        if "/" in name or re.search(files.pack()["documents"]["file"], name):
+            return "file" * (not name.startswith(("~", "@")) and ":" not in name)
+        return "symbol" * bool(_SYMBOL.fullmatch(name))
 
     def _is_own_link(self, path: str, name: str) -> bool:
         """Not a route of a site, which its generator makes up, nor a page of the code host such as `../../issues`."""
@@ -173,20 +223,17 @@ class Documents:
         file = self.files[module]
         if mention.kind == "code" and (mention.tense or not _could_be_in(file, rest[0])):
             return False
-        return not file.skipped and all(wanted.name != "*" or wanted.module[0] == "." for wanted in file.imports)
+        return not file.skipped and all(
+            wanted.name != "*" or wanted.module[0] == "." for wanted in file.contents.imports
+        )
 
-    @cached_property
-    def _words(self) -> set[str]:
-        words: set[str] = set()
-        for path, file in self.files.items():
-            words.update(file.uses, (symbol.name for symbol in file.symbols), re.split(r"[/.]", path))
-            words.update(name for wanted in file.imports for name in (wanted.name, wanted.bound))
-            words.update(() if files.is_a("prose", path) else file.quoted)
-        return words
+
+def _parts(name: str) -> list[str]:
+    return re.split(r"\.|::|#", name)
 
 
 def _could_be_in(module: Reading, name: str) -> bool:
     """Another program's setting, such as `tools.outputLimit`, may begin with the name of one of our modules."""
     if module.role != "source" or not _COINED.search(name) or re.search(files.pack()["documents"]["example"], name):
         return False
-    return not _CAMEL_CASE.match(name) or any(_CAMEL_CASE.match(symbol.name) for symbol in module.symbols)
+    return not _CAMEL_CASE.match(name) or any(_CAMEL_CASE.match(symbol.name) for symbol in module.contents.symbols)

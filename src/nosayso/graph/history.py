@@ -5,15 +5,14 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Collection, Iterator
-from contextlib import suppress
 from posixpath import dirname
 
 from nosayso.diff import files, language
 from nosayso.graph import mentions
 from nosayso.graph.resolvers.layout import folders_above, join
+from nosayso.graph.store import Store
 from nosayso.graph.surveys import Survey
 from nosayso.kernel import state
-from nosayso.kernel.errors import Problem
 from nosayso.kernel.tree import read_blobs
 
 Named = tuple[str, str, str]
@@ -26,12 +25,12 @@ MOST_KEPT = 20_000
 
 def once_there(survey: Survey, named: Collection[Named]) -> set[Named]:
     """Those that were there at some commit at which the document named them."""
-    git, file = survey.workspace.git, survey.workspace.project.state("history.json")
-    if not named or not (head := survey.commit or git.commit("HEAD")):
+    git, project = survey.workspace.git, survey.workspace.project
+    if not named or not (head := survey.history_from or git.commit("HEAD")):
         return set()
-    kept: dict[str, bool] = {}
-    with suppress(Problem, OSError, KeyError):
-        kept = state.load(file)["answers"]
+    shallow = state.read(os.path.join(project.repository, "shallow")) if project.top else None
+    store = Store(project, "history", os.fsdecode(shallow or b""))  # A fetch may deepen the history of a commit.
+    kept: dict[str, bool] = store.load("named")
     keys = {each: "\n".join((head, *each)) for each in named}
     if fresh := {each for each, key in keys.items() if key not in kept}:
         commits = git.text("rev-list", "--first-parent", f"--max-count={STEPS[-1] + 1}", head).split()
@@ -40,8 +39,7 @@ def once_there(survey: Survey, named: Collection[Named]) -> set[Named]:
         for commit in dict.fromkeys(commits[min(step, len(commits) - 1)] for step in STEPS):
             found |= set(past.at(commit, fresh - found))
         kept |= {keys[each]: each in found for each in fresh}
-        with suppress(OSError):  # Only speed is lost.
-            state.save(file, {"answers": dict(list(kept.items())[-MOST_KEPT:])})
+        store.save("named", dict(list(kept.items())[-MOST_KEPT:]))
     return {each for each, key in keys.items() if kept[key]}
 
 

@@ -7,13 +7,13 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import pairwise
 from math import isqrt
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from nosayso.diff import files
-from nosayso.graph import cycles
+from nosayso.graph import cycles, documents
 from nosayso.graph.documents import Documents, Gone
 from nosayso.graph.reading import Reading
-from nosayso.graph.resolvers import RESOLVERS, Layout
+from nosayso.graph.resolvers import RESOLVERS, Layout, Resolver
 from nosayso.graph.surveys import Survey
 
 SMALLEST_HUB = 5
@@ -47,16 +47,28 @@ class Graph:
     """Each part is worked out when it is first asked for."""
 
     def __init__(self, survey: Survey) -> None:
-        self.survey, self.files = survey, survey.files
-        self._layout = Layout(survey.files)
-        spoken = {file.language for file in self.files.values()}
-        self._resolvers = {name: resolver(self._layout) for name, resolver in RESOLVERS.items() if name in spoken}
-        self.modules = {path: file for path, file in self.files.items() if file.language and file.lines}
+        self.survey = survey
+
+    @property
+    def files(self) -> dict[str, Reading]:
+        return self.survey.files
+
+    @cached_property
+    def modules(self) -> dict[str, Reading]:
         """The files of code that were read."""
+        return {path: file for path, file in self.files.items() if file.language and file.lines}
 
     @cached_property
     def imports(self) -> list[Link]:
-        links = (link for file in self.modules.values() for link in self._imports_of(file))
+        given = [self._layout_key, [resolver.shared() for resolver in self._resolvers.values()]]
+        found = self.survey.each("imports", lambda file: list(self._imports_of(file)), given)
+        types = self.survey.each("types", _types)
+        # TypeScript drops the import of a type, whether or not it is marked as one.
+        links = (
+            Link(source, target, line, "types" if kind != "implicit" and name in types.get(target, ()) else kind, name)
+            for source, rows in found.items()
+            for target, line, kind, name in rows
+        )
         return list(dict.fromkeys(link for link in links if link.source != link.target))
 
     @cached_property
@@ -71,12 +83,14 @@ class Graph:
 
     @cached_property
     def mentions(self) -> list[Link]:
-        return [Link(path, target, line, "document", name) for path, line, (target, name) in self._documents.links()]
+        found = self._documents.links(self._layout_key).items()
+        return [Link(path, target, line, "document", name) for path, rows in found for line, target, name in rows]
 
     @cached_property
     def gone(self) -> list[Gone]:
         """What documents name that is not there."""
-        return self._documents.gone()
+        suspects = self.survey.once("suspects", lambda: self._documents.suspects(self._layout_key), self.survey.key)
+        return documents.confirmed(self.survey, suspects)
 
     @cached_property
     def cycles(self) -> list[Cycle]:
@@ -107,34 +121,39 @@ class Graph:
     @cached_property
     def unread(self) -> dict[str, str]:
         """The files whose links may be missing, each with the reason. Vendored and generated code is not missed."""
-        unread = dict(self._layout.broken)
-        for path, file in self.files.items():
-            is_code = bool(file.language) or (file.role == "other" and files.is_a("other_code", path))
-            if file.skipped.startswith(("generated", "link")) or not (is_code or file.role == "document"):
-                continue
-            if file.skipped or (is_code and file.language not in RESOLVERS):
-                unread[path] = file.skipped or "imports are not read in this language"
-        return dict(sorted(unread.items()))
+        broken = {path: cause for one in self._resolvers.values() for path, cause in one.layout.broken.items()}
+        return dict(sorted((broken | self.survey.each("unread", _why_unread)).items()))
+
+    @cached_property
+    def _resolvers(self) -> dict[str, Resolver]:
+        layout, spoken = Layout(self.files), {file.language for file in self.files.values()}
+        return {name: resolver(layout, self.survey) for name, resolver in RESOLVERS.items() if name in spoken}
+
+    @cached_property
+    def _layout_key(self) -> list[Any]:
+        return [self.survey.paths_key, {path: file.manifest for path, file in self.files.items() if file.manifest}]
 
     @cached_property
     def _documents(self) -> Documents:
         return Documents(self.survey, self._resolvers.get("python"))
 
-    @cached_property
-    def _types(self) -> set[tuple[str, str]]:
-        symbols = [(path, symbol) for path, file in self.modules.items() for symbol in file.symbols]
-        types = {(path, symbol.name) for path, symbol in symbols if symbol.kind == "type"}
-        return types - {(path, symbol.name) for path, symbol in symbols if symbol.kind != "type" and not symbol.owner}
+    def _imports_of(self, file: Reading) -> Iterator[tuple[str, int, str, str]]:
+        if file.lines and (resolver := self._resolvers.get(file.language)):
+            for wanted in file.contents.imports:
+                yield from ((path, wanted.line, wanted.when, name) for path, name in resolver.targets(file, wanted))
+            yield from ((path, 1, "implicit", name) for path, name in resolver.neighbours(file))
 
-    def _imports_of(self, file: Reading) -> Iterator[Link]:
-        if resolver := self._resolvers.get(file.language):
-            for wanted in file.imports:
-                for path, name in resolver.targets(file, wanted):
-                    # TypeScript drops the import of a type, whether or not it is marked as one.
-                    yield Link(
-                        file.path, path, wanted.line, "types" if (path, name) in self._types else wanted.when, name
-                    )
-            yield from (Link(file.path, path, 1, "implicit", name) for path, name in resolver.neighbours(file))
+
+def _types(file: Reading) -> set[str]:
+    types = {symbol.name for symbol in file.contents.symbols if symbol.kind == "type"}
+    return types - {symbol.name for symbol in file.contents.symbols if symbol.kind != "type" and not symbol.owner}
+
+
+def _why_unread(file: Reading) -> str:
+    is_code = bool(file.language) or (file.role == "other" and files.is_a("other_code", file.path))
+    if file.skipped.startswith(("generated", "link")) or not (is_code or file.role == "document"):
+        return ""
+    return file.skipped or "imports are not read in this language" * (is_code and file.language not in RESOLVERS)
 
 
 def _grouped(pairs: Iterable[tuple[str, str]]) -> dict[str, set[str]]:

@@ -30,7 +30,7 @@ def _ranked(graph: Graph, path: str, tests: Collection[str]) -> list[str]:
     names, subject = _offered(graph, path) if steps else set(), subject_of(path)
 
     def rank(test: str) -> tuple[int, int, str]:
-        uses = graph.files[test].uses
+        uses = graph.files[test].contents.uses
         used = {name for name in names if name in uses}
         if used and steps[test] > 1:  # It may have a name of the same spelling from elsewhere.
             used = used.difference(*(_offered(graph, other) for other in (test, *graph.used[test])))
@@ -42,7 +42,7 @@ def _ranked(graph: Graph, path: str, tests: Collection[str]) -> list[str]:
 
 
 def _offered(graph: Graph, path: str) -> set[str]:
-    return {symbol.name for symbol in graph.files[path].symbols if not (symbol.owner or symbol.private)}
+    return {symbol.name for symbol in graph.files[path].contents.symbols if not (symbol.owner or symbol.private)}
 
 
 def _users(graph: Graph, path: str) -> Iterator[tuple[int, str]]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import marshal
 from collections.abc import Mapping, Sequence
-from functools import cache
+from functools import cached_property
 from typing import NamedTuple
 
 from nosayso.diff import files, language, outline, whole
@@ -14,19 +14,12 @@ from nosayso.diff.records import Hit
 from nosayso.diff.source import line_of
 from nosayso.graph import mentions
 from nosayso.graph.mentions import Mention
+from nosayso.kernel.lean import Record
 from nosayso.kernel.redact import redact
 from nosayso.kernel.rule import Rule
 
 
-class Reading(NamedTuple):
-    path: str
-    role: str
-    """For code: `source`, `tests` or `example`. Else `document`, `fixture` or `other`."""
-    language: str = ""
-    """The name of its pack in `packs/syntax`."""
-    skipped: str = ""
-    """Why it was not judged. Code that is generated or does not parse still has its outline, as far as it was seen."""
-    lines: int = 0
+class Contents(NamedTuple):
     imports: Sequence[Import] = ()
     symbols: Sequence[Symbol] = ()
     uses: Mapping[str, int] = {}
@@ -36,10 +29,39 @@ class Reading(NamedTuple):
     mentions: Sequence[Mention] = ()
     hits: Sequence[Hit] = ()
     """Before any rule has seen them. See `Survey.vices`."""
+
+    def pack(self) -> bytes:
+        rows = [list(map(tuple, each)) for each in (self.imports, self.symbols, self.mentions)]
+        return marshal.dumps((*rows, dict(self.uses), self.quoted, [hit.fields() for hit in self.hits]))
+
+
+class Reading(Record):
+    path: str
+    role: str
+    """For code: `source`, `tests` or `example`. Else `document`, `fixture` or `other`."""
+    language: str = ""
+    """The name of its pack in `packs/syntax`."""
+    skipped: str = ""
+    """Why it was not judged. Code that is generated or does not parse still has its outline, as far as it was seen."""
+    lines: int = 0
     manifest: str = ""
     """The text, if it tells how imports are resolved."""
     unsought: Sequence[str] = ()
     """The vices that were not looked for, because a function is too long."""
+    packed: bytes = Contents().pack()
+
+    @cached_property
+    def contents(self) -> Contents:
+        """Unpacking those of all files is slow. `Survey.each` needs only those of the files that have changed."""
+        imports, symbols, named, uses, quoted, hits = marshal.loads(self.packed)
+        return Contents(
+            list(map(Import._make, imports)),
+            list(map(Symbol._make, symbols)),
+            uses,
+            quoted,
+            list(map(Mention._make, named)),
+            [Hit(**hit) for hit in hits],
+        )
 
 
 def blank(path: str, skipped: str = "") -> Reading:
@@ -57,39 +79,25 @@ def read(path: str, data: bytes, rules: Sequence[Rule]) -> Reading:
     if skipped:
         return blank(path, skipped)
     is_generated = files.is_generated(text) and not files.is_a("kept_by_hand", path)
-    reading = blank(path, "generated" if is_generated else "")._replace(lines=len(text.splitlines()))
-    judged, pair = bool(rules) and not reading.skipped, None
+    reading = blank(path, "generated" if is_generated else "").replace(lines=len(text.splitlines()))
+    judged, pair, contents = bool(rules) and not reading.skipped, None, Contents()
     if spoken := language.of(path):
         pair = Pair(path, "", text, spoken)
         imports, symbols, uses, quoted = outline.of(pair.new)
-        reading = reading._replace(imports=imports, symbols=symbols, uses=uses, quoted=_harmless(quoted, text))
+        contents = Contents(imports, symbols, uses, _harmless(quoted, text))
         if fault := pair.new.fault:
-            reading, pair = reading._replace(skipped=reading.skipped or f"does not parse (line {line_of(fault)})"), None
+            reading, pair = reading.replace(skipped=reading.skipped or f"does not parse (line {line_of(fault)})"), None
     elif reading.role == "document":
-        reading = reading._replace(mentions=list(mentions.of(path, text)))
+        contents = Contents(mentions=list(mentions.of(path, text)))
     elif not files.is_a("locks", path):
-        manifest = text if files.is_a("manifests", path) else ""
-        reading = reading._replace(quoted=frozenset(outline.WORD.findall(redact(text))), manifest=manifest)
-    if not judged:
-        return reading
-    hits = whole.hits(path, text, pair, rules)
-    return reading._replace(hits=hits, unsought=sorted(pair.new.unsought) if pair else ())
+        contents = Contents(quoted=frozenset(outline.WORD.findall(redact(text))))
+        reading = reading.replace(manifest=text if files.is_a("manifests", path) else "")
+    if judged:
+        contents = contents._replace(hits=whole.hits(path, text, pair, rules))
+    return reading.replace(packed=contents.pack(), unsought=sorted(pair.new.unsought) if pair and judged else ())
 
 
 def _harmless(words: set[str], text: str) -> frozenset[str]:
     """Readings are stored, so the words of a text's secrets are left out."""
     redacted = redact(text)
     return frozenset(words if redacted == text else words.intersection(outline.WORD.findall(redacted)))
-
-
-def pack(reading: Reading) -> bytes:
-    lists = {name: list(map(tuple, getattr(reading, name))) for name in ("imports", "symbols", "mentions")}
-    return marshal.dumps(reading._asdict() | lists | {"hits": [hit.fields() for hit in reading.hits]})
-
-
-@cache  # A tree and its base have most files in common.
-def unpack(data: bytes) -> Reading:
-    fields = marshal.loads(data)
-    kinds = (("imports", Import), ("symbols", Symbol), ("mentions", Mention))
-    lists = {name: [kind(*row) for row in fields[name]] for name, kind in kinds}
-    return Reading(**fields | lists | {"hits": [Hit(**hit) for hit in fields["hits"]]})

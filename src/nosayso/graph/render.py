@@ -26,7 +26,7 @@ class View:
         self.gone = [gone for gone in graph.gone if self.has(gone.path, gone.name)]
         self.unread = {path: reason for path, reason in graph.unread.items() if self.has(path)}
         self.tests = nearest_tests(graph, self.modules, list(graph.files)) if focus in graph.modules else []
-        if focus in graph.modules and any(symbol.kind == "test" for symbol in graph.files[focus].symbols):
+        if focus in graph.modules and any(symbol.kind == "test" for symbol in graph.files[focus].contents.symbols):
             self.tests = [focus]
 
     def has(self, *paths: str) -> bool:
@@ -40,7 +40,7 @@ def as_json(view: View) -> Json:
         "complete": not view.unread,
         "modules": [
             {"path": path, "language": file.language, "role": file.role, "lines": file.lines}
-            | {"symbols": [symbol._asdict() for symbol in file.symbols if not symbol.local]}
+            | {"symbols": [symbol._asdict() for symbol in file.contents.symbols if not symbol.local]}
             for path, file in ((path, files[path]) for path in view.modules)
         ],
         "documents": view.documents,
@@ -54,7 +54,8 @@ def as_json(view: View) -> Json:
 
 
 def as_text(view: View, everything: bool = False) -> str:
-    symbols = sum(not symbol.local for path in view.modules for symbol in view.graph.files[path].symbols)
+    counts = view.graph.survey.each("symbols", lambda file: sum(not one.local for one in file.contents.symbols))
+    symbols = sum(counts.get(path, 0) for path in view.modules)
     sizes = {"module": len(view.modules), "symbol": symbols, "document": len(view.documents)}
     sizes["link"] = len({link[:2] for link in view.links})
     parts = [" · ".join(plural(size, noun) for noun, size in sizes.items())]

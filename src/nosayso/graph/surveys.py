@@ -3,99 +3,129 @@
 from __future__ import annotations
 
 import os
-import stat
 import time
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
+from itertools import chain
+from typing import TypeVar
 
-from nosayso.diff import files, whole
-from nosayso.graph import reading
-from nosayso.graph.cache import Readings, content_id
+from nosayso.diff import whole
+from nosayso.graph import listing
+from nosayso.graph.cache import Readings
 from nosayso.graph.reading import Reading
+from nosayso.graph.store import Store, key_of
 from nosayso.kernel import state
 from nosayso.kernel.errors import Problem
+from nosayso.kernel.lean import Json
 from nosayso.kernel.policy import Policy
 from nosayso.kernel.project import Project
-from nosayso.kernel.rule import Fact, Rule
-from nosayso.kernel.tree import LINK, REPOSITORY, Workspace
+from nosayso.kernel.rule import Rule
+from nosayso.kernel.tree import Workspace, read_blobs
+
+Plain = TypeVar("Plain")
+"""What `marshal` can write."""
+LARGEST_LOCK = 50 << 20
 
 
 class Survey:
-    def __init__(self, workspace: Workspace, commit: str, found: dict[str, Reading], rules: Sequence[Rule]) -> None:
+    """Nothing is listed or read until it is needed, and what `once` and `each` work out is kept for later runs."""
+
+    def __init__(self, workspace: Workspace, commit: str = "", rules: Sequence[Rule] = ()) -> None:
         self.workspace, self.commit, self._rules = workspace, commit, rules
         """`commit` is empty for the working tree."""
-        self.files = found
-        """Every file that git does not ignore, by its path from the project's root, in order."""
-
-    @property
-    def skipped(self) -> dict[str, str]:
-        """Each with the reason."""
-        return {path: file.skipped for path, file in self.files.items() if file.skipped}
+        self.history_from = commit
+        """The commit from which the past is sampled. Empty for HEAD."""
+        self._store = Store(workspace.project, "judged" if rules else "outlined", rules)
+        self.is_sure = True
+        """Nothing more is kept once this is false, as when a file turns out to be other than it was listed."""
 
     @cached_property
-    def vices(self) -> list[Fact]:
-        """As facts on `code`, in order of place. Their values are those of `diff.records.Hit`."""
-        readings = self.files.values()
-        functions = Counter(symbol.name for file in readings for symbol in file.symbols if symbol.kind == "function")
-        return whole.facts((hit for file in readings for hit in file.hits), self._rules, functions)
+    def listed(self) -> dict[str, str]:
+        """Every file that git does not ignore, by its path from the project's root, in order. See `listing`."""
+        return listing.committed(self.workspace, self.commit) if self.commit else listing.present(self.workspace)
+
+    @cached_property
+    def key(self) -> str:
+        """A name for the content of all the files."""
+        return self.commit or key_of(self.listed)
+
+    @cached_property
+    def paths_key(self) -> str:
+        return key_of(list(self.listed))
+
+    @cached_property
+    def files(self) -> dict[str, Reading]:
+        return self.read()
+
+    def read(self, deadline: float | None = None) -> dict[str, Reading]:
+        readings = Readings(self.workspace, self._store, self._rules, in_git=bool(self.commit))
+        self.files = readings.of(self.listed, deadline)
+        self.is_sure &= not readings.unkept
+        return self.files
+
+    def once(self, name: str, work: Callable[[], Plain], given: object) -> Plain:
+        """`given` is all that the work depends on. For the content of the files, that is `key`."""
+        answer: Plain | None = self._store.recall(name, given)
+        if answer is None:
+            answer = work()
+            if self.is_sure:
+                self._store.keep(name, given, answer)
+        return answer
+
+    def each(self, name: str, work: Callable[[Reading], Plain], given: object = None) -> dict[str, Plain]:
+        """By path, without what is empty. `given` is all that the work depends on, besides the one file."""
+        kept, key = self._store.load(name), key_of(given)
+        listed, values = (kept["listed"], kept["values"]) if kept.get("given") == key else ({}, {})
+        changed = [path for path, content in self.listed.items() if listed.get(path) != content]
+        values |= {path: work(self.files[path]) for path in changed}
+        values = {path: value for path in self.listed if (value := values.get(path))}
+        if changed and self.is_sure:
+            self._store.save(name, {"given": key, "listed": self.listed, "values": values})
+        return values
+
+    def data(self, paths: Iterable[str]) -> dict[str, bytes]:
+        """Of those that are the project's own files. A lock file may be larger than any that is parsed."""
+        names = {path: self.listed[path] for path in paths if not self.listed.get(path, " ").startswith(" ")}
+        if self.commit:
+            blobs = {path: name.partition(" ")[0] for path, name in names.items()}
+            stored = dict(read_blobs(self.workspace.git, set(blobs.values()), LARGEST_LOCK))
+            self.is_sure &= stored.keys() == set(blobs.values())
+            return {path: stored.get(blob, b"") for path, blob in blobs.items()}
+        found = {path: state.peek(os.path.join(self.workspace.project.root, path), LARGEST_LOCK) for path in names}
+        self.is_sure &= all(" " in name or name == listing.content_id(found[path]) for path, name in names.items())
+        return found
+
+    @cached_property
+    def skipped(self) -> dict[str, str]:
+        """Each with the reason."""
+        return self.each("skipped", lambda file: file.skipped)
+
+    @cached_property
+    def vices(self) -> list[Json]:
+        """The values of facts on `code`, which are those of `diff.records.Hit`, in order of place."""
+        defined = self.each("functions", lambda file: [s.name for s in file.contents.symbols if s.kind == "function"])
+        faulty = self.each("faulty", lambda file: {hit.symbol for hit in file.contents.hits})
+        functions = Counter(chain.from_iterable(defined.values()))
+
+        def found(file: Reading) -> list[Json]:
+            hits = file.contents.hits if file.path in faulty else ()
+            return [dict(fact.values) for fact in whole.facts(hits, self._rules, functions)] if hits else []
+
+        overridden = sorted(name for name in set[str]().union(*faulty.values()) if functions[name] > 1)
+        return list(chain.from_iterable(self.each("vices", found, overridden).values()))
 
 
 def survey(project: Project, policy: Policy | None = None, revision: str = "", seconds: float | None = None) -> Survey:
     """Without a policy no vices are looked for, which is quicker.
 
-    After `seconds` it gives up with a `TimeoutError`, and the next survey goes on from there.
+    With `seconds`, all is read at once. After that time it gives up with a `TimeoutError`, and the next goes on.
     """
-    deadline = None if seconds is None else time.monotonic() + seconds
-    workspace = Workspace(project)
+    began, workspace = time.monotonic(), Workspace(project)
     commit = workspace.git.commit(revision) if revision else ""
     if revision and not commit:
         raise Problem(f"`{revision}` is not a commit of this repository. Fetch it, or name another.")
-    rules = list(policy.vices.values()) if policy else []
-    listed = dict(sorted(_committed(workspace, commit) if commit else _present(workspace)))
-    blobs = {path: blob for path, blob in listed.items() if isinstance(blob, str)}
-    found = Readings(workspace, rules, in_git=bool(commit)).of(blobs, deadline)
-    ordered = {path: found[path] if isinstance(entry, str) else entry for path, entry in listed.items()}
-    return Survey(workspace, commit, ordered, rules)
-
-
-def _by_name(path: str, size: int) -> Reading | None:
-    """For a file that need not be opened."""
-    if files.is_a("foreign", path):
-        return reading.blank(path, "minified" if ".min." in path else "generated or vendored")
-    if files.is_a("fixtures", path):
-        return reading.blank(path)
-    return reading.blank(path, "too large") if size > files.LARGEST else None
-
-
-def _present(workspace: Workspace) -> Iterator[tuple[str, str | Reading]]:
-    """Each path with its blob id, or with all that there is to say of it."""
-    project, prefix = workspace.project, workspace.project.prefix
-    for path in (path.removeprefix(prefix) for path in workspace.paths() if path.startswith(prefix)):
-        full = os.path.join(project.root, path)
-        try:
-            info = os.lstat(full)
-        except OSError:  # Git still lists a file that has been deleted.
-            continue
-        if stat.S_ISLNK(info.st_mode):
-            yield path, reading.blank(path, "link" if os.path.exists(full) else "broken link")
-        elif stat.S_ISDIR(info.st_mode):
-            yield path, Reading(path, "other", skipped="another repository")
-        elif not os.access(full, os.R_OK):
-            yield path, reading.blank(path, "not readable")
-        elif stat.S_ISREG(info.st_mode):
-            yield path, _by_name(path, info.st_size) or content_id(state.peek(full, files.LARGEST + 1))
-
-
-def _committed(workspace: Workspace, commit: str) -> Iterator[tuple[str, str | Reading]]:
-    prefix = workspace.project.prefix
-    for row in workspace.git.fields("ls-tree", "-r", "-l", "-z", commit):
-        about, _, path = row.partition("\t")
-        if path.startswith(prefix):
-            (mode, _, blob, size), path = about.split(), path.removeprefix(prefix)
-            if mode == REPOSITORY:
-                yield path, Reading(path, "other", skipped="another repository")
-            elif mode == LINK:
-                yield path, reading.blank(path, "link")
-            else:
-                yield path, _by_name(path, int(size) if size.isdigit() else 0) or blob
+    found = Survey(workspace, commit, list(policy.vices.values()) if policy else [])
+    if seconds is not None:
+        found.read(began + seconds)
+    return found

@@ -5,7 +5,6 @@ from __future__ import annotations
 import importlib
 import pkgutil
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from difflib import get_close_matches
 from functools import cache
 from typing import NamedTuple
 
@@ -30,7 +29,7 @@ class Dimension(NamedTuple):
     spares: Sequence[str] = ()
     """The roles of the files in which a tool's findings do not count."""
     of_files: Callable[[Subject], Iterable[Fault | Gap]] | None = None
-    """Finds faults in one version of the files. It is asked about the base too."""
+    """Finds faults in one version of the files. It is asked about the base too, and its answers are kept."""
     of_machine: Callable[[Subject, float], list[Fault] | None] | None = None
     """Finds faults that no commit holds, given the time of the base. None means that there is nothing to look at."""
 
@@ -45,6 +44,8 @@ def every() -> dict[str, Dimension]:
 def chosen(only: Sequence[str], subject: Subject) -> dict[str, Dimension]:
     known = every()
     for name in (name for name in only if name not in known):
+        from difflib import get_close_matches
+
         close = get_close_matches(name, known, n=1)
         hint = f"Did you mean `{close[0]}`?" if close else f"Choose from {', '.join(known)}."
         raise Problem(f"there is no dimension `{name}`. {hint}")
@@ -54,12 +55,19 @@ def chosen(only: Sequence[str], subject: Subject) -> dict[str, Dimension]:
 
 def of_files(wanted: Mapping[str, Dimension], subject: Subject) -> Found:
     """All that nosayso finds by itself in one version of the files."""
+    if subject.online:
+        return _of_files(wanted, subject)
+    return subject.found("faults", lambda: _of_files(wanted, subject), [list(wanted), subject.graph.gone])
+
+
+def _of_files(wanted: Mapping[str, Dimension], subject: Subject) -> Found:
     found: list[Fault | Gap] = [*vices.faults(subject, _homes(subject))]
     for name, dimension in wanted.items():
         try:
             for one in dimension.of_files(subject) if dimension.of_files else ():
                 found.append(one._replace(dimension=name) if isinstance(one, Fault) else one)
         except Problem as error:
+            subject.survey.is_sure = False  # The cause may pass.
             found.append(Gap(name, str(error), (name,)))
     return Found.of(found, wanted)
 

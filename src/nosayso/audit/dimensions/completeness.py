@@ -11,7 +11,7 @@ from nosayso.audit.subject import Subject
 from nosayso.kernel.globs import compile_globs, in_globs
 from nosayso.kernel.project import CONFIG
 
-_INSTRUCTIONS = re.compile(
+INSTRUCTIONS = (
     r"(?:^|/)(?:(?:AGENTS|CLAUDE|GEMINI)(?:\.\w+)?\.md|SKILL\.md|\.(?:cursor|windsurf|cline)rules"
     r"|copilot-instructions\.md|[^/]+\.instructions\.md|\.(?:cursor|claude)/rules/.+\.mdc?"
     r"|\.nosayso/instructions/.+\.md)$"
@@ -34,7 +34,7 @@ def dead_references(subject: Subject) -> Iterator[Fault]:
 
 
 def is_instruction(path: str) -> bool:
-    return bool(_INSTRUCTIONS.search(path))
+    return bool(re.search(INSTRUCTIONS, path))
 
 
 DIMENSION = Dimension(stop=("stub", "placeholder"), warn=("todo", "hollow-function"), of_files=faults)

@@ -17,43 +17,55 @@ OUR_WORDS = {"nosayso", "unused"}
 
 
 def faults(subject: Subject) -> Iterator[Fault]:
-    named = _named(subject)
+    for path, imports in subject.survey.each("unused-imports", _unused_imports).items():
+        for name, line in imports:
+            yield Fault("unused-import", f"`{name}` is imported and never used.", path, line, name)
+    named = {*IMPLICIT, *"\n".join(subject.survey.each("words", _words).values()).split("\n")}
     # `getattr(module, f"on_{kind}")` reaches each name that begins so.
     stems = {"pytest", *(word[:-1] for word in named if word.endswith("_") and word[0] != "_")}
-    for file in subject.files.values():
-        if file.language == "javascript" and not file.skipped:
-            unused = (one for one in file.imports if one.bound and not _is_used_in(file, one.bound))
-            for one in unused:
-                yield Fault(
-                    "unused-import", f"`{one.bound}` is imported and never used.", file.path, one.line, one.bound
-                )
-        if file.language in LANGUAGES and file.role == "source" and not file.skipped:
-            yield from _unused(file, named, stems)
+    for path, symbols in subject.survey.each("maybe-unused", _maybe_unused).items():
+        for name, line, rule, is_certain in symbols:
+            if not is_certain and (name in named or name.partition("_")[0] in stems):
+                continue
+            if rule == "unused-name":
+                yield Fault(rule, f"`{name}` is never used.", path, line, name)
+            else:  # A framework, or another project, may call it.
+                message = f"nothing in this project uses, tests or documents `{name}`."
+                yield Fault(rule, message, path, line, name, action="warn")
 
 
-def _named(subject: Subject) -> set[str]:
-    named = set(IMPLICIT)
-    for file in subject.files.values():
-        if file.language or not file.quoted >= OUR_WORDS:
-            named.update(file.uses, file.quoted, (one.name for one in file.imports))
-            named.update(word for mention in file.mentions for word in mention.text.split("."))
-    return named
+def _unused_imports(file: Reading) -> list[tuple[str, int]]:
+    imports = file.contents.imports if file.language == "javascript" and not file.skipped else ()
+    return [(one.bound, one.line) for one in imports if one.bound and not _is_used_in(file, one.bound)]
 
 
-def _unused(file: Reading, named: set[str], stems: set[str]) -> Iterator[Fault]:
-    is_module = file.language == "javascript" and bool(file.imports)  # A plain script shares its names with all.
-    for symbol in filter(_may_be_dead, file.symbols):
-        name = symbol.name
-        is_named = name in named or name.partition("_")[0] in stems
-        if symbol.private and not (_is_used_in(file, name) or name in file.quoted if is_module else is_named):
-            yield Fault("unused-name", f"`{name}` is never used.", file.path, symbol.line, name)
-        elif symbol.kind in ("function", "group") and not is_named:  # A framework, or another project, may call it.
-            message = f"nothing in this project uses, tests or documents `{name}`."
-            yield Fault("unused-export", message, file.path, symbol.line, name, action="warn")
+def _words(file: Reading) -> str:
+    """One text is far quicker to store than a set."""
+    imports, _, uses, quoted, mentions, _ = file.contents
+    if not file.language and quoted >= OUR_WORDS:
+        return ""
+    mentioned = (word for mention in mentions for word in mention.text.split("."))
+    return "\n".join({*uses, *quoted, *(one.name for one in imports), *mentioned})
+
+
+def _maybe_unused(file: Reading) -> list[tuple[str, int, str, bool]]:
+    """Each name with its line, its rule, and whether no other file could use it."""
+    if file.language not in LANGUAGES or file.role != "source" or file.skipped:
+        return []
+    # A plain script shares its names with all.
+    is_module, found = file.language == "javascript" and bool(file.contents.imports), []
+    for one in filter(_may_be_dead, file.contents.symbols):
+        if one.name in file.contents.uses or one.name in file.contents.quoted:
+            continue
+        if one.private and not (is_module and _is_used_in(file, one.name)):
+            found.append((one.name, one.line, "unused-name", is_module))
+        elif one.kind in ("function", "group"):
+            found.append((one.name, one.line, "unused-export", False))
+    return found
 
 
 def _is_used_in(file: Reading, name: str) -> bool:
-    return name in file.uses or name in IMPLICIT or name[0] == "_"
+    return name in file.contents.uses or name in IMPLICIT or name[0] == "_"
 
 
 def _may_be_dead(symbol: Symbol) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import cache
 
 from nosayso.audit import tool_plan, tools
 from nosayso.audit.dimensions import Dimension
@@ -13,9 +14,10 @@ from nosayso.audit.subject import Subject
 from nosayso.diff import dependencies, settings
 from nosayso.diff.configuration import Configuration
 from nosayso.diff.records import Hit
-from nosayso.graph import Import
+from nosayso.graph import Import, Reading
 
 NAME = "dependencies"
+_usual = cache(dependencies.usual)
 
 
 def faults(subject: Subject) -> Iterator[Fault | Gap]:
@@ -36,18 +38,28 @@ def faults(subject: Subject) -> Iterator[Fault | Gap]:
 
 
 def _undeclared(subject: Subject) -> Iterator[Fault]:
-    own = dependencies.own_names(subject.repository.paths())
-    for language in settings.pack()["imports"] if "unknown-import" in subject.rules else ():
-        usual = {"", *dependencies.usual(language), *own}
+    survey = subject.survey
+    own = survey.once("own-names", lambda: dependencies.own_names(subject.paths), survey.paths_key)
+    needed = survey.each("packages", _packages) if "unknown-import" in subject.rules else {}
+    for language in settings.pack()["imports"]:
         imports = [
-            Hit("unknown-import", path, one.line, package, file.role)
-            for path, file in subject.files.items()
-            for one in (file.imports if file.language == language and not file.skipped else ())
-            if _is_needed(one) and (package := dependencies.package_of(language, one.module)) not in usual
+            Hit("unknown-import", path, line, package, subject.files[path].role)
+            for path, packages in needed.items()
+            for package, line in (packages if subject.files[path].language == language else ())
+            if package not in own
         ]
-        for hit in dependencies.undeclared(language, list(dict.fromkeys(imports)), subject.repository):
+        for hit in dependencies.undeclared(language, imports, subject.repository):
             message = f"`{hit.text}` is not in the standard library, in this project or among its dependencies."
             yield Fault(hit.vice, message, hit.path, hit.line, hit.text)
+
+
+def _packages(file: Reading) -> list[tuple[str, int]]:
+    """Those that are not the language's own, each with its line."""
+    if file.skipped or file.language not in settings.pack()["imports"]:
+        return []
+    usual, imports = _usual(file.language), filter(_is_needed, file.contents.imports)
+    found = dict.fromkeys((dependencies.package_of(file.language, one.module), one.line) for one in imports)
+    return [(package, line) for package, line in found if package and package not in usual]
 
 
 def _is_needed(wanted: Import) -> bool:

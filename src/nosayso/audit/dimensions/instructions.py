@@ -6,16 +6,16 @@ import posixpath
 from collections.abc import Iterator
 
 from nosayso.audit.dimensions import Dimension
-from nosayso.audit.dimensions.completeness import dead_references, is_instruction
+from nosayso.audit.dimensions.completeness import INSTRUCTIONS, dead_references, is_instruction
 from nosayso.audit.fault import Fault
 from nosayso.audit.subject import Subject
 from nosayso.kernel.tokens import weight
-from nosayso.teach.instructions.prose import IMPORT
 
 
 def faults(subject: Subject) -> Iterator[Fault]:
     limit = subject.settings["tokens"]
-    paths = [path for path, file in subject.files.items() if is_instruction(path) and file.role != "fixture"]
+    paths = [path for path in subject.matching(INSTRUCTIONS) if subject.files[path].role != "fixture"]
+    subject.load(paths)
     for path in paths:
         loaded = _loaded(subject, path)
         total = sum(weight(subject.text(one)) for one in loaded)
@@ -27,6 +27,8 @@ def faults(subject: Subject) -> Iterator[Fault]:
 
 
 def _loaded(subject: Subject, start: str) -> list[str]:
+    from nosayso.teach.instructions.prose import IMPORT
+
     paths = [start]
     for path in paths:
         named = (posixpath.join(posixpath.dirname(path), name) for name in IMPORT.findall(subject.text(path)))

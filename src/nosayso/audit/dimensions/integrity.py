@@ -31,8 +31,10 @@ _VERSION = re.compile(
 
 def faults(subject: Subject) -> Iterator[Fault]:
     own = [path for path, file in subject.files.items() if file.role != "fixture" and "vendored" not in file.skipped]
-    for hit in contents.litter(own, subject.repository.replace(paths=lambda: subject.files)):
-        yield Fault("stray-file", "this looks like a scratch file or a copy.", hit.path)
+    litter = contents.litter(subject.paths, subject.repository.replace(paths=lambda: subject.paths))
+    strays = subject.survey.once("strays", lambda: {hit.path for hit in litter}, subject.survey.paths_key)
+    for path in filter(strays.__contains__, own):
+        yield Fault("stray-file", "this looks like a scratch file or a copy.", path)
     if allowed := compile_globs(subject.patterns("allowed")):
         for path in subject.files:
             if not (in_globs(path, allowed) or path.startswith(".nosayso/")):
@@ -42,7 +44,7 @@ def faults(subject: Subject) -> Iterator[Fault]:
 
 def _versions(subject: Subject, own: Sequence[str]) -> Iterator[Fault]:
     for path in own:
-        folder, name = posixpath.split(path)
+        folder, _, name = path.rpartition("/")
         if name in COPIES and (package := _package(name, subject.text(path))):
             copies = [posixpath.join(folder, copy.format(name=package[0])) for copy in COPIES[name]]
             yield from _differing(subject, path, package[1], copies)

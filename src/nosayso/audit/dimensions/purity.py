@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 
 from nosayso.audit.dimensions import Dimension
@@ -16,8 +15,8 @@ RULE = "check-cannot-fail"
 
 def faults(subject: Subject) -> Iterator[Fault]:
     """A job that is let fail is often meant so, beside one that is not."""
-    is_script = re.compile(rf"{settings.pack()['commands']['files']}|(?:^|/)package\.json$").search
-    paths = [path for path, file in subject.files.items() if is_script(path) and file.role == "other"]
+    named = subject.matching(rf"{settings.pack()['commands']['files']}|(?:^|/)package\.json$")
+    paths = [path for path in named if subject.files[path].role == "other"]
     scripts = (commands.Script(path, subject.text(path)) for path in paths if not subject.files[path].skipped)
     runs = [run for script in scripts for run in script.runs] if RULE in subject.rules else []
     heeded = {(run.path, run.kind) for run in runs if not run.masked}

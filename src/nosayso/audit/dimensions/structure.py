@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from nosayso.audit.dimensions import Dimension
 from nosayso.audit.fault import Fault
 from nosayso.audit.subject import Subject
+from nosayso.graph import Reading
 
 NAMED = 4
 """The files of a larger cycle are only counted."""
@@ -17,12 +18,16 @@ def faults(subject: Subject) -> Iterator[Fault]:
     for hub in subject.graph.hubs:
         yield Fault("hub", f"{hub.users} source files depend on this one.", hub.path, action="warn")
     limit = subject.settings["complexity"]
-    for path, file in subject.files.items():
-        for one in file.symbols if file.role == "source" and not file.skipped else ():
-            if one.complexity > limit and not one.of_tests:
-                name = f"{one.owner}.{one.name}".lstrip(".")
-                message = f"`{name}` has a complexity of {one.complexity}, and the limit is {limit}. Split it."
-                yield Fault("too-complex", message, path, one.line, size=one.complexity)
+
+    def too_complex(file: Reading) -> list[tuple[str, int, int]]:
+        symbols = file.contents.symbols if file.role == "source" and not file.skipped else ()
+        over = (one for one in symbols if one.complexity > limit and not one.of_tests)
+        return [(f"{one.owner}.{one.name}".lstrip("."), one.line, one.complexity) for one in over]
+
+    for path, functions in subject.survey.each("too-complex", too_complex, limit).items():
+        for name, line, size in functions:
+            message = f"`{name}` has a complexity of {size}, and the limit is {limit}. Split it."
+            yield Fault("too-complex", message, path, line, size=size)
 
 
 def _cycles(subject: Subject) -> Iterator[Fault]:

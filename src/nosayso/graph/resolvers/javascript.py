@@ -9,6 +9,7 @@ from typing import Any
 from nosayso.diff.outline import Import
 from nosayso.graph.reading import Reading
 from nosayso.graph.resolvers.layout import Layout, Resolver, Target, dig, folders_above, join, texts
+from nosayso.graph.surveys import Survey
 
 _SUFFIXES = (".ts", ".tsx", ".js", ".jsx", ".mts", ".cts", ".mjs", ".cjs", ".d.ts", ".json", ".vue")
 _BUILT = re.compile(r"^(?:\./)?(?:dist|build|lib|out)/(?:(?:esm|cjs|es|types|src)/)?")
@@ -17,8 +18,8 @@ Aliases = list[tuple[str, Any]]
 
 
 class JavaScript(Resolver):
-    def __init__(self, layout: Layout) -> None:
-        super().__init__(layout)
+    def __init__(self, layout: Layout, survey: Survey) -> None:
+        super().__init__(layout, survey)
         self._packages = {dirname(path): content for path, content in layout.manifests(r"package\.json").items()}
         deepest_first = sorted(self._packages.items(), key=lambda item: -len(item[0]))
         self._named = {name: folder for folder, content in deepest_first for name in texts(dig(content, "name"))}

@@ -12,6 +12,7 @@ from typing import Any
 
 from nosayso.diff.outline import Import
 from nosayso.graph.reading import Reading
+from nosayso.graph.surveys import Survey
 from nosayso.kernel import jsonc
 
 Target = tuple[str, str]
@@ -43,7 +44,7 @@ class Resolver:
     loads_in_order = True
     """Whether a cycle of imports can do harm."""
 
-    def __init__(self, layout: Layout) -> None:
+    def __init__(self, layout: Layout, survey: Survey) -> None:
         self.layout = layout
 
     def targets(self, file: Reading, wanted: Import) -> Iterable[Target]:
@@ -52,6 +53,10 @@ class Resolver:
     def neighbours(self, file: Reading) -> Iterable[Target]:
         """What a file uses without importing it."""
         return ()
+
+    def shared(self) -> object:
+        """All that one file's targets depend on, besides that file, the paths and the manifests."""
+        return None
 
     def unit(self, path: str) -> str:
         """What is loaded as one."""

@@ -9,6 +9,7 @@ from posixpath import basename, dirname
 from nosayso.diff.outline import Import
 from nosayso.graph.reading import Reading
 from nosayso.graph.resolvers.layout import Layout, Resolver, Target, dig, folders_above, join, texts
+from nosayso.graph.surveys import Survey
 
 _ROOTS = (
     ("setuptools", "package-dir", ""),
@@ -24,19 +25,27 @@ _ROOTS = (
 class Python(Resolver):
     """Looks in the folders above the importer that are in no package, and then in those of installable projects."""
 
-    def __init__(self, layout: Layout) -> None:
-        super().__init__(layout)
-        modules = [file for file in layout.files.values() if file.language == "python"]
-        self._packages = {dirname(file.path) for file in modules if basename(file.path) == "__init__.py"}
+    def __init__(self, layout: Layout, survey: Survey) -> None:
+        super().__init__(layout, survey)
+        folders = defaultdict[str, list[Reading]](list)
+        for file in (file for file in layout.files.values() if file.language == "python"):
+            folders[file.path.rpartition("/")[0]].append(file)
+        self._packages = {folder for folder in folders if join(folder, "__init__.py") in layout.files}
+        self._fixtures = {
+            folder: [symbol.name for symbol in conftest.contents.symbols if symbol.marked and not symbol.owner]
+            for folder in folders
+            if (conftest := layout.files.get(join(folder, "conftest.py")))
+        }
         self._nearby: dict[str, list[str]] = {}
         roots = {"", "src", *self._declared_roots()}
-        sources = {file.path.rpartition("/")[0] for file in modules if file.role == "source"}
+        sources = (folder for folder, modules in folders.items() if any(file.role == "source" for file in modules))
         roots |= {self._near(folder)[0] for folder in sources if self._is_packaged(f"{folder}/")}
         self._roots: dict[str, dict[str, None]] = defaultdict(dict)
         """By the first part of a module's name."""
-        for file in modules:
-            for root in roots.intersection(folders_above(file.path)):
-                self._roots[file.path[len(root) :].lstrip("/").partition("/")[0].removesuffix(".py")][root] = None
+        for folder, modules in folders.items():
+            for file in modules if folder in roots else modules[:1]:  # Further down, one file stands for its folder.
+                for root in filter(roots.__contains__, folders_above(file.path)):
+                    self._roots[file.path[len(root) :].lstrip("/").partition("/")[0].removesuffix(".py")][root] = None
         self._file = cache(self._look_up)
         self._found: dict[tuple[str, str, str], list[Target]] = {}
 
@@ -51,9 +60,11 @@ class Python(Resolver):
     def neighbours(self, file: Reading) -> Iterable[Target]:
         """pytest hands a test the fixtures of each conftest above it."""
         for folder in folders_above(file.path) if file.role == "tests" else ():
-            if (conftest := self.layout.files.get(join(folder, "conftest.py"))) and conftest is not file:
-                fixtures = (symbol.name for symbol in conftest.symbols if symbol.marked and not symbol.owner)
-                yield from ((conftest.path, name) for name in fixtures if name in file.uses)
+            used = filter(file.contents.uses.__contains__, self._fixtures.get(folder, ()))
+            yield from ((join(folder, "conftest.py"), name) for name in used)
+
+    def shared(self) -> object:
+        return self._fixtures
 
     def module(self, dotted: str) -> str:
         """The file of a module that can be imported from anywhere."""

@@ -7,6 +7,7 @@ from posixpath import dirname
 from nosayso.diff.outline import Import
 from nosayso.graph.reading import Reading
 from nosayso.graph.resolvers.layout import Layout, Resolver, Target, dig, join, texts
+from nosayso.graph.surveys import Survey
 
 Module = tuple[str, ...]
 """The root file of a crate, and the names that lead from there."""
@@ -17,31 +18,38 @@ class Rust(Resolver):
 
     loads_in_order = False
 
-    def __init__(self, layout: Layout) -> None:
-        super().__init__(layout)
+    def __init__(self, layout: Layout, survey: Survey) -> None:
+        super().__init__(layout, survey)
         self._crates: dict[str, str] = {}
         for path, content in layout.manifests(r"Cargo\.toml").items():
             roots = (join(dirname(path), root) for root in (*texts(dig(content, "lib", "path")), "src/lib.rs"))
             if root := layout.first(roots):
                 names = texts([dig(content, "lib", "name"), dig(content, "package", "name")])
                 self._crates |= {name.replace("-", "_"): root for name in names[:1]}
-        sources = [file for file in layout.files.values() if file.language == "rust"]
-        declared = {self._declared(file, wanted) for file in sources for wanted in file.imports if wanted.name}
+        self._children = survey.each("rust-modules", self._children_of, survey.paths_key)
+        declared = {child for children in self._children.values() for _, child in children}
+        roots = (path for path, file in layout.files.items() if file.language == "rust" and path not in declared)
         self._files: dict[Module, str] = {}
         self._modules: dict[str, Module] = {}
-        waiting: list[tuple[Module, str]] = [((file.path,), file.path) for file in sources if file.path not in declared]
+        waiting: list[tuple[Module, str]] = [((path,), path) for path in roots]
         for module, path in waiting:
             self._files[module] = path
             if self._modules.setdefault(path, module) is module:
-                file = layout.files[path]
-                children = ((wanted, self._declared(file, wanted)) for wanted in file.imports if wanted.name)
-                waiting += [((*module, *wanted.scope, wanted.name), child) for wanted, child in children if child]
+                waiting += [((*module, *names), child) for names, child in self._children.get(path, ())]
 
     def targets(self, file: Reading, wanted: Import) -> Iterable[Target]:
         if wanted.name:
             return [(child, "")] if (child := self._declared(file, wanted)) else []
         here = (*self._modules.get(file.path, (file.path,)), *wanted.scope)
         return [target for path in _paths(wanted.module) for target in self._follow(here, path)]
+
+    def shared(self) -> object:
+        return self._children
+
+    def _children_of(self, file: Reading) -> list[tuple[Module, str]]:
+        """The file of each `mod`, after the names that lead to it."""
+        named = (wanted for wanted in file.contents.imports if wanted.name) if file.language == "rust" else ()
+        return [((*wanted.scope, wanted.name), child) for wanted in named if (child := self._declared(file, wanted))]
 
     def _declared(self, file: Reading, wanted: Import) -> str:
         """The file of a `mod`. The root of a crate and a `mod.rs` have their children beside them."""
