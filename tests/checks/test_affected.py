@@ -1,7 +1,10 @@
+import shutil
+
 import pytest
 
-from nosayso.checks.affected import quicker
-from nosayso.kernel.check import Check
+from nosayso.checks.affected import quicker, without_absent
+from nosayso.checks.run import execute
+from nosayso.kernel.check import Check, Tally
 from support.agent import Agent, configure
 
 PACKAGES = dict.fromkeys(("package.json", "apps/a/package.json", "apps/a/demo/package.json", "ui/package.json"), "{}")
@@ -28,6 +31,16 @@ time.sleep(0 if "--filter=./ui" in sys.argv or "--filter=...{./apps/a}" in sys.a
 def test_turbo_is_held_to_the_packages_that_changed(repo, line, folder, changed, first):
     checks = quicker(Check("lint", "slow", dir=folder, affected=line), repo.write(PACKAGES).root, changed)
     assert (checks[0].run, len(checks)) == (first, 1 if first == line else 2)
+
+
+def test_a_package_that_the_old_tree_lacks_is_not_asked_for_there(repo):
+    repo.write(PACKAGES | {"a b/package.json": "{}"})
+    check = Check("lint", "slow", affected=QUICK)
+    both, new, old = (quicker(check, repo.root, paths) for paths in (["a b/x", "ui/x"], ["a b/x"], ["ui/x"]))
+    shutil.rmtree(repo / "a b")
+    assert [without_absent(each.run, repo.root) for each in both] == [each.run for each in old]
+    for each in new:
+        assert execute(each, repo.root, seconds=9, origin=repo.root).tally == Tally()
 
 
 @pytest.mark.parametrize(

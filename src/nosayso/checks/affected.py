@@ -11,6 +11,7 @@ from nosayso.kernel import process
 from nosayso.kernel.check import Check
 
 _BY_BRANCH = re.compile(r"(\bturbo\b[^&|;]*? )--affected(?= |$)")
+_BY_FOLDER = re.compile(r""" (['"]?)--filter=(?:\.\.\.\{)?(\./[^*'"{}]+?)\}?\1(?= |$)""")
 
 
 def quicker(check: Check, root: str, changed: Iterable[str]) -> list[Check]:
@@ -28,3 +29,9 @@ def quicker(check: Check, root: str, changed: Iterable[str]) -> list[Check]:
         [process.quote(form.format(up)) for up in packages] for form in ("--filter=./{}", "--filter=...{{./{}}}")
     )
     return [check.replace(run=before + " ".join(words) + after) for words in filters]
+
+
+def without_absent(line: str, cwd: str) -> str:
+    """Turbo refuses a folder that is not there, as a new package is not in the old tree. Empty if none is left."""
+    short = _BY_FOLDER.sub(lambda word: word[0] if os.path.isdir(os.path.join(cwd, word[2])) else "", line)
+    return short if short == line or "--filter" in short else ""

@@ -10,6 +10,7 @@ import time
 from collections.abc import Sequence
 
 from nosayso.checks import console, environment, tidy, venvs, waiting
+from nosayso.checks.affected import without_absent
 from nosayso.checks.lead_in import without_lead_in
 from nosayso.checks.plan import Plan, for_cmd, plan
 from nosayso.checks.site import Site
@@ -38,14 +39,15 @@ def execute(
     """
     started = time.monotonic()
     site = Site(os.path.realpath(root), check.dir, origin and os.path.realpath(origin), sandbox=sandbox)
-    planned = plan(check, site.root)
+    line = without_absent(check.run, site.cwd) if origin else check.run
+    planned = plan(check.replace(run=line or check.run), site.root)
     only = [os.path.realpath(os.path.join(root, file)) for file in files] if planned.limit else []
     if only:
         planned = plan(check.replace(run=without_lead_in(planned.line, site.cwd, only)), site.root)
     present = [path for path in only if os.path.exists(path) and (path + os.sep).startswith(site.cwd + os.sep)]
     if reason := _obstacle(site, planned):
         return Result("unchecked", reason=reason)
-    if only and not present:
+    if not line or (only and not present):
         return Result("unchecked", tally=Tally(), reason="no tests ran")
     try:
         with tempfile.TemporaryDirectory(prefix="nosayso-", ignore_cleanup_errors=True) as scratch:
