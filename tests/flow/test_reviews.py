@@ -109,7 +109,7 @@ def test_a_judge_is_told_the_requirements_the_tasks_and_the_checks_and_spared_an
     flow(repo, "next")
     for told in ("> The cart SHALL take a tenth off.", "> Take it off", "cart.txt discount: passed"):
         assert told in last_sent(gateway)
-    assert "is finished" in flow(repo.write(UNEVENTFUL), "next")
+    assert "is finished · `" in flow(repo.write(UNEVENTFUL), "next")
     assert len(gateway.asked) == 3
 
 

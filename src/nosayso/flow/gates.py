@@ -164,8 +164,9 @@ def last_checks(run: Run, note: str) -> Trial:
     if is_stale:
         proof = evidence.prove(run, commands, now, note, every_check=True)
     else:
-        seen = [check["run"] for record in proved[-1:] for check in record.get("checks", ())]
+        seen = {check["run"]: check for record in proved[-1:] for check in record.get("checks", ())}
         proof = evidence.passes(run, [command for command in commands if command not in seen])
+        proof = proof.replace(checks=[*seen.values(), *proof.checks])
     return Trial(list(proof.faults), shown(proof, now))
 
 
