@@ -94,6 +94,13 @@ def test_vices_of_whole_files_are_found_at_their_lines(survey):
     ]
 
 
+@pytest.mark.parametrize(("at", "lines"), [(250, []), (248, [251, 252])])
+def test_a_long_test_is_searched_for_checks_after_its_return(survey, at, lines):
+    body = [f"    assert f('{'a' * 80}')\n"] * 250
+    code = "".join(["def test_long():\n", *body[:at], "    return\n", *body[at:]])
+    assert vices(survey({"test_a.py": code})) == [("unreachable-check", "test_a.py", line) for line in lines]
+
+
 def test_bad_files_are_skipped_by_name(survey):
     bad = {
         "broken.py": "x = 1\ndef f(:\n",

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
 
 from nosayso.diff import contents, files, mocks, patterns
 from nosayso.diff.comparison import cases_of, checks_nothing
@@ -13,6 +14,9 @@ from nosayso.diff.reading import facts_of, shown
 from nosayso.diff.records import Hit
 from nosayso.diff.source import Source
 from nosayso.kernel.rule import Fact, Rule
+
+LONG_FUNCTION = 20_000
+"""Characters."""
 
 
 def hits(path: str, text: str, pair: Pair | None, rules: Sequence[Rule]) -> list[Hit]:
@@ -37,8 +41,24 @@ def _patterns(source: Source, rules: Sequence[Rule]) -> Iterator[Hit]:
     # A node has one vice here, so those that cover others go first.
     names = sorted((rule.id for rule in rules if not rule.syntax), key=lambda name: name not in files.pack()["covers"])
     wanted = {name: source.language.vice(name) for name in names if source.pattern(name, source.text)}
+    if any(len(unit.text) > LONG_FUNCTION for unit in source.functions.values()):
+        wanted = {name: _hastened(rule, source) for name, rule in wanted.items()}
     for vice, nodes in source.sort(wanted).items():
         yield from (source.hit(vice, node) for node in nodes)
+
+
+def _hastened(rule: Any, source: Source) -> Any:
+    """To look back from each statement takes quadratic time, in vain if nothing comes after what is looked for."""
+    if isinstance(rule, list):
+        return [_hastened(part, source) for part in rule]
+    if not isinstance(rule, dict):
+        return rule
+    rule = {key: _hastened(part, source) for key, part in rule.items()}
+    sought = dict(rule.get("follows", {}))
+    if sought.pop("stopBy", "") != "end":
+        return rule
+    followed: Any = {"rule": {"all": [sought], "pattern": "$_", "precedes": {"pattern": "$_", "stopBy": "end"}}}
+    return rule if source.root.find(followed) else rule | {"follows": sought}
 
 
 def _can_hold(rule: Rule) -> bool:
