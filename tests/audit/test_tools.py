@@ -14,6 +14,7 @@ from nosayso.audit.pins import pins
 from nosayso.kernel import project
 from support.auditing import audit, found
 from support.repo import needs, posix_only
+from support.toolchains import MODULES, needs_package
 
 PYPI = "https://pypi.org/simple"
 # Cut down from what each tool prints.
@@ -54,6 +55,7 @@ def test_a_report_is_read_and_its_rule_has_a_dimension(name):
 def test_every_tool_names_real_dimensions():
     for tool in tools.table().values():
         assert set(tool.get("covers", ())) <= tool["rules"].keys() <= dimensions.every().keys()
+        assert bool(tool.get("covers")) == ("install" in tool)
 
 
 def gaps(repo, *arguments):
@@ -118,6 +120,24 @@ def test_a_type_error_that_an_edit_causes_in_another_file_is_new(repo):
     user = "from a import f\n\nx: int = f()\ny: str = 1\n"
     repo.commit({"mypy.ini": "[mypy]\n", "a.py": "def f() -> int:\n    return 1\n", "b.py": user})
     assert found(repo.write({"a.py": "def f() -> str:\n    return ''\n"}), "--run") == ["b.py:3 mypy/assignment"]
+
+
+@needs_package("typescript")
+def test_tsc_checks_the_code_where_the_tsconfig_only_refers_to_others(repo, monkeypatch):
+    monkeypatch.setenv("PATH", f"{MODULES / '.bin'}{os.pathsep}{os.environ['PATH']}")
+    app = '{"include": ["src"], "compilerOptions": {"lib": ["es5"], "types": [], "skipLibCheck": true}}'
+    repo.write({"tsconfig.json": '{"files": [], "references": [{"path": "./tsconfig.app.json"}]}'})
+    repo.write({"tsconfig.app.json": app, "src/a.ts": "export const a: number = ''\n"})
+    assert found(repo, "--run") == ["src/a.ts:1 tsc/TS2322"]
+
+
+def test_ruff_is_asked_again_when_a_notebook_changes(repo):
+    def notebook(code):
+        cell = {"cell_type": "code", "source": [code], "metadata": {}, "outputs": [], "execution_count": None}
+        return {"a.ipynb": json.dumps({"cells": [cell], "metadata": {}, "nbformat": 4, "nbformat_minor": 4})}
+
+    assert found(repo.write({"a.py": ""} | notebook("print(1)"))) == []
+    assert found(repo.write(notebook("import os"))) == ["a.ipynb:1 ruff/F401"]
 
 
 @needs("go")

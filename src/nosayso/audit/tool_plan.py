@@ -58,8 +58,13 @@ def markers(tool: Json, subject: Subject) -> list[str]:
         found = [path for path in found if re.search(tool["says"], subject.text(path), re.M)]
     if tool.get("nested"):
         return found
-    first = {PurePosixPath(path).parent: path for path in reversed(found)}
+    first = {PurePosixPath(path).parent: path for path in sorted(found, key=_plainness, reverse=True)}
     return sorted(path for folder, path in first.items() if first.keys().isdisjoint(folder.parents))
+
+
+def _plainness(path: str) -> tuple[int, str]:
+    """`tsconfig.json` goes before `tsconfig.build.json`."""
+    return len(PurePosixPath(path).suffixes), path
 
 
 def _is_own(path: str) -> bool:
