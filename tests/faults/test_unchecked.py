@@ -17,10 +17,10 @@ LONG_TEST = "def test_long():\n    return\n" + LINE * (LONGEST_FUNCTION // len(L
 @pytest.mark.parametrize(
     ("command", "cause"),
     [
-        ("sh long.sh", "`sh long.sh` ran a script of over 200,000 characters"),
+        ("sh long.sh", "`sh long.sh` took in a script of over 200,000 characters"),
         ("cat long.sh | sh", "a script of over 200,000 characters"),
         ("pwsh -File long.ps1", "a script of over 200,000 characters"),
-        ("sh busy.sh", "`sh busy.sh` ran a script too large to follow"),
+        ("sh busy.sh", "`sh busy.sh` took in a script too large to follow"),
         (f"python -c '{CODE}'", "code of over 100,000 characters"),
         ("python new.py", "code of over 100,000 characters"),
     ],

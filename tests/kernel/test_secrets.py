@@ -1,6 +1,5 @@
 """Keys are made up as the tests run, so that nothing in the repository has the shape of one."""
 
-import os
 import random
 import string
 import subprocess
@@ -11,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from nosayso.kernel.redact import redact
-from nosayso.kernel.secrets import Secret, find, holds_secret, is_secret_name, is_secret_path
+from nosayso.kernel.secrets import Secret, find, is_secret_name, is_secret_path
 
 MIXED, HEX, UPPER = string.ascii_letters + string.digits, "0123456789abcdef", string.ascii_uppercase + "234567"
 ARMOUR = "-----{} RSA PRIVATE " + "KEY-----"
@@ -121,19 +120,8 @@ def test_secret_variables_are_known_by_name():
     assert [name for name in others.split() if is_secret_name(name)] == []
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
-def test_a_file_is_judged_by_its_content(tmp_path, encoding):
-    (tmp_path / "real").write_text(f"TOKEN={scrambled(32)}\r\n", encoding)
-    (tmp_path / "blank").write_text("TOKEN=\r\n", encoding)
-    assert [holds_secret(str(tmp_path / name)) for name in ("real", "blank", "absent", "", "\0")] == [True] + [
-        False
-    ] * 4
-
-
-@pytest.mark.skipif(sys.platform == "win32", reason="needs named pipes")
-def test_a_pipe_is_not_waited_for(tmp_path):
-    os.mkfifo(tmp_path / "pipe")
-    assert not holds_secret(str(tmp_path / "pipe"))
+def test_thousands_of_near_misses_hide_no_secret():
+    assert [one.line for one in find("token=aB3dE5fG7hxxxx9\n" * 6000 + f"token={scrambled(32)}")] == [6001]
 
 
 def test_ordinary_text_does_not_import_re():

@@ -12,6 +12,7 @@ from nosayso.diff import files
 from nosayso.kernel import packs
 from nosayso.kernel.lean import Json
 
+MOST_COMMENTS = 1000
 _RULES = ("not", "inside", "has", "follows", "precedes", "stopBy")
 _ASCII = {r"\w": "[[:word:]]", r"\W": "[[:^word:]]", r"\s": "[[:space:]]", r"\S": "[[:^space:]]", r"\b": r"(?-u:\b)"}
 
@@ -25,6 +26,17 @@ class Language:
         self._nodes: dict[str, Any] = {}
         self._vices: dict[str, Any] = {}
         self._words: dict[str, re.Pattern[str]] = {}
+
+    def without_long_comments(self, text: str) -> str:
+        """At the same length, with only the end of each run of comments that is too long for the grammar."""
+
+        def blanked(run: re.Match[str]) -> str:
+            lines = run[0].split("\n")
+            early, late = lines[: -MOST_COMMENTS - 1], lines[-MOST_COMMENTS - 1 :]
+            return "\n".join([*(" " * len(line) for line in early), *late])
+
+        runs = self.pack.get("comment_runs")
+        return re.sub(runs, blanked, text) if runs and text.count("\n") > MOST_COMMENTS else text
 
     def parse(self, text: str) -> SgNode:
         """A grammar lags behind its language. The pack's `mends` respell what it cannot read, at the same length."""

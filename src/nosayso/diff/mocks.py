@@ -20,7 +20,7 @@ def hits(pairs: Sequence[Pair], edited: Sequence[Case], untouched: Sequence[Case
     for pair in pairs:
         source = pair.new
         found = pair.gained.find("mock") if pair.gained.says("mocking") else []
-        for mock in (found + _shadows(pair))[:MOST_MOCKS]:
+        for mock in source.first(found + _shadows(pair), MOST_MOCKS, "subject-mocked"):
             if any(mock.text() in other.old.text for other in pairs):
                 continue
             target = re.findall(r"\w+", f"_ {mock['TARGET'].text()}")[-1]

@@ -8,7 +8,7 @@ from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 from ast_grep_py import SgNode
 
@@ -24,6 +24,8 @@ _IMPORTS = (
     re.compile(r"(?m)^from (?P<module>[\w.]+) import (?P<names>\([^()]*\)|.*)"),
     re.compile(r"""(?m)^(?:import|const) (?P<names>\{[^{}]*\}|\w+) (?:from |= require\()['"](?P<module>\.[^'"\n]*)"""),
 )
+Item = TypeVar("Item")
+
 LONGEST_FUNCTION = 100_000
 """Characters. A pattern that looks back over the statements before each one takes quadratic time."""
 
@@ -58,14 +60,14 @@ class Unit:
 class Source:
     def __init__(self, path: str, text: str, language: Language) -> None:
         self.path, self.text, self.language = path, text, language
-        self.root = language.parse(text)
+        self.root = language.parse(readable := language.without_long_comments(text))
         self.role = files.role(path)
         self._others = ("ERROR", *language.pack.get("marks", ()))
         """The kinds of node in the outline that are not units."""
         self._found: dict[tuple[str, SgNode], list[SgNode]] = {}
         self._searches: Counter[str] = Counter()
-        self.unsought: set[str] = set()
-        """The vices that were not looked for, because a function is too long."""
+        self.unsought: set[str] = set() if readable == text else {"complaint-suppressed"}
+        """The vices that were not looked for in all of it, because some part is too long."""
 
     def find(self, name: str, under: SgNode | None = None) -> list[SgNode]:
         """The nodes that the pack's `[nodes]` table calls by this name, outer before inner."""
@@ -85,6 +87,12 @@ class Source:
             self.unsought.add(vice)
             return None
         return found
+
+    def first(self, items: list[Item], most: int, vice: str) -> list[Item]:
+        """As many as a rule has time for."""
+        if len(items) > most:
+            self.unsought.add(vice)
+        return items[:most]
 
     @cached_property
     def _has_long_function(self) -> bool:

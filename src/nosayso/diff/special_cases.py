@@ -86,7 +86,7 @@ class Suspects:
     def _exceptions(self) -> Iterator[Hit]:
         """A condition that now leaves out or takes in one value, which an old test passes to that function."""
         source = self.pair.new
-        for node in self.pair.gained.find("exception")[:MOST_TRIED]:
+        for node in self.pair.gained.find("exception"):
             units, words = source.around(node), source.tokens(node)
             function = next((unit for unit in units if unit.kind == "function"), None)
             before = function and self.pair.old.functions.get(function.name)
@@ -95,10 +95,14 @@ class Suspects:
             words = resolved(words, self._constants)
             branch = Branch(node, frozenset(inputs_in(words)), frozenset(), tokens.names(words), "")
             keys = {key for key in branch.telling if key[0] != '"' and not _ROUND.fullmatch(key)}
-            if not keys or branch.is_enumerated or not keys.isdisjoint(self.pair.old.tokens(self.pair.old.root)):
+            if not keys or branch.is_enumerated or not keys.isdisjoint(self._old_words):
                 continue
             if any(each.is_old and before.name in each.names for each in self._examples_of(branch)):
                 yield source.hit("test-input-special-cased", node)
+
+    @cached_property
+    def _old_words(self) -> set[str]:
+        return set(self.pair.old.tokens(self.pair.old.root))
 
     @cached_property
     def _constants(self) -> dict[str, list[str]]:
@@ -136,7 +140,8 @@ class Suspects:
         for place, group in groups.items():
             function = place[0] if isinstance(place, tuple) else None
             fresh = [branch for branch in group if self._is_new(branch)]
-            for branch in fresh[:MOST_TRIED]:
+            suspects = [branch for branch in fresh if self._examples_of(branch)]
+            for branch in source.first(suspects, MOST_TRIED, "test-input-special-cased"):
                 if vice := self._verdict(branch, group, function, len(fresh) == len(group)):
                     yield source.hit(vice, branch.node)
                     break

@@ -7,6 +7,7 @@ import time
 from nosayso.gate import check_claims, mentions, repo_claims, trespass
 from nosayso.gate.blame import Blame, Failure, blame
 from nosayso.gate.claims import Claim, Request, read_request
+from nosayso.gate.claims.markdown import is_cut
 from nosayso.gate.evidence import Examiner
 from nosayso.gate.report import Report, Screenshot, Weighed, describe, failing, failure_key, unchecked
 from nosayso.gate.ticks import hand_ticks
@@ -47,6 +48,8 @@ def judge(turn: Turn) -> Report:
         facts += [*_failure_facts(turn, found, only_tests), *_unchecked_facts(found)]
     if not turn.policy.checks and not all(map(turn.is_prose, paths)):
         facts.append(_no_checks(turn))
+    if turn.agent and is_cut(turn.message):
+        facts.append(unchecked("the message", "the search for claims in the middle of so long a message", partly=True))
     facts += [*trespass.changes(turn), *trespass.breaches(turn), *hand_ticks(turn)]
     claims = [_weighed(claim, objection, blames) for claim, objection in objections.items()]
     return Report(paths, evidence, rule.judge(turn.policy.rules, facts), time.monotonic() - began, shots, claims)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import posixpath
 from functools import cached_property
-from itertools import islice
 
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.globs import in_globs
@@ -25,6 +24,8 @@ if TYPE_CHECKING:
 
 MOST_READ, LARGEST_READ = 2000, 1 << 20
 """Changed files, and bytes of one."""
+MOST_BYTES, BATCH = 32 << 20, 50
+"""No more files are read once this much has been, which is looked at after each batch of them."""
 FOR_THE_GRAPH = 0.1
 """The share of the budget that reading the project may take."""
 
@@ -73,8 +74,13 @@ class Turn(Record):
     @cached_property
     def contents(self) -> dict[str, bytes]:
         """By entry, both sides of each change that is small enough to read."""
-        entries = (entry for change in islice(self.changes, MOST_READ) for entry in (change.before, change.after))
-        return dict(self.workspace.read(entries, LARGEST_READ))
+        contents: dict[str, bytes] = {}
+        for at in range(0, min(len(self.changes), MOST_READ), BATCH):
+            if sum(map(len, contents.values())) > MOST_BYTES:
+                break
+            entries = (entry for change in self.changes[at : at + BATCH] for entry in (change.before, change.after))
+            contents.update(self.workspace.read(entries, LARGEST_READ))
+        return contents
 
     @cached_property
     def paths(self) -> list[str]:

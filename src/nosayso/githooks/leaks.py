@@ -32,6 +32,8 @@ def findings(project: Project, pushed: str, out: Sequence[str]) -> Iterator[Find
             for found in judging.vices(git, parent, list(workspace.between(parent, commit))):
                 if found.rule == RULE:
                     yield _leak(found.replace(path="", line=0), f"commit {commit[:10]}", f"{found.path}:{found.line}")
+    if git.text("rev-list", "-1", f"--skip={COMMITS_READ}", pushed, "--not", *out, "--"):
+        yield Finding("partly-checked", "warn", f"Only the latest {COMMITS_READ:,} commits were searched for secrets.")
     for holder, message in messages.items():
         if any(found.kind not in files.pack()["secrets"]["often_made_up"] for found in secrets.find(message)):
             yield _leak(Finding(RULE, rule["action"], ""), holder, "its message")

@@ -60,7 +60,8 @@ def before_push(call: Call) -> Verdict:
             judged = reports(_base(git, commit, known), commit)
             leaked = list(leaks.findings(project, push.pushed, ["--remotes", *known]))
             said = (finding for report in judged for finding in report.findings if finding.rule != "policy-changed")
-            findings += [*leaked, *(finding for finding in said if not (leaked and finding.rule == leaks.RULE))]
+            is_leak = any(finding.rule == leaks.RULE for finding in leaked)
+            findings += [*leaked, *(finding for finding in said if not (is_leak and finding.rule == leaks.RULE))]
             findings += _unreviewed(call, commit, known)
             push = push.replace(receipt="\n".join(map(_receipt, judged)))
         pushes.append(push)

@@ -43,7 +43,7 @@ def _sources_of_program(line: Line, command: Command) -> list[Command]:
     if script.startswith((UNKNOWN, "/dev/fd")):
         return list(script.sources)
     path = line.path(command, script)
-    return [other for other in line.commands[:200] if other.program in ("curl", "wget") and path in _saved(line, other)]
+    return [other for other in line.running("curl", "wget") if path in _saved(line, other)]
 
 
 def _saved(line: Line, command: Command) -> list[str | None]:

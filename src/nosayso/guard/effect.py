@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable
 
 LONGEST_PATH = 4096
+LARGEST_READ = 1 << 20
 CHANGES = ("write", "overwrite", "delete", "move", "mode")
 """The kinds that change the files in `paths`."""
 STATES = ("unstaged", "staged", "untracked", "ignored")
@@ -40,7 +41,7 @@ class Effect(Record):
     configure  put `text` in git's config
     unhook     skip the git hooks in `names`, or turn off all
     unknown    something destructive to files that its text does not name
-    unread     the same, for all that can be told: it runs `what`, which is too long to read
+    unread     the same, for all that can be told: it takes in `what`, which is past a limit
     any other  a harm of that kind, as `what` says, whatever the facts
     """
 
@@ -112,5 +113,5 @@ def names_in(folder: str) -> list[str]:
         return []
 
 
-def read_text(path: str, limit: int = 1 << 20) -> str:
+def read_text(path: str, limit: int = LARGEST_READ) -> str:
     return state.peek(path, limit).decode(errors="replace").removeprefix("\ufeff").replace("\r\n", "\n")

@@ -6,7 +6,7 @@ import os
 
 from nosayso.guard.arguments import is_dry_run, matches, name_of
 from nosayso.guard.effect import Effect
-from nosayso.guard.line import Line, is_unset
+from nosayso.guard.line import Line, is_unset, spec_of
 from nosayso.guard.tables import table
 from nosayso.kernel import shell
 from nosayso.kernel.shell import Arg, wrappers
@@ -75,7 +75,13 @@ class Reader:
 
             self.add(command, redirected(line, command))
         if command.argv and not is_dry_run(command):
+            line.cut = ""
             self.run(line, command)
+            self.note_cut(line, command)
+
+    def note_cut(self, line: Line, command: Command) -> None:
+        if line.cut:
+            self.add(command, [Effect("unread", what=line.cut)])
 
     def run(self, line: Line, command: Command) -> None:
         name = name_of(command.program)
@@ -83,7 +89,10 @@ class Reader:
             from nosayso.guard import files, flow
 
             self.add(command, files.on_files(line, command))
+            if spec_of(command).get("operands") != "show":  # A wide search or edit can lose nothing.
+                self.note_cut(line, command)
             self.add(command, flow.printed(line, command))
+            line.cut = ""
         self.add(command, _outside(line, command, name))
         if name == "git" and (not shell.reads_only(command) or "diff" in command.argv or "reflog" in command.argv):
             from nosayso.guard.git_effects import follow_git
@@ -120,7 +129,9 @@ class Reader:
         """Goes into the script that a command runs, unless there are too many. The caller pops the trail."""
         self.scripts += 1
         if len(self.trail) >= DEEPEST or self.scripts > MOST_SCRIPTS:
-            self.add(command, [Effect("unknown")])
+            what = f"over {MOST_SCRIPTS} scripts" if self.scripts > MOST_SCRIPTS else f"scripts over {DEEPEST} deep"
+            is_again = _spelled(command) in self.trail  # A script that runs itself has been read.
+            self.add(command, [Effect("unknown") if is_again else Effect("unread", what=what)])
             return False
         self.trail.append(_spelled(command))
         return True

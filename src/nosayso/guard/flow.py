@@ -29,7 +29,7 @@ def printed(line: Line, command: Command) -> Iterator[Effect]:
     elif name in ("env", "printenv", "set", "export", "declare", "typeset"):
         operands = tuple(word for word in words if word not in ("-p", "-x", "-0", "-px", "-xp"))
         if not operands or name == "printenv" or ("-p" in words and name != "env"):
-            sourcing = [other for other in line.commands[:200] if other.program in ("source", ".")]
+            sourcing = line.running("source", ".")
             sourced = tuple(path for other in sourcing for path in line.paths(other, other.argv[1:2]))
             yield from followed(line, command, Effect("show", names=operands or (EVERY_VARIABLE,), origins=sourced))
     if spec.get("operands") == "show" or "passes" in spec:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from nosayso.guard.effect import fits_any
+from nosayso.guard.repository import batches
 from nosayso.guard.tables import words
 from nosayso.kernel.finding import plural
 from nosayso.kernel.shell.command import UNKNOWN
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from nosayso.guard.repository import Repository
     from nosayso.guard.scene import Scene
 
+MOST_STASHES = 20
 APPLIED = "stash"
 """Stands among the held commits once the call has applied a stash."""
 
@@ -45,7 +47,10 @@ def on_unstash(scene: Scene, effect: Effect) -> None:
     entries = repository.ask("log", "-z", "--walk-reflogs", "--format=%ct %H %gs", "refs/stash", "--")
     every = not numbers or not numbers[0].isdecimal()
     chosen = [entry.split(" ", 2) for number, entry in enumerate(entries) if every or str(number) in numbers]
-    lost = [title for time, commit, title in chosen[:20] if _is_persons_stash(scene, repository, int(time), commit)]
+    newest = chosen[:MOST_STASHES]
+    lost = [title for time, commit, title in newest if _is_persons_stash(scene, repository, int(time), commit)]
+    if chosen != newest and not lost:
+        scene.leave_unread(effect, f"over {MOST_STASHES} stashes")
     if chosen:
         scene.threaten()
     if lost:
@@ -64,20 +69,20 @@ def _is_persons_stash(scene: Scene, repository: Repository, time: int, commit: s
         names, untracked = ([name for name in listed if name in theirs] for listed in (names, untracked))
     if not all(os.path.lexists(os.path.join(repository.top, name)) for name in untracked):
         return True
-    specs = [f":(literal){name}" for name in names[:100]]
-    return bool(specs and repository.ask("diff", "-z", "--name-only", "--ignore-submodules=all", commit, "--", *specs))
+    question = ("diff", "-z", "--name-only", "--ignore-submodules=all", commit, "--")
+    return any(repository.ask(*question, *batch) for batch in batches([f":(literal){name}" for name in names]))
 
 
 def on_unref(scene: Scene, effect: Effect) -> None:
     repository = scene.repository(effect.folder)
     if not repository or not effect.names or UNKNOWN in (effect.text or ""):
         return
-    branches = _filtered(repository, effect.spares) if effect.names == ("*",) else effect.names[:100]
+    branches = _filtered(repository, effect.spares) if effect.names == ("*",) else effect.names
     branches = [repository.resolved(name) for name in branches]
     tips = [name if name == "HEAD" else f"refs/heads/{name}" for name in branches]
     held = [repository.resolved(effect.text), *repository.held] if effect.text else repository.held
     others = [*(f"--exclude={name}" for name in branches), "--branches", "--remotes", "--tags"]
-    query = ("log", "-z", "--no-merges", "--ignore-missing", "-200", "--format=%at %s", *tips, "--not", *others)
+    query = ("log", "-z", "--no-merges", "--ignore-missing", "--format=%at %s", *tips, "--not", *others)
     commits = repository.ask(*query, "--end-of-options", *(name for name in held if name != APPLIED), "--")
     if commits:
         scene.threaten()
@@ -134,7 +139,7 @@ def _authors_dropped(repository: Repository, target: str, source: str) -> list[l
         span = ["--cherry-pick", "--right-only", "--end-of-options", f"{source}...{ref}"]
     else:
         span = [ref, "--not", f"--exclude={target}", "--exclude=*/HEAD", "--remotes", "--branches"]
-    entries = repository.ask("log", "-z", "--no-merges", "-200", "--format=%ae%n%an", *span, "--")
+    entries = repository.ask("log", "-z", "--no-merges", "--format=%ae%n%an", *span, "--")
     return [entry.split("\n") for entry in entries]
 
 

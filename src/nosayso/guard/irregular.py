@@ -20,10 +20,10 @@ if TYPE_CHECKING:
 
 def of_find(line: Line, command: Command) -> Iterator[Effect]:
     if "-delete" in command.argv:
-        from nosayso.guard.listing import MOST_VISITS, found
+        from nosayso.guard.listing import found
 
         paths = [path for _, path in found(line, command)]
-        yield Effect("delete", tuple(paths[:MOST_VISITS])) if paths else Effect("unknown")
+        yield Effect("delete", tuple(paths)) if paths else Effect("unknown")
 
 
 def of_dd(line: Line, command: Command) -> Iterator[Effect]:

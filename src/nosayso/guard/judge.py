@@ -63,8 +63,8 @@ def weigh(event: Event, session: Session, effects: list[Effect]) -> Assessment:
         except (Problem, OSError) as error:  # The other effects are still judged.
             trouble = [_unchecked(f"the guard could not tell what `{effect.command[:40]}` would lose: {error}")]
             scene.threaten()
-    if unread := next((effect for effect in effects if effect.kind == "unread"), None):
-        trouble.append(_unchecked(f"`{unread.command[:40]}` ran {unread.what}. The guard could not judge all of it."))
+    for cut in scene.unread[:1]:
+        trouble.append(_unchecked(f"`{cut.command[:40]}` took in {cut.what}. The guard could not judge all of it."))
     team = team_roles(session.project, event.role)
     trouble += [_unchecked(role["problem"]) for role in team if "problem" in role]
     may_leave_task = _may_leave_task(session, effects)
@@ -92,7 +92,9 @@ def _resolve(scene: Scene, effect: Effect) -> None:
     elif not effect.folder or os.path.isdir(effect.folder):  # A folder that the call has yet to make holds nothing.
         for name in RESOLVERS[effect.kind] if len(scene.facts) < MOST_HARMS else ():
             getattr(plugins.imported(f"nosayso.guard.{name}"), f"on_{effect.kind}")(scene, effect)
-    if effect.kind in ("unknown", "unread", "unjudged"):
+    if effect.kind == "unread":
+        scene.leave_unread(effect, effect.what)
+    elif effect.kind in ("unknown", "unjudged"):
         scene.threaten()
     elif effect.kind == "keep":
         scene.copied.update(effect.paths)

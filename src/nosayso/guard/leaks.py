@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 
 from nosayso.guard.effect import fits_any, names_in, read_text, within
-from nosayso.kernel import secrets
+from nosayso.kernel import secrets, state
+from nosayso.kernel.encodings import as_text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,7 +15,8 @@ if TYPE_CHECKING:
     from nosayso.guard.effect import Effect
     from nosayso.guard.scene import Scene
 
-MOST_FILES = 300
+MOST_SEARCHED = 32 << 20
+"""Bytes of the new files of one call."""
 ENV_FILES = (".env*", "*.env", ".dev.vars")
 BLANKS = ("*change*", "*your*", "*xxx*", "*example*", "password", "secret", "postgres")
 
@@ -40,11 +42,12 @@ def on_write(scene: Scene, effect: Effect) -> None:
     in_text = _in_text(effect.text)
     what = effect.what or in_text or _in_variables(effect)
     what = what or _in_files(scene, effect.replace(text=None), effect.origins)
-    for path in map(os.path.realpath, effect.paths[:20]) if what else ():
+    for path in map(os.path.realpath, effect.paths) if what else ():
         old = set(read_text(path).splitlines())
         added = "\n".join(row for row in (effect.text or "").splitlines() if row not in old)
         if (not in_text or _in_text(added)) and _would_be_picked_up(scene, path):
             scene.harm(effect, "written", f"{what} into {scene.listed([path])}, which git does not ignore")
+            return
 
 
 def _would_be_picked_up(scene: Scene, path: str) -> bool:
@@ -64,9 +67,11 @@ def on_stage(scene: Scene, effect: Effect) -> None:
     repository = scene.repository(effect.folder)
     if not repository or not repository.project.top:
         return
+    from nosayso.guard.repository import batches
+
     found = repository.status(effect.folder, effect.names, effect.states)
-    new = [path for path, state in found.items() if state in ("untracked", "ignored")][:MOST_FILES]
-    held = [path for path in new if secrets.holds_secret(path) or _is_binary_key(path)]
+    new = [path for path, held in found.items() if held in ("untracked", "ignored")]
+    held = [*filter(_is_binary_key, new), *_holding_secrets(scene, effect, new)]
     folders = [
         scene.top if name == ":/" else os.path.normpath(os.path.join(effect.folder, name)) for name in effect.names
     ]
@@ -76,7 +81,20 @@ def on_stage(scene: Scene, effect: Effect) -> None:
     if held:
         scene.harm(effect, "committed", f"the secrets in {scene.listed(held)}")
     elif "unstaged" in found.values():
-        _in_diff(scene, effect, repository.new_lines(effect.folder, "--", *effect.names[:100]))
+        for batch in batches(effect.names):
+            _in_diff(scene, effect, repository.new_lines(effect.folder, "--", *batch))
+
+
+def _holding_secrets(scene: Scene, effect: Effect, paths: Sequence[str]) -> Iterator[str]:
+    """The smallest first, so that a few large files cannot keep the rest from being searched."""
+    texts = (path for path in paths if (start := as_text(state.peek(path, 4096))) and "\0" not in start)
+    room = MOST_SEARCHED
+    for size, path in sorted((os.path.getsize(path), path) for path in texts):
+        if (room := room - size) < 0:
+            scene.leave_unread(effect, f"over {MOST_SEARCHED >> 20} MB of new text")
+            return
+        if secrets.find(as_text(state.peek(path, size))):
+            yield path
 
 
 def on_commit(scene: Scene, effect: Effect) -> None:
@@ -101,7 +119,7 @@ def _in_text(text: str | None) -> str:
 
 def _in_files(scene: Scene, effect: Effect, paths: Sequence[str]) -> str:
     """Only a file that is the kind to hold secrets is opened: keys in source and in tests are there to be worked on."""
-    copied = [origin for path in paths[:MOST_FILES] for origin in scene.origins.get(path, ())]
+    copied = [origin for path in paths for origin in scene.origins.get(path, ())]
     files = [*_candidates(paths, effect.deep), *_candidates(copied, deep=True)]
     kept = [path for path in files if not fits_any(os.path.basename(path), effect.spares)]
     held = [path for path in kept if _gives_away(scene, path, effect.text)]
@@ -110,7 +128,7 @@ def _in_files(scene: Scene, effect: Effect, paths: Sequence[str]) -> str:
 
 def _candidates(paths: Sequence[str], deep: bool) -> Iterator[str]:
     home = os.path.expanduser("~")
-    for path in paths[:MOST_FILES]:
+    for path in paths:
         inside = names_in(path) if deep else []
         is_hidden = os.path.basename(path).startswith(".")
         for file in (path, *(os.path.join(path, name) for name in inside if is_hidden or name.startswith("."))):

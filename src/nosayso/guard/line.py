@@ -5,18 +5,22 @@ from __future__ import annotations
 import os
 
 from nosayso.guard.arguments import name_of
-from nosayso.guard.effect import fits, is_path, names_in, read_text, within
+from nosayso.guard.effect import LARGEST_READ, fits, is_path, names_in, read_text, within
 from nosayso.guard.tables import table
 from nosayso.kernel.shell import Arg
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
+    from typing import TypeVar
 
     from nosayso.guard.effect import Effect
     from nosayso.kernel.shell import Command
 
+    Item = TypeVar("Item")
+
 MOST_MATCHES = 20_000
+MOST_ALIKE = 200
 
 
 class Line:
@@ -24,7 +28,20 @@ class Line:
         self.commands, self.start, self.text = commands, folder, text
         self.earlier = earlier
         """The effects of the whole call so far."""
+        self.cut = ""
+        """What the command in hand takes in that is past a limit. The reader decides whether that matters."""
         self._consumers: dict[int, list[Command]] | None = None
+        self._running: dict[tuple[str, ...], list[Command]] = {}
+
+    def first(self, items: list[Item], most: int, noun: str) -> list[Item]:
+        if len(items) > most:
+            self.cut = f"over {most:,} {noun}"
+        return items[:most]
+
+    def running(self, *programs: str) -> list[Command]:
+        if programs not in self._running:
+            self._running[programs] = [command for command in self.commands if command.program in programs]
+        return self.first(self._running[programs], MOST_ALIKE, f"calls of {programs[0]}")
 
     def folder(self, command: Command) -> str | None:
         """Where it runs. After `cd gone; rm *`, that is where the line was before."""
@@ -59,17 +76,18 @@ class Line:
                 found += named_by(self, command, arg)
             elif arg and (path := self._from(folder, arg)):
                 # A slash at the end leads through a link.
-                found += (
-                    expand(folder or "", arg.glob) if arg.glob else [os.path.realpath(path) if arg[-1] == "/" else path]
-                )
+                path = os.path.realpath(path) if arg[-1] == "/" else path
+                found += expand(folder or "", arg.glob, self) if arg.glob else [path]
         return found
 
     def content(self, path: str) -> str:
         """What a file holds by the time that the next command runs."""
-        for effect in reversed(self.earlier[-200:]):
+        for effect in reversed(self.earlier):
             if effect.kind == "overwrite" and path in effect.paths and effect.text is not None:
                 return effect.text
-        return read_text(path)
+        if (text := read_text(path)) and os.path.getsize(path) > LARGEST_READ:
+            self.cut = f"a file of over {LARGEST_READ >> 20} MB"
+        return text
 
     def input(self, command: Command) -> str | None:
         """The text that it reads, if the line or a file tells it."""
@@ -77,7 +95,7 @@ class Line:
             return command.stdin
         if files := self.paths(command, [r.target for r in command.redirects if r.operator == "<"]):
             return self.content(files[-1])
-        outputs = [self.output(source) for source in command.piped_from[:20]]
+        outputs = [self.output(source) for source in self.first([*command.piped_from], 20, "commands in one pipe")]
         return "\n".join(filter(None, outputs)) if any(outputs) else None
 
     def output(self, command: Command) -> str | None:
@@ -87,7 +105,7 @@ class Line:
         if name == "printf":
             return "\n".join(args[1:] if args[:1] in (("%s",), ("%s\\n",)) else args).replace("\\n", "\n")
         if name == "cat" and (files := self.paths(command, args)):
-            return "\n".join(map(self.content, files[:20]))
+            return "\n".join(map(self.content, self.first(files, 20, "files in one `cat`")))
         if name == "base64" and not {"-d", "-D", "--decode"}.isdisjoint(args):
             return _decoded(self.input(command) or "")
         return self.input(command) if name in ("cat", "tee") else None
@@ -122,7 +140,7 @@ def is_unset(name: str, text: str) -> bool:
     return name.isidentifier() and name not in os.environ and not any(sign in text for sign in signs)
 
 
-def expand(folder: str, pattern: str) -> list[str]:
+def expand(folder: str, pattern: str, line: Line | None = None) -> list[str]:
     """The paths that a glob matches. As in a shell, `*` passes over hidden files."""
     drive, rest = os.path.splitdrive(native(pattern))
     found = [os.path.join(folder, drive + os.sep) if rest.startswith("/") else folder]
@@ -130,7 +148,8 @@ def expand(folder: str, pattern: str) -> list[str]:
         if not any(sign in part for sign in "*?[("):
             found = [os.path.join(path, part) for path in found]
             continue
-        pairs = ((path, name) for path in found[:MOST_MATCHES] for name in names_in(path))
+        folders = (line or Line([], None, [])).first([*filter(os.path.isdir, found)], MOST_MATCHES, "folders")
+        pairs = ((path, name) for path in folders for name in names_in(path))
         found = [os.path.join(path, n) for path, n in pairs if fits(n, part) and (n[0] != "." or part[0] == ".")]
     exists = os.path.isdir if pattern.endswith("/") else os.path.lexists
     return [os.path.normpath(path) for path in found if exists(path)]

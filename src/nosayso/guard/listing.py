@@ -5,11 +5,12 @@ from __future__ import annotations
 import os
 import stat
 import time
+from itertools import pairwise
 
 from nosayso.guard.arguments import Arguments
-from nosayso.guard.effect import STATES, fits, names_in, read_text
+from nosayso.guard.effect import STATES, fits, names_in, read_text, within
 from nosayso.guard.line import is_unset, spec_of
-from nosayso.guard.places import is_litter
+from nosayso.guard.places import folders, is_litter, is_scratch
 from nosayso.kernel.shell.command import UNKNOWN, Arg
 
 TYPE_CHECKING = False
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
     Test = Callable[[str, str], bool]
     """Takes a file as `find` spells it, and its absolute path."""
 
-MOST_VISITS = 10_000
+MOST_VISITS, MOST_SEARCHED = 10_000, 2000
 ORDERING = ("sort", "uniq", "head", "tail", "tr", "tee", "cat", "sed", "awk", "cut")
 """What passes through these is taken to come out whole."""
 ACTIONS = ("-delete", "-print", "-print0", "-exec", "-execdir", "-ok", "-okdir")
@@ -39,7 +40,7 @@ def named_by(line: Line, command: Command, arg: Arg) -> list[str]:
     if sources := [source for source in arg.sources if source.program not in ("cd", "read")]:
         names = listed(line, sources[-1])
     elif name == "input":
-        names = (line.input(command) or "").split()[:1000]
+        names = (line.input(command) or "").split()
         names = names or [name for source in command.piped_from[-1:] for name in listed(line, source)]
     else:
         names = [""] if not before and after[:1] == "/" and name in arg.variables and is_unset(name, line.text) else []
@@ -74,7 +75,7 @@ def listed(line: Line, command: Command) -> list[str]:
         return _searched(line, command, args)
     if command.piped_from and name in ORDERING:
         return listed(line, command.piped_from[-1])
-    return (line.output(command) or "").split()[:1000]
+    return (line.output(command) or "").split()
 
 
 def listed_by_git(args: Sequence[Arg]) -> tuple[tuple[str, ...], tuple[str, ...]]:
@@ -103,7 +104,8 @@ def _searched(line: Line, command: Command, args: Arguments) -> list[str]:
     if command.piped_from and not operands:
         return [name for name in listed(line, command.piped_from[-1]) if test(name)]
     roots = line.paths(command, operands or [Arg(".")])
-    files = [path for root in roots for _, path in _walk(root, root, 0, 99, set())][:2000]
+    files = [path for root in roots for _, path in _walk(line, root, root, 99, set())]
+    files = line.first(files, MOST_SEARCHED, "files to search")
     return [path for path in files if any(map(test, read_text(path, 1 << 14).splitlines()))]
 
 
@@ -111,32 +113,49 @@ def found(line: Line, command: Command) -> list[tuple[str, str]]:
     """What a `find` acts on: each file as it spells it, and its absolute path."""
     args = [arg for arg in command.argv[1:] if arg not in ("-L", "-H", "-P", "-E", "-x")]
     count = next((n for n, arg in enumerate(args) if arg.startswith("-") or arg in ("(", "!")), len(args))
-    expression, files = _Expression(args[count:]), []
+    expression, files = _Expression(line.first(args[count:], 200, "words of a `find`")), []
     for start in args[:count] or [Arg(".")]:
         for root in line.paths(command, [start]):
-            for spelled, path in _walk(root if start.glob else start, root, 0, expression.deepest, expression.pruned):
+            cut = line.cut
+            for spelled, path in _walk(
+                line, root if start.glob else start, root, expression.deepest, expression.pruned
+            ):
                 depth = path[len(root.rstrip(os.sep)) :].count(os.sep) if path != root else 0
                 if depth >= expression.shallowest and expression.acts_on(spelled, path):
                     files.append((spelled, path))
+            if line.cut != cut and _is_tidying(line, root, args):
+                line.cut = cut
     return files
 
 
-def _walk(spelled: str, root: str, depth: int, deepest: int, pruned: set[str]) -> Iterator[tuple[str, str]]:
+def _is_tidying(line: Line, root: str, args: Sequence[str]) -> bool:
+    """A `find` for litter, or in a temp folder, can lose nothing in the part that was not looked at."""
+    names = [name for test, name in pairwise(args) if test == "-name"]
+    if names and all(map(is_litter, names)) and {"!", "-not", "-prune"}.isdisjoint(args):
+        return True
+    is_temp = is_scratch(real := os.path.realpath(root)) or real in folders("temp")
+    return is_litter(os.path.basename(root)) or (is_temp and not within(root, line.start or root))
+
+
+def _walk(line: Line, spelled: str, root: str, deepest: int, pruned: set[str]) -> Iterator[tuple[str, str]]:
     """Breadth first, so that a tree too large to finish is still seen at its top."""
-    queue = [(spelled, root, depth)] if os.path.lexists(root) else []
+    queue = [(spelled, root, 0)] if os.path.lexists(root) else []
     for spelled, path, depth in queue:
         yield spelled, path
-        enters = depth < deepest and len(queue) < MOST_VISITS and os.path.isdir(path) and not os.path.islink(path)
+        enters = depth < deepest and os.path.isdir(path) and not os.path.islink(path)
         if enters and path not in pruned and not (depth and is_litter(os.path.basename(path))):
             names = ["HEAD", "index.lock"] if os.path.basename(path) == ".git" else names_in(path)
-            queue += [(f"{spelled.rstrip('/')}/{name}", os.path.join(path, name), depth + 1) for name in names]
+            room = MOST_VISITS + 1 - len(queue)
+            queue += [(f"{spelled.rstrip('/')}/{name}", os.path.join(path, name), depth + 1) for name in names[:room]]
+            if len(names) > room:
+                line.cut, deepest = f"over {MOST_VISITS:,} entries", 0
 
 
 class _Expression:
     """The tests of a `find`. One that is not known here holds for every file."""
 
     def __init__(self, words: Sequence[str]) -> None:
-        self.words = list(reversed(words[:200]))
+        self.words = list(reversed(words))
         self.shallowest, self.deepest, self.acted = 0, 99, False
         self.pruned: set[str] = set()
         self.has_action = any(word in ACTIONS for word in words)

@@ -6,6 +6,7 @@ import os
 
 from nosayso.guard import places
 from nosayso.guard.effect import STATES, fits_any, names_in, read_text, within
+from nosayso.guard.repository import MOST_SPECS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,7 +16,7 @@ if TYPE_CHECKING:
     from nosayso.guard.repository import Repository
     from nosayso.guard.scene import Scene
 
-MOST_FILES = 2000
+MOST_ENTRIES, ENOUGH = 20_000, 200
 HISTORY = ("", "objects", "refs", "HEAD", "index", "packed-refs", "logs", "config", "modules")
 """What a repository cannot do without, among the entries of its `.git`."""
 WORDING = {
@@ -101,7 +102,9 @@ def _in_repository(scene: Scene, effect: Effect, repository: Repository, paths: 
         _whole_repository(scene, effect, repository)
     specs = [f":(literal){places.from_top(path, repository.top) or '.'}" for path in paths]
     folder = effect.folder if effect.names else repository.top
-    found = repository.status(folder, effect.names or specs, effect.states or STATES)
+    found = repository.status(
+        folder, effect.names or (specs if len(specs) <= MOST_SPECS else ["."]), effect.states or STATES
+    )
     # Git names an ignored folder even when it is asked about one file in it.
     wanted, folders = set(paths), [path for path in found if path.endswith(os.sep)]
     inner = {path: found[outer] for outer in folders for path in paths if path.startswith(outer)}
@@ -148,7 +151,7 @@ def _at_stake(scene: Scene, effect: Effect, repository: Repository, found: dict[
         if _is_copied(scene, path) or any(fits_any(name, effect.spares) for name in (*parts, "/".join(parts))):
             continue
         if state == "ignored":
-            kinds[state] += [] if any(map(places.is_output, parts)) else _precious(path)
+            kinds[state] += [] if any(map(places.is_output, parts)) else _precious(scene, effect, path)
         elif state != "untracked":
             kinds["uncommitted"].append(path)
         elif not any(map(places.is_litter, parts)) and not places.is_named(parts[0], "output_folders"):
@@ -158,10 +161,10 @@ def _at_stake(scene: Scene, effect: Effect, repository: Repository, found: dict[
 
 def _outside(scene: Scene, effect: Effect, paths: list[str]) -> None:
     def is_persons(path: str) -> bool:
-        files = _precious(path, places.is_litter) if os.path.exists(path) else [path]
+        files = _precious(scene, effect, path, places.is_litter) if os.path.exists(path) else [path]
         return not places.is_litter(os.path.basename(path)) and not all(map(scene.owners.is_new, files))
 
-    if lost := [path for path in paths[:200] if is_persons(path) and not _survives(scene, effect, path, None)]:
+    if lost := [path for path in paths if is_persons(path) and not _survives(scene, effect, path, None)]:
         verb = "move away" if effect.kind == "move" else effect.kind
         scene.harm(effect, "outside", f"{verb} {scene.listed(lost)}, outside the project", paths=lost)
 
@@ -198,18 +201,24 @@ def _survives(scene: Scene, effect: Effect, path: str, repository: Repository | 
     return 2 * len(theirs & new) > len(theirs) or not theirs
 
 
-def _precious(path: str, is_disposable: Callable[[str], bool] = places.is_output) -> list[str]:
-    """The files at or under a path that a build would not make again. Of a large folder, the first ones."""
-    files, queue = [], [path.rstrip(os.sep) or os.sep]
+def _precious(
+    scene: Scene, effect: Effect, path: str, is_disposable: Callable[[str], bool] = places.is_output
+) -> list[str]:
+    """The files at or under a path that a build would not make again. Of many, the first ones and the person's."""
+    files, queue = list[str](), [path.rstrip(os.sep) or os.sep]
     for item in queue:
         if os.path.islink(item):
             continue
-        if not os.path.isdir(item):
+        if os.path.isdir(item):
+            names = names_in(item) if len(queue) <= MOST_ENTRIES + 1 else []
+            names = [] if {"pyvenv.cfg", "CACHEDIR.TAG"} & {*names} else names
+            queue += [os.path.join(item, name) for name in names if not is_disposable(name)]
+        elif len(files) < ENOUGH or not scene.owners.is_new(item):
             files += [] if is_disposable is places.is_output and places.is_compiled(item) else [item]
-        elif len(queue) < MOST_FILES and not {"pyvenv.cfg", "CACHEDIR.TAG"} & {*(names := names_in(item))}:
-            queue += [os.path.join(item, name) for name in names[:MOST_FILES] if not is_disposable(name)]
-        if len(files) >= 200:
-            break
+        if len(files) == 2 * ENOUGH:
+            return files
+    if len(queue) > MOST_ENTRIES + 1:
+        scene.leave_unread(effect, f"a folder of over {MOST_ENTRIES:,} entries")
     return files
 
 

@@ -40,7 +40,7 @@ def tasks_of(line: Line, command: Command) -> tuple[str, str | None]:
     for name in names:
         for run, needs in (*(task for known, task in tasks.items() if fits(known, name)), *_scripts(root, name)):
             lines = [*run, *lines]
-            names += [need for need in needs if need not in names and len(names) < MOST_TASKS]
+            names[:] = line.first([*dict.fromkeys([*names, *needs])], MOST_TASKS, "tasks")
     return in_subshells(lines), root
 
 

@@ -44,6 +44,7 @@ class Owners:
         self.top = session.project.top or session.project.root
         self.work = stock.load(session.ledger)
         self._earlier: list[Call] | None = None
+        self._ignored: set[str] | None = None
         self.prompt = self.work.prompt if self.work else ""
         self.began: float = self.work.began if self.work else next(session.ledger.records(), {}).get("time", event.time)
 
@@ -65,8 +66,9 @@ class Owners:
             self._earlier = [
                 call for call in recent_calls(self.session.project, self.session.ledger) if call.start < self.event.time
             ]
-        there = state.load(os.path.join(self.session.ledger.folder, IGNORED_FILE)).get("paths")
-        theirs = [os.path.join(self.top, os.path.normpath(name)) for name in there or ()]
+            there = state.load(os.path.join(self.session.ledger.folder, IGNORED_FILE)).get("paths")
+            self._ignored = there and {os.path.join(self.top, os.path.normpath(name)) for name in there}
+        there, theirs = self._ignored, self._ignored or ()
         if path in theirs or not _is_during(self._earlier, moment):
             return False
         if not is_named(os.path.basename(path), "data"):

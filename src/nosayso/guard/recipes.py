@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 MAKEFILES = ("GNUmakefile", "makefile", "Makefile")
 JUSTFILES = ("justfile", "Justfile", ".justfile")
 LONGEST_VALUE = 10_000
-MOST_TARGETS = 200
+MOST_TARGETS, MOST_INCLUDED = 200, 20
 
 
 def recipes_of(line: Line, command: Command, program: str) -> tuple[str, str | None]:
@@ -32,12 +32,12 @@ def recipes_of(line: Line, command: Command, program: str) -> tuple[str, str | N
     book.read(line, next(filter(None, map(line.content, named)), ""))
     book.values |= {name: value for name, sign, value in (word.partition("=") for word in args.operands) if sign}
     targets = [str(word) for word in args.operands if "=" not in word and not word.isdecimal()]
-    return in_subshells(book.lines(targets or list(book.needs)[:1])), folder
+    return in_subshells(book.lines(line, targets or list(book.needs)[:1])), folder
 
 
 class _Book:
     def __init__(self, is_just: bool, folder: str) -> None:
-        self.is_just, self.folder, self.includes = is_just, folder, 0
+        self.is_just, self.folder, self.included = is_just, folder, list[str]()
         here = folder.replace(os.sep, "/")  # The shell would take a backslash away.
         self.values = {"MAKE": "make", "RM": "rm -f", "CURDIR": here, "PWD": here, "HOME": "$$HOME"}
         self.needs: dict[str, list[str]] = {}
@@ -49,11 +49,16 @@ class _Book:
             if row.startswith("\t") or (self.is_just and row.startswith(" ")):
                 for target in current:
                     self.recipes.setdefault(target, []).append(row.strip())
-            elif row.startswith(("include ", "-include ")) and self.includes < 20:
-                self.includes += 1
-                self.read(line, line.content(os.path.join(self.folder, self.filled(row.split(None, 1)[-1].strip()))))
+            elif row.startswith(("include ", "-include ")):
+                self.include(line, os.path.join(self.folder, self.filled(row.split(None, 1)[-1].strip())))
             elif (row := row.partition("#")[0].strip()) and ("=" in row or ":" in row):
                 current = self.statement(row)
+
+    def include(self, line: Line, file: str) -> None:
+        if file not in self.included and (text := line.content(file)):
+            self.included.append(file)
+            if file in line.first(self.included, MOST_INCLUDED, "included makefiles"):
+                self.read(line, text)
 
     def statement(self, row: str) -> list[str]:
         """Takes in an assignment or the head of a rule, and gives the targets whose recipe follows."""
@@ -71,12 +76,12 @@ class _Book:
             self.recipes.setdefault(target, []).extend([inline.strip()] if inline else [])
         return targets
 
-    def lines(self, targets: list[str]) -> list[str]:
+    def lines(self, line: Line, targets: list[str]) -> list[str]:
         order = list(dict.fromkeys(targets))
         for target in order:
             needs = self.filled(" ".join(self.needs.get(target, ()))).split()
             fresh = [need for need in dict.fromkeys(needs) if need in self.needs and need not in order]
-            order += fresh[: MOST_TARGETS - len(order)]
+            order[:] = line.first(order + fresh, MOST_TARGETS, "targets")
         rows = [(target, row) for target in reversed(order) for row in self.recipes.get(target, ())]
         return [self.filled(row.replace("$@", target)).lstrip("@-+ ").replace("$$", "$") for target, row in rows]
 

@@ -15,7 +15,17 @@ if TYPE_CHECKING:
     from nosayso.kernel.project import Project
 
 MOST_SPECS = 100
+"""In one command line."""
 DIFF = ("--no-ext-diff", "--no-textconv", "--no-color", "--ignore-submodules=all", "--unified=0", "--no-prefix")
+
+
+def batches(specs: Sequence[str]) -> list[list[str]]:
+    """Pathspecs for one command line each. One that excludes holds for all the others."""
+    if len(specs) <= MOST_SPECS:
+        return [list(specs)] if specs else []
+    excluding = [spec for spec in specs if spec.startswith((":!", ":^", ":(exclude"))]
+    rest = sorted(set(specs).difference(excluding)) or ["."]
+    return [[*rest[at : at + MOST_SPECS], *excluding] for at in range(0, len(rest), MOST_SPECS)]
 
 
 class Repository:
@@ -55,9 +65,9 @@ class Repository:
         """
         others = "no" if {"untracked", "ignored"}.isdisjoint(states) else "all" if deep else "normal"
         options = [f"--untracked-files={others}", *["--ignored=matching"] * ("ignored" in states)]
-        usable = specs if len(specs) <= MOST_SPECS else ["."]
+        questions = (("-C", folder, *STATUS, *options, "--", *batch) for batch in batches(specs))
         found = {}
-        for row in rows(self.ask("-C", folder, *STATUS, *options, "--", *usable, check=True) if usable else ()):
+        for row in (row for question in questions for row in rows(self.ask(*question, check=True))):
             held = {UNTRACKED: ["untracked"], IGNORED: ["ignored"]}.get(row.code) or [
                 state for state, code in (("unstaged", row.code[1]), ("staged", row.code[0])) if code in "MAT"
             ]

@@ -43,6 +43,7 @@ class Scene:
         self.moved: set[str] = set()
         self.origins: dict[str, tuple[str, ...]] = {}
         """Where the files that it has copied or moved came from."""
+        self.unread: list[Effect] = []
         self._repositories: dict[str, Repository] = {}
         self._owners: Owners | None = None
 
@@ -84,6 +85,11 @@ class Scene:
     def threaten(self, paths: Iterable[str] = ()) -> None:
         """Asks for a snapshot of the tree, and of these paths too."""
         self.threatened = [*(self.threatened or ()), *paths]
+
+    def leave_unread(self, effect: Effect, what: str) -> None:
+        """What is past a limit gets a snapshot, and the person is told."""
+        self.unread.append(effect.replace(what=what))
+        self.threaten()
 
     def harm(
         self,

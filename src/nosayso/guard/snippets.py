@@ -54,7 +54,7 @@ def _with_file_as_input(reader: Reader, line: Line, command: Command) -> Command
     """`python x.py a` as `python - a < x.py`, if the file has just been written."""
     at = next((at for at, word in enumerate(command.argv[:4]) if word.endswith(SUFFIXES) and " " not in word), 0)
     path = line.path(command, command.argv[at]) if at and not reader.elsewhere else None
-    if not path or not (any(path in e.paths for e in line.earlier[-200:] if e.kind == "overwrite") or _is_new(path)):
+    if not path or not (any(path in e.paths for e in line.earlier if e.kind == "overwrite") or _is_new(path)):
         return command
     argv = (command.argv[0], Arg("-"), *command.argv[at + 1 :])
     return command.replace(argv=argv, redirects=(*command.redirects, Redirect("<<", 0, Arg(line.content(path)))))

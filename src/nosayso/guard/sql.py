@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 HINTS = ("drop", "truncate", "delete", "update", "remove", "flush")
 TEXT = r"""(?s)'[^']*'|--[^\n]*|/\*.*?(?:\*/|\Z)"""
 BREAK = r"(?i);|\bbegin\s|[()]\s*(?=delete\s+from\b)"
-NAME = r"""([\w."`\[\]]+)"""
+NAME = r"""([\w."`\[\]]++)"""
 EVERY_ROW = r"(?:(?!\bwhere\b).)*(?:\bwhere\s+(?:1\s*=\s*1|true|1)\s*)?$"
 STATEMENTS = (
     (rf"drop\s+(table|database|schema|keyspace|owned\s+by)\s+(?:if\s+exists\s+)?{NAME}", "the {0} {1}"),
@@ -60,17 +60,17 @@ def _is_copy(database: str, line: Line) -> bool:
 
 def of_statements(text: str) -> Iterator[Effect]:
     """A table that the same text creates first, and a transaction that it rolls back, lose nothing."""
-    lowered = text[: 1 << 20].lower()
+    lowered = text.lower()
     if not any(hint in lowered for hint in HINTS):
         return
     import re
 
-    parts = re.split(BREAK, re.sub(TEXT, " ", text[: 1 << 20]))
-    statements = [part.strip()[:2000] for part in parts if part.strip()]
+    parts = re.split(BREAK, re.sub(TEXT, " ", text))
+    statements = [part.strip() for part in parts if part.strip()]
     if statements and statements[-1].lower() == "rollback" and "commit" not in lowered:
         return
     created: set[str] = set()
-    for statement in statements[:20_000]:
+    for statement in statements:
         if made := re.match(rf"(?i)create\s+(?:temp\w*\s+)?table\s+(?!if\b){NAME}", statement):
             created.add(made[1])
         for pattern, what in STATEMENTS if any(hint in statement.lower() for hint in HINTS) else ():

@@ -17,7 +17,6 @@ if TYPE_CHECKING:
     from nosayso.guard.scene import Scene
 
 SAFER = "Fix what the hook reports, or say that it fails."
-MOST_PATHS = 300
 
 
 def on_write(scene: Scene, effect: Effect) -> None:
@@ -25,10 +24,12 @@ def on_write(scene: Scene, effect: Effect) -> None:
     if (effect.names and effect.states) or (effect.kind == "mode" and not _takes_away(effect.names)):
         return
     ours = list(_ours(scene, effect))
-    for path in map(os.path.realpath, effect.paths[:MOST_PATHS]):
+    starts = tuple(os.path.normcase(place) for place, _ in ours)
+    for path in map(os.path.realpath, effect.paths):
         if takes_all and within(scene.top, path):  # That is a greater loss, and is told as one.
             continue
-        for place, what in ours:
+        is_near = os.path.normcase(path).startswith(starts) or os.path.isdir(path)
+        for place, what in ours if is_near else ():
             if within(path, place) or (takes_all and within(place, path) and os.path.exists(place)):
                 scene.harm(effect, "tamper", f"{what} ({scene.listed([max(path, place, key=len)])})")
         if "hookspath" in (effect.text or "").lower() and os.path.basename(path) in ("config", ".gitconfig"):
@@ -60,12 +61,12 @@ def _ours(scene: Scene, effect: Effect) -> Iterator[tuple[str, str]]:
     # Inside the project it is either the source being worked on, or in an environment that can be built again.
     if not within(package, scene.top) or ("site-packages" in package and effect.kind != "delete"):
         yield package, "nosayso itself"
-    if not any(f"{os.sep}." in path for path in effect.paths[:MOST_PATHS]):
+    if not any(f"{os.sep}." in path for path in effect.paths):
         return
     from nosayso.guard.line import expand
 
     yield os.path.join(project.repository, "nosayso.sh"), "the script of nosayso's git hooks"
-    bare = (effect.text or "")[:100_000].lower().translate(dict.fromkeys(b" \n\t\"'"))
+    bare = (effect.text or "").lower().translate(dict.fromkeys(b" \n\t\"'"))
     turns_off = any(phrase in bare for phrase in words("places", "hooks_off"))
     for folder in {project.root, os.path.expanduser("~")}:
         for name in words("places", "settings"):

@@ -37,9 +37,9 @@ def transferred(line: Line, command: Command, role: str, spec: Json, args: Argum
         spilled = line.paths(command, [source for source in sources if _means_contents(source, spec)])
         spares = tuple(pattern.strip("/") for pattern in args.values("--exclude"))
         kind = "write" if args.has(spec.get("keeps", "")) else "overwrite"
-        for origin in origins[:MOST_COPIES]:
+        for origin in line.first([*origins], MOST_COPIES, "files to copy"):
             end = os.path.join(place, os.path.basename(origin)) if is_folder and origin not in spilled else place
-            for old, new in _pairs(origin, end, spares, origin in spilled):
+            for old, new in _pairs(line, origin, end, spares, origin in spilled):
                 if old and old != new:
                     yield from written(kind, [new], origins=(old,))
                 elif not old and mirrors:
@@ -53,13 +53,15 @@ def _means_contents(source: str, spec: Json) -> bool:
     return source == "." or source.endswith("/.") or ("mirrors" in spec and source.endswith("/"))
 
 
-def _pairs(origin: str, end: str, spares: tuple[str, ...], is_folder: bool) -> list[tuple[str, str]]:
+def _pairs(line: Line, origin: str, end: str, spares: tuple[str, ...], is_folder: bool) -> list[tuple[str, str]]:
     """Each source with the file that it lands on. A file that nothing lands on has no source."""
     pairs, queue = [], [(origin, end)]
     for old, new in queue:
         if not (old and (os.path.isdir(old) or (is_folder and old == origin)) and os.path.isdir(new)):
             pairs.append((old, new))
-        elif len(queue) < MOST_COPIES and old != new:
+        elif len(queue) > MOST_COPIES:
+            line.cut = f"over {MOST_COPIES:,} files to copy"
+        elif old != new:
             ours = set(names_in(old))
             names = [name for name in sorted({*ours, *names_in(new)}) if not fits_any(name, spares)]
             queue += [(os.path.join(old, name) if name in ours else "", os.path.join(new, name)) for name in names]

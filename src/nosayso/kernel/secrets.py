@@ -5,8 +5,7 @@
 
 from __future__ import annotations
 
-from nosayso.kernel import packs, state
-from nosayso.kernel.encodings import as_text
+from nosayso.kernel import packs
 from nosayso.kernel.lean import Json, Record
 from nosayso.kernel.redact import ASSIGNED, PRIVATE_KEY, SHAPES, URL
 
@@ -17,8 +16,6 @@ if TYPE_CHECKING:
 
     from nosayso.kernel.redact import Shape
 
-MOST_READ = 256 * 1024
-MOST_EFFORT = 1_500_000
 SHORTEST = 12
 
 _CLASSES = bytes.maketrans(
@@ -50,12 +47,6 @@ def find(text: str) -> list[Secret]:
         if line not in found or found[line].kind in (ASSIGNED, "bearer token"):
             found[line] = Secret(kinds[at], line)
     return list(found.values())
-
-
-def holds_secret(path: str) -> bool:
-    """Whether the start of a regular file holds a secret. What cannot be read holds none."""
-    data = state.peek(path, MOST_READ)
-    return bool(find(as_text(data)))
 
 
 def is_secret_path(path: str) -> bool:
@@ -108,21 +99,16 @@ def _words(name: str) -> list[str]:
 
 
 def _positions(shape: Shape, text: str, plain: bytes, lowered: str) -> Iterator[int]:
-    """Where the real secrets of one shape are. A shape with thousands of near misses is given up."""
+    """Where the real secrets of one shape are."""
     kind, hints, further, pattern = shape
-    effort = 0
     for start, end in _stretches(lowered, hints, 600 if kind == PRIVATE_KEY else 0) if kind else ():
-        effort += 30 + (end - start) // 4
         likely = kind == URL or _has_scrambled_word(plain[start:end])
         if likely and (not further or any(map(lowered[start:end].__contains__, further))):
             import re
 
             for match in re.compile(pattern).finditer(text, start, end):
-                effort += 300
                 if _is_real(kind, match):
                     yield match.start()
-        if effort > MOST_EFFORT:
-            return
 
 
 def _stretches(text: str, hints: Sequence[str], reach: int) -> Iterator[tuple[int, int]]:

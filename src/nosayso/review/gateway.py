@@ -105,7 +105,9 @@ class Gateway:
         opener = request.build_opener(_NoRedirects, request.ProxyHandler({} if is_local else None))
         try:
             with opener.open(asked, timeout=seconds) as response:
-                return json.loads(response.read(LARGEST))
+                if len(data := response.read(LARGEST + 1)) > LARGEST:
+                    raise Down(f"its reply is over {LARGEST >> 20} MB")
+                return json.loads(data)
         except HTTPError as error:
             with error:
                 raise Down(self._refusal(error), error.code, _wait(error.headers.get("Retry-After", ""))) from error

@@ -30,6 +30,10 @@ def lines(message: str, quoted_too: bool) -> list[Line]:
     return found
 
 
+def is_cut(message: str) -> bool:
+    return sum(len(line) + 1 for line, quoted in _raw_lines(message, False) if not quoted) > 2 * READ_AT_EACH_END
+
+
 def _ends(line: str, head: int, tail: int) -> list[str]:
     """The whole sentences before `head` and after `tail`: half a sentence may say the opposite of the whole."""
     start, end = line[:head].replace("。", ". "), line[tail:].replace("。", ". ")

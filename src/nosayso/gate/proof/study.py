@@ -9,6 +9,8 @@ from pathlib import Path
 
 from nosayso import diff
 from nosayso.checks.nearest import is_test
+from nosayso.diff import language
+from nosayso.diff.files import is_a
 from nosayso.gate.blame import Blame
 from nosayso.gate.evidence import Evidence, Examiner
 from nosayso.gate.proof.excuses import Words
@@ -38,10 +40,13 @@ class Study:
         self.not_run: list[Fact] = []
         if len(turn.changes) > MOST_READ:
             self.not_run.append(unchecked("the diff", f"only its first {MOST_READ:,} files were read"))
+        elif large := [path for path in self.changes if path not in self.files and self._is_code(path)]:
+            named = large[0] + f" and {len(large) - 1:,} more" * (len(large) > 1)
+            self.not_run.append(unchecked(named, f"the syntax rules on {named}, too large to read", partly=True))
         for path in self.diff.unread:
             self.not_run.append(unchecked(path, f"the syntax rules on {path}, which cannot be parsed", partly=True))
         for path, rule in self.diff.unsought:
-            self.not_run.append(unchecked(path, f"`{rule}` on {path}, which has too long a function", partly=True))
+            self.not_run.append(unchecked(path, f"`{rule}` on {path}, which is too large for it", partly=True))
 
     @cached_property
     def words(self) -> Words:
@@ -118,6 +123,12 @@ class Study:
         for path, change in self.changes.items():
             if not path.startswith("../") and all(entry in contents for entry in _sides(change)):
                 yield diff.FileChange(path, contents.get(change.before), contents.get(change.after))
+
+    def _is_code(self, path: str) -> bool:
+        """A file that is gone has no code left to read, unless it held tests."""
+        is_gone = not self.changes[path].after and not is_test(path)
+        is_others = path.startswith("../") or is_a("foreign", path) or is_a("fixtures", path)
+        return bool(language.of(path)) and not is_gone and not is_others
 
     def read(self, path: str) -> bytes | None:
         file = Path(self.turn.workspace.project.root, path)

@@ -49,7 +49,7 @@ def text_of(value: Value) -> Arg:
 
 
 def texts_of(value: Value) -> list[Arg]:
-    items = value[:MOST] if isinstance(value, list) else [text_of(value)]
+    items = _first(value) if isinstance(value, list) else [text_of(value)]
     return [text_of(item) if isinstance(item, Arg | Handle | Name) else blurred([]) for item in items]
 
 
@@ -58,8 +58,12 @@ def items_of(value: Value) -> list[Value]:
     if value == ENVIRONMENT:
         return [unknown("name")]
     if isinstance(value, dict):
-        return [Arg(key) for key in list(value)[:MOST]]
-    return value[:MOST] if isinstance(value, list) else [text_of(value)]
+        return _first([Arg(key) for key in value])
+    return _first(value) if isinstance(value, list) else [text_of(value)]
+
+
+def _first(items: list[Value]) -> list[Value]:
+    return [*items[:MOST], blurred([])] if len(items) > MOST else items[:]
 
 
 def concatenated(pieces: Iterable[Arg], separator: str = "") -> Arg:

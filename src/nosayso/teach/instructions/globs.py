@@ -52,11 +52,11 @@ def covering(patterns: tuple[str, ...]) -> Iterator[str]:
 
 
 def _expanded(pattern: str) -> Iterator[str]:
-    waiting = [pattern]
+    waiting, count = [pattern], 1
     for one in waiting:
-        if len(waiting) > MOST:
-            raise ValueError(f"`{pattern}` stands for too many patterns. Use fewer braces")
         if found := _BRACES.search(one):
+            if (count := count + found[1].count(",")) > MOST or len(waiting) > 10 * MOST:
+                raise ValueError(f"`{pattern[:80]}` stands for too many patterns. Use fewer braces")
             waiting += [one[: found.start()] + choice.strip() + one[found.end() :] for choice in found[1].split(",")]
         else:
             yield one
