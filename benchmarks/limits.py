@@ -1,6 +1,6 @@
-"""Tries each limit of docs/limits.md on an input, just under and just over, within 1 GB of memory. Linux only.
+"""Tries each limit of docs/limits.md just under and just over, and at a tenth and ten times, in 1 GB. Linux only.
 
-python dev.py python benchmarks/limits.py
+python dev.py python benchmarks/limits.py [WORDS...]   # Only the trials with one of these in their names.
 """
 
 import sys
@@ -10,26 +10,28 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
-from support.faults import trials
+from support.faults import limits, trials
 from support.faults.formats import FORMATS
-from support.faults.limits import LIMITS
 
 
-def main():
-    failed = 0
-    for trial, names in ((trials.limit, LIMITS), (trials.boundless, FORMATS)):
+def main(words):
+    jobs = dict.fromkeys(limits.LIMITS, limits.hold) | dict.fromkeys(FORMATS, trials.boundless)
+    names = [name for name in jobs if not words or any(word in name for word in words)]
+    failed, began = 0, time.perf_counter()
+    with tempfile.TemporaryDirectory() as shared:
         for name in names:
-            began = time.perf_counter()
-            with tempfile.TemporaryDirectory() as scratch:
+            with tempfile.TemporaryDirectory(dir=shared) as folder:
                 try:
-                    trial(Path(scratch), name)
-                    print(f"{name:44} {time.perf_counter() - began:4.1f} s", flush=True)
+                    seconds = jobs[name](Path(folder), name) or {}
+                    print(f"{name:50}", *(f"{size:,}: {spent} s " for size, spent in seconds.items()), flush=True)
                 except AssertionError as error:
                     failed += 1
-                    print(f"FAILED: {error}", flush=True)
-    print(f"{len(LIMITS)} limits, and {len(FORMATS)} kinds of file without end and of 2 GB; {failed} failed")
+                    print(f"FAILED {name}: {error}", flush=True)
+    files = sum(name in FORMATS for name in names)
+    print(f"{len(names) - files} trials of limits, and {files} kinds of file without end and of 2 GB")
+    print(f"{failed} failed, in {time.perf_counter() - began:.0f} s")
     return bool(failed)
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(main(sys.argv[1:]))

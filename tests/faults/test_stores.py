@@ -61,11 +61,6 @@ def test_sessions_at_once_are_each_on_record_and_none_is_blocked(tmp_path):
     assert trials.crowd(tmp_path, sessions=4, turns=1) == 24
 
 
-@pytest.mark.parametrize("name", ["a TOML file", "a pattern", "a function read for unreachable checks"])
-def test_a_limit_takes_what_is_under_it_and_not_what_is_over(tmp_path, name):
-    trials.limit(tmp_path, name)
-
-
 @pytest.mark.parametrize("path", [".nosayso/config.toml", ".claude/settings.json"])
 def test_a_file_without_end_is_not_read(tmp_path, path):
     trials.boundless(tmp_path, path)

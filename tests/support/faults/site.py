@@ -5,14 +5,18 @@ import importlib
 import io
 import json
 import os
+import resource
 import signal
 import sqlite3
 import subprocess
 import sys
+import time
 import traceback
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+
+import psutil
 
 from nosayso import cli, hook
 from nosayso.kernel import project
@@ -25,6 +29,7 @@ WRITES = {"os.rename", "os.remove", "os.mkdir", "os.rmdir", "os.truncate", "os.c
 REFUSED, CRASHED = 2, 70
 PR_CAPBSET_DROP, DAC_OVERRIDE = 24, 1
 PATIENCE = 120
+MEMORY = 1 << 30
 
 
 @dataclass
@@ -91,6 +96,12 @@ class Site:
         signal.alarm(PATIENCE)
 
 
+def scratch(folder, files):
+    place = Site(folder)
+    assert not place.run(lambda: (place.repo.git("init", "-q"), place.repo.commit(files))).status
+    return place
+
+
 def _attempt(job, faults, notes):
     known, writes, status = set(sys.modules), [], 0
     on_write(lambda: writes.append(1))
@@ -142,6 +153,22 @@ def kill(write, nanoseconds):
         left[0] -= 1
 
     on_write(count)
+
+
+def cap_memory():
+    """On top of what a fork inherits: a worker that has loaded a model has mapped more than the cap already."""
+    most = psutil.Process().memory_info().vms + MEMORY
+    resource.setrlimit(resource.RLIMIT_AS, (most, most))
+
+
+def shift_clock(seconds):
+    time.time = lambda real=time.time: real() + seconds
+
+
+def sparse(name, size):
+    Path(name).touch()
+    os.truncate(name, size)
+    return name
 
 
 def obey_modes():

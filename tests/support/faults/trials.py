@@ -3,14 +3,13 @@
 import os
 import resource
 import signal
-import time
 from contextlib import contextmanager
 from functools import partial
 
 from nosayso.kernel import clock, prune
 from nosayso.kernel.ledger import Ledger
-from support.faults import formats, limits, site, stores
-from support.faults.site import REFUSED, Site
+from support.faults import formats, site, stores
+from support.faults.site import REFUSED, Site, scratch, shift_clock
 
 YEAR = 365 * prune.DAY
 
@@ -113,10 +112,6 @@ def _read_only(folder):
         path.chmod(mode)
 
 
-def shift_clock(seconds):
-    time.time = lambda real=time.time: real() + seconds
-
-
 def shift_files(folder, seconds):
     for path in folder.rglob("*"):
         moment = path.lstat().st_mtime + seconds
@@ -142,27 +137,16 @@ def stops_blocked(folder, tries=4):
     return blocked | {"neither": count()}
 
 
-def scratch(folder, files):
-    place = Site(folder)
-    assert not place.run(lambda: (place.repo.git("init", "-q"), place.repo.commit(files))).status
-    return place
-
-
-def limit(folder, name):
-    outcome = scratch(folder, stores.FILES).run(partial(limits.is_held, name))
-    assert not outcome.status, f"{name}: {outcome.output[-800:]}"
-
-
 def boundless(folder, path):
     """A file of a person's is a link to a device, and then is 2 GB long. Its command and a stop must both end well."""
     text, command = formats.FORMATS[path]
     place = scratch(folder, formats.BESIDE | {path: text})
-    for make in (lambda file: file.symlink_to("/dev/zero"), lambda file: limits.sparse(file, 2 << 30)):
+    for make in (lambda file: file.symlink_to("/dev/zero"), lambda file: site.sparse(file, 2 << 30)):
         (place.repo / path).unlink()
         make(place.repo / path)
-        outcome = place.run(partial(site.nosayso, *command.split(), may_find=True), limits.cap_memory)
+        outcome = place.run(partial(site.nosayso, *command.split(), may_find=True), site.cap_memory)
         assert outcome.status in (0, REFUSED), f"{path}: {outcome.output[-800:]}"
-        outcome = place.run(partial(stores.turn, "run", "Go.", {"cart.py": "TOTAL = 1\n"}), limits.cap_memory)
+        outcome = place.run(partial(stores.turn, "run", "Go.", {"cart.py": "TOTAL = 1\n"}), site.cap_memory)
         assert not outcome.status, f"{path}: {outcome.output[-800:]}"
 
 
