@@ -192,8 +192,9 @@ def test_a_failure_does_not_repeat_a_secret_of_the_projects(run):
 
 
 def test_the_logs_that_turbo_makes_in_packages_go_and_older_ones_stay(repo):
-    script = "import os\nfor at in ('.', 'apps/a', 'apps/b'):\n    os.makedirs(at + '/.turbo', exist_ok=True)\n"
+    script = "import os\nfor at in ('.', 'apps/a', 'apps/b', 'new'):\n    os.makedirs(at + '/.turbo', exist_ok=True)\n"
     packages = dict.fromkeys(("turbo.json", "apps/a/package.json", "apps/b/package.json"), "{}")
     repo.commit(packages | {"make.py": script, ".gitignore": ".turbo\n"}).write({"apps/b/.turbo/old.log": ""})
+    repo.write({"new/package.json": "{}"})
     assert execute(Check("check", "python make.py"), repo.root, seconds=60).outcome == "passed"
-    assert [(repo / at / ".turbo").exists() for at in (".", "apps/a", "apps/b")] == [False, False, True]
+    assert [at for at in (".", "apps/a", "apps/b", "new") if (repo / at / ".turbo").exists()] == ["apps/b"]

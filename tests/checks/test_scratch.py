@@ -210,7 +210,7 @@ def test_the_next_hook_has_what_a_killed_experiment_left_removed(repo):
     assert in_state(b"altered") + in_state(b"hush") == []
 
 
-@pytest.mark.parametrize("cause", ["killed", "killed and swept", "outgrown"])
+@pytest.mark.parametrize("cause", ["killed", "killed and swept", "outgrown", "packages gone"])
 def test_no_stop_waits_for_a_useless_copy_to_be_removed(repo, monkeypatch, cause):
     jobs, start = [], background.start
     monkeypatch.setattr(background, "start", jobs.append)
@@ -219,6 +219,10 @@ def test_no_stop_waits_for_a_useless_copy_to_be_removed(repo, monkeypatch, cause
         with closing(opened(repo)) as scratch:
             scratch.show([], {})
             monkeypatch.setattr(prune, "COPY_BYTES", 1)
+    elif cause == "packages gone":
+        used(repo)
+        shutil.rmtree(repo / "node_modules")
+        used(repo)
     else:
         subprocess.run([sys.executable, "-c", KILLED], cwd=repo.path)
         used(repo) if cause == "killed" else sweep(repo.root)

@@ -39,6 +39,7 @@ class Mirror:
         self._folders: set[str] = set()
         self._private: set[str] = set()
         self._lender: Lender | None = None
+        self._is_shelved = True
         self.is_whole = True
         with suppress(EOFError, ValueError, TypeError):
             version, *kept = marshal.loads(state.read(notes) or b"")
@@ -63,6 +64,7 @@ class Mirror:
         earlier, self._ignored = self._ignored, listing.result()
         self._lender = Lender(self.origin, self._ignored)
         self._mend(changed, doomed=earlier ^ self._ignored, until=time.monotonic() + seconds)
+        self._is_shelved = False
 
     def shelve(self) -> int:
         """Leaves only what is fit to keep: no change, and nothing that may be secret. Gives its size."""
@@ -116,11 +118,18 @@ class Mirror:
             if belongs and (is_folder(wanted[path][0]) if is_folder(entry) else path in self._ours):
                 present.add(path)
             else:
-                remove(entry.path)
-                if os.path.lexists(entry.path):
-                    raise OSError(f"{entry.path} could not be removed")
+                self._remove(entry, kind == "installed" or entry.name in self._lender.rules["installed"])
         sound = {path for path in present if path in self._ours}
         return [(path, entry, inner, path in present) for path, (entry, inner) in wanted.items() if path not in sound]
+
+    def _remove(self, entry: Entry, is_installed: bool) -> None:
+        """Packages may take minutes to remove. In a shelved copy they hold no secret, and can wait in the trash."""
+        if is_installed and self._is_shelved and is_folder(entry):
+            with suppress(OSError):
+                prune.throw_away(entry.path)
+        remove(entry.path)
+        if os.path.lexists(entry.path):
+            raise OSError(f"{entry.path} could not be removed")
 
     def _copy(self, files: Iterable[tuple[str, Entry, Kind]], until: float) -> None:
         """Each call gets on by a file at least."""

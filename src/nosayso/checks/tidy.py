@@ -75,7 +75,7 @@ def _turbo_logs(folders: list[str]) -> list[str]:
     top = next((up for up in folders for end in ("json", "jsonc") if os.path.exists(f"{up}/turbo.{end}")), "")
     if not (top and (project := find(top)).top):
         return []
-    listing = ("ls-files", "-z", "--cached", "--full-name", "--", top)
+    listing = ("ls-files", "-z", "--cached", "--others", "--exclude-standard", "--full-name", "--", top)
     manifests = [path for path in Git(project).fields(*listing, check=False) if path.endswith("/package.json")]
     return [os.path.join(project.top, os.path.dirname(path), ".turbo") for path in manifests]
 
