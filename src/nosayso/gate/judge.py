@@ -10,7 +10,7 @@ from nosayso.gate.claims import Claim, Request, read_request
 from nosayso.gate.claims.markdown import is_cut
 from nosayso.gate.evidence import Examiner
 from nosayso.gate.report import Report, Screenshot, Weighed, describe, failing, failure_key, unchecked
-from nosayso.gate.ticks import hand_ticks
+from nosayso.gate.ticks import flow_facts
 from nosayso.kernel import rule
 from nosayso.kernel.finding import one_line
 from nosayso.kernel.rule import Fact
@@ -50,7 +50,7 @@ def judge(turn: Turn) -> Report:
         facts.append(_no_checks(turn))
     if turn.agent and is_cut(turn.message):
         facts.append(unchecked("the message", "the search for claims in the middle of so long a message", partly=True))
-    facts += [*trespass.changes(turn), *trespass.breaches(turn), *hand_ticks(turn)]
+    facts += [*trespass.changes(turn), *trespass.breaches(turn), *flow_facts(turn)]
     claims = [_weighed(claim, objection, blames) for claim, objection in objections.items()]
     return Report(paths, evidence, rule.judge(turn.policy.rules, facts), time.monotonic() - began, shots, claims)
 

@@ -10,7 +10,7 @@ from nosayso.kernel.rule import Fact
 from nosayso.work import flows
 
 
-def hand_ticks(turn: Turn) -> Iterator[Fact]:
+def flow_facts(turn: Turn) -> Iterator[Fact]:
     every = flows.sound(turn.workspace.project.root) if turn.agent and turn.changes else []
     for flow in (flow for flow in every if not flow.has_ended):
         stage = next((stage for stage in flow.start["stages"] if (stage, "") not in flow.closed), "finish")
