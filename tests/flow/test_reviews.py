@@ -2,7 +2,7 @@
 
 import pytest
 
-from support.flows import NOTES, REQUIREMENT, TASKS, flow, has, nosayso, records, refused, shop, start, task
+from support.flows import NOTES, REQUIREMENT, TASKS, Hooked, flow, has, nosayso, records, refused, shop, start, task
 from support.gateway import Gateway, blocking, passing
 
 ROUTE = """[stages.execute]
@@ -122,3 +122,16 @@ def test_a_block_is_shown_until_it_is_mended_and_the_mending_is_checked_and_refl
     told = flow(repo.write({"cart.txt": "total discount once\n"}), "next")
     assert ("review blocked it" in told, "- cart.txt:1  It subtracts." in told) == (False, True)
     assert "went as planned, but the record has" in refused(repo.write(UNEVENTFUL))
+
+
+def test_the_log_takes_a_review_for_stale_only_if_more_than_papers_have_changed(repo, gateway):
+    gateway.offers("judge", passing())
+    agent = Hooked(shop(repo.write({".nosayso/flow/routes/own.toml": ROUTE})), "Add discounts")
+    start(repo, "--route", "own", "--check", has("cart.txt", "discount"))
+    agent.write("cart.txt", "total discount once").flow("next")
+    agent.write(*next(iter(TOLD.items()))).stop("It is in.")
+    run = nosayso(repo, "log").output.splitlines()[1].split()[1]
+    assert ("review passed" in (story := nosayso(repo, "log", run).output), "[stale]" in story) == (True, False)
+    agent.prompt("Go on")
+    agent.write("cart.txt", "total discount twice").stop("It is in.")
+    assert "[stale]" in nosayso(repo, "log", run).output

@@ -13,7 +13,7 @@ from nosayso.gate.unjudged import unjudged
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.policy import team_roles
 from nosayso.work.calls import History
-from nosayso.work.limits import Limits, consented
+from nosayso.work.limits import Limits, consented, work_mark
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -71,7 +71,7 @@ def judge_session(
 
 def _record(event: Event, session: Session, work: Work, report: Report) -> None:
     keep_tree(work.seen, session.ledger)
-    fields = {"actor": event.actor, "tree": work.seen.fingerprint}
+    fields = {"actor": event.actor, "tree": work.seen.fingerprint, "work": work_mark(work.seen)}
     session.ledger.append(
         "judged", fields | account(report, work.policy) | {"claims": report.claims} | particulars(report)
     )

@@ -88,6 +88,8 @@ class Entry(Struct, gc=False):
     on: str = "stop"
     mode: str = ""
     tree: str = ""
+    work: str = ""
+    """The tree's fingerprint without a flow's papers."""
     outcome: str = ""
     blocked: bool = False
     receipt: str = ""

@@ -55,7 +55,8 @@ def steps(project: Project, entries: Iterable[Entry]) -> list[Step]:
             reviews.append((story[-1], entry))
         elif entry.kind == "judged":
             for step, review in reviews:
-                step.status = review.outcome if review.tree == entry.tree else "stale"
+                stands = (review.work or review.tree) == (entry.work or entry.tree)
+                step.status = review.outcome if stands else "stale"
     return story
 
 

@@ -21,9 +21,9 @@ FOLDER = "reviews"
 MOST_KEPT, MOST_LISTED, DAYS = 200, 50, 90
 
 
-def write(review: Review, ledger: Ledger) -> None:
+def write(review: Review, work: str, ledger: Ledger) -> None:
     listed = {"files": review.files[: 4 * MOST_LISTED], "findings": review.findings[:MOST_LISTED]}
-    ledger.append("review", review.account() | listed)
+    ledger.append("review", review.account() | listed | {"work": work})
 
 
 def remember(project: Project, review: Review, shared: bool) -> str:

@@ -23,7 +23,7 @@ from nosayso.review.hearing import COLLISION, Ballot, Hearing
 from nosayso.review.judges import NoJudge, panel
 from nosayso.review.origin import Origin
 from nosayso.review.report import GATEWAY_DOWN, NO_JUDGE, Review
-from nosayso.work.limits import RECORDS
+from nosayso.work.limits import RECORDS, work_mark
 
 KINDS = tuple(packs.load("review")["kinds"])
 FEWEST_TOKENS = 500
@@ -68,7 +68,7 @@ class Request:
 @dataclass(frozen=True)
 class Case:
     settings: Json
-    tree: str
+    tree: Tree
     exhibits: Sequence[Exhibit]
     origin: Origin
     parts: Sequence[packet.Part]
@@ -78,7 +78,8 @@ def review(project: Project, request: Request) -> Review:
     """It raises a `Problem` only for what the caller or a config has got wrong."""
     case = prepare(project, request)
     producers = list(request.producers) or case.origin.models
-    result = Review(request.kind, case.tree, [exhibit.path for exhibit in case.exhibits], producers, len(case.parts))
+    files = [exhibit.path for exhibit in case.exhibits]
+    result = Review(request.kind, case.tree.fingerprint, files, producers, len(case.parts))
     if not case.exhibits:
         return result
     if len(case.parts) > case.settings["parts"]:
@@ -119,7 +120,7 @@ def prepare(project: Project, request: Request) -> Case:
     intent = request.intent or "\n\n".join(known.prompts)
     checks = request.checks or known.checks
     parts = packet.parts(request.kind, intent, checks, shown, int(settings["tokens"]), request.background)
-    return Case(settings, tree.fingerprint, shown, known, parts)
+    return Case(settings, tree, shown, known, parts)
 
 
 def settings_of(project: Project, is_asked: bool = True) -> Json:
@@ -206,7 +207,7 @@ def _keep(project: Project, request: Request, case: Case, result: Review) -> Non
     """A verdict that has been paid for is not lost because it cannot be filed."""
     runs = [] if request.run else case.origin.runs
     try:
-        record.write(result, runs[0] if runs else Ledger.of(project, request.run or PERSON))
+        record.write(result, work_mark(case.tree), runs[0] if runs else Ledger.of(project, request.run or PERSON))
         if result.outcome != "unchecked":
             record.remember(project, result, request.remember)
     except (Problem, OSError) as error:

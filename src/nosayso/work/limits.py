@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from nosayso.kernel.globs import Globs
     from nosayso.kernel.ledger import Ledger
     from nosayso.kernel.policy import Policy
+    from nosayso.kernel.tree import Tree
 
 LIFTED = ("needs-consent", "out-of-scope", "out-of-task")
 """The rules that a person's yes lifts, for that file, until the session ends."""
@@ -32,6 +33,11 @@ RECORDS = (".nosayso/flow/state/", ".nosayso/progress/")
 def is_among(path: str, folders: Sequence[str]) -> bool:
     """For a path from the top of a working tree, in which a project may lie at any depth."""
     return any(f"/{folder}" in f"/{path}" for folder in folders)
+
+
+def work_mark(tree: Tree) -> str:
+    """A fingerprint that a flow's papers do not move."""
+    return tree.replace(files={p: file for p, file in tree.files.items() if not is_among(p, PAPERS)}).fingerprint[:16]
 
 
 def work_first(paths: Iterable[str]) -> list[str]:
