@@ -57,6 +57,14 @@ def test_an_undo_closes_it_and_its_undo_opens_it_again(repo, ended):
     assert all(still_open(repo))
 
 
+def test_a_file_that_was_taken_back_is_not_said_to_have_passed(repo):
+    configure(repo, '[checks.tests]\nrun = "python check.py"\n').commit(FILES)
+    Agent(repo, "Add notes.").write("notes.py", "N = 1\n").stop("Done.")
+    assert "Passed the gate: notes.py" in run(repo, "handoff")
+    run(repo, "undo")
+    assert "Passed the gate" not in run(repo, "handoff")
+
+
 def test_what_an_earlier_turn_broke_stays_open(repo):
     agent = breaking(repo)
     agent.stop("Done.")

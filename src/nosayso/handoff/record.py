@@ -65,7 +65,7 @@ def of(project: Project, policy: Policy, ledger: Ledger, trail: Trail) -> Handof
         why=_why(trail, work),
         asked=_brief(work.prompt, 1000),
         files=work_first(work.own),
-        passed=work_first(path for path in work.accepted if path not in work.own)[:MOST_LISTED],
+        passed=work_first(path for path in work.accepted if not (path in work.own or trail.undone))[:MOST_LISTED],
         running=_brief(trail.running, 200),
         plan=trail.plan,
         said=_brief(trail.said, 600),
