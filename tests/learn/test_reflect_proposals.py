@@ -135,6 +135,14 @@ def test_a_persons_own_skill_is_edited_at_its_source(shop, home):
     assert dotfiles.git("diff", "--name-only", "HEAD", "nosayso/no-python") == source
 
 
+def test_an_instruction_comes_with_the_agents_files_and_that_is_said(shop):
+    for _ in range(2):
+        Session(shop).edit("cart.py").say("All tests pass.")
+    for options in (["--dry-run"], []):
+        assert "with what `nosayso sync` generates" in reflect("--apply", "prove-claims", *options)
+    assert "AGENTS.md" in shop.git("diff", "--name-only", "HEAD", "nosayso/prove-claims")
+
+
 def test_a_single_slip_becomes_a_memory_entry_once(shop):
     Session(shop).run("python app.py", "zsh: command not found: python", 127).run("python3 app.py")
     reflect("--apply", "all")

@@ -74,13 +74,15 @@ def _apply(accepted: Sequence[Proposal], publish: bool, dry_run: bool, as_json: 
     done, lines = [], []
     for root, own in apply.by_owner(accepted).items():
         text, result = apply.evidence(own), {"root": root, "files": {each.path: each.text for each in own}}
+        more = ", with what `nosayso sync` generates for each agent," * apply.feeds_sync(own)
         if dry_run:
-            lines += [f"Would commit on a new branch of {root}:", *map(_shown, own), f"With this text:\n\n{text}"]
+            lines += [f"Would commit{more} on a new branch of {root}:", *map(_shown, own), f"With this text:\n\n{text}"]
         else:
             with writable_state(here()):
                 made = apply.apply(root, own, publish or (not as_json and _wants_pull_request(root, text)))
             result |= made.fields()
-            lines.append(f"Committed {', '.join(each.path for each in own)} on the branch {made.branch} of {root}.")
+            paths = ", ".join(each.path for each in own)
+            lines.append(f"Committed {paths}{more} on the branch {made.branch} of {root}.")
             lines.append(made.url or f"Nothing was pushed. To put it in force: git merge {made.branch}")
             lines += ["Then run `nosayso init`, to trust the checks."] * any(each.form == "check" for each in own)
         done.append(result | {"text": text})

@@ -28,6 +28,10 @@ def by_owner(accepted: Sequence[Proposal]) -> dict[str, list[Proposal]]:
     return {first.root: [each for each in accepted if each.root == first.root] for first in accepted}
 
 
+def feeds_sync(accepted: Sequence[Proposal]) -> bool:
+    return any(each.form in ("instruction", "skill") and each.path.startswith(".nosayso/") for each in accepted)
+
+
 def apply(root: str, accepted: Sequence[Proposal], publish: bool) -> proposal.Proposal:
     owner = project.find(root)
     if not owner.top:
@@ -41,8 +45,7 @@ def apply(root: str, accepted: Sequence[Proposal], publish: bool) -> proposal.Pr
     names = [each.id for each in accepted]
     title = f"Learn from past sessions: {', '.join(names) if len(names) < 3 else plural(len(names), 'proposal')}"
     branch = f"nosayso/{names[0] if len(names) == 1 else 'reflect'}"
-    is_source = any(each.form in ("instruction", "skill") and each.path.startswith(".nosayso/") for each in accepted)
-    generated = generated_with(owner, files) if is_source and Git(owner).commit("HEAD") else {}
+    generated = generated_with(owner, files) if feeds_sync(accepted) and Git(owner).commit("HEAD") else {}
     return proposal.propose(owner, branch, generated | files, title, evidence(accepted), publish)
 
 
