@@ -34,7 +34,7 @@ def test_all_is_given_back(repo, home, scope, exclude):
 
 def test_purging_the_last_project_leaves_no_build_and_no_copy_of_its_lessons(repo):
     run(repo, "init", *BOTH)
-    for folder in ("builds", "memory/indexes"):
+    for folder in ("builds", "blocks", "memory/indexes"):
         state.write(state.folder(folder, "a"), b"")
     run(repo, "uninstall", "--purge")
     assert [path for path in Path(state.folder()).rglob("*") if path.is_file()] == []

@@ -22,9 +22,19 @@ from nosayso.kernel.git import worktrees
 from nosayso.kernel.project import SCHEMA, Project
 from nosayso.kernel.removal import remove
 
-_MACHINE_STATE = ("transcripts", "launchers", "installs", "cache", "builds", "calls", "memory/indexes", prune.TRASH)
+_MACHINE_STATE = (
+    "transcripts",
+    "launchers",
+    "installs",
+    "cache",
+    "builds",
+    "calls",
+    "blocks",
+    "memory/indexes",
+    prune.TRASH,
+)
 _MACHINE_FILES = ("plugins.json", "clock.json")
-_PROJECTS_STATE = ("projects", "repositories", "blocks", "memory")
+_PROJECTS_STATE = ("projects", "repositories", "memory")
 
 
 @dataclass
