@@ -41,7 +41,6 @@ ACTIONS = dict.fromkeys(("write", "overwrite", "delete", "move"), "write") | {"s
 BODY_OPTIONS = ("--body", "-b", "--notes", "--comment", "--description")
 BODY_FILE_OPTIONS = ("--body-file", "--notes-file", "-F", "--input")
 UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86_400}
-MOST_PATHS = 200
 
 
 class Unknown(Exception):
@@ -115,9 +114,9 @@ def _body(line: Line, command: Command) -> str | None:
 def _effects(event: Event, world: World) -> Iterator[tuple[Effect, str]]:
     from nosayso import guard
 
-    for effect in guard.read(event, world.project).effects[:MOST_PATHS]:
+    for effect in guard.read(event, world.project).effects:
         if effect.kind in ACTIONS:
-            yield from ((effect, path) for path in effect.paths[:MOST_PATHS])
+            yield from ((effect, path) for path in effect.paths)
 
 
 def _paths(event: Event, world: World) -> Iterator[Fields]:

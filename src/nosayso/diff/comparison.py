@@ -98,8 +98,9 @@ class Comparison:
     def _lives_on(self, checks: Sequence[Check]) -> bool:
         """Whether what these checked is now checked somewhere else: in the same words, or as rows of a table."""
         for check in checks:
-            values = Counter(set(tokens.literals(check.words)) - {"true", "false", "null"})
-            if check.words not in self._fresh_checks and not (values and any(values <= v for v in self._fresh_values)):
+            values = set(tokens.literals(check.words)) - {"true", "false", "null"}
+            holders = min((self._fresh_values.get(value, []) for value in values), key=len, default=[])
+            if check.words not in self._fresh_checks and not any(map(values.issubset, holders)):
                 return False
         return bool(checks)
 
@@ -117,9 +118,13 @@ class Comparison:
         return {check.words for check in self._fresh}
 
     @cached_property
-    def _fresh_values(self) -> list[Counter[str]]:
-        firm = [check for check in self._fresh if check.strength == EXACT]
-        return [Counter(tokens.literals(check.words)) for check in firm[:1000]]
+    def _fresh_values(self) -> dict[str, list[set[str]]]:
+        """For each value, all the values of each firm check that has it."""
+        holders = defaultdict(list)
+        for values in (set(tokens.literals(check.words)) for check in self._fresh if check.strength == EXACT):
+            for value in values:
+                holders[value].append(values)
+        return holders
 
     @cached_property
     def _shared(self) -> tuple[list[Case], list[Case]]:

@@ -16,8 +16,6 @@ from nosayso.diff.pair import Pair
 from nosayso.diff.records import Hit, Repository
 from nosayso.diff.source import Source
 
-MOST_MANIFESTS = 200
-
 
 def unknown_imports(pairs: Sequence[Pair], repository: Repository) -> Iterator[Hit]:
     for name in settings.pack()["imports"]:
@@ -41,7 +39,7 @@ def undeclared(language: str, imports: Sequence[Hit], repository: Repository) ->
     local = usual(language) | own_names(paths)
     strangers = [hit for hit in imports if hit.text not in local and hit.role != "example"]
     manifests = [path for path in paths if re.search(known["manifests"], path)] if strangers else []
-    if 0 < len(manifests) <= MOST_MANIFESTS:
+    if manifests:
         declared = _plain("\n".join(files.text_of(repository.read(path)) or "" for path in manifests))
         for hit in strangers:
             module = _plain(hit.text)

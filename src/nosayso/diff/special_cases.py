@@ -23,6 +23,7 @@ from nosayso.diff.source import Source, Unit
 from nosayso.kernel.lean import Record
 
 MOST_TEST_FILES = 50
+"""For each changed file."""
 MOST_TRIED = 50
 _ROUND = re.compile(r"\d\d?|10+|127|128|255|256|360|365|366|512|1024|3600|4096|6553[56]|86400")
 """Numbers that real rules make exceptions of."""
@@ -71,7 +72,8 @@ class Knowledge:
     def _unchanged_tests(self) -> Iterator[Source]:
         if self.repository:
             changed = [pair.path for pair in self.pairs]
-            for path in sorted(set(nearest(changed, self.repository.paths())) - set(changed))[:MOST_TEST_FILES]:
+            near = sorted(set(nearest(changed, self.repository.paths())) - set(changed))
+            for path in near[: MOST_TEST_FILES * len(changed)]:
                 if (spoken := language.of(path)) and (text := files.text_of(self.repository.read(path))):
                     yield Source(path, text, spoken)
 

@@ -54,7 +54,7 @@ def is_dry_run(command: Command) -> bool:
 
 def matches(pattern: str, args: Sequence[str]) -> bool:
     words = pattern.split()
-    if not ends(args, [word for word in words if word[0] not in "-!"]):
+    if not ends(args[:200], [word for word in words if word[0] not in "-!"]):
         return False
     return all(_has(args, word.lstrip("!")) != (word[0] == "!") for word in words if word[0] in "-!")
 

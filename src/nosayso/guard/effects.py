@@ -169,7 +169,7 @@ def _handles_data(command: Command, name: str) -> bool:
 
 def _outside(line: Line, command: Command, name: str) -> Iterator[Effect]:
     for pattern, group in table()["patterns"].get(name, ()):
-        if matches(pattern, command.argv[1:200]):
+        if matches(pattern, command.argv[1:]):
             if group["kind"] == "reveal":
                 from nosayso.guard.flow import followed
 

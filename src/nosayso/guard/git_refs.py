@@ -25,7 +25,7 @@ class RefCommand:
 
     def earlier(self) -> list[tuple[Arg, ...]]:
         """The git commands that come before this one on its line."""
-        gits = [command.argv for command in self.line.commands[:50] if command.program == "git"]
+        gits = [command.argv for command in self.line.running("git")]
         return gits[: gits.index(self.command.argv)] if self.command.argv in gits else []
 
     def skipped_hooks(self, settings: dict[str, str]) -> Iterator[Effect]:

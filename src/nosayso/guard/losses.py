@@ -216,6 +216,7 @@ def _precious(
         elif len(files) < ENOUGH or not scene.owners.is_new(item):
             files += [] if is_disposable is places.is_output and places.is_compiled(item) else [item]
         if len(files) == 2 * ENOUGH:
+            scene.threaten([queue[0]] if within(path, scene.top) else ())  # A snapshot must hold the rest too.
             return files
     if len(queue) > MOST_ENTRIES + 1:
         scene.leave_unread(effect, f"a folder of over {MOST_ENTRIES:,} entries")

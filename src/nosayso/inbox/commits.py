@@ -43,7 +43,10 @@ def note_new(project: Project, ledger: Ledger, agent: str, is_start: bool = Fals
     if reflog and reflog == last.get("size"):
         return
     git = Git(project)
-    steps = git.text("reflog", f"-{STEPS_READ}", "--date=unix", "--format=%H %gd %gs", "HEAD").splitlines()
+    question = ("reflog", "--date=unix", "--format=%H %gd %gs")
+    steps = git.text(*question, f"-{STEPS_READ}", "HEAD").splitlines()
+    if not is_start and len(steps) == STEPS_READ and last.get("step") not in (None, *steps):
+        steps = git.text(*question, "HEAD").splitlines()
     new = steps[: steps.index(last["step"])] if last.get("step") in steps else steps
     if not is_start and (made := _during_calls(project, ledger, new)):
         recent = _log(git, min(made.values()), *made)

@@ -2,12 +2,26 @@
 
 import json
 import os
+import shutil
 import subprocess
 import time
 from pathlib import Path
 
 from support import world
-from support.faults.limits.doing import Limit, command, filled, hook, judged, many, padded, prompt, repo
+from support.faults.limits.doing import (
+    Limit,
+    command,
+    configure,
+    doing,
+    filled,
+    hook,
+    judged,
+    many,
+    padded,
+    prompt,
+    repo,
+    stop,
+)
 
 DROP = "dropdb shop"
 STOPPED, QUIET = '"deny"(?!.*Split it up)', r'\A(?!.*"deny")'
@@ -160,6 +174,25 @@ def shown(count):
     judged(f"cat {names(count)} .env")
 
 
+def protected(count):
+    """The call is not stopped past the limit, so it is carried out."""
+    many("a/{}.txt", count - 1)
+    configure('[write]\nimmutable = ["a/z/"]\n', {"a/z/a.txt": "a\n"})
+    prompt()
+    doing(lambda: os.rename("a", "../b"), "mv a ../b")
+    stop()
+
+
+def undone(count):
+    """The person's ignored folder, deleted at their word."""
+    repo().commit(IGNORED)
+    many("store/{}.txt", count)
+    hook("UserPromptSubmit", prompt="Delete the store folder.")
+    doing(lambda: shutil.rmtree("store"), "rm -rf store")
+    command("undo")
+    print(f"{count - len([*Path().glob('store/*')])} lost")
+
+
 def unlimited(case, job, size, under=STOPPED):
     return Limit("A hook's payload", "", job, under, size=size, case=case)
 
@@ -172,6 +205,7 @@ LIMITS = [
     unlimited("pathspecs before an edit", lambda n: pathspecs(n, ""), 500),
     unlimited("pathspecs beside an edit", lambda n: pathspecs(n, "cart.py"), 500, QUIET),
     unlimited("new files before a secret", staged, 1000),
+    unlimited("words before an option", lambda n: judged(f"docker compose down {names(n)} -v"), 1000),
     unlimited("branches", branches, 300),
     unlimited("names for xargs", lambda n: given({"list": f"{names(n)} .git"}, "cat list | xargs rm -rf"), 2000),
     unlimited("statements", lambda n: judged(f"psql shop -c '{'SELECT 1; ' * n}DROP TABLE orders'"), 25_000),
@@ -202,6 +236,8 @@ LIMITS = [
     Limit("A wildcard", "2,000", lambda n: find(n - 1, "rm $(grep -rl Mine a)"), STOPPED, told("2,000 files to")),
     Limit("Files that are copied", "2,000", transfer, STOPPED, told("over 2,000 files to copy")),
     Limit("An ignored or outside folder", "20,000", ignored, STOPPED, told("over 20,000 entries"), 2, far=False),
+    Limit("Files held to", "20,000", protected, STOPPED, rf'{QUIET}.*"block".*a/z/a.txt', 2, far=False),
+    Limit("An ignored folder that a snapshot", "5,000", undone, f"{QUIET}.*\n0 lost", STOPPED, 1, far=False),
     Limit("Stashes", "20", stashes, STOPPED, told("over 20 stashes")),
     Limit("Calls of `curl`", "200", download, STOPPED, told("over 200 calls of curl")),
     Limit("New text", "32 MB", new_text, STOPPED, told("over 32 MB of new text"), far=False),

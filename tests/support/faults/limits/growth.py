@@ -4,7 +4,20 @@ from nosayso.kernel.ledger import Ledger
 from support import openspec, transcripts
 from support.faults import formats
 from support.faults.limits.calls import DROP, STOPPED
-from support.faults.limits.doing import Limit, command, configure, here, judged, many, prompt, repo
+from support.faults.limits.doing import (
+    Limit,
+    command,
+    configure,
+    doing,
+    here,
+    hook,
+    judged,
+    many,
+    prompt,
+    repo,
+    stop,
+    turn,
+)
 from support.faults.limits.stops import BLOCKED, SKIPPED, TEST, failing, writes
 
 
@@ -35,6 +48,13 @@ def long_run(count):
         ledger.append("call", {"action": "read", "tool": "Read", "paths": [f"/a{at}"], "call": str(at)})
     judged(DROP)
     command("log last")
+
+
+def runs(count):
+    for at in range(count):
+        Ledger.of(here(), f"run{at}").append("prompt", {"text": "Go.", "agent": "claude"})
+    hook("SessionStart", source="startup")
+    command("log -n", count)
 
 
 def rules(count):
@@ -74,7 +94,33 @@ def session(count):
     command("reflect --from", made.save(repo().path.parent / "home"))
 
 
+def manifests(count):
+    many("a{}/requirements.txt", count, "click\n")
+    repo().commit()
+    writes({"cart.py": "import zebra\n\nTOTAL = zebra.count\n"})
+
+
+def commits(count):
+    hook("SessionStart", source="startup")
+    prompt()
+    doing(lambda: [repo().commit({"a.txt": str(at)}, f"Step {at}.") for at in range(count)], "git commit")
+    stop()
+    command("inbox --json")
+
+
 JOBS = {
+    "suppressions": (lambda n: writes({"a.py": repeated("a@ = f(@)  # noqa\n", n)}), 500, "nosayso"),
+    "swallowed errors": (
+        lambda n: writes(
+            {"a.py": repeated("def f@():\n    try:\n        g()\n    except Exception:\n        pass\n", n)}
+        ),
+        300,
+        "nosayso",
+    ),
+    "changed files": (lambda n: turn(lambda: many("a/{}.txt", n)), 200, "nosayso"),
+    "runs": (runs, 200, "run7"),
+    "manifests": (manifests, 300, "zebra"),
+    "commits of one call": (commits, 50, "Step 0"),
     "Python tests": (edited("test_a.py", "def test_@():\n    assert old(@) == 1\n\n"), 1000, BLOCKED),
     "assertions": (edited("test_a.py", "    assert old(@) == 1\n", "def test_a():\n"), 400, BLOCKED),
     "functions": (edited("a.py", "def f@(a):\n    if a == @:\n        return old(1)\n    return a\n\n"), 1000, BLOCKED),
@@ -99,7 +145,7 @@ JOBS = {
     "rules": (rules, 100, STOPPED),
     "memory entries": (lessons, 500, "Totals of part7"),
     "requirements": (requirements, 300, "rchived"),
-    "instructions": (instructions, 50, "AGENTS.md"),
+    "instructions": (instructions, 50, "Created"),
     "modules": (imports, 300, "cycle"),
     "turns of a transcript": (session, 300, "session"),
 }
