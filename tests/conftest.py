@@ -40,8 +40,9 @@ def home(homes, monkeypatch):
         monkeypatch.delenv(name)
     for name, usual in TOOLCHAIN_HOMES.items():
         monkeypatch.setenv(name, os.environ.get(name, str(usual)))
-    for name in ("HOME", "USERPROFILE", "LOCALAPPDATA"):
+    for name in ("HOME", "USERPROFILE"):
         monkeypatch.setenv(name, str(folder))
+    monkeypatch.setenv("LOCALAPPDATA", str(folder / ".local" / "state"))  # So the state is where Linux has it.
     for role in ("AUTHOR", "COMMITTER"):
         monkeypatch.setenv(f"GIT_{role}_NAME", "dev")
         monkeypatch.setenv(f"GIT_{role}_EMAIL", "dev@example.com")

@@ -9,7 +9,7 @@ import pytest
 from nosayso.checks.run import execute, selects
 from nosayso.kernel.check import Check, Tally
 from nosayso.kernel.lean import Record
-from support.repo import needs
+from support.repo import needs, posix_only
 from support.toolchains import needs_package
 
 
@@ -167,6 +167,7 @@ def test_paths_are_from_the_root_for_a_check_in_a_folder(run):
     assert [case.id for case in result.failures] == [f"my api/é/{PYTEST.failure}"]
 
 
+@posix_only  # Once the time of writing is set back, `stat` on Windows shows no trace of the edit.
 def test_an_edit_of_the_same_size_in_the_same_second_is_seen(run, repo):
     repo.write({".gitignore": "__pycache__\n", "m.py": "N = 1\n", "test_m.py": "import m\ndef test(): assert m.N == 1"})
     before = (repo / "m.py").stat()
