@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 from typing import NamedTuple
 
-from nosayso.kernel import frontmatter
 from nosayso.kernel.encodings import as_utf8
 from nosayso.teach.generated import Plan
 from nosayso.teach.instructions import globs
@@ -57,6 +56,8 @@ def text_of(plan: Plan, path: str) -> str:
 
 
 def _read(plan: Plan, path: str, name: str) -> Source:
+    from nosayso.kernel import frontmatter
+
     found = frontmatter.parse(text_of(plan, path), path)
     patterns: tuple[str, ...] = ()
     for key in (key for key in found.spans if key not in FIELDS):
