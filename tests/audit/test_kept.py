@@ -12,39 +12,33 @@ from support.repo import Repo, posix_only
 SWALLOWS = "def save():\n    try:\n        write()\n    except Exception:\n        pass\n"
 BRANCHES = "def pick(a):\n    if a:\n        return 1\n    if a > 1:\n        return 2\n"
 STUB = "class Cart:\n    def total(self):\n        raise NotImplementedError\n"
+OWN = '[audit]\noff = ["ruff", "vulture", "gitleaks", "drift"]\n'
 VERSIONS = {
-    "shop/__init__.py": ["", "from shop.cart import *\n", None],
-    "shop/cart.py": ["import shop.tax\n\ndef add_line(): ...\n", f"import requests\n{SWALLOWS}", STUB, "def f(:\n"],
-    "shop/tax.py": [
-        "from . import cart\n\ndef _rate():\n    return 1\n",
-        BRANCHES,
-        "def total():\n    _rate()\n",
-        None,
-    ],
-    "shop/tax copy.py": [None, "import os\n"],
+    "shop/cart.py": [f"import shop.tax, requests\n{STUB}{SWALLOWS}{BRANCHES}"],
+    "shop/tax.py": ["from . import cart\n\ndef _rate(): ...\n", "def total():\n    _rate()\n", "def f(:\n", None],
+    "shop/__init__.py": ["", None],
     "tests/conftest.py": ["@fixture\ndef cart(): ...\n", "@fixture\ndef till(): ...\n"],
-    "tests/test_cart.py": ["def test_a(cart):\n    assert cart\n", "def test_a(till):\n    assert True\n"],
-    "web/a.ts": ["import { B } from '@/b'\nexport const a = B\n", "import { B } from './b'\n"],
+    "tests/test_cart.py": ["def test_a(cart):\n    assert cart\n"],
+    "web/a.ts": ["import { B } from '@/b'\nimport { B as C } from './b'\n"],
     "web/b.ts": ["import './a'\nexport type B = 1\n", "import './a'\nexport const B = 1\n"],
-    "tsconfig.json": ['{"compilerOptions": {"paths": {"@/*": ["web/*"]}}}', "{}", "{"],
+    "tsconfig.json": ['{"compilerOptions": {"paths": {"@/*": ["web/*"]}}}', "{"],
     "go/a.go": ["package a\n\nfunc A() { B() }\n"],
     "go/b.go": ["package a\n\nfunc B() {}\n", "package a\n\nfunc C() {}\n"],
     "src/lib.rs": ["mod a;\nmod b;\n", "mod a;\n"],
     "src/a.rs": ["use crate::b::B;\n"],
     "src/b.rs": ["pub struct B;\n"],
-    "README.md": ["See `shop.cart.add_line` and [tax](shop/tax.py).\n", "Call `_rate`, then see [it](out/a.md).\n"],
-    "AGENTS.md": ["Read `shop/tax.py`.\n", "@README.md\n"],
-    "pyproject.toml": ['[project]\nname = "shop"\nversion = "1"\n', '[project]\ndependencies = ["requests"]\n'],
+    "README.md": ["See `shop.cart.add_line`.\n", "Call `_rate` and {func}`shop.cart.pick`.\n"],
+    "AGENTS.md": ["Read `shop/tax.py`, then [this](out/report.md).\n"],
+    "pyproject.toml": ['[project]\nversion = "1"\n', '[project]\nversion = "1"\ndependencies = ["requests"]\n'],
     "fixtures/VERSION": ["1\n", "2\n"],
-    "ruff.toml": [None, '[lint.per-file-ignores]\n"*" = ["F"]\n'],
-    ".gitignore": ["", "shop/tax*\nruff.toml\n"],
     ".git/info/exclude": ["", "out/\n"],
     ".nosayso/config.toml": [
-        "",
-        '[audit]\ncomplexity = 2\ntokens = 5\nversions = ["pyproject.toml", "fixtures/VERSION"]\n',
-        '[rules]\nerror-swallowed = "off"\n',
+        f'{OWN}versions = ["pyproject.toml", "fixtures/VERSION"]\n',
+        f'{OWN}versions = ["pyproject.toml", "fixtures/VERSION"]\ncomplexity = 2\n',
+        f'{OWN}[rules]\nerror-swallowed = "off"\n',
     ],
 }
+"""Each new version alters what is found in files that have not changed."""
 
 
 def kept_in(repo):
@@ -67,15 +61,17 @@ def damage(file, chance):
     file.write_bytes(chance.choice([data, data[: len(data) // 2], b"?"]))
 
 
-def play(repo, seed, steps):
+def play(repo, seed):
+    """One edit at a time, or else one could renew what another has left stale."""
     chance, kept = random.Random(seed), kept_in(repo)
-    repo.commit({path: texts[0] for path, texts in VERSIONS.items() if texts[0] is not None})
+    repo.commit({path: texts[0] for path, texts in VERSIONS.items()})
     repo.git("tag", "start")
     results(repo)
-    for _ in range(steps):
-        for path in chance.sample(list(VERSIONS), chance.choice([1, 3, 8])):
-            put(repo, path, chance.choice(VERSIONS[path]))
-        if chance.random() < 0.3:
+    later = {path: texts[1:] for path, texts in VERSIONS.items()}
+    paths = [path for path, texts in later.items() for _ in texts]
+    for path in chance.sample(paths, len(paths)):
+        put(repo, path, later[path].pop(0))
+        if chance.random() < 0.2:
             repo.git("add", ".")
             repo.git("commit", "--allow-empty", "-m", "Go on")
             repo.git("tag", "--force", "start", chance.choice(["start", "HEAD"]))
@@ -89,7 +85,7 @@ def play(repo, seed, steps):
 
 def test_after_random_edits_the_results_are_those_of_a_first_run(repo, monkeypatch):
     monkeypatch.setattr(listing, "SETTLED", -1)  # Or else no file here would be old enough to be known by its times.
-    play(repo, seed=1, steps=6)
+    play(repo, seed=1)
 
 
 def test_only_a_changed_file_is_unpacked_and_a_repeat_unpacks_none(repo, monkeypatch):

@@ -20,7 +20,7 @@ Homes = Mapping[str, tuple[str, "Action"]]
 def faults(subject: Subject, homes: Homes) -> Iterator[Fault | Gap]:
     for path, file in subject.files.items():
         for vice in filter(homes.__contains__, file.unsought):
-            yield Gap(f"{vice} in {path}", "A function there is too long to search. Split it.", (homes[vice][0],))
+            yield Gap(f"{vice} in {path}", "A part of it is too long to search. Split it.", (homes[vice][0],))
     found = subject.survey.vices
     suppressions = {(one["path"], one["line"]): one["text"] for one in found if one["vice"] == "complaint-suppressed"}
     subject.load(one["path"] for one in found if one["vice"] == "secret-added")

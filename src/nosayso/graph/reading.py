@@ -47,7 +47,7 @@ class Reading(Record):
     manifest: str = ""
     """The text, if it tells how imports are resolved."""
     unsought: Sequence[str] = ()
-    """The vices that were not looked for, because a function is too long."""
+    """The vices that were not looked for, because a part of it is too long."""
     packed: bytes = Contents().pack()
 
     @cached_property
