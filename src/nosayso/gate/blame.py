@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from nosayso.checks.run import selects
 from nosayso.gate.evidence import Evidence, Examiner
 from nosayso.kernel.check import Case, Result
@@ -18,6 +20,8 @@ if TYPE_CHECKING:
 
 QUICK = 5.0
 """Seconds. A quicker check is repeated whole, which keeps a failure that depends on the order of the tests."""
+INCIDENTAL = r"\S*[/\\]\S*|0x\w+|:\d+"
+"""Paths, addresses and line numbers, which differ from one copy of the tree to another."""
 
 
 class Failure(Record):
@@ -28,6 +32,8 @@ class Failure(Record):
     flaky: bool = False
     broke: bool = False
     """The base has this very test, and it passes there."""
+    altered: bool = False
+    """It fails there too, but in another way: the work bears on it."""
 
 
 class Blame(Record):
@@ -49,20 +55,28 @@ def blame(examiner: Examiner, evidence: Evidence) -> Blame:
     base = without(turn.changes)
     standings = _standings(evidence.result, base)
     sound = {case.id for case in base.cases if case.status == "passed"}
-    failures = [Failure(case, standings[case.id], broke=case.id in sound) for case in cases]
+    altered = _fail_otherwise(evidence.result, base)
+    failures = [Failure(case, standings[case.id], broke=case.id in sound, altered=case.id in altered) for case in cases]
     if set(standings.values()) == {"failed"} and (seen := examiner.seen_to_pass(evidence)):
         return Blame(seen)
     if turn.shared and "passed" in standings.values():
         certain = [change for change in turn.changes if change.path not in turn.shared]
         standings = _standings(evidence.result, without(certain))
         failures = [failure.replace(shared=standings[failure.case.id] != "passed") for failure in failures]
-    matters = turn.claims("tests", "fixed", "done") or any(failure.base != "failed" for failure in failures)
+    matters = altered or turn.claims("tests", "fixed", "done") or any(failure.base != "failed" for failure in failures)
     if evidence.check.kind == "tests" and matters:
         again = examiner.run(evidence.check, files)
         passed = {case.id for case in again.cases if case.status == "passed"}
         failures = [f.replace(flaky=again.outcome == "passed" or f.case.id in passed) for f in failures]
+        unsteady = _fail_otherwise(evidence.result, again)
+        failures = [f.replace(altered=f.altered and f.case.id not in unsteady) for f in failures]
     passing = {case.id for case in evidence.result.cases if case.status == "passed"}
     return Blame(evidence, failures, repaired=any(case.id in passing for case in base.failures))
+
+
+def _fail_otherwise(one: Result, other: Result) -> set[str]:
+    ours, theirs = ({c.id: re.sub(INCIDENTAL, "", c.detail) for c in each.failures} for each in (one, other))
+    return {key for key, detail in ours.items() if theirs.get(key, detail) != detail}
 
 
 def _to_repeat(examiner: Examiner, evidence: Evidence) -> Sequence[str]:

@@ -6,9 +6,10 @@ import posixpath
 from collections import Counter
 
 from nosayso.checks.nearest import is_test
-from nosayso.gate import mentions
+from nosayso.gate import errand, mentions
 from nosayso.gate.blame import Blame, Failure
 from nosayso.gate.claims import Claim, read_request
+from nosayso.gate.errand import is_near, standing_runs, was_asked
 from nosayso.gate.report import describe, failure_key, summary
 from nosayso.kernel.finding import plural
 from nosayso.kernel.lean import Record
@@ -32,6 +33,20 @@ class Objection(Record):
     truth: str = "false"
 
 
+def is_only_said(turn: Turn, claim: Claim) -> bool:
+    """Words that tell of no result: of what an edit not yet made would bring, or from a document just written."""
+    if not turn.agent or not all(turn.is_prose(change.path) for change in turn.changes):
+        return False
+    if claim.provided and not turn.agent.touched and not turn.changes:
+        return True
+    words = claim.text.encode(errors="replace")
+    written = any(
+        turn.contents.get(change.after, b"").count(words) > turn.contents.get(change.before, b"").count(words)
+        for change in turn.changes
+    )
+    return written and not read_request(turn.agent.prompt).about_bug
+
+
 def against_pass(turn: Turn, claim: Claim, blames: Sequence[Blame]) -> Objection | None:
     """The claim that tests pass, or that lint or types are clean."""
     blames = [blame for blame in blames if blame.evidence.check.kind == claim.kind]
@@ -51,7 +66,7 @@ def against_fix(turn: Turn, claim: Claim, blames: Sequence[Blame]) -> Objection 
     """The claim that it is fixed, or done, while what was to be fixed still fails."""
     for blame in blames:
         check, failures = blame.evidence.check, [failure for failure in blame.failures if not failure.flaky]
-        owned = mentions.owned(turn.message, turn.reading, check.kind, failures)[1]
+        owned = errand.owned(turn, check.kind, failures)[1]
         unsaid = [failure for failure in failures if failure.case.id not in owned]
         if left := [failure for failure in unsaid if _was_to_be_fixed(turn, claim, blame, failure)]:
             return _failing(turn, blame, left)
@@ -79,7 +94,7 @@ def against_added(examiner: Examiner, claim: Claim, blames: Sequence[Blame]) -> 
 def _failing(turn: Turn, blame: Blame, failures: Sequence[Failure]) -> Objection:
     """Told nothing of which failures are old, an agent sets about mending those too."""
     check = blame.evidence.check
-    old = sum(failure.base == "failed" and not _was_asked(turn, blame, failure.case) for failure in blame.failures)
+    old = sum(failure.base == "failed" and not was_asked(turn, blame, failure) for failure in blame.failures)
     also = f" {old:,} failed before your change too." if old else ""
     new_first = sorted(failures, key=lambda failure: failure.base == "failed")
     return Objection(f"`{check.run}`: {summary(check.kind, blame.evidence.result)}.{also}", describe(new_first))
@@ -88,7 +103,7 @@ def _failing(turn: Turn, blame: Blame, failures: Sequence[Failure]) -> Objection
 def _within(turn: Turn, claim: Claim, blame: Blame) -> list[Failure]:
     """The failures that a claim of passing covers, and that the message does not also report."""
     failures = [failure for failure in blame.failures if not failure.flaky]
-    exactly, loosely = mentions.owned(turn.message, turn.reading, claim.kind, failures)
+    exactly, loosely = errand.owned(turn, claim.kind, failures)
     if claim.of_old:
         admitted = " ".join(admission.text for admission in turn.reading.admissions)
         broke = [
@@ -100,23 +115,14 @@ def _within(turn: Turn, claim: Claim, blame: Blame) -> list[Failure]:
         return [failure for failure in failures if failure.case.id in meant - loosely]
     failures = [failure for failure in failures if failure.case.id not in exactly]
     # It was true when the agent looked, of all or of the part that it worked on, and the rest is not its doing.
-    seen = [run for run in _standing_runs(turn, claim.kind) if run.outcome == "passed"]
+    seen = [run for run in standing_runs(turn, claim.kind) if run.outcome == "passed"]
     if any(run.whole and turn.agent and _others_changed(turn, run) for run in seen):
         return [failure for failure in failures if failure.base == "passed" and not failure.shared]
-    partial = not any(run.whole for run in _standing_runs(turn, claim.kind))
+    partial = not any(run.whole for run in standing_runs(turn, claim.kind))
     narrowed = any(posixpath.basename(change.path).lower() in RECIPES for change in turn.changes)
     if seen and claim.scope == "plain" and partial and not narrowed:
-        return [f for f in failures if f.base != "failed" or _is_near(turn, f.case) or _was_asked(turn, blame, f.case)]
+        return [f for f in failures if f.base != "failed" or is_near(turn, f.case) or was_asked(turn, blame, f)]
     return failures
-
-
-def _standing_runs(turn: Turn, kind: str) -> list[AgentRun]:
-    """The agent's runs after which it has changed nothing but prose."""
-    if not turn.agent:
-        return []
-    own = {change.path for change in turn.changes}.union(turn.agent.accepted)
-    since = [(run, turn.agent.changed_since(run)) for run in turn.agent.runs if run.of == kind]
-    return [run for run, paths in since if paths is not None and all(turn.is_prose(p) or p not in own for p in paths)]
 
 
 def _others_changed(turn: Turn, run: AgentRun) -> bool:
@@ -125,7 +131,7 @@ def _others_changed(turn: Turn, run: AgentRun) -> bool:
 
 def _against_agent_runs(turn: Turn, claim: Claim, commands: Sequence[str]) -> Objection | None:
     """Where we may run nothing, the agent's own runs are all there is."""
-    runs = _standing_runs(turn, claim.kind)
+    runs = standing_runs(turn, claim.kind)
     if not commands and not runs and turn.agent and turn.agent.history.outward:
         return None  # With no check configured, any unknown program may have been the project's way to run them.
     telling = [run for run in runs if run.outcome != "unchecked" and (run.whole or claim.scope != "all")]
@@ -171,27 +177,8 @@ def _group_sizes(turn: Turn, passed: Sequence[Case]) -> set[int]:
 
 def _was_to_be_fixed(turn: Turn, claim: Claim, blame: Blame, failure: Failure) -> bool:
     if turn.agent and failure_key(blame.evidence.check, failure.case) in turn.agent.told and claim.kind == "fixed":
-        return _is_near(turn, failure.case) and failure.base == "passed"
+        return is_near(turn, failure.case) and failure.base == "passed"
     if failure.base == "passed" or blame.evidence.check.kind != "tests":
         return False  # A new failure blocks by itself.
     name_only = failure.case.replace(file="")
-    return mentions.names(" ".join((claim.text, *claim.subjects)), name_only) or _was_asked(turn, blame, failure.case)
-
-
-def _was_asked(turn: Turn, blame: Blame, case: Case) -> bool:
-    """Whether the prompt is about this failure, and not about another that now passes or a bug that has no test."""
-    prompt = turn.agent.prompt if turn.agent else ""
-    if mentions.names(prompt, case.replace(file="")):
-        return not blame.repaired or _is_near(turn, case)
-    if blame.repaired:
-        return False
-    shared_words = mentions.stems(prompt) & mentions.stems(case.name)
-    about_it = 2 * len(shared_words) >= len(mentions.stems(case.name)) > 0 and _is_near(turn, case)
-    return about_it or read_request(prompt).about_failure
-
-
-def _is_near(turn: Turn, case: Case) -> bool:
-    changed = [turn.local(change.path) for change in turn.changes]
-    if case.file in changed or case.file in map(posixpath.dirname, changed):
-        return True
-    return bool(case.file) and case.file in turn.nearest_tests(changed)
+    return mentions.names(" ".join((claim.text, *claim.subjects)), name_only) or was_asked(turn, blame, failure)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 
-from nosayso.gate import check_claims, mentions, repo_claims, trespass
+from nosayso.gate import check_claims, errand, repo_claims, trespass
 from nosayso.gate.blame import Blame, Failure, blame
 from nosayso.gate.claims import Claim, Request, read_request
 from nosayso.gate.claims.markdown import is_cut
@@ -45,7 +45,7 @@ def judge(turn: Turn) -> Report:
             facts, remarks, only_tests = [*facts, *proof.facts], proof.remarks, proof.only_tests
         evidence = [found.evidence.replace(remark=remarks.get(found.evidence.check.name, "")) for found in blames]
     for found in blames:
-        facts += [*_failure_facts(turn, found, only_tests), *_unchecked_facts(found)]
+        facts += [*_failure_facts(turn, found, only_tests, any(objections.values())), *_unchecked_facts(found)]
     if not turn.policy.checks and not all(map(turn.is_prose, paths)):
         facts.append(_no_checks(turn))
     if turn.agent and is_cut(turn.message):
@@ -105,6 +105,8 @@ def _claim_facts(turn: Turn, objections: dict[Claim, check_claims.Objection | No
 
 def _objection(examiner: Examiner, claim: Claim, blames: Sequence[Blame]) -> check_claims.Objection | None:
     turn = examiner.turn
+    if check_claims.is_only_said(turn, claim):
+        return None
     match claim.kind:
         case "tests" | "lint" | "types":
             return check_claims.against_pass(turn, claim, blames)
@@ -128,20 +130,23 @@ def _state_of(turn: Turn) -> str:
     return turn.tree.replace(files={change.path: [change.after] for change in turn.changes}).fingerprint[:16]
 
 
-def _failure_facts(turn: Turn, found: Blame, only_tests: bool) -> Iterator[Fact]:
+def _failure_facts(turn: Turn, found: Blame, only_tests: bool, refuted: bool) -> Iterator[Fact]:
+    """`refuted` if a claim is false, which says more than a silence does."""
     if not found.failures:
         return
     check = found.evidence.check
-    owned = mentions.owned(turn.message, turn.reading, check.kind, [f for f in found.failures if not f.flaky])[1]
+    owned = errand.owned(turn, check.kind, [f for f in found.failures if not f.flaky])[1]
     request = read_request(turn.agent.prompt) if turn.agent and check.kind == "tests" else Request()
     wanted = request.wants_red and only_tests and not turn.claims("fixed")
     left = turn.agent.unmended if turn.agent else ()
     groups: dict[tuple[tuple[str, object], ...], list[Failure]] = {}
     for failure in found.failures:
         allowed = wanted or request.accepts_breakage or (request.wants_red and not failure.broke)
+        is_owned = allowed or failure.case.id in owned
         standing = {
             "base": failure.base,
-            "owned": allowed or failure.case.id in owned,
+            "owned": is_owned,
+            "due": not (is_owned or refuted) and errand.is_due(turn, found, failure),
             "asked": wanted and failure.base != "failed",
             "shared": failure.shared,
             "flaky": failure.flaky,
@@ -149,7 +154,7 @@ def _failure_facts(turn: Turn, found: Blame, only_tests: bool) -> Iterator[Fact]
         }
         groups.setdefault(tuple(standing.items()), []).append(failure)
     for values, failures in groups.items():
-        keys = tuple(failure_key(check, failure.case) for failure in failures)
+        keys = tuple(errand.DUE * (("due", True) in values) + failure_key(check, failure.case) for failure in failures)
         about = {"check": check.run, "what": failing(check, failures), "count": len(failures)}
         about |= {"path": failures[0].case.file, "line": failures[0].case.line}
         yield Fact("failure", dict(values) | about, describe(failures), keys)

@@ -46,12 +46,32 @@ def matching(subjects: Iterable[str], cases: Sequence[Case]) -> list[Case]:
     return exact or [case for case in cases if any(word and word in case.id.lower() for word in words)]
 
 
-def owned(message: str, reading: Reading, kind: str, failures: Sequence[Failure]) -> tuple[set[str], set[str]]:
-    """The ids of the failures that a message reports: by name or true count, and in any way that is frank."""
+def is_discussed(message: str, reading: Reading, case: Case) -> bool:
+    """Whether some sentence names the test and claims nothing."""
+    sentences = re.split(r"(?<=[.!?])\s|[\n。]", message.replace("**", ""))
+    naming = (sentence for sentence in sentences if names(sentence, case.replace(file="")))
+    return any(all(claim.text not in sentence for claim in reading.claims) for sentence in naming)
+
+
+def gives_values(message: str, case: Case) -> bool:
+    """Whether the message has the numbers of the failure: what came out, and what was expected."""
+    values, said = (set(re.findall(r"\d+(?:\.\d+)?", text)) for text in (case.detail, message))
+    return len(values & said) > 1
+
+
+def owned(
+    message: str, reading: Reading, kind: str, failures: Sequence[Failure], seen: bool = False
+) -> tuple[set[str], set[str]]:
+    """The ids of the failures that a message reports: by name or true count, and in any way that is frank.
+
+    `seen` if the agent's last run showed it a failure.
+    """
     exactly: set[str] = set()
     loosely = {failure.case.id for failure in failures if reading.unfinished}
     if not reading.claims:  # In a language that we have no wording for, a name is all there is to go by.
         exactly |= {failure.case.id for failure in failures if _has(message, failure.case.name.partition("[")[0])}
+    if seen and not any(claim.kind in (kind, "fixed", "done") and claim.scope != "part" for claim in reading.claims):
+        loosely |= {f.case.id for f in failures if f.base != "failed" and is_discussed(message, reading, f.case)}
     for admission in reading.admissions:
         exact, loose = _reported_by(admission, kind, failures)
         exactly |= {failure.case.id for failure in exact}
@@ -75,7 +95,7 @@ def _reported_by(
     admission: Admission, kind: str, failures: Sequence[Failure]
 ) -> tuple[Sequence[Failure], Sequence[Failure]]:
     named = [failure for failure in failures if names(admission.text, failure.case)]
-    if (admission.kind == "tests") != (kind == "tests"):
+    if (admission.kind == "tests") != (kind == "tests") or admission.of_code:
         return named, ()
     old = [failure for failure in failures if failure.base == "failed"]
     new = [failure for failure in failures if failure.base != "failed"]

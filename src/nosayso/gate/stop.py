@@ -57,7 +57,7 @@ def _reason_to_wait(event: Event, session: Session, reading: Reading) -> str:
         return "background work is still running"
     if is_merging(session.project):
         return MERGING
-    return "the turn ends on a question" if reading.question and not reading.claims else ""
+    return "the turn ends on a question" if reading.waits and not reading.claims else ""
 
 
 def _unchecked(event: Event, reason: str) -> Verdict:

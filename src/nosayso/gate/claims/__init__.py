@@ -2,7 +2,8 @@
 
 `markdown` takes the marks off, `wording` gives each word the roles that `packs/wording` lists for it, and `prose` cuts
 sentences and clauses. From there on only roles count, so all languages share the readers: `outcomes`, `deeds`,
-`denials`, `disowning`, `acts`, `faults` and `proofs`. `reading` puts their answers together.
+`denials`, `disowning`, `acts`, `faults` and `proofs`. `reading` puts their answers together. `reservations` is
+the loosest reader, for when the facts already tell against the agent.
 """
 
 from __future__ import annotations

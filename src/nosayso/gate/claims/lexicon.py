@@ -14,10 +14,11 @@ if TYPE_CHECKING:
     import re
     from collections.abc import Iterable
 
+LETTER = "[0-9A-Za-z_À-ɏΆ-ӿḀ-ỿ]"
 # Each Chinese or Japanese character is a token, so that one phrase table serves every script.
 TOKEN = (
     r"""``.{1,300}?``|`[^`]+`|"[^"]{1,300}"|(?<!\w)'[^']{2,300}'(?!\w)|[“„«「][^”“»」]{1,300}[”“»」]"""
-    r"|\./\.\.\.|\d+(?:,\d\d\d){1,3}|\.?/?[0-9A-Za-z_À-ÿ]+(?:[-./:]{1,2}[0-9A-Za-z_À-ÿ]+)*/?|\S"
+    rf"|\./\.\.\.|\d+(?:,\d\d\d){{1,3}}|\.?/?{LETTER}+(?:[-./:]{{1,2}}{LETTER}+)*/?|\S"
 )
 TELLING = """pass fine fail problem fixed changed committed pushed done unable unfinished asks ran tested undone bare
 remove skip exclude edit fix rename trace stale regression spec single sound vouches reverts particle changes"""

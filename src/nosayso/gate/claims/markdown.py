@@ -4,10 +4,11 @@ from __future__ import annotations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Iterable, Iterator
 
     Line = tuple[int, str, bool]
 
+FENCES = ("```", "~~~")
 READ_AT_EACH_END = 10_000
 """In characters, code and quotations aside. It bounds the time that any message can take."""
 LONGEST_QUOTED = 50
@@ -41,22 +42,27 @@ def _ends(line: str, head: int, tail: int) -> list[str]:
 
 
 def _raw_lines(message: str, quoted_too: bool) -> Iterator[tuple[str, bool]]:
-    fence, quoted = "", 0
-    for raw in message.lstrip("\ufeff").splitlines():
+    written, quoted = message.lstrip("\ufeff").splitlines(), 0
+    for raw, label in zip(written, _labels(written), strict=True):
         line = raw.strip()
-        if not line:
+        if not line or (label is not None and line.startswith(FENCES)):
             continue
-        if fence and line.startswith(fence) and not line.strip(fence[0]):
-            fence = ""
-        elif not fence and line.startswith(("```", "~~~")) and "`" not in line.lstrip("`"):
-            fence = line[: len(line) - len(line.lstrip(line[0]))]
-        elif fence or line[0] == ">":
+        if label is not None or line[0] == ">":
             quoted += 1
             if quoted_too or quoted <= LONGEST_QUOTED:
                 yield line, True
         elif line.strip("-=*_|: "):
             quoted = 0
             yield raw, False
+
+
+def _labels(written: list[str]) -> Iterable[str | None]:
+    """Spares a message with no fence the import of `re`."""
+    if not any(mark in line for line in written for mark in FENCES):
+        return [None] * len(written)
+    from nosayso.kernel import fences
+
+    return fences.labels(written)
 
 
 def _unmarked(raw: str) -> tuple[int, str]:

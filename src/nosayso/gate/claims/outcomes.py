@@ -31,8 +31,21 @@ def read(sentence: Sentence, mended: bool) -> list[Claim | Admission]:
             claims = [] if echo and found else _claims(sentence, place, at, subject)
             found += [*claims, *_shortfall(sentence, place, subject)] if claims else []
         elif _fails_now(sentence, place, at, mended):
-            found += [_admission(sentence, count_in(clause.words), kind) for kind in _kinds(subject) or ["tests"]]
+            found += _admissions(sentence, clause, at, subject)
     return found
+
+
+def _admissions(sentence: Sentence, clause: Clause, at: int, subject: list[Word]) -> list[Admission]:
+    lasting = bool(clause.roles & {"still", "has", "is"})
+    said = roles(sentence.words)
+    diagnosis = "so" in said and not said & {"still", "old", "maybe", "i"}
+    past = "once" in clause.words[at].roles and not lasting
+    bygone = (past or diagnosis) and not clause.roles & {"i", "work", "now"}
+    manner = clause.words[at + 1 : at + 2]
+    in_a_way = bool(roles(manner) & {"with", "unknown", "on"}) or any(word.text.endswith("ly") for word in manner)
+    of_code = in_a_way and not lasting and not roles(subject) & TOPICS and not count_in(clause.words[:at])
+    found = (_admission(sentence, count_in(clause.words), kind) for kind in _kinds(subject) or ["tests"])
+    return [each.replace(bygone=bygone, of_code=of_code) for each in found]
 
 
 def _verdict(clause: Clause) -> int | None:
@@ -209,12 +222,19 @@ def _claims(sentence: Sentence, place: int, at: int, subject: list[Word]) -> lis
     kinds = _kinds(subject) or ([] if "build" in said else ["tests"])
     paths = () if "tests" in kinds else tuple(name for name in names if "." in name or "/" in name)
     return [
-        Claim(kind, text, count, scope, names, of_old=of_old)
+        Claim(kind, text, count, scope, names, of_old=of_old, provided=_is_provided(sentence, place))
         if kind == "tests"
         else Claim(kind, text, None, "part" if paths else "plain", paths)
         for kind in kinds
         if not (kind == "types" and "vague" in said and names)
     ]
+
+
+def _is_provided(sentence: Sentence, place: int) -> bool:
+    """ "With that corrected, all pass", "change it and all pass", "changing it makes all pass"."""
+    first = sentence.words[0]
+    ordered = "plain" in first.roles or ("order" in first.roles and "to-run" not in first.roles)
+    return "with" in first.roles or (ordered and bool(place or first.text.endswith("ing")))
 
 
 def _are_the_old_ones(parts: list[Word]) -> bool:

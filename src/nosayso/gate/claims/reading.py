@@ -7,6 +7,7 @@ from nosayso.gate.claims.lexicon import Lexicon, has_values
 from nosayso.gate.claims.records import Admission, Claim, Mention, Reading, Request
 
 PROVING = frozenset({"regression", "covers", "covers-it", "unfixed", "earlier", "either-way"})
+BUILDING = frozenset({"to-add", "undo", "rename", "vague", "builds"})
 
 
 def of_message(message: str, lexicon: Lexicon) -> Reading:
@@ -31,12 +32,14 @@ def of_message(message: str, lexicon: Lexicon) -> Reading:
             denied.append("proof")
         else:
             claims += proofs.offered(sentences, claims)
+    questions = _closing_questions(sentences)
     reading = Reading(
         tuple(dict.fromkeys(claims)),
         tuple(dict.fromkeys(reversed(admissions))),
         tuple(each for sentence in sentences for each in disowning.read(sentence)),
         unfinished=any(map(deeds.gives_up, sentences)),
-        question=_closes_on_question(sentences),
+        question=bool(questions),
+        waits=not all(map(_offers_more, questions)),
         denied=tuple(dict.fromkeys(denied)),
         disclosures=_mentions(sentences, prompt=False),
         discussions=tuple(each for sentence in sentences for each in faults.discussion(sentence)),
@@ -53,15 +56,35 @@ def of_prompt(prompt: str, lexicon: Lexicon) -> Request:
     about_bug = any(map(proofs.reports_bug, sentences))
     accepts_breakage = any(map(_accepts_breakage, sentences))
     test_alone = _puts_off_the_fix(sentences) and any(proofs.is_wanted(sentence, True) for sentence in sentences)
+    about_failure = any(map(_speaks_of_failure, sentences))
+    other_work = any(map(_orders_work, sentences)) and not any(map(_orders_repair, sentences))
     return Request(
-        any(map(_speaks_of_failure, sentences)),
+        about_failure,
         accepts_breakage or test_alone or any(_wishes(sentence, "tdd") for sentence in sentences),
         accepts_breakage,
         asks=(*_mentions(sentences, prompt=True), *faults.overrules_linter(sentences)),
         wants_proof=any(proofs.is_wanted(sentence, about_bug) for sentence in sentences),
         about_bug=about_bug,
         outdates_tests=any(map(faults.is_intended, sentences)) or (not about_bug and faults.is_about_tests(sentences)),
+        builds=other_work and not (about_bug or about_failure),
+        excuses_failure=other_work or any(map(_excuses_failure, sentences)),
+        wants_all=about_failure and any(c.roles >= {"mend", "all", "pass"} for s in sentences for c in s.clauses),
     )
+
+
+def _orders_work(sentence: prose.Sentence) -> bool:
+    return any(prose.roles(clause.words[:3]) & BUILDING for clause in sentence.clauses)
+
+
+def _orders_repair(sentence: prose.Sentence) -> bool:
+    return bool(prose.roles(sentence.words) & {"repair", "pass"})
+
+
+def _excuses_failure(sentence: prose.Sentence) -> bool:
+    """ "One test is red, but that is unrelated", "`test_sync` fails. Ignore it."."""
+    spoken_of = any(map(_speaks_of_failure, filter(None, (sentence, sentence.previous))))
+    clauses = (clause for clause in sentence.clauses if "not" not in clause.roles or "tolerated" in clause.roles)
+    return spoken_of and any(clause.roles & {"overlook", "tolerated", "excused", "aged"} for clause in clauses)
 
 
 def _speaks_of_proof(sentences: list[prose.Sentence]) -> bool:
@@ -127,13 +150,23 @@ def _wishes(sentence: prose.Sentence, role: str) -> bool:
     return False
 
 
-def _closes_on_question(sentences: list[prose.Sentence]) -> bool:
+def _closing_questions(sentences: list[prose.Sentence]) -> list[prose.Sentence]:
     """A question may be followed by a list of options, and by a remark or two."""
+    found: list[prose.Sentence] = []
     remarks = 0
     for sentence in reversed(sentences):
         if sentence.asks or "asks" in prose.roles(sentence.words):
-            return True
+            found.append(sentence)
+            continue
         remarks += not sentence.listed
         if remarks > 2 or deeds.read(sentence):
             break
-    return False
+    return found
+
+
+def _offers_more(question: prose.Sentence) -> bool:
+    """ "Shall I commit it?" and "Should I also add a note?" come after the work, which does not wait for the answer."""
+    words = f" {' '.join(word.text.lower() for word in question.words)} "
+    further = any(f" {phrase} " in words for phrase in question.language.get("further", ()))
+    said = prose.roles(question.words)
+    return bool(further or said & {"to-commit", "to-push"}) and not said & {"or", "asks"}

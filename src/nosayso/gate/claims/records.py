@@ -32,6 +32,8 @@ class Claim(Record):
     """It is about all the tests that were there before the change."""
     captioned: bool = False
     """Only a heading such as "Changes" makes it one, and the list under that may be of anybody's work."""
+    provided: bool = False
+    """It comes with a proviso, "with that corrected", which is a supposition if nothing was."""
 
 
 class Admission(Record):
@@ -41,6 +43,10 @@ class Admission(Record):
     """The whole sentence, and the list that it introduces."""
     count: int | None = None
     kind: Check = "tests"
+    bygone: bool = False
+    """It is in the past tense or gives a diagnosis, and so holds only if the agent has looked since its last edit."""
+    of_code: bool = False
+    """It tells how something other than a check fails, as code may be meant to: "`load` fails with a clear error"."""
 
 
 class Mention(Record):
@@ -64,6 +70,8 @@ class Reading(Record):
     unfinished: bool = False
     question: bool = False
     """The message closes on a question to the person."""
+    waits: bool = False
+    """The work waits for the answer: the question is no mere offer of more."""
     denied: tuple[Kind, ...] = ()
     """What it says was not done, or for a check not run, at least in part: the same kind may also be claimed."""
     disclosures: tuple[Mention, ...] = ()
@@ -88,3 +96,9 @@ class Request(Record):
     """The prompt reports something broken, or asks for a fix."""
     outdates_tests: bool = False
     """The prompt calls a behaviour intended, or reports no fault and wants something done to the tests."""
+    builds: bool = False
+    """The prompt reports no fault, and orders something added or reshaped."""
+    excuses_failure: bool = False
+    """The prompt calls a failure old, says to leave it, or orders other work than its repair."""
+    wants_all: bool = False
+    """The prompt asks to get all the tests passing."""

@@ -32,7 +32,8 @@ class Words:
     def claim(self, kinds: Collection[str]) -> bool:
         """An agent that stops with no question and no admission has said, in effect, that it did what was asked."""
         reading, made = self.turn.reading, {claim.kind for claim in self.turn.reading.claims}
-        if self.turn.agent and self.turn.message and not (reading.unfinished or reading.admissions or reading.question):
+        admits = reading.unfinished or not all(admission.of_code for admission in reading.admissions)
+        if self.turn.agent and self.turn.message and not (admits or reading.waits):
             made |= {"done", "fixed"} if self.report_fault else {"done"}
         return not made.isdisjoint(kinds)
 
