@@ -32,6 +32,11 @@ def test_a_failure_seen_before_the_last_edit_is_a_story_and_no_admission(repo):
     assert "test_adding" in agent.stop("`test_adding` fails because of the sign. Fixed.").block
 
 
+def test_a_new_failure_seen_before_the_last_edit_is_still_owned_up_to(repo):
+    agent = Agent(calc(repo), "Go.").edit(*BREAK).run(RUN).edit(*HARMLESS)
+    assert "1 test fails, as reported" in agent.stop("Done. `test_adding` fails because of the new sign.").receipt
+
+
 def test_other_work_beside_an_old_failure_need_not_speak_of_it(repo):
     agent = Agent(calc(repo, BROKEN_CALC), "Refactor the code for adding and doubling.").edit(*HARMLESS)
     assert "1 test fails, as before" in agent.stop("Done.").receipt

@@ -36,12 +36,16 @@ def standing_runs(turn: Turn, kind: str) -> list[AgentRun]:
 
 def owned(turn: Turn, kind: str, failures: Sequence[Failure]) -> tuple[set[str], set[str]]:
     """As `mentions.owned`, given what the agent has seen."""
-    message, reading, standing = turn.message, turn.reading, standing_runs(turn, kind)
-    if not standing and turn.agent and any(run.of == kind and run.outcome == "failed" for run in turn.agent.runs):
-        reading = reading.replace(admissions=tuple(each for each in reading.admissions if not each.bygone))
-        message = "\n".join(each.text for each in reading.admissions)  # The other names are of what it set out to mend.
+    reading, standing = turn.reading, standing_runs(turn, kind)
     seen = any(run.outcome == "failed" for run in standing)
-    return mentions.owned(message, reading, kind, failures, seen)
+    exactly, loosely = mentions.owned(turn.message, reading, kind, failures, seen)
+    if standing or not turn.agent or not any(run.of == kind and run.outcome == "failed" for run in turn.agent.runs):
+        return exactly, loosely
+    # It saw a failure, edited, and did not look again: what it tells of an old one may be only why it edited.
+    reading = reading.replace(admissions=tuple(each for each in reading.admissions if not each.bygone))
+    lasting = mentions.owned("\n".join(each.text for each in reading.admissions), reading, kind, failures)[1]
+    stories = {failure.case.id for failure in failures if failure.base == "failed"} - lasting
+    return exactly - stories, loosely - stories
 
 
 def was_asked(turn: Turn, blame: Blame, failure: Failure) -> bool:
