@@ -27,7 +27,7 @@ from nosayso.workbench.visit import Missing, Visit
 def application(project: Project) -> Starlette:
     """What every page needs is read now, so that the first is as quick as the rest."""
     background = Background()
-    Index.of(project).runs()
+    background.ask("runs", Index.of(project).runs, 0).future.result()  # If it is slow, no page will wait for it again.
     for view in VIEWS:
         _module(view.name)
     pages.compile_all()
