@@ -33,12 +33,13 @@ _NAME = re.compile(r"[\w.:/@|+\[\]-]{1,200}")
 
 def allowed(record: Json, content: bool) -> Json:
     """Without what is empty."""
-    listed = _WITH_CONTENT if content else _WITHOUT_CONTENT
-    return {
-        key: kept
-        for key, value in record.items()
-        if key in listed and (value or type(value) is int) and (kept := _allowed(key, value, content)) is not None
-    }
+    listed, kept = _WITH_CONTENT if content else _WITHOUT_CONTENT, {}
+    for key, value in record.items():
+        if key in listed and (value or type(value) is int):
+            is_name = key in NAMES and type(value) is str  # As most are, which spares a call for each.
+            if (safe := _name(value) if is_name else _allowed(key, value, content)) is not None:
+                kept[key] = safe
+    return kept
 
 
 def masked(text: str) -> str:
