@@ -104,14 +104,10 @@ class Documents:
 
     @cached_property
     def _defined(self) -> dict[str, list[str]]:
-        def names(file: Reading) -> list[str]:
-            symbols = (one for one in file.contents.symbols if one.name in self._named and file.role == "source")
-            seen = (one for one in symbols if not (one.local or one.of_tests))
-            return sorted({one.name for one in seen if not one.owner or _COINED.search(one.name)})
-
+        """Only the names that some document has."""
         defined = defaultdict(list)
-        for path, found in self.survey.each("defined", names, sorted(self._named)).items():
-            for name in found:
+        for path, names in self.survey.each("defined", _offered).items():
+            for name in sorted(self._named.intersection(names.split("\n"))):
                 defined[name].append(path)
         return defined
 
@@ -126,13 +122,7 @@ class Documents:
         return self.survey.each("mentions", of, [layout, self._defined])
 
     def suspects(self, layout: object) -> list[Suspect]:
-        def words(file: Reading) -> set[str]:
-            imports, symbols, uses, quoted, *_ = file.contents
-            own = [*uses, *(symbol.name for symbol in symbols), *re.split(r"[/.]", file.path)]
-            own += (name for wanted in imports for name in (wanted.name, wanted.bound))
-            return self._named.intersection([*own, *(() if files.is_a("prose", file.path) else quoted)])
-
-        spelled = set[str]().union(*self.survey.each("spelled", words, sorted(self._named)).values())
+        spelled = self._named.intersection("\n".join(self.survey.each("spelled", _words).values()).split("\n"))
         found = []
         for path, rows in self.survey.each("unplaced", self.unplaced, layout).items():
             for kind, mention in ((kind, Mention(*fields)) for kind, fields in rows):
@@ -226,6 +216,19 @@ class Documents:
         return not file.skipped and all(
             wanted.name != "*" or wanted.module[0] == "." for wanted in file.contents.imports
         )
+
+
+def _offered(file: Reading) -> str:
+    """One text is far quicker to store than a set."""
+    seen = (one for one in file.contents.symbols if file.role == "source" and not (one.local or one.of_tests))
+    return "\n".join({one.name for one in seen if not one.owner or _COINED.search(one.name)})
+
+
+def _words(file: Reading) -> str:
+    imports, symbols, uses, quoted, *_ = file.contents
+    words = {*uses, *(symbol.name for symbol in symbols), *re.split(r"[/.]", file.path)}
+    words.update(name for wanted in imports for name in (wanted.name, wanted.bound))
+    return "\n".join(words if files.is_a("prose", file.path) else words | quoted)
 
 
 def _parts(name: str) -> list[str]:

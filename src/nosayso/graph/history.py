@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Collection, Iterator
+from functools import lru_cache
 from posixpath import dirname
 
 from nosayso.diff import files, language
@@ -35,9 +36,11 @@ def once_there(survey: Survey, named: Collection[Named]) -> set[Named]:
     if fresh := {each for each, key in keys.items() if key not in kept}:
         commits = git.text("rev-list", "--first-parent", f"--max-count={STEPS[-1] + 1}", head).split()
         found: set[Named] = set()
-        past = Past(survey)
+        past = Past(survey, store.load("defined"))
         for commit in dict.fromkeys(commits[min(step, len(commits) - 1)] for step in STEPS):
             found |= set(past.at(commit, fresh - found))
+        if past.used:
+            store.save("defined", past.used)
         kept |= {keys[each]: each in found for each in fresh}
         store.save("named", dict(list(kept.items())[-MOST_KEPT:]))
     return {each for each, key in keys.items() if kept[key]}
@@ -46,45 +49,58 @@ def once_there(survey: Survey, named: Collection[Named]) -> set[Named]:
 class Past:
     """Reads each version of a file once, whichever commits have it."""
 
-    def __init__(self, survey: Survey) -> None:
+    def __init__(self, survey: Survey, defined: dict[str, str]) -> None:
         self.survey, self.git = survey, survey.workspace.git
         self._named: dict[str, set[str]] = {}
-        self._defined: dict[str, set[str]] = {}
+        self._defined = defined
+        """By blob, the names that it defines, with spaces between."""
+        self.used: dict[str, str] = {}
+        """Those of them that were needed."""
 
     def at(self, commit: str, wanted: Collection[Named]) -> Iterator[Named]:
         listing = self.git.fields(
             "ls-tree", "-r", "-z", f"{commit}:{self.survey.workspace.project.folder}", check=False
         )
-        blobs = {row.partition("\t")[2]: row.split()[2] for row in listing}
+        blobs = {path: about.rpartition(" ")[2] for about, _, path in (row.partition("\t") for row in listing)}
         documents = {blobs[path]: path for path, _, _ in wanted if path in blobs}
         for blob, text in self._texts(documents.keys() - self._named.keys()):
             self._named[blob] = {mention.text for mention in mentions.of(documents[blob], text)}
         wanted = [each for each in wanted if each[2] in self._named.get(blobs.get(each[0], ""), ())]
-        places = blobs.keys() | {folder for path in blobs for folder in folders_above(path)}
-        endings = {path[len(folder) :].lstrip("/") for path in places for folder in folders_above(path)}
+        folders = {path.rpartition("/")[0] for path in blobs} if wanted else set()
+        places = blobs.keys() | {above for folder in folders for above in folders_above(f"{folder}/")}
+        ends = "\0".join([*places, ""])
+
+        def is_ending(name: str) -> bool:
+            return f"/{name}\0" in ends or name in places
+
         symbols = self._symbols(blobs) if any(kind == "symbol" for _, kind, _ in wanted) else set()
         for path, kind, name in wanted:
             if kind == "symbol":
                 *owners, last = re.split(r"\.|::|#", name)
-                was_there = last in symbols and (not owners or owners[-1] in symbols or owners[-1] in endings)
+                was_there = last in symbols and (not owners or owners[-1] in symbols or is_ending(owners[-1]))
             else:
                 is_telling = "/" in name.rstrip("/") or bool(language.of(name))
-                was_there = is_telling and (join(name) in endings or join(dirname(path), name) in places)
+                was_there = is_telling and (is_ending(join(name)) or join(dirname(path), name) in places)
             if was_there:
                 yield path, kind, name
 
     def _symbols(self, blobs: dict[str, str]) -> set[str]:
         """A regex, since parsing years of history would take longer than all the rest. It also gives modules' names."""
-        sources = {path: blob for path, blob in blobs.items() if language.of(path) and files.role(path) == "source"}
-        sources = {path: blob for path, blob in sources.items() if not files.is_a("foreign", path)}
+        sources = {path: blob for path, blob in blobs.items() if _is_own_source(path)}
         definition = re.compile(files.pack()["documents"]["definition"])
         for blob, text in self._texts(set(sources.values()) - self._defined.keys()):
-            self._defined[blob] = {found[found.lastindex or 0] for found in definition.finditer(f"\n{text}")}
-        modules = {path.rpartition("/")[2].partition(".")[0] for path in sources}
-        return modules.union(*(self._defined.get(blob, ()) for blob in sources.values()))
+            self._defined[blob] = " ".join({found[found.lastindex or 0] for found in definition.finditer(f"\n{text}")})
+        used = {blob: self._defined[blob] for blob in sources.values() if blob in self._defined}
+        self.used |= used
+        return {*(path.rpartition("/")[2].partition(".")[0] for path in sources), *" ".join(used.values()).split()}
 
     def _texts(self, blobs: Collection[str]) -> Iterator[tuple[str, str]]:
         return ((blob, files.text_of(data) or "") for blob, data in read_blobs(self.git, blobs, files.LARGEST))
+
+
+@lru_cache(1 << 16)
+def _is_own_source(path: str) -> bool:
+    return bool(language.of(path)) and files.role(path) == "source" and not files.is_a("foreign", path)
 
 
 def ignored(survey: Survey, named: Collection[tuple[str, str]]) -> set[tuple[str, str]]:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import pairwise
 from math import isqrt
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from nosayso.diff import files
 from nosayso.graph import cycles, documents
@@ -60,7 +60,7 @@ class Graph:
 
     @cached_property
     def imports(self) -> list[Link]:
-        given = [self._layout_key, [resolver.shared() for resolver in self._resolvers.values()]]
+        given = [self._manifests, [resolver.shared() for resolver in self._resolvers.values()]]
         found = self.survey.each("imports", lambda file: list(self._imports_of(file)), given)
         types = self.survey.each("types", _types)
         # TypeScript drops the import of a type, whether or not it is marked as one.
@@ -130,8 +130,12 @@ class Graph:
         return {name: resolver(layout, self.survey) for name, resolver in RESOLVERS.items() if name in spoken}
 
     @cached_property
-    def _layout_key(self) -> list[Any]:
-        return [self.survey.paths_key, {path: file.manifest for path, file in self.files.items() if file.manifest}]
+    def _manifests(self) -> dict[str, str]:
+        return {path: file.manifest for path, file in self.files.items() if file.manifest}
+
+    @property
+    def _layout_key(self) -> object:
+        return [self.survey.paths_key, self._manifests]
 
     @cached_property
     def _documents(self) -> Documents:

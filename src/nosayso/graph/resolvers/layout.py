@@ -55,8 +55,8 @@ class Resolver:
         return ()
 
     def shared(self) -> object:
-        """All that one file's targets depend on, besides that file, the paths and the manifests."""
-        return None
+        """All that one file's targets depend on, besides that file and the manifests."""
+        return list(self.layout.files)
 
     def unit(self, path: str) -> str:
         """What is loaded as one."""

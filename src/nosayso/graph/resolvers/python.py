@@ -20,6 +20,8 @@ _ROOTS = (
     ("uv", "build-backend", "module-root"),
 )
 """Under `[tool]`."""
+_SEEN = (".py", ".pyi", ".pyx", "pyproject.toml", "setup.cfg")
+"""The ends of all paths that are looked for."""
 
 
 class Python(Resolver):
@@ -64,7 +66,8 @@ class Python(Resolver):
             yield from ((join(folder, "conftest.py"), name) for name in used)
 
     def shared(self) -> object:
-        return self._fixtures
+        files = self.layout.files.values()
+        return [self._fixtures, [file.path for file in files if file.language == "python" or file.path.endswith(_SEEN)]]
 
     def module(self, dotted: str) -> str:
         """The file of a module that can be imported from anywhere."""

@@ -44,7 +44,7 @@ class Rust(Resolver):
         return [target for path in _paths(wanted.module) for target in self._follow(here, path)]
 
     def shared(self) -> object:
-        return self._children
+        return [self._children, self._crates, list(self._files.items())]
 
     def _children_of(self, file: Reading) -> list[tuple[Module, str]]:
         """The file of each `mod`, after the names that lead to it."""
