@@ -19,10 +19,11 @@ def cases():
             if line.startswith("## "):
                 state, rule = line.split()[1:3]
             elif line:
-                yield pytest.param(state, rule, line, id=f"{file.stem}:{number}")
+                yield pytest.param(
+                    state, rule, line, marks=[posix_only] * ("/proc/" in line), id=f"{file.stem}:{number}"
+                )
 
 
-@posix_only  # The cases name /tmp, /dev and the like.
 @pytest.mark.parametrize(("state", "rule", "line"), list(cases()))
 def test_call(worlds, state, rule, line):
     world = worlds[state]

@@ -45,6 +45,7 @@ def read(monkeypatch):
         ("ssh host rm -rf /srv/shop", ["/srv/shop in the host"]),
         ("docker exec db rm -rf /var/lib/mysql", ["/var/lib/mysql in the container"]),
         ("docker run -v $PWD:/app alpine rm -rf /app/src", [("delete", "C:\\work\\shop\\src")]),
+        ("docker run -v $PWD:/w alpine rm -rf /w/src", [("delete", "C:\\work\\shop\\src")]),
         ("docker run -v $PWD:/app:ro alpine rm -rf /app/build", []),
     ],
 )

@@ -328,6 +328,7 @@ def test_a_harmless_call_imports_no_more_than_under_claude(repo, agent):
         return set(done.stdout.split())
 
     given = {"command": "git status"}
-    claudes = imported("claude", payload("opencode", "call", "Bash", given, cwd=calc(repo).root))
+    tool = "PowerShell" if sys.platform == "win32" else "Bash"  # The shell that the others use.
+    claudes = imported("claude", payload("opencode", "call", tool, given, cwd=calc(repo).root))
     ours = imported(agent, payload(agent, "call", SHELLS[agent], given, cwd=repo.root))
     assert ours - claudes - {"nosayso.harnesses.rows"} == {f"nosayso.harnesses.{agent}"}

@@ -35,8 +35,10 @@ class Elsewhere(Record):
 
         if effect.kind in BEYOND_FILES:
             return effect
-        paths = [os.path.splitdrive(path)[1].replace(os.sep, "/") for path in effect.paths]  # As they are there.
-        pairs = [(path, *mount) for path in paths for mount in self.mounts if effect.kind in CHANGES]
+        split = [os.path.splitdrive(path.replace(os.sep, "/")) for path in effect.paths]
+        paths = [rest for _, rest in split]  # As they are there.
+        lettered = [f"/{drive[0].lower()}{rest}" for drive, rest in split if drive]  # Windows read /w/src as W:/src.
+        pairs = [(path, *mount) for path in paths + lettered for mount in self.mounts if effect.kind in CHANGES]
         if ours := [here + path[len(there) :] for path, here, there in pairs if within(path, there)]:
             return effect.replace(paths=tuple(map(os.path.normpath, ours)))
         paths = paths if effect.kind == "delete" and effect.deep else []
