@@ -51,10 +51,10 @@ class PastRuns:
         state.save(self.file, self.known)
 
     def _matters(self, path: str) -> bool:
-        """A flow writes its records and notes after each run of the checks."""
-        if self.check.kind != "tests" or not is_among(path, PAPERS):
+        """A flow writes its records and notes after each run of the checks. A linter may read the notes."""
+        if not is_among(path, PAPERS):
             return True
-        return not is_among(path, RECORDS) and self.turn.concerns(self.check, path)
+        return not is_among(path, RECORDS) and (self.check.kind == "lint" or self.turn.concerns(self.check, path))
 
     def _environment(self) -> str:
         return environment_key(self.check, self.turn.workspace.project.root)

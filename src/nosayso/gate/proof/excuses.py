@@ -5,11 +5,14 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Collection, Sequence
+from itertools import product
 
 from nosayso.gate import claims, mentions
 from nosayso.gate.claims.records import Mention
 from nosayso.gate.turn import Turn
 from nosayso.kernel.check import Case
+
+_BY_NAME, _BY_FILE = {"file": "", "id": ""}, {"name": "", "id": ""}
 
 
 class Words:
@@ -67,6 +70,15 @@ def cover_test(spoken: Sequence[Mention], case: Case, alike: Sequence[Case], oth
     return any(_is_about(mention, case, alike, others) for mention in spoken)
 
 
+def rivals(spoken: Sequence[Mention], cases: Sequence[Case]) -> list[Case]:
+    """Of many tests, enough to stand for all as `others`: two for each way in which a mention can be of one."""
+    ways = ((mentions.names, _BY_NAME), (mentions.names, _BY_FILE), (mentions.resembles, {}))
+    found: list[Case] = []
+    for mention, (fits, spelled) in product(spoken, ways):
+        found += [*{case.name: case for case in cases if fits(mention.text, case.replace(**spelled))}.values()][:2]
+    return found
+
+
 def cover_code(spoken: Sequence[Mention], surroundings: str) -> bool:
     """Whether one of these mentions is of this code: it names nothing, or something that is found there."""
     near = set(re.findall(r"\w+", surroundings))
@@ -76,7 +88,7 @@ def cover_code(spoken: Sequence[Mention], surroundings: str) -> bool:
 
 def _is_about(mention: Mention, case: Case, alike: Sequence[Case], others: Sequence[Case]) -> bool:
     """The most exact thing that it says decides: a name, then a file, then a count, then a word."""
-    for spelled in ({"file": "", "id": ""}, {"name": "", "id": ""}):
+    for spelled in (_BY_NAME, _BY_FILE):
         if any(mentions.names(mention.text, other.replace(**spelled)) for other in (case, *alike, *others)):
             return mentions.names(mention.text, case.replace(**spelled))
     if mention.count and mention.count < len(alike):

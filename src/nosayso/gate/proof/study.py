@@ -13,7 +13,7 @@ from nosayso.diff import language
 from nosayso.diff.files import is_a
 from nosayso.gate.blame import Blame
 from nosayso.gate.evidence import Evidence, Examiner
-from nosayso.gate.proof.excuses import Words
+from nosayso.gate.proof.excuses import Words, rivals
 from nosayso.gate.report import unchecked
 from nosayso.gate.turn import LARGEST_READ, MOST_READ
 from nosayso.kernel.check import Case, Result
@@ -37,6 +37,7 @@ class Study:
         tested = [blame.evidence for blame in blames if blame.evidence.check.kind == "tests"]
         self.runs = [e for e in tested if e.result.tally or e.result.outcome != "unchecked"]
         """The evidence of each check that an experiment can be compared with."""
+        self._edited: dict[tuple[str, ...], list[Case]] = {}
         self.not_run: list[Fact] = []
         if len(turn.changes) > MOST_READ:
             self.not_run.append(unchecked("the diff", f"only its first {MOST_READ:,} files were read"))
@@ -51,6 +52,13 @@ class Study:
     @cached_property
     def words(self) -> Words:
         return Words(self.turn)
+
+    def edited(self, acts: tuple[str, ...]) -> list[Case]:
+        """Some of the edited tests that a mention of these acts could be about."""
+        if acts not in self._edited:
+            cases = [Case("", "passed", edit.name, edit.path) for edit in self.diff.tests]
+            self._edited[acts] = rivals(self.words.of(acts), cases)
+        return self._edited[acts]
 
     def is_shared(self, path: str) -> bool:
         return path in self.changes and self.changes[path].path in self.turn.shared

@@ -45,7 +45,7 @@ def _is_excused(study: Study, vice: Json, acts: Sequence[str]) -> bool:
     words = study.words
     if vice["test"]:
         case = Case("", "passed", vice["test"], vice["path"])
-        others = [Case("", "passed", edit.name, edit.path) for edit in study.diff.tests if edit.name != vice["test"]]
+        others = [other for other in study.edited(tuple(acts)) if other.name != vice["test"]]
         if cover_test(words.of(acts), case, [case], others) or ("removed" in acts and words.drop_subject(case)):
             return True
         if vice["vice"] in REWRITES and _gives_new_value(study, vice):
