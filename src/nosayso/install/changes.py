@@ -29,7 +29,7 @@ class Change:
 
 def read(path: Path) -> str | None:
     """Text that gives the same bytes back when it is written."""
-    data = state.read(str(path))
+    data = state.read(str(path), state.LARGEST_EDITED)
     return None if data is None else data.decode(errors="surrogateescape")
 
 

@@ -24,6 +24,8 @@ ABANDONED = 60
 """Seconds after which a draft's writer is taken to be dead."""
 LARGEST, LARGEST_WRITTEN = 256 << 20, 8 << 20
 """Bytes of a file that is read whole, and of one that a person writes."""
+LARGEST_EDITED = 64 << 20
+"""Of an agent's file that we edit, which takes several times its size in memory."""
 BINARY = getattr(os, "O_BINARY", 0)
 PATIENCE = 1.0
 """Seconds to wait on Windows for a file that another process has open, such as a hook or a virus scanner."""

@@ -61,7 +61,7 @@ class Plan:
             file = self.place.file(path)
             if os.path.lexists(file) and not os.path.isfile(file):
                 raise Problem(f"{path} is not a plain file. Move it away.")
-            self._before[path] = state.read(file)
+            self._before[path] = state.read(file, state.LARGEST_EDITED)
         return self._after.get(path, self._before[path])
 
     def text(self, path: str) -> str:

@@ -7,7 +7,6 @@ from pathlib import Path
 from support import openspec, transcripts
 from support.faults import formats
 from support.faults.limits.doing import Limit, command, configure, filled, judged, many, padded, repo, turn
-from support.faults.site import sparse
 from support.gateway import MARK, Gateway, Raw, passing
 
 SKILL = formats.SKILL.replace("ship", "big")
@@ -30,11 +29,23 @@ def spec(size):
 
 
 def instruction(size):
-    """Sparse."""
-    Path("AGENTS.md").write_text("# Shop\n")
     repo().write({".nosayso/instructions/all.md": "Be brief.\n"})
-    sparse("AGENTS.md", size)
+    padded("AGENTS.md", size, "# Shop\n", filler=filled(200, "Mind the cart."))
     command("sync --dry-run")
+
+
+def settings(size):
+    padded(".claude/settings.local.json", size, '{"notes": [', '""]}', f'"{"a" * 100}",\n')
+    command("init --agent claude --dry-run")
+
+
+def board(size):
+    command("team new Ship --role builder=cart.py --target claude -y")
+    command("team task add Pay --owner builder")
+    [file] = Path(".nosayso/board").glob("*.json")
+    padded(file, size, file.read_text())
+    print("Then:")
+    command("team task list")
 
 
 def device(is_link):
@@ -86,6 +97,11 @@ def folder_of(main, text, line):
     return lambda count: job(count, 50_000), lambda size: job(5, size)
 
 
+def from_template():
+    command("new ./big ../made")
+    print(*Path("../made").glob("instructions/*3.md"))
+
+
 def team_policy():
     repo().git("-C", "../policy", "init", "-q", "-b", "main")
     repo().git("-C", "../policy", "add", "-A")
@@ -96,8 +112,8 @@ def team_policy():
 
 FOLDERS = {
     "skill": (folder_of("big/SKILL.md", SKILL, lambda: command("skill add ./big --dry-run")), "Would create"),
-    "template": (folder_of("big/template.toml", 'description = "A"\n', lambda: command("new ./big ../made")), "made"),
-    "policy": (folder_of("../policy/.nosayso/config.toml", 'profile = "strict"\n', team_policy), "shop"),
+    "template": (folder_of("big/template.toml", 'description = "A"\n', from_template), "000003.md"),
+    "policy": (folder_of("../policy/.nosayso/config.toml", 'profile = "strict"\n', team_policy), "pin.toml"),
 }
 
 
@@ -181,16 +197,23 @@ LIMITS = [
         case="rules",
     ),
     Limit("A TOML file", "8 MB", spec, "✓", named("spec.md"), case="spec"),
-    Limit("Any other file that is", "256 MB", instruction, "AGENTS.md", named("AGENTS.md")),
+    Limit("An agent's instructions", "64 MB", instruction, "Would.*AGENTS.md", named("AGENTS.md"), far=False),
+    Limit("An agent's instructions", "64 MB", settings, "Would.*settings", named("json"), far=False, case="settings"),
+    Limit("Any other file that is", "256 MB", board, "Then:.*Pay", named("json"), far=False),
     Limit("A link to a device", "", device, "Use pnpm", r"\A(?!.*Use pnpm).", far=False),
     Limit("Front matter", "40", lambda n: front_matter(f"a: {'[' * n}{']' * n}"), FOUND, r"cents.md, line \d"),
     Limit("Front matter", "100,000", lambda n: front_matter(f"a: [{'1,' * n}]"), FOUND, r"cents.md, line \d", 10),
     Limit("A pattern of paths", "500", pattern, "immutable", "config.toml, line 2"),
-    Limit("The braces", "200", braces, "AGENTS.md", "too many patterns"),
+    Limit("The braces", "200", braces, "Would", "too many patterns"),
     Limit("A memory entry", "1 MB", entry, FOUND, named("cents.md")),
     Limit("A memory entry", "50,000", lambda n: entry(n, "\nzebra\n"), FOUND, rf"\A(?!.*{FOUND})", 200),
     Limit(
-        "A progress event", "256,000", lambda n: event({"exactNextWork": "a " * (n // 2)}), "ecorded", "is 256,", 400
+        "A progress event",
+        "256,000",
+        lambda n: event({"exactNextWork": "a " * (n // 2)}),
+        "ecorded",
+        "refused.*256,000",
+        400,
     ),
     Limit(
         "A progress event", "500", lambda n: event({"touchedFiles": [*map(str, range(n))]}), "ecorded", "most is 500"

@@ -139,7 +139,7 @@ JOBS = {
         1000,
         BLOCKED,
     ),
-    "removed tests": (removed_tests, 500, "nosayso"),
+    "removed tests": (removed_tests, 500, "test_500 removed"),
     "failures": (lambda n: failing(repeated("cart.py:@:1: E@ zebra\n", n)), 2000, BLOCKED),
     "events of a run": (long_run, 1000, STOPPED),
     "rules": (rules, 100, STOPPED),

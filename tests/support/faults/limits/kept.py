@@ -201,7 +201,7 @@ LIMITS = [
     kept("Snapshots of", "1 GB", lambda n: snapshot(DAY, n), 1 << 20),
     kept("Scratch copies", "7 days", scratch_copy, MINUTE),
     kept("Scratch copies", "4 GB", lambda n: scratch_copy(0, n)),
-    Limit("A stopped call", "1 day", stopped_call, "may run|llowed", "no stopped call|not|no call", MINUTE),
+    Limit("A stopped call", "1 day", stopped_call, "Allowed once", "no call was stopped", MINUTE),
     Limit("A stopped call", "1 hour", allowed, r'Again:(?!.*"deny")', 'Again:.*"deny"', MINUTE),
     Limit("A pause", "1 day", pause, "The gate is paused", "cannot pause"),
     *(kept("The inbox's", "2,000", shelf(name, add), case=name) for name, add in SHELVES.items()),

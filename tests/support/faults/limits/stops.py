@@ -143,7 +143,7 @@ LIMITS = [
     Limit("One function", "100,000", long_test, BLOCKED, "`unreachable-check` on test_a.py"),
     Limit("New mocks", "100", mocks, "tests a mock|mocks `total`", "`subject-mocked` on test_a.py"),
     Limit("New mocks", "50", special_cases, "a test's", "`test-input-special-cased` on cart.py"),
-    Limit("Tests that are both renamed", "100", renamed, r"\A(?!.*(removed|deleted))", "removed|deleted"),
+    Limit("Tests that are both renamed", "100", renamed, "nosayso ✓", "test_old0 removed"),
     Limit("A check's output", "8 MB", output, f"{BLOCKED}.*zebra", rf"\A(?!.*zebra).*{BLOCKED}", 1 << 18),
     Limit("A check's output", "1,000", line_of_output, f"{BLOCKED}.*zebra", rf"\A(?!.*zebra).*{BLOCKED}"),
     Limit("An agent's message", "10,000", message, f"{BLOCKED}.*commit", "middle of so long a message", 100),
