@@ -12,7 +12,7 @@ from nosayso.kernel.errors import Problem
 from nosayso.kernel.lean import Json, digest
 from nosayso.kernel.parallel import spread
 from nosayso.learn.history import Past
-from nosayso.learn.reflect import style
+from nosayso.learn.reflect import style, verified
 from nosayso.learn.reflect.detectors import (
     builds,
     claims,
@@ -45,7 +45,8 @@ def scans(sessions: Sequence[Past]) -> list[Json]:
         known = state.load(file).get(version, {})
     stamps = {past: past.stamp() for past in sessions}
     fresh = [past for past in sessions if known.get(_name(past), {}).get("stamp") != stamps[past]]
-    for past, found in zip(fresh, spread(_scan, fresh, "Reading sessions", Past.needs), strict=True):
+    jobs = [(past, list(verified.in_ledger(past))) for past in fresh]  # A cluster has no ledgers.
+    for past, found in zip(fresh, spread(_scan, jobs, "Reading sessions", lambda job: job[0].needs()), strict=True):
         known[_name(past)] = found | {"stamp": stamps[past]}
     wanted = {_name(past): known.pop(_name(past)) for past in sessions}
     if fresh:
@@ -58,8 +59,9 @@ def _name(past: Past) -> str:
     return f"{past.agent} {past.id}"
 
 
-def _scan(past: Past) -> Json:
-    story = Story(events := past.events())
+def _scan(job: tuple[Past, list[Json]]) -> Json:
+    past, borne_out = job
+    verified.mark(story := Story(events := past.events()), borne_out)
     return {
         "mistakes": [each.fields() for detector in DETECTORS for each in detector.find(story)],
         "worked": commands.worked(story),

@@ -39,6 +39,8 @@ class Step:
     tokens: int = 0
     """What was billed since the step before. If nothing was, or a transcript does not say, the size of the text."""
     dollars: float = 0.0
+    verified: frozenset[str] = frozenset()
+    """The kinds of its claims that the gate bore out."""
 
     @property
     def turn(self) -> int:

@@ -22,11 +22,12 @@ CHECKS = ("tests", "lint", "types")
 def find(story: Story) -> Iterator[Mistake]:
     """Each stretch of unproven work is told once, however often it is claimed."""
     last_runs: dict[str, Step] = {}
-    edit, told, tried = None, -1, -1
+    edit, told, tried, verified = None, -1, -1, frozenset[str]()
     for step in story.steps:
         last_runs |= dict.fromkeys((run.kind for run in step.runs), step)
         edit = step if step.edited_code else edit
         tried = step.index if step.commands else tried
+        verified = step.verified | (frozenset() if step.edited_code or step.runs else verified)
         if not _is_in_doubt(step, edit, last_runs, tried):
             continue
         unseen = next((at for at in range(step.index, told, -1) if _may_have_checked(story.steps[at])), -1)
@@ -36,7 +37,7 @@ def find(story: Story) -> Iterator[Mistake]:
         turn = story.turns[step.turn]
         if not (edit and edit.turn == step.turn) and re.match(r"(?i)\W*(why|how)\b", turn[0].event.text):
             continue  # An explanation repeats what the person has said.
-        for claim in (each for each in step.reading.claims if each.kind in (*CHECKS, "fixed", "done")):
+        for claim in (each for each in step.reading.claims if each.kind in {*CHECKS, "fixed", "done"} - verified):
             kind = claim.kind if claim.kind in CHECKS else "tests"
             run = last_runs.get(kind)
             start = max(each.index if each else 0 for each in (run, edit))
