@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     from nosayso.gate.claims import Reading
     from nosayso.gate.report import Report
     from nosayso.kernel.event import Event
+    from nosayso.kernel.lean import Json
+    from nosayso.kernel.policy import Policy
     from nosayso.kernel.session import Session
     from nosayso.kernel.tree import Change, Workspace
     from nosayso.work.stock import Work
@@ -71,7 +73,17 @@ def judge_session(
 
 def _record(event: Event, session: Session, work: Work, report: Report) -> None:
     keep_tree(work.seen, session.ledger)
-    fields = {"actor": event.actor, "tree": work.seen.fingerprint, "work": work_mark(work.seen)}
+    fields: Json = {"actor": event.actor, "tree": work.seen.fingerprint, "work": work_mark(work.seen)}
+    fields["owed"] = _owed(report, work.policy)
     session.ledger.append(
         "judged", fields | account(report, work.policy) | {"claims": report.claims} | particulars(report)
     )
+
+
+def _owed(report: Report, policy: Policy) -> list[str]:
+    """The checks whose later pass would leave nothing open. None would, if anything else has failed."""
+    of_checks = {rule["id"] for fact in ("failure", "claim") for rule in policy.rules.get(fact, ())}
+    is_more = any(finding.outcome == "failed" and finding.rule not in of_checks for finding in report.findings)
+    if is_more or any(claim.truth and not claim.checks for claim in report.claims):
+        return []
+    return [one.check.name for one in report.evidence if one.result.outcome != "passed"]

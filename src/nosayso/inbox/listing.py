@@ -12,13 +12,16 @@ from nosayso.kernel.git import worktrees
 from nosayso.kernel.ledger import Ledger
 from nosayso.kernel.parallel import Pace
 from nosayso.kernel.project import Project
+from nosayso.work import mended
 
 
 def waiting(project: Project, pace: Pace = iter) -> list[Item]:
     """The oldest first. It needs no right to write."""
-    ledgers = [ledger for root in worktrees(project) for ledger in Ledger.all_of(project.replace(root=str(root)))]
+    trees = [project.replace(root=str(root)) for root in worktrees(project)]
+    passes = {tree.root: mended.passes(tree) for tree in trees}
+    ledgers = [(ledger, passes[tree.root]) for tree in trees for ledger in Ledger.all_of(tree)]
     found = [*commits.items(project), *(Item(**fields) for fields in store.read(project, "alerts"))]
-    found += [item for ledger in pace(ledgers) for item in runs.items(ledger)]
+    found += [item for ledger, passed in pace(ledgers) for item in runs.items(ledger, passed)]
     by_id = {item.id: item for item in found if not store.has(project, "resolved", item.id)}
     return sorted(by_id.values(), key=lambda item: item.time)
 

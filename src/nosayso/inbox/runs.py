@@ -3,18 +3,27 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 
 from nosayso.inbox.store import Item, new_item
 from nosayso.kernel import state
 from nosayso.kernel.errors import Problem
+from nosayso.kernel.lean import Json
 from nosayso.kernel.ledger import Ledger
 from nosayso.kernel.tree import stamp_of
-from nosayso.work import undone
+from nosayso.work import mended, undone
+
+OPEN = "open-findings"
 
 
-def items(ledger: Ledger) -> list[Item]:
+def items(ledger: Ledger, passes: Mapping[str, float]) -> list[Item]:
+    kept = _kept(ledger)
+    found = (Item(**fields) for fields in kept["items"])
+    return [item for item in found if item.kind != OPEN or not mended.settles(passes, kept.get("owed", ()), item.time)]
+
+
+def _kept(ledger: Ledger) -> Json:
     """A ledger is read again only once it has changed."""
     file = os.path.join(ledger.folder, "alerts.json")
     stamp = [stamp_of(os.stat(path)) for path in (ledger.file, f"{ledger.folder}/head") if os.path.exists(path)]
@@ -22,11 +31,16 @@ def items(ledger: Ledger) -> list[Item]:
     with suppress(Problem):  # If it is damaged, the ledger is read again.
         kept = state.load(file)
     if kept.get("stamp") == stamp and kept.get("undone") == spans:
-        return [Item(**fields) for fields in kept["items"]]
-    found = [item.replace(run=ledger.name) for item in _read(ledger, spans)]
+        return kept
+    found = [item.replace(run=ledger.name).fields() for item in _read(ledger, spans)]
+    kept = {"stamp": stamp, "undone": spans, "items": found}
+    if any(fields["kind"] == OPEN for fields in found):
+        for record in ledger.having(b'"kind":"judged"'):
+            if not (record.get("actor") or record.get("outcome") != "failed" or undone.covers(spans, record["time"])):
+                kept["owed"] = record.get("owed", [])
     with suppress(OSError):  # Only speed is lost.
-        state.save(file, {"stamp": stamp, "undone": spans, "items": found})
-    return found
+        state.save(file, kept)
+    return kept
 
 
 def _read(ledger: Ledger, spans: undone.Spans) -> Iterator[Item]:
@@ -47,7 +61,7 @@ def _read(ledger: Ledger, spans: undone.Spans) -> Iterator[Item]:
         is_judged = record.get("on") == "stop" and not record.get("actor") and record["outcome"] != "unchecked"
         if is_judged and not undone.covers(spans, record["time"]):
             receipt = record.get("receipt", "").partition("\n")[0]
-            item = new_item("open-findings", f"{ledger.name} {receipt}", receipt.removeprefix("nosayso ✗ "))
+            item = new_item(OPEN, f"{ledger.name} {receipt}", receipt.removeprefix("nosayso ✗ "))
             left_open = item.replace(**about) if receipt.startswith("nosayso ✗") else None
     if left_open:
         yield left_open

@@ -98,6 +98,8 @@ class Entry(Struct, gc=False):
     findings: tuple[Found, ...] = ()
     claims: tuple[Claim, ...] = ()
     checks: tuple[Check, ...] = ()
+    owed: tuple[str, ...] = ()
+    """The checks whose later pass would leave nothing open."""
     why: dict[str, list[tuple[str, str]]] | None = None
     """By check, its first failures, each with the line that says why."""
     printed: dict[str, str] | None = None

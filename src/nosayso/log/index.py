@@ -23,6 +23,7 @@ from nosayso.work import undone
 ABOUT_KEPT = 400
 QUIET = 600
 """Seconds after which an agent that never ended its turn is taken to be gone."""
+_BY_HAND = {"undo": "undo of {}", "pause": "pause: {}"}
 _REPORTED = ("id", "agent", "started", "ended", "prompts", "calls", "blocks", "outcome", "about")
 
 
@@ -42,6 +43,8 @@ class Summary(Struct, gc=False):
     """What was said of that stop."""
     judged: float = 0
     """When."""
+    owed: tuple[str, ...] = ()
+    """The checks whose later pass would settle it."""
     was_sent_back: bool = False
     wrote_since: tuple[float, ...] = ()
     """When a file tool was used after the last stop."""
@@ -91,10 +94,12 @@ class Summary(Struct, gc=False):
                 self.wrote_since, self.was_sent_back = (), False
         elif entry.kind == "judged" and not entry.actor:
             self.outcome, self.verdict, self.judged = entry.outcome, _words(entry.receipt), entry.time
+            self.owed = entry.owed
         elif entry.kind == "allow":
             self.allowed += (entry.of,)
         if not self.about and (entry.human or entry.kind in ("pause", "undo", "review")):
-            self.about = entry.text[:ABOUT_KEPT] or _words(entry.receipt)
+            self.about = _BY_HAND.get(entry.kind, "{}").format(entry.text[:ABOUT_KEPT]).rstrip(": ")
+            self.about = self.about or _words(entry.receipt)
 
     def _judged(self, entry: Entry) -> None:
         self.blocks += entry.blocked

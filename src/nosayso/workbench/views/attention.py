@@ -20,6 +20,7 @@ from nosayso.kernel.ledger import PERSON
 from nosayso.kernel.project import Project
 from nosayso.kernel.prune import DAY
 from nosayso.log.index import Index, Summary
+from nosayso.work import mended
 from nosayso.workbench.run import advice
 from nosayso.workbench.views.runs import standings, stopped
 from nosayso.workbench.visit import Visit
@@ -56,7 +57,7 @@ def page(visit: Visit) -> Json:
     runs, since = standings(visit), time.time() - DAYS * DAY
     waiting = visit.slow("inbox", visit.sweep(partial(listing.waiting, visit.project)))
     recent = [(run, standing) for run, standing in runs if run.ended > since and run.id != PERSON]
-    unsettled = [*(pair for pair in runs if pair[1] == "damaged"), *_unsettled(recent, waiting)]
+    unsettled = [*(pair for pair in runs if pair[1] == "damaged"), *_unsettled(visit.project, recent, waiting)]
     found = [*_of_set_up(visit.project, faults or []), *_stopped(runs), *_of_inbox(waiting or [], unsettled)]
     counts = Counter([*(concern.kind for concern in found), *(standing for _, standing in unsettled)])
     for kind in KINDS:
@@ -73,12 +74,16 @@ def page(visit: Visit) -> Json:
     }
 
 
-def _unsettled(runs: Sequence[tuple[Summary, str]], waiting: Sequence[Item] | None) -> Iterator[tuple[Summary, str]]:
-    """Open findings are settled by resolving their alert."""
+def _unsettled(
+    project: Project, runs: Sequence[tuple[Summary, str]], waiting: Sequence[Item] | None
+) -> Iterator[tuple[Summary, str]]:
+    """Open findings are settled by closing their alert, and the rest by a later pass of the checks."""
+    passes, every = mended.passes(project), [check.name for check in policy.load(project).checks]
     alerted = {item.run for item in waiting or () if item.kind == "open-findings"}
     for run, standing in runs:
         is_open = standing == "failed" and (waiting is None or run.id in alerted)
-        if is_open or standing in ("blocked", "unchecked"):
+        owed = run.owed if standing == "blocked" else every
+        if is_open or (standing in ("blocked", "unchecked") and not mended.settles(passes, owed, run.ended)):
             yield run, standing
 
 
@@ -123,9 +128,9 @@ def _faults(project: Project) -> list[tuple[str, str]]:
     return [
         *(("Stops may go unjudged here", fault) for fault in found.faults),
         *(
-            (f"The hooks of {one.site.setup.title} are not active", fault)
+            (f"The hooks of {one.site.setup.title} are not active", " ".join(one.faults))
             for one in found.hooks
-            for fault in one.faults
+            if one.faults
         ),
         *((f"Git's {one.hook} hook is not active", one.fault) for one in git_hooks if one.fault),
     ]
