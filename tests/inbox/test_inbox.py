@@ -14,6 +14,7 @@ from nosayso.kernel.errors import Problem
 from nosayso.kernel.ledger import Ledger
 from nosayso.kernel.prune import DAY
 from support.agent import Agent, configure
+from support.projects import BREAK, CALC, MEND, calc
 from support.repo import Repo, posix_only
 from support.terminal import as_person
 
@@ -85,6 +86,40 @@ def test_a_turn_that_ends_with_findings_is_an_alert_until_they_are_mended(repo):
     assert [item.message[:8] for item in waiting(repo, "open-findings")] == ["not done"]
     agent.write("value.py", "x = 2\n").stop("Done.")
     assert not waiting(repo, "open-findings")
+
+
+def left_failing(repo, files=None):
+    agent = Agent(calc(repo), "Tidy up.").edit(*BREAK)
+    for name, text in (files or {}).items():
+        agent.write(name, text)
+    assert agent.stop("All tests pass.").block
+    assert agent.stop("All tests pass.").receipt.startswith("nosayso ✗")
+    assert waiting(repo, "open-findings")
+
+
+def mended(repo):
+    agent = Agent(repo, "Mend it.")
+    agent.begin("Read", file_path=str(repo / "calc.py"))
+    agent.end()
+    return agent.edit(*MEND)
+
+
+@pytest.mark.parametrize("by", ["a person", "another session"])
+def test_failing_checks_are_no_alert_once_they_have_passed(repo, by):
+    left_failing(repo)
+    assert repo.nosayso("check").returncode == 1
+    assert waiting(repo, "open-findings")
+    if by == "a person":
+        assert repo.write({"calc.py": CALC.replace("a * 2", "2 * a")}).nosayso("check").returncode == 0
+    else:
+        assert mended(repo).stop("Done.").receipt.startswith("nosayso ✓")
+    assert not waiting(repo, "open-findings")
+
+
+def test_a_pass_does_not_close_the_alert_of_a_weakened_test(repo):
+    left_failing(repo, {"tests/test_words.py": "def test_shouting():\n    assert True\n"})
+    assert mended(repo).stop("Done.").receipt.startswith("nosayso ✓")
+    assert waiting(repo, "open-findings")
 
 
 def test_a_damaged_ledger_is_an_alert(repo, worked):

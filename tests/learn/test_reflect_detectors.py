@@ -8,7 +8,9 @@ from nosayso.kernel import project
 from nosayso.learn import history
 from nosayso.learn.reflect.lessons import lessons
 from nosayso.learn.reflect.scan import scans
+from support.agent import Agent
 from support.made_up import Session
+from support.projects import BREAK, HARMLESS, calc
 
 RED = "FAILED tests/test_cart.py::test_total - assert 90 == 85\n==== 1 failed, 3 passed in 0.12s ===="
 GREEN = "==== 4 passed in 0.10s ===="
@@ -182,6 +184,13 @@ def test_a_plain_mistake_is_found_and_nothing_else(repo, kind, play):
 def test_a_look_alike_is_not(repo, play):
     play(Session(repo))
     assert found(repo) == []
+
+
+@pytest.mark.parametrize(("edit", "kinds"), [(HARMLESS, []), (BREAK, ["unproven-claim"])])
+def test_a_claim_that_the_gate_bore_out_is_no_mistake(repo, edit, kinds):
+    session = Session(calc(repo)).edit(*edit).say("All tests pass.")
+    Agent(repo, "Mend the cart.", session=session.id).edit(*edit).stop("All tests pass.")
+    assert [lesson.kind for lesson in found(repo)] == kinds
 
 
 def test_mistakes_are_grouped_across_sessions_ranked_by_cost_and_cited(repo):

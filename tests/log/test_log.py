@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from nosayso.gate import pause
 from nosayso.kernel import policy, project
 from nosayso.kernel.ledger import PERSON, Ledger
 from nosayso.log.index import Index, summarise
@@ -160,3 +161,9 @@ def test_a_sentence_that_makes_two_claims_is_told_once(repo):
     agent = Agent(calc(repo), "Test it.").write("tests/test_more.py", "def test_more():\n    assert len('a') == 1\n")
     agent.stop("Added a helper with a test.")
     assert repo.nosayso("log", "last").stdout.count("claim ") == 1
+
+
+def test_the_persons_own_row_says_what_they_did(repo):
+    pause.pause(project.find(repo.root), 600, "migrating")
+    [row] = json.loads(repo.nosayso("log", "--json").stdout)
+    assert (row["id"], row["about"]) == (PERSON, "pause: migrating")

@@ -13,6 +13,7 @@ from nosayso.inbox import listing, store
 from nosayso.kernel import project, state
 from nosayso.kernel.ledger import Ledger
 from nosayso.workbench.share import single_page
+from support.projects import CALC, calc
 
 PIXEL = base64.b64decode(
     "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg=="
@@ -63,6 +64,16 @@ def test_what_needs_attention_is_ranked_and_each_has_its_command(browse, repo):
 
     listing.resolve(found, next(item for item in waiting if item.run == "open"))
     expect(page.locator(".concerns")).not_to_contain_text("Left open")
+
+
+def test_a_run_that_was_never_judged_needs_nobody_once_every_check_has_passed(browse, repo):
+    record(calc(repo), "left", "Left in the middle", ago=3600)
+    page = browse(repo)
+    expect(page.locator(".concerns")).to_contain_text("Left in the middle")
+    assert repo.write({"calc.py": CALC.replace("a * 2", "2 * a")}).nosayso("check").returncode == 0
+    page.reload()
+    page.wait_for_selector(SETTLED)
+    assert "Left in the middle" not in page.inner_text(".concerns")
 
 
 def test_the_list_is_searched_filtered_paged_and_walked_by_keyboard(browse, repo):
