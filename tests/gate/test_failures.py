@@ -6,7 +6,7 @@ import pytest
 
 from nosayso.gate import claims, mentions
 from nosayso.gate.blame import Failure
-from nosayso.gate.report import Report
+from nosayso.gate.report import Report, by_reason, unchecked
 from nosayso.kernel.check import Case
 from nosayso.kernel.finding import Finding
 from support.agent import Agent
@@ -191,3 +191,17 @@ def test_a_false_claim_lists_new_failures_first_and_counts_the_old(repo):
     block = Agent(calc(repo, BROKEN_CALC), "Tidy up.").edit("words.py", "upper", "lower").stop("All tests pass.").block
     assert "1 passed, 2 failed. 1 failed before your change too." in block
     assert block.index("test_shouting") < block.index("test_adding")
+
+
+def test_a_failure_of_unclear_cause_says_why_the_old_tree_gave_no_answer(repo):
+    config, _ = counting(repo, "if 'a + b' in open('calc.py').read(): time.sleep(60)")
+    agent = Agent(calc(repo, config=config + "[gate]\nbudget = 8\n"), "Tidy up.")
+    receipt = agent.edit(*BREAK).stop("I changed it.").receipt
+    assert "1 test fails, cause unclear · tests on the old tree unchecked: " in receipt
+
+
+def test_what_is_unchecked_for_one_reason_is_told_once():
+    facts = [unchecked("tests", "no time"), unchecked("types", "no mypy"), unchecked("lint", "no time")]
+    told = by_reason([*facts, unchecked("audit", "no time", ours=False), facts[0]])
+    assert [fact.values["check"] for fact in told] == ["tests, lint", "types", "audit"]
+    assert set(told[0].keys) == {"unchecked tests", "unchecked lint"}

@@ -41,6 +41,8 @@ class Blame(Record):
     failures: Sequence[Failure] = ()
     repaired: bool = False
     """Something that failed without the work passes with it."""
+    doubt: str = ""
+    """Why the check gave no answer without the work."""
 
 
 def blame(examiner: Examiner, evidence: Evidence) -> Blame:
@@ -71,7 +73,8 @@ def blame(examiner: Examiner, evidence: Evidence) -> Blame:
         unsteady = _fail_otherwise(evidence.result, again)
         failures = [f.replace(altered=f.altered and f.case.id not in unsteady) for f in failures]
     passing = {case.id for case in evidence.result.cases if case.status == "passed"}
-    return Blame(evidence, failures, repaired=any(case.id in passing for case in base.failures))
+    doubt = base.reason if base.outcome == "unchecked" and any(f.base == "unknown" for f in failures) else ""
+    return Blame(evidence, failures, any(case.id in passing for case in base.failures), doubt)
 
 
 def _fail_otherwise(one: Result, other: Result) -> set[str]:

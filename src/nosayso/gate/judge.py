@@ -9,7 +9,7 @@ from nosayso.gate.blame import Blame, Failure, blame
 from nosayso.gate.claims import Claim, Request, read_request
 from nosayso.gate.claims.markdown import is_cut
 from nosayso.gate.evidence import Examiner
-from nosayso.gate.report import Report, Screenshot, Weighed, describe, failing, failure_key, unchecked
+from nosayso.gate.report import Report, Screenshot, Weighed, by_reason, describe, failing, failure_key, unchecked
 from nosayso.gate.ticks import flow_facts
 from nosayso.kernel import rule
 from nosayso.kernel.finding import one_line
@@ -52,7 +52,8 @@ def judge(turn: Turn) -> Report:
         facts.append(unchecked("the message", "the search for claims in the middle of so long a message", partly=True))
     facts += [*trespass.changes(turn), *trespass.breaches(turn), *flow_facts(turn)]
     claims = [_weighed(claim, objection, blames) for claim, objection in objections.items()]
-    return Report(paths, evidence, rule.judge(turn.policy.rules, facts), time.monotonic() - began, shots, claims)
+    findings = rule.judge(turn.policy.rules, by_reason(facts))
+    return Report(paths, evidence, findings, time.monotonic() - began, shots, claims)
 
 
 def asks_for_repair(prompt: str) -> bool:
@@ -168,6 +169,8 @@ def _unchecked_facts(found: Blame) -> Iterator[Fact]:
         yield unchecked(name, evidence.result.reason + limit, ours)
     elif evidence.left_out:
         yield unchecked(name, evidence.left_out, ours, partly=True)
+    if found.doubt:
+        yield unchecked(f"{name} on the old tree", found.doubt)
 
 
 def _no_checks(turn: Turn) -> Fact:

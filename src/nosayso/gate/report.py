@@ -77,6 +77,20 @@ def unchecked(what: str, reason: str, ours: bool = True, partly: bool = False) -
     return Fact("unchecked", values, keys=() if partly else (f"unchecked {what}",))
 
 
+def by_reason(facts: Sequence[Fact]) -> list[Fact]:
+    """What is unchecked for one reason is told as one fact."""
+    groups: dict[object, list[Fact]] = {}
+    for at, fact in enumerate(facts):
+        why = tuple((fact.values | {"check": ""}).items()) if fact.subject == "unchecked" else at
+        groups.setdefault(why, []).append(fact)
+    return [_as_one(group) if group[1:] else group[0] for group in groups.values()]
+
+
+def _as_one(facts: Sequence[Fact]) -> Fact:
+    names = ", ".join(dict.fromkeys(fact.values["check"] for fact in facts))
+    return facts[0].replace(values=facts[0].values | {"check": names}, keys=tuple(k for f in facts for k in f.keys))
+
+
 def _remarks(findings: Sequence[Finding]) -> list[str]:
     """The gravest first. A rule that only remarks is quoted once, however often it matched."""
     groups: dict[str, dict[str, None]] = {}
