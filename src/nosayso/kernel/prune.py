@@ -95,7 +95,10 @@ def _prune_abandoned(now: float) -> None:
     """A working tree that is gone, or in which no agent works any more, never prunes its own."""
     from contextlib import suppress
 
-    doomed = [path for path, info in _files(state.folder("builds")).items() if now - info.st_mtime > COPY_DAYS * DAY]
+    builds = _files(state.folder("builds"))
+    for folder in list(builds):
+        builds |= _files(os.path.join(folder, "turbo"))  # Turbo adds to its cache at each run, and removes nothing.
+    doomed = [path for path, info in builds.items() if now - info.st_mtime > COPY_DAYS * DAY]
     for folder in _files(state.folder("projects")):
         inside = _files(folder)
         idle = now - max((info.st_mtime for info in inside.values()), default=now)

@@ -80,6 +80,17 @@ def scratch_copy(seconds, size=0):
     tell(os.path.isdir(here().state("copy")))
 
 
+def built(name):
+    def job(seconds):
+        a_turn()
+        repo().write({(entry := state.folder("builds", "shop", "turbo", "1f.tar.zst")): b"built"})
+        age(state.folder("builds", "shop", name), seconds)
+        next_day()
+        tell(os.path.exists(entry))
+
+    return job
+
+
 def stopped_call(seconds):
     judged(calls.DROP)
     name = waiver.recent()[0].id
@@ -201,6 +212,8 @@ LIMITS = [
     kept("Snapshots of", "1 GB", lambda n: snapshot(DAY, n), 1 << 20),
     kept("Scratch copies", "7 days", scratch_copy, MINUTE),
     kept("Scratch copies", "4 GB", lambda n: scratch_copy(0, n)),
+    kept("Builds that checks", "7 days", built(""), MINUTE),
+    kept("Builds that checks", "7 days", built("turbo"), MINUTE, case="turbo"),
     Limit("A stopped call", "1 day", stopped_call, "Allowed once", "no call was stopped", MINUTE),
     Limit("A stopped call", "1 hour", allowed, r'Again:(?!.*"deny")', 'Again:.*"deny"', MINUTE),
     Limit("A pause", "1 day", pause, "The gate is paused", "cannot pause"),
