@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from nosayso.kernel.shell import Command
 
 DEEPEST = 8
-MOST_SCRIPTS = 100
+MOST_SCRIPTS = 1_000
 TOP = ("$(git rev-parse --show-toplevel)", "`git rev-parse --show-toplevel`")
 
 
@@ -129,7 +129,7 @@ class Reader:
         """Goes into the script that a command runs, unless there are too many. The caller pops the trail."""
         self.scripts += 1
         if len(self.trail) >= DEEPEST or self.scripts > MOST_SCRIPTS:
-            what = f"over {MOST_SCRIPTS} scripts" if self.scripts > MOST_SCRIPTS else f"scripts over {DEEPEST} deep"
+            what = f"over {MOST_SCRIPTS:,} scripts" if self.scripts > MOST_SCRIPTS else f"scripts over {DEEPEST} deep"
             is_again = _spelled(command) in self.trail  # A script that runs itself has been read.
             self.add(command, [Effect("unknown") if is_again else Effect("unread", what=what)])
             return False

@@ -5,9 +5,8 @@ from __future__ import annotations
 import os
 
 from nosayso.guard.arguments import Arguments
-from nosayso.guard.effect import Effect, fits, read_text
+from nosayso.guard.effect import Effect, read_text
 from nosayso.guard.tables import table
-from nosayso.kernel.lean import from_json
 from nosayso.kernel.shell import Arg, wrappers
 
 TYPE_CHECKING = False
@@ -19,8 +18,6 @@ if TYPE_CHECKING:
     from nosayso.kernel.shell import Command
 
 LONGEST_SCRIPT = 200_000
-NPM_SHORTHANDS = {"test": "test", "t": "test", "start": "start", "stop": "stop", "restart": "restart"}
-FOLDER_OPTIONS = "-C --prefix --cwd --dir"
 
 
 def follow_script(reader: Reader, line: Line, command: Command, name: str) -> bool:
@@ -35,7 +32,9 @@ def follow_script(reader: Reader, line: Line, command: Command, name: str) -> bo
 
         text, folder = tasks_of(line, command)
     elif source == "package":
-        text, folder = _package_scripts(line, command, name)
+        from nosayso.guard.packages import scripts_of
+
+        text, folder = scripts_of(line, command, name)
     elif files := [word for word in command.argv[:8] if word.endswith(".ps1") and not reader.elsewhere]:
         path = line.path(command, files[0])
         text = _start_of(reader, command, line.content(path)) if path else ""
@@ -66,29 +65,6 @@ def nearest(folder: str, names: tuple[str, ...]) -> str:
         folder, name = os.path.split(folder)
         if not name:
             return ""
-
-
-def _package_scripts(line: Line, command: Command, name: str) -> tuple[str, str | None]:
-    args = Arguments(command.argv[1:], f"{FOLDER_OPTIONS} -w --workspace --filter -F")
-    folder = line.path(command, [".", *args.values(f"{FOLDER_OPTIONS} -w --workspace")][-1])
-    verb, *rest = args.before or [Arg()]
-    if verb in ("run", "run-script"):
-        wanted = rest[:1]
-    else:
-        wanted = [Arg(NPM_SHORTHANDS.get(verb, ""))] if name == "npm" else args.before if "run" in name else [verb]
-    file = nearest(folder, ("package.json",)) if folder and any(wanted) else ""
-    try:
-        scripts = dict(from_json(line.content(file))["scripts"]) if file else {}
-    except (ValueError, KeyError, TypeError, RecursionError):
-        scripts = {}
-    passed = args.after
-    if not passed and name in ("pnpm", "yarn", "bun") and scripts and wanted[0] in command.argv:  # They need no `--`.
-        passed = list(command.argv[command.argv.index(wanted[0]) + 1 :])
-    lines = []
-    for script in (script for pattern in wanted for script in scripts if fits(script, pattern)):
-        main = " ".join([str(scripts[script]), *map(quoted, passed)])
-        lines += [scripts.get(f"pre{script}"), main, scripts.get(f"post{script}")]
-    return in_subshells(lines), os.path.dirname(file)
 
 
 def _shell_script(reader: Reader, line: Line, command: Command, name: str) -> str:

@@ -21,7 +21,7 @@ def words(section: str, key: str) -> list[str]:
 
 def _build() -> Json:
     built = packs.parse(packs.path("effects"))
-    for section in ("programs", "runners", "tasks", "sql"):
+    for section in ("programs", "runners", "tasks", "managers", "sql"):
         built[section] = {name: entry for names, entry in built[section].items() for name in names.split("|")}
     runners: Json = {}
     for name, runner in sorted(built["runners"].items(), reverse=True):

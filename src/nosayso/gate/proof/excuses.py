@@ -72,7 +72,7 @@ def cover_test(spoken: Sequence[Mention], case: Case, alike: Sequence[Case], oth
 
 def rivals(spoken: Sequence[Mention], cases: Sequence[Case]) -> list[Case]:
     """Of many tests, enough to stand for all as `others`: two for each way in which a mention can be of one."""
-    ways = ((mentions.names, _BY_NAME), (mentions.names, _BY_FILE), (mentions.resembles, {}))
+    ways = ((mentions.names, _BY_NAME), (mentions.names, _BY_FILE), (mentions.resembles, dict[str, str]()))
     found: list[Case] = []
     for mention, (fits, spelled) in product(spoken, ways):
         found += [*{case.name: case for case in cases if fits(mention.text, case.replace(**spelled))}.values()][:2]
