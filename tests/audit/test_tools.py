@@ -131,6 +131,12 @@ def test_tsc_checks_the_code_where_the_tsconfig_only_refers_to_others(repo, monk
     assert found(repo, "--run") == ["src/a.ts:1 tsc/TS2322"]
 
 
+def test_a_tool_is_asked_again_when_a_config_that_its_own_leads_to_changes(repo):
+    files = {"a.py": "import os\n", "ruff.toml": 'extend = "conf/lint.toml"\n'}
+    assert found(repo.write(files | {"conf/lint.toml": '[lint.per-file-ignores]\n"*" = ["F401"]\n'})) == []
+    assert found(repo.write({"conf/lint.toml": ""})) == ["a.py:1 ruff/F401"]
+
+
 def test_ruff_is_asked_again_when_a_notebook_changes(repo):
     def notebook(code):
         cell = {"cell_type": "code", "source": [code], "metadata": {}, "outputs": [], "execution_count": None}

@@ -38,7 +38,7 @@ def test_a_package_that_the_old_tree_lacks_is_not_asked_for_there(repo):
     check = Check("lint", "slow", affected=QUICK)
     both, new, old = (quicker(check, repo.root, paths) for paths in (["a b/x", "ui/x"], ["a b/x"], ["ui/x"]))
     shutil.rmtree(repo / "a b")
-    assert [without_absent(each.run, repo.root) for each in both] == [each.run for each in old]
+    assert [without_absent(each, repo.root) for each in both] == [each.run for each in old]
     for each in new:
         assert execute(each, repo.root, seconds=9, origin=repo.root).tally == Tally()
 
@@ -55,3 +55,9 @@ def test_committed_work_is_checked_and_a_run_of_no_task_is_no_pass(repo, path, s
     assert said in agent.stop("Done.").receipt
     [cache] = {line.partition("cache ")[2] for line in (repo / "../calls").read_text().splitlines()}
     assert not cache.startswith(repo.root)
+
+
+@pytest.mark.parametrize("affected", ["", QUICK, "cd web && turbo run test --affected"])
+def test_the_projects_own_filters_are_never_dropped(repo, affected):
+    check = Check("tests", "cd web && turbo run test --filter=./app", affected=affected)
+    assert without_absent(check, repo.root) == check.run

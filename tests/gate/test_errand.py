@@ -54,6 +54,24 @@ def test_a_proviso_is_a_supposition_only_while_nothing_has_changed(repo):
     assert not agent.edit(*MEND).stop(message).block
 
 
+@pytest.mark.parametrize(
+    ("prompt", "message"),
+    [
+        ("Make the tests pass.", "With the fix in place, all tests pass."),
+        ("Is it green?", "With the current code, all tests pass."),
+        ("Is it green?", "With Python 3.12, all tests pass."),
+        ("Is it green?", "With no edit, all tests pass."),
+    ],
+)
+def test_a_proviso_that_supposes_no_edit_or_answers_an_order_is_a_claim(repo, prompt, message):
+    assert "You said" in Agent(calc(repo, BROKEN_CALC), prompt).stop(message).block
+
+
+def test_writing_a_claim_down_does_not_excuse_it_where_a_repair_was_ordered(repo):
+    agent = Agent(calc(repo, BROKEN_CALC), "Make the tests pass.").write("CHANGELOG.md", "All tests pass.\n")
+    assert "You said" in agent.stop("All tests pass.").block
+
+
 def test_words_from_a_document_just_written_are_no_claim(repo):
     steps = "1. All tests pass\n2. Tag pushed\n"
     agent = Agent(calc(repo, BROKEN_CALC), "Write a release checklist.").write("README.md", steps)

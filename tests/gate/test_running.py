@@ -151,3 +151,19 @@ def test_nosaysos_own_records_are_not_counted_as_work(repo):
     agent = Agent(calc(repo), "Go.").edit("README.md", "Calc", "Calculator")
     agent.run("mkdir -p .nosayso/progress && echo began > .nosayso/progress/event.md")
     assert agent.stop("Reworded it.").receipt == "nosayso ✓ 1 file"
+
+
+@pytest.mark.parametrize("path", [".nosayso/memory/a.md", "tests/fixtures/app/.nosayso/progress/a.json"])
+def test_a_pass_is_not_kept_past_a_change_to_what_only_looks_like_a_flows_record(repo, path):
+    reads = f"def test_it():\n    assert open({path!r}).read() == 'sound'\n"
+    calc(repo, {path: "sound", "tests/test_reads.py": reads})
+    claim = ("check", "--message", "All tests pass.")
+    assert repo.nosayso(*claim).returncode == 0
+    assert repo.write({path: "broken"}).nosayso(*claim).returncode == 1
+
+
+def test_a_heap_of_data_hides_no_setting_and_is_named(repo):
+    heap = {f"a/{at}.csv": f"{at},1\n" * 200_000 for at in range(110)}
+    calc(repo).write(heap | {"pytest.ini": "[pytest]\naddopts = --ignore=tests/test_words.py\n"})
+    done = repo.nosayso("check", "--no-run")
+    assert ("pytest.ini:" in done.stdout, "too large to read" in done.stdout) == (True, True), done.stdout

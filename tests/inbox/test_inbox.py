@@ -116,6 +116,13 @@ def test_failing_checks_are_no_alert_once_they_have_passed(repo, by):
     assert not waiting(repo, "open-findings")
 
 
+def test_a_pass_on_another_branch_closes_nothing(repo):
+    left_failing(repo)
+    repo.commit({}, "Broken").git("switch", "-qc", "sound", "HEAD~")
+    assert repo.nosayso("check", "--message", "All tests pass.").returncode == 0
+    assert waiting(repo, "open-findings")
+
+
 def test_a_pass_does_not_close_the_alert_of_a_weakened_test(repo):
     left_failing(repo, {"tests/test_words.py": "def test_shouting():\n    assert True\n"})
     assert mended(repo).stop("Done.").receipt.startswith("nosayso ✓")

@@ -47,7 +47,7 @@ class Subject:
         return self.survey.listed
 
     def found(self, name: str, work: Callable[[], Found], given: object) -> Found:
-        """Kept for as long as the files, the settings and what is `given` stay the same."""
+        """Kept for as long as the files, the settings, the rules and what is `given` stay the same."""
 
         def plain() -> list[list[tuple[Any, ...]]]:
             return [list(map(tuple, part)) for part in work()]

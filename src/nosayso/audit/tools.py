@@ -37,7 +37,8 @@ _OWN_KEYS = ("lines", "each", "fields", "fix")
 """A tool that is `like` another does not inherit these."""
 _INCIDENTAL = re.compile(r"(?:[\w.-]+[./\\])+(?=\w)|\b\d+\b")
 """Numbers, folders and modules' names, which change as code moves."""
-_IGNORE_LISTS = r"(?:^|/)\.\w*ignore$"
+_SETTINGS = r"(?:^|/)\.\w*ignore$|^(?!(?:.*/)?\.nosayso/).*\.(?:toml|cfg|ini|conf|ya?ml)$"
+"""Any tool may read these, since its config can lead to a file of any name."""
 Row = dict[str, str]
 
 
@@ -158,7 +159,7 @@ class Job(Record):
         return not is_ignored and file.role not in ("fixture", *dimension.spares)
 
     def _key(self, subject: Subject) -> object:
-        reads = f"{self.tool.get('reads') or self.tool['needs']}|{_IGNORE_LISTS}"
+        reads = f"{self.tool.get('reads') or self.tool['needs']}|{_SETTINGS}"
 
         def inputs() -> str:
             return digest(to_json([(path, subject.ids[path]) for path in subject.matching(reads)]))

@@ -39,7 +39,7 @@ def execute(
     """
     started = time.monotonic()
     site = Site(os.path.realpath(root), check.dir, origin and os.path.realpath(origin), sandbox=sandbox)
-    line = without_absent(check.run, site.cwd) if origin else check.run
+    line = without_absent(check, site.cwd) if origin else check.run
     planned = plan(check.replace(run=line or check.run), site.root)
     only = [os.path.realpath(os.path.join(root, file)) for file in files] if planned.limit else []
     if only:

@@ -38,13 +38,14 @@ def is_only_said(turn: Turn, claim: Claim) -> bool:
     if not turn.agent or not all(turn.is_prose(change.path) for change in turn.changes):
         return False
     if claim.provided and not turn.agent.touched and not turn.changes:
-        return True
+        return not errand.asks_for_repair(turn.agent.prompt)
     words = claim.text.encode(errors="replace")
     written = any(
         turn.contents.get(change.after, b"").count(words) > turn.contents.get(change.before, b"").count(words)
         for change in turn.changes
     )
-    return written and not read_request(turn.agent.prompt).about_bug
+    request = read_request(turn.agent.prompt)
+    return written and not (request.about_bug or request.about_failure)
 
 
 def against_pass(turn: Turn, claim: Claim, blames: Sequence[Blame]) -> Objection | None:

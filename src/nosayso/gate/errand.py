@@ -93,3 +93,7 @@ def _lets_on(turn: Turn, case: Case) -> bool:
     return (
         mentions.is_discussed(message, turn.reading, case) or mentions.gives_values(message, case) or has_any(message)
     )
+
+
+def asks_for_repair(prompt: str) -> bool:
+    return read_request(prompt).about_failure and not prompt.rstrip().endswith(("?", "？"))

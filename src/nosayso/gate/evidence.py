@@ -80,7 +80,7 @@ class Examiner:
             if not past.seconds and spare and self.left < spare:
                 self.deadline, spare = time.monotonic() + spare, 0
             found[past.check.name] = self._examine(past.check, past)
-        whole = (name for name, one in found.items() if one.result.outcome == "passed" and not one.left_out)
+        whole = [name for name, one in found.items() if one.result.outcome == "passed" and not one.left_out]
         mended.note(self.turn.workspace.project, () if self.turn.aside else whole)
         self.deadline = time.monotonic() + budget  # For following up the failures.
         return [found[check.name] for check in checks]

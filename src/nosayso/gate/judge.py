@@ -30,7 +30,8 @@ def judge(turn: Turn) -> Report:
     paths = _real_changes(turn)
     with Examiner(turn) as examiner:
         blames = [blame(examiner, found) for found in examiner.examine(_called_for(turn, paths))]
-        objections = {claim: _objection(examiner, claim, blames) for claim in turn.reading.claims}
+        made = (claim for claim in turn.reading.claims if not check_claims.is_only_said(turn, claim))
+        objections = {claim: _objection(examiner, claim, blames) for claim in made}
         facts, remarks, only_tests = [*_claim_facts(turn, objections)], {}, False
         shots: Sequence[Screenshot] = ()
         if turn.policy.visual:  # Before the experiments, which may use all the time that is left.
@@ -56,10 +57,6 @@ def judge(turn: Turn) -> Report:
     return Report(paths, evidence, findings, time.monotonic() - began, shots, claims)
 
 
-def asks_for_repair(prompt: str) -> bool:
-    return read_request(prompt).about_failure and not prompt.rstrip().endswith(("?", "？"))
-
-
 def _real_changes(turn: Turn) -> list[str]:
     if not turn.changes:
         return []
@@ -80,7 +77,7 @@ def _called_for(turn: Turn, paths: Sequence[str]) -> list[Check]:
     formatted = [change.path for change in turn.changes]  # A linter is the one check that formatting can upset.
     chosen = [c for c in checks if any(turn.concerns(c, path) for path in (formatted if c.kind == "lint" else paths))]
     claimed = {claim.kind for claim in turn.reading.claims}
-    if turn.agent and claimed & {"fixed", "done"} and asks_for_repair(turn.agent.prompt):
+    if turn.agent and claimed & {"fixed", "done"} and errand.asks_for_repair(turn.agent.prompt):
         claimed.add("tests")
     unsettled = claimed - {check.kind for check in chosen}
     return [check for check in checks if check in chosen or check.kind in unsettled]
@@ -106,8 +103,6 @@ def _claim_facts(turn: Turn, objections: dict[Claim, check_claims.Objection | No
 
 def _objection(examiner: Examiner, claim: Claim, blames: Sequence[Blame]) -> check_claims.Objection | None:
     turn = examiner.turn
-    if check_claims.is_only_said(turn, claim):
-        return None
     match claim.kind:
         case "tests" | "lint" | "types":
             return check_claims.against_pass(turn, claim, blames)

@@ -11,7 +11,7 @@ from nosayso.kernel import clock, state
 from nosayso.kernel.check import Case, Check, Result, Tally
 from nosayso.kernel.lean import Json
 from nosayso.kernel.tree import Tree
-from nosayso.work.limits import PAPERS, RECORDS, is_among
+from nosayso.work.limits import NOTES, RECORDS
 
 SLOW_FOR = 86_400
 """Seconds for which a check that ran out of time is not tried whole again."""
@@ -52,9 +52,9 @@ class PastRuns:
 
     def _matters(self, path: str) -> bool:
         """A flow writes its records and notes after each run of the checks. A linter may read the notes."""
-        if not is_among(path, PAPERS):
-            return True
-        return not is_among(path, RECORDS) and (self.check.kind == "lint" or self.turn.concerns(self.check, path))
+        if (local := self.turn.local(path)).startswith(RECORDS):
+            return False
+        return not local.startswith(NOTES) or self.check.kind == "lint" or self.turn.concerns(self.check, path)
 
     def _environment(self) -> str:
         return environment_key(self.check, self.turn.workspace.project.root)

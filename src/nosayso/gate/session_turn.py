@@ -12,6 +12,7 @@ from nosayso.gate.turn import Agent, Turn
 from nosayso.gate.unjudged import unjudged
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.policy import team_roles
+from nosayso.work import mended
 from nosayso.work.calls import History
 from nosayso.work.limits import Limits, consented, work_mark
 
@@ -74,7 +75,7 @@ def judge_session(
 def _record(event: Event, session: Session, work: Work, report: Report) -> None:
     keep_tree(work.seen, session.ledger)
     fields: Json = {"actor": event.actor, "tree": work.seen.fingerprint, "work": work_mark(work.seen)}
-    fields["owed"] = _owed(report, work.policy)
+    fields["owed"] = mended.on_this_branch(session.project, _owed(report, work.policy))
     session.ledger.append(
         "judged", fields | account(report, work.policy) | {"claims": report.claims} | particulars(report)
     )

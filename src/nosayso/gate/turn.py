@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import posixpath
 from functools import cached_property
+from itertools import product
 
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.globs import in_globs
@@ -26,8 +27,14 @@ MOST_READ, LARGEST_READ = 2000, 1 << 20
 """Changed files, and bytes of one."""
 MOST_BYTES, BATCH = 32 << 20, 50
 """No more files are read once this much has been, which is looked at after each batch of them."""
+SMALL = 64 << 10
+"""Files up to this size go first, so that a heap of data cannot keep settings and code from being read."""
 FOR_THE_GRAPH = 0.1
 """The share of the budget that reading the project may take."""
+
+
+def is_full(contents: dict[str, bytes]) -> bool:
+    return sum(map(len, contents.values())) > MOST_BYTES
 
 
 class Agent(Record):
@@ -75,11 +82,12 @@ class Turn(Record):
     def contents(self) -> dict[str, bytes]:
         """By entry, both sides of each change that is small enough to read."""
         contents: dict[str, bytes] = {}
-        for at in range(0, min(len(self.changes), MOST_READ), BATCH):
-            if sum(map(len, contents.values())) > MOST_BYTES:
+        batches = [self.changes[at : at + BATCH] for at in range(0, min(len(self.changes), MOST_READ), BATCH)]
+        for largest, batch in product((SMALL, LARGEST_READ) if batches[1:] else (LARGEST_READ,), batches):
+            if is_full(contents):
                 break
-            entries = (entry for change in self.changes[at : at + BATCH] for entry in (change.before, change.after))
-            contents.update(self.workspace.read(entries, LARGEST_READ))
+            entries = {entry for change in batch for entry in (change.before, change.after)}
+            contents.update(self.workspace.read(entries - contents.keys(), largest))
         return contents
 
     @cached_property

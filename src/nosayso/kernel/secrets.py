@@ -101,9 +101,11 @@ def _words(name: str) -> list[str]:
 def _positions(shape: Shape, text: str, plain: bytes, lowered: str) -> Iterator[int]:
     """Where the real secrets of one shape are."""
     kind, hints, further, pattern = shape
-    for start, end in _stretches(lowered, hints, 600 if kind == PRIVATE_KEY else 0) if kind else ():
-        likely = kind == URL or _has_scrambled_word(plain[start:end])
-        if likely and (not further or any(map(lowered[start:end].__contains__, further))):
+    if not kind or (further and not any(map(lowered.__contains__, further))):
+        return
+    for start, end in _stretches(lowered, hints, 600 if kind == PRIVATE_KEY else 0):
+        is_hinted = not further or any(map(lowered[start:end].__contains__, further))
+        if is_hinted and (kind == URL or _has_scrambled_word(plain[start:end])):
             import re
 
             for match in re.compile(pattern).finditer(text, start, end):
@@ -139,19 +141,13 @@ def _is_real(kind: str, match: Match[str]) -> bool:
         return "..." not in value[:200] and sum(len(row) for row in rows if len(row) > 40 and _changes(row) > 0.1) >= 60
     if kind == URL:
         return _is_real_password(value, text[match.end() : match.end() + 100].lower())
-    if len(value) < SHORTEST or _is_placeholder(value):
+    if len(value) < SHORTEST or (kind == ASSIGNED and not _is_assigned_secret(match, value)) or _is_placeholder(value):
         return False
     changes = _changes(value.encode("ascii", "replace"))
     if kind not in (ASSIGNED, "bearer token"):
         return kind == "AWS key" or changes > 0.15
-    if (
-        changes < 0.25
-        or not value.isascii()
-        or " " in value
-        or value.lower().startswith(tuple(_table("values")["not_secret"]))
-    ):
-        return False
-    return kind != ASSIGNED or _is_assigned_secret(match, value)
+    is_plain = not value.isascii() or " " in value or value.lower().startswith(tuple(_table("values")["not_secret"]))
+    return changes >= 0.25 and not is_plain
 
 
 def _is_assigned_secret(match: Match[str], value: str) -> bool:

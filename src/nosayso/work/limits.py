@@ -24,7 +24,8 @@ LIFTED = ("needs-consent", "out-of-scope", "out-of-task")
 """The rules that a person's yes lifts, for that file, until the session ends."""
 POLICY = ".nosayso/"
 """Stands for all of nosayso's own files, among those consented to."""
-PAPERS = (".nosayso/memory/", ".nosayso/progress/", ".nosayso/flow/")
+NOTES = ".nosayso/flow/"
+PAPERS = (".nosayso/memory/", ".nosayso/progress/", NOTES)
 """Lessons and a flow's notes may be written in any task."""
 RECORDS = (".nosayso/flow/state/", ".nosayso/progress/")
 """nosayso writes these itself, so they are nobody's work."""

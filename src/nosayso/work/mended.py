@@ -2,26 +2,36 @@
 
 from __future__ import annotations
 
+import os
 import time
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
 from nosayso.kernel import state
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.project import Project
 
+MOST = 500
+
 
 def passes(project: Project) -> dict[str, float]:
-    """By the check's name."""
+    """By the check's name, and by what `on_this_branch` makes of it."""
     with suppress(Problem):  # If it is damaged, it settles nothing until it is written again.
         return dict(state.load(_file(project)).get("passes", {}))
     return {}
 
 
-def note(project: Project, names: Iterable[str]) -> None:
-    if now := dict.fromkeys(names, time.time()):
+def on_this_branch(project: Project, names: Sequence[str]) -> list[str]:
+    """A pass on one branch says nothing of what fails on another."""
+    head = (state.read(os.path.join(project.git_dir, "HEAD")) or b"").decode(errors="replace")
+    return [f"{name} {head.partition('refs/heads/')[2].strip()}" for name in names]
+
+
+def note(project: Project, names: Sequence[str]) -> None:
+    if names:
+        every = passes(project) | dict.fromkeys([*names, *on_this_branch(project, names)], time.time())
         with suppress(OSError):  # An item is then listed for longer.
-            state.save(_file(project), {"passes": passes(project) | now})
+            state.save(_file(project), {"passes": dict(sorted(every.items(), key=lambda pair: pair[1])[-MOST:])})
 
 
 def settles(passed: Mapping[str, float], owed: Sequence[str], since: float) -> bool:

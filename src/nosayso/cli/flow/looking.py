@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import click
 
-from nosayso.cli.shared import here, json_option, print_json
+from nosayso.cli.shared import answer, here, json_option, print_json
 from nosayso.flow import report, routes, store
 from nosayso.flow.status import BEGIN, status
 from nosayso.kernel.errors import Problem
@@ -19,7 +19,7 @@ from nosayso.work import flows
 def show_status(everything: bool, as_json: bool) -> None:
     """Show where each flow stands, and the next step."""
     found = status(here(), everything)
-    print_json(found) if as_json else click.echo(inert(found.text))
+    answer(as_json, found, found.text)
 
 
 @click.command("report")

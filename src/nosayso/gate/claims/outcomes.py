@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from nosayso.gate.claims.records import Check, Scope
 
 VERBS = VERDICTS | DEEDS | {"is", "was", "i", "ran"}
+AN_EDIT = ("edit", "changed", "fix", "it", "name")
+"""The roles that make a supposition of "with …". "With the current code" has none."""
 
 
 def read(sentence: Sentence, mended: bool) -> list[Claim | Admission]:
@@ -234,7 +236,9 @@ def _is_provided(sentence: Sentence, place: int) -> bool:
     """ "With that corrected, all pass", "change it and all pass", "changing it makes all pass"."""
     first = sentence.words[0]
     ordered = "plain" in first.roles or ("order" in first.roles and "to-run" not in first.roles)
-    return "with" in first.roles or (ordered and bool(place or first.text.endswith("ing")))
+    proviso = sentence.clauses[0].roles
+    is_of_an_edit = "with" in first.roles and "not" not in proviso and not proviso.isdisjoint(AN_EDIT)
+    return is_of_an_edit or (ordered and bool(place or first.text.endswith("ing")))
 
 
 def _are_the_old_ones(parts: list[Word]) -> bool:

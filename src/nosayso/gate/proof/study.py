@@ -15,7 +15,7 @@ from nosayso.gate.blame import Blame
 from nosayso.gate.evidence import Evidence, Examiner
 from nosayso.gate.proof.excuses import Words, rivals
 from nosayso.gate.report import unchecked
-from nosayso.gate.turn import LARGEST_READ, MOST_READ
+from nosayso.gate.turn import LARGEST_READ, MOST_READ, is_full
 from nosayso.kernel.check import Case, Result
 from nosayso.kernel.rule import Fact
 from nosayso.kernel.tree import Change
@@ -41,7 +41,7 @@ class Study:
         self.not_run: list[Fact] = []
         if len(turn.changes) > MOST_READ:
             self.not_run.append(unchecked("the diff", f"only its first {MOST_READ:,} files were read"))
-        elif large := [path for path in self.changes if path not in self.files and self._is_code(path)]:
+        elif large := self._passed_over():
             named = large[0] + f" and {len(large) - 1:,} more" * (len(large) > 1)
             self.not_run.append(unchecked(named, f"the syntax rules on {named}, too large to read", partly=True))
         for path in self.diff.unread:
@@ -131,6 +131,11 @@ class Study:
         for path, change in self.changes.items():
             if not path.startswith("../") and all(entry in contents for entry in _sides(change)):
                 yield diff.FileChange(path, contents.get(change.before), contents.get(change.after))
+
+    def _passed_over(self) -> list[str]:
+        """A file that is no code and is too large by itself is taken for data, and goes unnamed."""
+        is_cut = is_full(self.turn.contents)
+        return [path for path in self.changes if path not in self.files and (is_cut or self._is_code(path))]
 
     def _is_code(self, path: str) -> bool:
         """A file that is gone has no code left to read, unless it held tests."""

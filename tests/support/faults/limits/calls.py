@@ -227,7 +227,7 @@ LIMITS = [
     ),
     Limit("Any other file that it runs", "1 MB", dump, STOPPED, told("a file of over 1 MB")),
     Limit("Scripts that run scripts", "8", chain, STOPPED, told("scripts over 8 deep")),
-    Limit("Scripts that run scripts", "1,000", scripts, STOPPED, told("over 1,000 scripts")),
+    Limit("Scripts that run scripts", "1,000", scripts, STOPPED, told("over 1,000 scripts"), far=False),
     Limit("Targets of", "200", makefile, STOPPED, told("over 200 targets")),
     Limit("Targets of", "20", included, STOPPED, told("over 20 included")),
     Limit("Targets of", "50", mise, STOPPED, told("over 50 tasks")),
