@@ -271,6 +271,7 @@ def learning(bench, day):
     bench.ask("rule test")
     bench.ask("rule backtest", f"use-pnpm{day}")
     bench.ask("memory add", f"'{LESSONS[-1 - day][0]}.' --about {CART}")
+    bench.ask("memory list")
     bench.ask("memory search", "totals are off by a penny")
     bench.ask("memory show", "lesson-3")
     bench.ask("memory record", f"complete --change cart --task 1.{day}")

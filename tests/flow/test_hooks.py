@@ -65,7 +65,7 @@ def test_a_box_ticked_by_hand_is_sent_back(agent):
 def test_the_receipt_says_that_a_flow_is_not_finished(agent):
     agent.write("cart.txt", "total discount").flow("next")
     reply = agent.stop("Both tasks are done.")
-    assert (reply.block, "· flow cart is still at execute" in reply.receipt) == ("", True)
+    assert (reply.block, "· flow cart is at execute" in reply.receipt) == ("", True)
     agent.prompt("What is a cart?")
     assert agent.stop("A list of goods.") == Reply()
     agent.prompt("Go on")

@@ -135,3 +135,21 @@ def test_the_log_takes_a_review_for_stale_only_if_more_than_papers_have_changed(
     agent.prompt("Go on")
     agent.write("cart.txt", "total discount twice").stop("It is in.")
     assert "[stale]" in nosayso(repo, "log", run).output
+
+
+def test_a_judge_is_not_sent_what_the_person_had_left_uncommitted(repo, gateway):
+    gateway.offers("judge", passing())
+    shop(repo.write({".nosayso/flow/routes/own.toml": ROUTE}))
+    repo.write({"notes.txt": "Private.\n", "tax.txt": "mine\n", "cart.txt": "total begun\n"})
+    start(repo, "--route", "own", "--check", has("cart.txt", "discount"))
+    flow(repo.write({"cart.txt": "total begun discount\n"}), "next")
+    assert [name in last_sent(gateway) for name in ("cart.txt", "notes.txt", "tax.txt")] == [True, False, False]
+
+
+def test_a_block_says_who_made_it_and_keeps_the_note_for_a_check_that_cannot_run(repo, gateway):
+    gateway.offers("judge", blocking(file="cart.txt", line=1, evidence="total"), passing())
+    work(repo, '[checks.lint]\nrun = "no-such-linter ."')
+    assert "lint unchecked" in refused(repo)
+    assert "The review blocks it. Change it, or say why" in refused(repo, "--note", "There is no linter here")
+    assert "review passed" in flow(repo.write({"cart.txt": "total discount once\n"}), "next")
+    assert "no linter" not in last_sent(gateway)

@@ -169,7 +169,7 @@ def test_the_observe_profile_tells_the_person_and_blocks_nothing(repo):
 
 def test_a_receipt_counts_the_remarks_that_it_leaves_out():
     findings = [Finding(name, "note", name, name, outcome="passed") for name in "abcde"]
-    assert Report((), (), findings, 0).receipt == "nosayso ✓ no changes · a · b · c · 2 more"
+    assert Report((), (), findings, 0).receipt == "nosayso ✓ no changes · a · b · c · 2 more remarks"
 
 
 @pytest.mark.parametrize(
@@ -205,3 +205,8 @@ def test_what_is_unchecked_for_one_reason_is_told_once():
     told = by_reason([*facts, unchecked("audit", "no time", ours=False), facts[0]])
     assert [fact.values["check"] for fact in told] == ["tests, lint", "types", "audit"]
     assert set(told[0].keys) == {"unchecked tests", "unchecked lint"}
+
+
+def test_a_failed_receipt_leads_with_what_fails(repo):
+    receipt = calc(repo).write(BROKEN_CALC).nosayso("check").stdout
+    assert "not done · 1 file · 1 test fails · 2 tests pass" in receipt

@@ -26,6 +26,12 @@ def test_a_stop_names_what_would_be_lost_and_the_safer_way(world):
     )
 
 
+def test_no_stash_is_advised_that_would_take_the_config(repo):
+    repo.commit({"a.py": ""}).write({".nosayso/config.toml": "", "notes.txt": "Mine.\n", "todo.txt": "Mine.\n"})
+    said = refusal(Agent(repo, "Tidy up."), "git clean -fd")
+    assert ("delete notes.txt and 2 more files" in said, "stash" in said) == (True, False), said
+
+
 def test_the_agent_may_drop_its_own_work_and_not_what_it_shares(world):
     agent = Agent(world.repo, "Fix the login.")
     agent.write("src/login.py", "USERS = [1]\n").write("trial.py", "print(1)\n").edit("src/app.py", "sum", "max")

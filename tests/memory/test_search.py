@@ -141,3 +141,12 @@ def test_a_model_that_is_not_there_is_named_only_when_asked_for(repo):
     remember(repo, **LESSONS)
     assert "tokenizer.json is missing" in refusal(repo, "search", "charge", "--embeddings", "--model", repo.root)
     assert "retries" in memory(repo, "search", "charge", "--model", repo.root).stdout
+
+
+def test_the_list_has_every_entry_but_the_deprecated(repo):
+    assert "nosayso memory add" in repo.nosayso("memory", "list").stdout
+    for text in ("Use pnpm here.", "Pin the clock in tests."):
+        assert repo.nosayso("memory", "add", text).returncode == 0
+    assert repo.nosayso("memory", "deprecate", "pnpm", "--reason", "gone").returncode == 0
+    kept, every = (repo.nosayso("memory", "list", *flags).stdout for flags in ((), ("--all",)))
+    assert ("Pin the clock" in kept, "pnpm" in kept, "pnpm" in every) == (True, False, True)

@@ -10,7 +10,7 @@ from nosayso.kernel.errors import Problem
 from nosayso.kernel.ledger import Ledger
 from nosayso.kernel.tokens import weight
 from nosayso.kernel.tree import Workspace
-from support.agent import configure
+from support.agent import Agent, configure
 from support.gateway import blocking, passing
 
 
@@ -187,3 +187,15 @@ def test_nosaysos_own_records_are_sent_only_if_they_are_named(cart, sent):
     cart.write({".nosayso/progress/event.md": "A perfect job.\n", ".nosayso/flow/state/.gitignore": "perfect\n"})
     assert "perfect" not in sent()[0]
     assert "perfect" in sent(paths=[str(cart / ".nosayso/progress")])[0]
+
+
+def test_a_turn_that_was_undone_is_not_what_was_asked_for(cart, sent):
+    agent = Agent(cart, "Multiply them.")
+    agent.run("cat cart.py").write("extra.py", "A = 1\n").stop("I wrote it.")
+    agent.prompt("Rename the constant.")
+    agent.write("extra.py", "B = 1\n").stop("I renamed it.")
+    assert cart.nosayso("undo", "--yes").returncode == 0
+    agent.prompt("Raise it.")
+    agent.write("extra.py", "A = 2\n").stop("I raised it.")
+    [material] = sent()
+    assert [asked in material for asked in ("Multiply them", "Rename the", "Raise it")] == [True, False, True]

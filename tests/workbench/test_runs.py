@@ -13,7 +13,8 @@ from nosayso.inbox import listing, store
 from nosayso.kernel import project, state
 from nosayso.kernel.ledger import Ledger
 from nosayso.workbench.share import single_page
-from support.projects import CALC, calc
+from support.agent import Agent
+from support.projects import CALC, CONFIG, HARMLESS, calc
 
 PIXEL = base64.b64decode(
     "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg=="
@@ -74,6 +75,14 @@ def test_a_run_that_was_never_judged_needs_nobody_once_every_check_has_passed(br
     page.reload()
     page.wait_for_selector(SETTLED)
     assert "Left in the middle" not in page.inner_text(".concerns")
+
+
+def test_a_missing_linter_is_one_item_however_many_runs_it_left_unchecked(browse, repo):
+    calc(repo, config=CONFIG + '[checks.lint]\nrun = "no-such-linter ."\n')
+    assert Agent(repo, "Tidy the sums.").edit(*HARMLESS).stop("Done.").receipt.startswith("nosayso ?")
+    concerns = browse(repo).locator(".concerns")
+    expect(concerns).to_contain_text("no-such-linter is not installed. Install it")
+    assert "Tidy the sums" not in concerns.inner_text()
 
 
 def test_the_list_is_searched_filtered_paged_and_walked_by_keyboard(browse, repo):

@@ -98,7 +98,8 @@ def _about_generated(place: Place, paths: list[str]) -> list[str]:
     sync = "`nosayso sync`" if place.project else "`nosayso sync --user`"
     return [
         printable(f"What {sync} generated stays, and works without nosayso: {', '.join(paths[:NAMED])}{more}."),
-        f"  To take it out, delete its sources in {place.ours} and run {sync}.",
+        f"  To keep it, do nothing. To take it out, delete its sources in {place.ours} and run {sync}.",
+        "  That also takes out any text of yours that `sync --adopt` has moved into them.",
     ]
 
 

@@ -76,11 +76,16 @@ def work(run: Run, since: Json | None = None) -> Work:
     return Work(head, {p: change for p, change in local.items() if not p.startswith(papers)}, tree.fingerprint)
 
 
+def inheritance(now: Work, scope: Sequence[str] = ()) -> dict[str, str]:
+    """The entries of the files that are uncommitted, those in the scope first."""
+    paths = list(dict.fromkeys([*within(list(now.changes), scope), *now.changes]))[:MOST_INHERITED]
+    return {path: now.changes[path].after for path in paths}
+
+
 def starting_point(run: Run, scope: Sequence[str]) -> Json:
     """For the record of a step that begins. What is uncommitted now is not its work, and is kept to compare with."""
     now = work(run)
-    paths = list(dict.fromkeys([*within(list(now.changes), scope), *now.changes]))[:MOST_INHERITED]
-    inherited = {path: now.changes[path].after for path in paths}
+    inherited = inheritance(now, scope)
     for path, entry in inherited.items():
         file, copy = Path(run.project.root, path), store.copy_of(run.project, entry)
         if file.is_file() and file.stat().st_size <= LARGEST_READ and not (file.is_symlink() or copy.exists()):
@@ -186,7 +191,8 @@ def prove(run: Run, commands: Sequence[str], before: Work, note: str, every_chec
     faults = [f.replace(action="stop") for f in findings if f.action == "stop" or f.outcome == "failed"]
     # An old failure is nobody's fault. But with no check of the step's own, it may be the very thing to mend.
     doubts = () if note else ("unchecked",) if commands else ("unchecked", "old-failure")
-    excused = {("unchecked", text) for r in run.flow.all("closed") if "note" in r for text in r.get("remarks", ())}
+    noted = (record for record in run.flow.all("closed", "refused") if "note" in record)
+    excused = {("unchecked", text) for r in noted for text in r.get("remarks", ())}
     for doubt in (f for f in findings if f.rule in doubts and f.action != "stop" and (f.rule, f.brief) not in excused):
         faults.append(missing(f"{doubt.message} Mend that, or say why it can stay: --note WHY.", *doubt.details))
     checks = [*own.checks, *({"run": found.check.run, "outcome": found.result.outcome} for found in report.evidence)]

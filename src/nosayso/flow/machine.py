@@ -66,7 +66,7 @@ def attempt(run: Run, note: str, told: Sequence[str] = ()) -> Move:
         trial = _try_finish(run, note) if step.stage.name == FINISH else gates.try_step(run, step, note)
         seconds = round(time.monotonic() - began, 1)
         if trial.faults:
-            return _refuse(run, step, trial, seconds).replace(done=[*told, *done])
+            return _refuse(run, step, trial, seconds, note).replace(done=[*told, *done])
         done.append(_close(run, step, trial.shown | {"seconds": seconds, "note": note}))
         note = ""
     return onward(run.project, *told, *done)
@@ -111,12 +111,17 @@ def _replan(run: Run, note: str) -> list[Finding]:
     return []
 
 
-def _refuse(run: Run, step: Step, trial: Trial, seconds: float) -> Move:
+def _refuse(run: Run, step: Step, trial: Trial, seconds: float, note: str) -> Move:
     if not trial.is_attempt:
         return Move((), trial.faults, waypoint(run))
-    run.record("refused", step, text=one_line(_ADVICE.sub("", trial.faults[0].message)), seconds=seconds)
+    by_judge = trial.shown.get("review") == "failed"
+    # The checks have passed, so a note that excused one that cannot run still holds.
+    excuse = {"note": note, "remarks": trial.shown["remarks"]} if by_judge and note and "remarks" in trial.shown else {}
+    run.record("refused", step, text=one_line(_ADVICE.sub("", trial.faults[0].message)), seconds=seconds, **excuse)
     way_out = '\nIf only the user can settle this: nosayso flow ask "QUESTION"'
-    retry = f"{step.label.capitalize()} stays open. Mend that, then run: {NEXT}"
+    is_news = by_judge and report.WAY_ON not in trial.faults[0].message
+    way_on = f"The review blocks it. {report.WAY_ON} Then" if is_news else "Mend that, then"
+    retry = f"{step.label.capitalize()} stays open. {way_on} run: {NEXT}"
     return Move((), trial.faults, waypoint(run), retry + way_out * (len(run.about(step, "refused")) >= STUCK))
 
 
@@ -158,7 +163,7 @@ def _try_finish(run: Run, note: str) -> Trial:
         return trial
     faults, verdict = reviews.renewed(run, note, trial.shown["checks"])
     if faults:
-        return Trial(faults, {})
+        return Trial(faults, trial.shown | {"review": verdict})
     postflight = run.terms.policy.command("postflight")
     if postflight and not run.project.trusts(postflight):
         advice = "Ask the user to run `nosayso init`."

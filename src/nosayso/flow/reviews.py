@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from nosayso.flow import evidence, prose, report
+from nosayso.flow import evidence, plan, prose, report
 from nosayso.flow.routes import Stage, reaches
 from nosayso.flow.run import Run
 from nosayso.kernel.errors import Problem
@@ -102,7 +102,14 @@ def _subject(run: Run, stage: Stage) -> tuple[str, str, list[str]]:
     """The kind of review, its base and its files."""
     if stage.is_work:
         work = evidence.work(run, run.flow.start["tree"])
-        return "diff", work.head or "HEAD", list(work.changes)
+        return "diff", work.head or "HEAD", _of_the_flow(run, work)
     if "spec" in stage.gates:
         return "spec", "HEAD", [run.flow.start["place"] if run.backend.name == "openspec" else run.artifact(stage)]
     return "reflection" if stage.remember else "plan", "HEAD", [run.artifact(stage) or run.task_file]
+
+
+def _of_the_flow(run: Run, work: evidence.Work) -> list[str]:
+    """What was uncommitted at the start is the person's, unless it has changed since or a task names it."""
+    named = [plan.spelled(file) for terms in run.flow.plan.values() for file in terms["files"]]
+    planned = evidence.within(list(work.changes), named) if named else []
+    return sorted({*evidence.touched(run, work, run.flow.start), *planned})

@@ -52,7 +52,8 @@ def start(project: Project, intent: Intent, dry_run: bool = False) -> Move:
     with store.alone(project):
         terms = _terms(project, intent)
         started = partial(store.extended, project, store.blank(project, terms["name"]), "started", **terms)
-        flow = started(tree=evidence.work(Run(project, started())).mark)
+        now = evidence.work(Run(project, started()))
+        flow = started(tree=now.mark, inherited=evidence.inheritance(now))
         for check in intent.checks:
             flow = store.extended(project, flow, "goal", text=intent.text, check=check)
         if earlier := _untouched(project, intent):

@@ -59,13 +59,13 @@ class Report(Record):
     def receipt(self) -> str:
         parts = ["not done"] if self.outcome == "failed" else []
         parts.append(plural(len(self.files), "file") if self.files else "no changes")
-        parts += filter(None, (_passing(evidence, self.evidence) for evidence in self.evidence))
+        shown = list(filter(None, (_passing(evidence, self.evidence) for evidence in self.evidence)))
         if shots := self.screenshots:
-            parts.append(f"screenshot {shots[0].file}" + (f" and {len(shots) - 1} more" if shots[1:] else ""))
+            shown.append(f"screenshot {shots[0].file}" + (f" and {len(shots) - 1} more" if shots[1:] else ""))
         remarks = _remarks(self.findings)
-        parts += remarks[:REMARKS_SHOWN]
         if len(remarks) > REMARKS_SHOWN:
-            parts.append(f"{len(remarks) - REMARKS_SHOWN} more")
+            remarks[REMARKS_SHOWN:] = [plural(len(remarks) - REMARKS_SHOWN, "more remark")]
+        parts += [*remarks, *shown] if self.outcome == "failed" else [*shown, *remarks]
         if any(evidence.source == "run" for evidence in self.evidence):
             parts.append(f"{self.seconds:.1f} s")
         return f"nosayso {MARKS[self.outcome]} " + " · ".join(map(one_line, parts))
@@ -94,7 +94,7 @@ def _as_one(facts: Sequence[Fact]) -> Fact:
 def _remarks(findings: Sequence[Finding]) -> list[str]:
     """The gravest first. A rule that only remarks is quoted once, however often it matched."""
     groups: dict[str, dict[str, None]] = {}
-    for finding in sorted(findings, key=lambda finding: finding.outcome == "passed"):
+    for finding in sorted(findings, key=lambda finding: (finding.outcome == "passed", finding.outcome != "failed")):
         groups.setdefault(finding.rule if finding.outcome == "passed" else finding.brief, {})[finding.brief] = None
     return [first + (f" (and {len(more)} alike)" if more else "") for first, *more in groups.values()]
 

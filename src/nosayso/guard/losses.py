@@ -24,6 +24,8 @@ WORDING = {
     "untracked": ("{files}, made {when} this session and not in git", "Name only new files, or `git stash -u` first."),
     "ignored": ("{files}, which git ignores and so cannot bring back", "Name only build output."),
 }
+NO_STASH = "Name only new files."
+"""A stash would take the config away, and the checks with it."""
 
 
 def on_delete(scene: Scene, effect: Effect) -> None:
@@ -135,7 +137,10 @@ def report(scene: Scene, effect: Effect, repository: Repository, found: dict[str
         holder = repository if kind == "uncommitted" else None
         if lost := [path for path in theirs if not _survives(scene, effect, path, holder)]:
             what, safer = WORDING[kind]
-            what = what.format(files=scene.listed(lost), when="before" if scene.owners.are_older(lost) else "outside")
+            theirs = [path for path in lost if f"{os.sep}.nosayso{os.sep}" not in path]
+            safer = NO_STASH if kind == "untracked" and theirs != lost else safer
+            named = scene.listed([*dict.fromkeys([*theirs, *lost])])
+            what = what.format(files=named, when="before" if scene.owners.are_older(lost) else "outside")
             if effect.kind == "overwrite":
                 verb, safer = "overwrite", "Read it and edit it, or write to a new file."
             else:

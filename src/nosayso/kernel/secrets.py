@@ -101,7 +101,9 @@ def _words(name: str) -> list[str]:
 def _positions(shape: Shape, text: str, plain: bytes, lowered: str) -> Iterator[int]:
     """Where the real secrets of one shape are."""
     kind, hints, further, pattern = shape
-    if not kind or (further and not any(map(lowered.__contains__, further))):
+    if not (kind and any(map(lowered.__contains__, hints))):
+        return
+    if further and not (further := tuple(filter(lowered.__contains__, further))):
         return
     for start, end in _stretches(lowered, hints, 600 if kind == PRIVATE_KEY else 0):
         is_hinted = not further or any(map(lowered[start:end].__contains__, further))

@@ -14,6 +14,7 @@ from nosayso.kernel.lean import Json
 from nosayso.kernel.ledger import Ledger
 from nosayso.kernel.project import Project
 from nosayso.log.story import check_line
+from nosayso.work import undone
 
 MOST_FAILURES = 10
 UNDER_WAY = 3600
@@ -38,7 +39,8 @@ def trace(project: Project, paths: Collection[str], since: float, tree: str) -> 
     for ledger in Ledger.all_of(project):
         if ledger.last_written() < since:
             break
-        records = list(ledger.records())
+        spans = undone.of(ledger)
+        records = [record for record in ledger.records() if not undone.covers(spans, record["time"])]
         judged = [r for r in records if r["kind"] == "judged" and r.get("tree") == tree and r.get("checks")]
         if judged and not origin.checks:
             origin.checks = [_result(check) for check in judged[-1]["checks"]]

@@ -21,15 +21,20 @@ def passes(project: Project) -> dict[str, float]:
     return {}
 
 
-def on_this_branch(project: Project, names: Sequence[str]) -> list[str]:
+def on_this_branch(project: Project, checks: Sequence[str]) -> list[str]:
     """A pass on one branch says nothing of what fails on another."""
     head = (state.read(os.path.join(project.git_dir, "HEAD")) or b"").decode(errors="replace")
-    return [f"{name} {head.partition('refs/heads/')[2].strip()}" for name in names]
+    return [f"{name} {head.partition('refs/heads/')[2].strip()}" for name in checks]
 
 
-def note(project: Project, names: Sequence[str]) -> None:
-    if names:
-        every = passes(project) | dict.fromkeys([*names, *on_this_branch(project, names)], time.time())
+def names(owed: Sequence[str]) -> set[str]:
+    """The checks' own, from what `on_this_branch` has made of them."""
+    return {one.rpartition(" ")[0] for one in owed}
+
+
+def note(project: Project, checks: Sequence[str]) -> None:
+    if checks:
+        every = passes(project) | dict.fromkeys([*checks, *on_this_branch(project, checks)], time.time())
         with suppress(OSError):  # An item is then listed for longer.
             state.save(_file(project), {"passes": dict(sorted(every.items(), key=lambda pair: pair[1])[-MOST:])})
 

@@ -7,6 +7,7 @@ from nosayso.cli import Commands
 COMMANDS = {
     "Lessons": {
         "add": "Write down a lesson for later sessions.",
+        "list": "List the entries, the newest first.",
         "search": "Find the entries that bear on a question.",
         "show": "Print one entry, with its trust.",
         "verify": "Vouch for an entry, as a person or as a process.",

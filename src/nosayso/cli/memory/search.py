@@ -1,10 +1,8 @@
 from __future__ import annotations
 
-import os
-
 import click
 
-from nosayso.cli.memory.shared import bundle_option, sources
+from nosayso.cli.memory.shared import bundle_option, sources, tell
 from nosayso.cli.shared import here, json_option, limit_option, print_json
 from nosayso.kernel import render
 from nosayso.memory.lookup import Question, as_text, look_up
@@ -36,15 +34,10 @@ def command(
 ) -> None:
     """List the entries that bear on QUERY, the best first."""
     chosen = [] if bundle is None else sources(bundle)
-    results = look_up(here(), Question(" ".join(query), limit, chosen, everything, embeddings, model), _tell)
+    results = look_up(here(), Question(" ".join(query), limit, chosen, everything, embeddings, model), tell)
     if as_json:
         print_json(results or [])
     elif results is None:
         click.echo("There is no memory here yet. Begin with `nosayso memory add`.")
     else:
         click.echo(render.inert("\n\n".join(map(as_text, results)) or "Nothing matches."))
-
-
-def _tell(trouble: str) -> None:
-    folder = os.path.join(os.path.realpath(os.getcwd()), "")
-    click.echo(render.inert(f"nosayso: {trouble.replace(folder, '', 1)}"), err=True)

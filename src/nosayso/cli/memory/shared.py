@@ -1,4 +1,4 @@
-"""How the commands name a bundle and an entry."""
+"""How the commands name a bundle and an entry, and tell of one that they cannot read."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from collections.abc import Sequence
 import click
 
 from nosayso.cli.shared import here
+from nosayso.kernel import render
 from nosayso.kernel.errors import Problem
 from nosayso.memory import registry
 from nosayso.memory.bundle import Bundle
@@ -50,3 +51,8 @@ def find_entry(name: str, bundle: str | None = None, also: Sequence[Source] = ()
 
 def shown(file: str) -> str:
     return file.removeprefix(os.path.join(os.path.realpath(os.getcwd()), ""))
+
+
+def tell(trouble: str) -> None:
+    folder = os.path.join(os.path.realpath(os.getcwd()), "")
+    click.echo(render.inert(f"nosayso: {trouble.replace(folder, '', 1)}"), err=True)

@@ -8,16 +8,18 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 
+from nosayso.checks.environment import missing_program
 from nosayso.gate import pause
 from nosayso.githooks import setup as githooks
 from nosayso.inbox import listing
 from nosayso.inbox.store import COMMIT, Item
 from nosayso.install import health
 from nosayso.kernel import policy
+from nosayso.kernel.check import Check
 from nosayso.kernel.finding import plural
 from nosayso.kernel.lean import Json
 from nosayso.kernel.ledger import PERSON
-from nosayso.kernel.project import Project
+from nosayso.kernel.project import CONFIG, Project
 from nosayso.kernel.prune import DAY
 from nosayso.log.index import Index, Summary
 from nosayso.work import mended
@@ -79,10 +81,13 @@ def _unsettled(
 ) -> Iterator[tuple[Summary, str]]:
     """Open findings are settled by closing their alert, and the rest by a later pass of the checks."""
     passes, every = mended.passes(project), [check.name for check in policy.load(project).checks]
+    lacking = {check.name for check, _ in _without_program(project)}
     alerted = {item.run for item in waiting or () if item.kind == "open-findings"}
     for run, standing in runs:
         is_open = standing == "failed" and (waiting is None or run.id in alerted)
         owed = run.owed if standing == "blocked" else every
+        if standing == "unchecked" and not run.wrote_since and run.owed and mended.names(run.owed) <= lacking:
+            continue  # It is told once, with the set-up.
         if is_open or (standing in ("blocked", "unchecked") and not mended.settles(passes, owed, run.ended)):
             yield run, standing
 
@@ -128,9 +133,18 @@ def _faults(project: Project) -> list[tuple[str, str]]:
     return [
         *(("Stops may go unjudged here", fault) for fault in found.faults),
         *(
+            (f"The check `{check.name}` cannot run", f"{program} is not installed. Install it, or change {CONFIG}.")
+            for check, program in _without_program(project)
+        ),
+        *(
             (f"The hooks of {one.site.setup.title} are not active", " ".join(one.faults))
             for one in found.hooks
             if one.faults
         ),
         *((f"Git's {one.hook} hook is not active", one.fault) for one in git_hooks if one.fault),
     ]
+
+
+def _without_program(project: Project) -> list[tuple[Check, str]]:
+    checks = (check for check in policy.load(project).checks if check.by != "agent")
+    return [(check, program) for check in checks if (program := missing_program(check, project.root))]

@@ -10,6 +10,7 @@ from nosayso.kernel.project import Project
 from nosayso.memory import registry
 from nosayso.memory.listing import listing
 from nosayso.memory.lookup import Question, look_up
+from nosayso.review.record import FOLDER
 from nosayso.workbench import sources
 from nosayso.workbench.visit import Visit
 
@@ -20,9 +21,14 @@ def _is_kept(entry: Json) -> bool:
     return bool(entry["status"] != "deprecated")
 
 
+def _awaits(entry: Json) -> bool:
+    """The person's own record of each review is a draft too, and lapses by itself."""
+    return entry["status"] == "draft" and not (entry["bundle"] == "personal" and entry["id"].startswith(f"{FOLDER}/"))
+
+
 TABS: dict[str, tuple[str, Callable[[Json], object]]] = {
     "": ("All", _is_kept),
-    "draft": ("Awaiting approval", lambda entry: entry["status"] == "draft"),
+    "draft": ("Awaiting approval", _awaits),
     "stale": ("Stale", lambda entry: _is_kept(entry) and (entry["expired"] or entry["changed"])),
     "unverified": ("Unverified", lambda entry: _is_kept(entry) and entry["trust"] == "unverified"),
     "reviewed": ("Reviewed", lambda entry: _is_kept(entry) and entry["trust"] == "human-reviewed"),

@@ -76,7 +76,7 @@ def _against_check(stop: Step, claim: Claim, run: Step | None, edit: Step | None
     """The claim that tests pass, or that lint or types are clean. Without an edit it may be of somebody else's run."""
     if not run:
         is_own = edit or (stop.turn <= 1 and claim.scope != "part")
-        return "no such check was run" if is_own and _is_plain(claim) else ""
+        return "the agent ran no such check" if is_own and _is_plain(claim) else ""
     line = cited(run.event.text)
     passed = sum(each.tally.passed for each in run.runs if each.tally)
     is_of_a_part = claim.scope == "part" or (claim.count or passed) < passed
