@@ -2,13 +2,18 @@ import pytest
 
 from nosayso import graph
 from nosayso.kernel import policy, project
+from nosayso.kernel.tree import Workspace
 
 
 @pytest.fixture
 def survey(repo):
-    def of(files=None, **options):
+    """As the audit makes one, which looks for vices."""
+
+    def of(files=None, revision=""):
         here = project.find(repo.write(files or {}).root)
-        return graph.survey(here, policy.load(here), **options)
+        workspace = Workspace(here)
+        commit = revision and workspace.git.commit(revision)
+        return graph.Survey(workspace, commit, list(policy.load(here).vices.values()))
 
     return of
 

@@ -170,10 +170,11 @@ def test_only_what_differs_is_read_again_in_the_tree_or_in_a_commit(repo, survey
     assert parsed == ["a.py", "b.py", "b.py"]
 
 
-def test_a_survey_that_ran_out_of_time_is_taken_up_again(survey, parsed):
+def test_a_survey_that_ran_out_of_time_is_taken_up_again(repo, parsed):
+    here = project.find(repo.write({"a.py": "a = 1\n", "b.py": "b = 1\n"}).root)
     with pytest.raises(TimeoutError):
-        survey({"a.py": "a = 1\n", "b.py": "b = 1\n"}, seconds=-1)
-    assert list(survey().files) == parsed == ["a.py", "b.py"]
+        graph.survey(here, seconds=-1)
+    assert list(graph.survey(here).files) == parsed == ["a.py", "b.py"]
 
 
 def test_a_damaged_cache_is_ignored_and_none_holds_a_secret(repo, survey):
@@ -193,9 +194,9 @@ def test_a_project_below_the_top_has_paths_from_its_own_root(repo):
         assert (list(found.files), found.files["a.js"].contents.uses) == ([".nosayso/config.toml", "a.js"], {"f": 1})
 
 
-def test_an_unknown_revision_is_a_problem(survey):
+def test_an_unknown_revision_is_a_problem(repo):
     with pytest.raises(Problem, match="`main` is not a commit"):
-        survey(revision="main")
+        graph.survey(project.find(repo.root), revision="main")
 
 
 PIECES = [*"{}()[]`*.,;#=\n é", "import", "from", "use", "mod", "::", "```", "as", "a", "'b'", "def", "<!--", "]("]

@@ -9,8 +9,8 @@ from nosayso.gate.blame import Blame, Failure, blame
 from nosayso.gate.claims import Claim, Request, read_request
 from nosayso.gate.claims.markdown import is_cut
 from nosayso.gate.evidence import Examiner
+from nosayso.gate.open_flows import flow_facts
 from nosayso.gate.report import Report, Screenshot, Weighed, by_reason, describe, failing, failure_key, unchecked
-from nosayso.gate.ticks import flow_facts
 from nosayso.kernel import rule
 from nosayso.kernel.finding import one_line
 from nosayso.kernel.rule import Fact

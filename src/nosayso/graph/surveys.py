@@ -18,7 +18,6 @@ from nosayso.graph.store import Store, key_of
 from nosayso.kernel import state
 from nosayso.kernel.errors import Problem
 from nosayso.kernel.lean import Json
-from nosayso.kernel.policy import Policy
 from nosayso.kernel.project import Project
 from nosayso.kernel.rule import Rule
 from nosayso.kernel.tree import Workspace, read_blobs
@@ -116,8 +115,8 @@ class Survey:
         return list(chain.from_iterable(self.each("vices", found, overridden).values()))
 
 
-def survey(project: Project, policy: Policy | None = None, revision: str = "", seconds: float | None = None) -> Survey:
-    """Without a policy no vices are looked for, which is quicker.
+def survey(project: Project, revision: str = "", seconds: float | None = None) -> Survey:
+    """No vices are looked for, which is quicker.
 
     With `seconds`, all is read at once. After that time it gives up with a `TimeoutError`, and the next goes on.
     """
@@ -125,7 +124,7 @@ def survey(project: Project, policy: Policy | None = None, revision: str = "", s
     commit = workspace.git.commit(revision) if revision else ""
     if revision and not commit:
         raise Problem(f"`{revision}` is not a commit of this repository. Fetch it, or name another.")
-    found = Survey(workspace, commit, list(policy.vices.values()) if policy else [])
+    found = Survey(workspace, commit)
     if seconds is not None:
         found.read(began + seconds)
     return found
