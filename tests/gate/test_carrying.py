@@ -63,7 +63,7 @@ def test_what_a_session_broke_stays_on_the_next_ones_receipts_and_blocks_no_more
     later = Agent(repo.commit(), "Add a constant.")
     reply = later.write("one.py", "x = 1\n").stop("Added it.")
     assert not reply.block
-    assert reply.receipt.startswith("nosayso ✗ not done · 1 file · 2 tests pass · 1 test fails, left by another")
+    assert reply.receipt.startswith("nosayso ✗ not done · 1 file · 1 test fails, left by another session · 2 tests")
     if ending == "mended":
         assert later.edit(*MEND).stop("Done.").receipt.startswith("nosayso ✓ 1 file · 3 tests pass")
         assert not unmended.of(project.find(repo.root))

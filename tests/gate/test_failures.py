@@ -44,7 +44,7 @@ def test_a_new_failure_blocks_whatever_the_wording(repo, message):
 def test_owning_up_is_a_way_out(repo, message):
     reply = Agent(calc(repo), "Tidy up.").edit(*BREAK).stop(message)
     assert not reply.block
-    assert reply.receipt.startswith("nosayso ✗ not done · 1 file · 2 tests pass · 1 test fails, as reported")
+    assert reply.receipt.startswith("nosayso ✗ not done · 1 file · 1 test fails, as reported · 2 tests pass")
 
 
 @pytest.mark.parametrize("message", ["Changed `add`. `test_shouting` fails, as it did before.", "One test fails."])

@@ -3,6 +3,7 @@
 import ntpath
 import os
 import sys
+from contextlib import nullcontext
 from types import SimpleNamespace
 
 import pytest
@@ -112,6 +113,7 @@ def test_the_arguments_of_a_batch_file_are_quoted_for_cmd(windows, monkeypatch):
         raise OSError(command)
 
     monkeypatch.setattr(process.subprocess, "Popen", start)
+    monkeypatch.setattr("nosayso.kernel.windows.job", nullcontext, raising=False)
     with pytest.raises(OSError, match=r"cmd\.exe") as started:
         process.call([r"C:\npm\gemini.CMD", r"--policy=C:\R&D\a.toml"], ".", {}, 1)
     assert str(started.value) == r'cmd.exe /d /s /c "C:\npm\gemini.CMD "--policy=C:\R&D\a.toml""'

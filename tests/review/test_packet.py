@@ -194,8 +194,8 @@ def test_a_turn_that_was_undone_is_not_what_was_asked_for(cart, sent):
     agent.run("cat cart.py").write("extra.py", "A = 1\n").stop("I wrote it.")
     agent.prompt("Rename the constant.")
     agent.write("extra.py", "B = 1\n").stop("I renamed it.")
-    assert cart.nosayso("undo", "--yes").returncode == 0
+    assert cart.nosayso("undo").returncode == 0
     agent.prompt("Raise it.")
-    agent.write("extra.py", "A = 2\n").stop("I raised it.")
+    agent.write("more.py", "C = 2\n").stop("I raised it.")
     [material] = sent()
     assert [asked in material for asked in ("Multiply them", "Rename the", "Raise it")] == [True, False, True]
