@@ -189,13 +189,16 @@ def test_nosaysos_own_records_are_sent_only_if_they_are_named(cart, sent):
     assert "perfect" in sent(paths=[str(cart / ".nosayso/progress")])[0]
 
 
-def test_a_turn_that_was_undone_is_not_what_was_asked_for(cart, sent):
+@pytest.mark.parametrize("at_once", [True, False])
+def test_a_turn_that_was_undone_is_not_what_was_asked_for(cart, sent, at_once):
     agent = Agent(cart, "Multiply them.")
     agent.run("cat cart.py").write("extra.py", "A = 1\n").stop("I wrote it.")
     agent.prompt("Rename the constant.")
     agent.write("extra.py", "B = 1\n").stop("I renamed it.")
-    assert cart.nosayso("undo").returncode == 0
+    turn = json.loads(cart.nosayso("undo", "--list", "--json").stdout)[0]["id"]
+    assert not at_once or cart.nosayso("undo", turn).returncode == 0
     agent.prompt("Raise it.")
     agent.write("more.py", "C = 2\n").stop("I raised it.")
+    assert at_once or cart.nosayso("undo", turn).returncode == 0
     [material] = sent()
     assert [asked in material for asked in ("Multiply them", "Rename the", "Raise it")] == [True, False, True]

@@ -9,7 +9,7 @@ from nosayso.kernel.ledger import Ledger
 from nosayso.kernel.project import Project
 
 Spans = dict[str, list[float]]
-"""By a turn's id, from when until when."""
+"""By a turn's id, from its prompt until the next turn's, or until the undo."""
 
 
 def of(ledger: Ledger) -> Spans:
@@ -28,7 +28,7 @@ def stamp(project: Project) -> int:
 
 
 def covers(spans: Spans, moment: float) -> bool:
-    return any(began <= moment <= ended for began, ended in spans.values())
+    return any(began <= moment < ended for began, ended in spans.values())
 
 
 def settles(ledger: Ledger, *moments: float) -> bool:

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import math
 import os
 import stat
 import sys
 import time
 from contextlib import suppress
+from functools import cache
 
 from nosayso.guard.undo import copies, steps
 from nosayso.guard.undo.entries import entry_of, has_long_id, is_folder
@@ -59,14 +61,28 @@ def _note_undone(project: Project) -> None:
     """A turn's verdict holds, and is repeated, until the run next changes something. The note outlives the steps."""
     known = steps.latest_first(steps.saved(project))
     undos, turns = steps.undos(known), [step for step in known if step.kind == "turn" and step.own]
+    ledgers = {turn.run: Ledger(project.state("runs", turn.run)) for turn in turns}
+
+    @cache
+    def marks(run: str) -> list[tuple[float, str]]:
+        return [
+            (one["time"], one["kind"]) for one in ledgers[run].records() if one["kind"] in ("prompt", "call", "stop")
+        ]
+
+    def asked_at(run: str, began: float) -> float:
+        """A turn's prompt is on the record just before its snapshot is taken."""
+        moment, kind = max((mark for mark in marks(run) if mark[0] <= began), default=(began, ""))
+        return moment if kind == "prompt" else began
+
     for turn in turns:
-        ledger = Ledger(project.state("runs", turn.run))
+        ledger = ledgers[turn.run]
         spans = (noted := undone.of(ledger)).copy()
         spans.pop(turn.id, None)
         left = set(turn.own).difference(*(undo.changes for undo in undos[turn.id]))
         if undos[turn.id] and all(is_folder(turn.changes[path][1]) for path in left):
             following = [later.began for later in turns if later.run == turn.run and later.began > turn.began]
-            spans[turn.id] = [turn.began, min([undos[turn.id][0].ended, *following])]
+            until = asked_at(turn.run, min(following)) if following else math.inf
+            spans[turn.id] = [asked_at(turn.run, turn.began), min(undos[turn.id][0].ended, until)]
         if spans != noted:
             undone.save(ledger, spans)
 
