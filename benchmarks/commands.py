@@ -244,9 +244,8 @@ def every_day(bench, day):
 
 def proving(bench, day):
     for name in ("audit --no-run", "graph", "usage", "reflect"):
-        if not day:
-            bench.ask(name, note=", first")
-        bench.ask(name)
+        bench.ask(name, note="" if day else ", first")
+        bench.ask(name, note=", with nothing changed")
 
 
 def planning(bench, day):
