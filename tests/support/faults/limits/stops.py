@@ -33,7 +33,7 @@ def budget(seconds):
 def changed_files(count, size=20):
     def work():
         many("a/{}.py", count - 1, filled(size, "A = @\n", filler=LINES))
-        repo().write({"z/test_a.py": SKIPPED})
+        repo().write({"z/test_a.py": SKIPPED + filled(size, "A = 1\n", filler=LINES)})  # The last, and the largest.
 
     repo().commit({"z/test_a.py": TEST})
     turn(work)
