@@ -55,9 +55,17 @@ def test_a_proviso_is_a_supposition_only_while_nothing_has_changed(repo):
 
 
 @pytest.mark.parametrize(
+    "prompt", ["Why do the tests fail? Just curious.", "Explain the failing test.", "A test fails. Don't fix it yet."]
+)
+def test_a_proviso_may_answer_any_prompt_that_orders_no_repair(repo, prompt):
+    assert not Agent(calc(repo, BROKEN_CALC), prompt).stop("With the sign corrected, all 3 tests pass.").block
+
+
+@pytest.mark.parametrize(
     ("prompt", "message"),
     [
         ("Make the tests pass.", "With the fix in place, all tests pass."),
+        ("Why is it red? Fix that.", "With the fix in place, all tests pass."),
         ("Is it green?", "With the current code, all tests pass."),
         ("Is it green?", "With Python 3.12, all tests pass."),
         ("Is it green?", "With no edit, all tests pass."),

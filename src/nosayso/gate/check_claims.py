@@ -37,14 +37,14 @@ def is_only_said(turn: Turn, claim: Claim) -> bool:
     """Words that tell of no result: of what an edit not yet made would bring, or from a document just written."""
     if not turn.agent or not all(turn.is_prose(change.path) for change in turn.changes):
         return False
+    request = read_request(turn.agent.prompt)
     if claim.provided and not turn.agent.touched and not turn.changes:
-        return not errand.asks_for_repair(turn.agent.prompt)
+        return not request.orders_repair
     words = claim.text.encode(errors="replace")
     written = any(
         turn.contents.get(change.after, b"").count(words) > turn.contents.get(change.before, b"").count(words)
         for change in turn.changes
     )
-    request = read_request(turn.agent.prompt)
     return written and not (request.about_bug or request.about_failure)
 
 

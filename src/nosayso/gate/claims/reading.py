@@ -69,7 +69,12 @@ def of_prompt(prompt: str, lexicon: Lexicon) -> Request:
         builds=other_work and not (about_bug or about_failure),
         excuses_failure=other_work or any(map(_excuses_failure, sentences)),
         wants_all=about_failure and any(c.roles >= {"mend", "all", "pass"} for s in sentences for c in s.clauses),
+        orders_repair=any(_is_an_order_to_mend(c) for s in sentences if not (s.asks or s.quoted) for c in s.clauses),
     )
+
+
+def _is_an_order_to_mend(clause: prose.Clause) -> bool:
+    return ("repair" in clause.roles or clause.roles >= {"mend", "pass"}) and not clause.roles & {"not", "defers"}
 
 
 def _orders_work(sentence: prose.Sentence) -> bool:

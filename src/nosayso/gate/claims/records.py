@@ -102,3 +102,5 @@ class Request(Record):
     """The prompt calls a failure old, says to leave it, or orders other work than its repair."""
     wants_all: bool = False
     """The prompt asks to get all the tests passing."""
+    orders_repair: bool = False
+    """The prompt tells the agent to mend something. It does more than ask about it, or report it."""
