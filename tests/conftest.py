@@ -17,7 +17,7 @@ settings.load_profile("quick")
 
 TOOLCHAIN_HOMES = {"RUSTUP_HOME": Path.home() / ".rustup", "PYENV_ROOT": Path.home() / ".pyenv"}
 AGENTS = ("CLAUDE", "CODEX", "GEMINI_", "COPILOT_", "OPENCODE_", "CURSOR_")
-INHERITED = (*AGENTS, "GIT_", "XDG_", "NOSAYSO", "PYTEST_XDIST", "PYTEST_ADDOPTS", "VIRTUAL_ENV")
+INHERITED = (*AGENTS, "GIT_", "XDG_", "NOSAYSO", "PYTEST_XDIST", "VIRTUAL_ENV")
 
 
 def pytest_sessionstart():
@@ -48,6 +48,7 @@ def home(homes, monkeypatch):
         monkeypatch.setenv(f"GIT_{role}_EMAIL", "dev@example.com")
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
     monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")  # They double the time of each pytest that a test starts.
+    monkeypatch.setenv("PYTEST_ADDOPTS", "-p no:unraisableexception")  # Its garbage collection takes a sixth.
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
     return folder
 
