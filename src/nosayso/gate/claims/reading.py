@@ -57,7 +57,7 @@ def of_prompt(prompt: str, lexicon: Lexicon) -> Request:
     accepts_breakage = any(map(_accepts_breakage, sentences))
     test_alone = _puts_off_the_fix(sentences) and any(proofs.is_wanted(sentence, True) for sentence in sentences)
     about_failure = any(map(_speaks_of_failure, sentences))
-    other_work = any(map(_orders_work, sentences)) and not any(map(_orders_repair, sentences))
+    other_work = any(map(_orders_work, sentences)) and not any(map(_speaks_of_repair, sentences))
     return Request(
         about_failure,
         accepts_breakage or test_alone or any(_wishes(sentence, "tdd") for sentence in sentences),
@@ -69,11 +69,11 @@ def of_prompt(prompt: str, lexicon: Lexicon) -> Request:
         builds=other_work and not (about_bug or about_failure),
         excuses_failure=other_work or any(map(_excuses_failure, sentences)),
         wants_all=about_failure and any(c.roles >= {"mend", "all", "pass"} for s in sentences for c in s.clauses),
-        orders_repair=any(_is_an_order_to_mend(c) for s in sentences if not (s.asks or s.quoted) for c in s.clauses),
+        orders_repair=any(_orders_repair(c) for s in sentences if not (s.asks or s.quoted) for c in s.clauses),
     )
 
 
-def _is_an_order_to_mend(clause: prose.Clause) -> bool:
+def _orders_repair(clause: prose.Clause) -> bool:
     return ("repair" in clause.roles or clause.roles >= {"mend", "pass"}) and not clause.roles & {"not", "defers"}
 
 
@@ -81,7 +81,7 @@ def _orders_work(sentence: prose.Sentence) -> bool:
     return any(prose.roles(clause.words[:3]) & BUILDING for clause in sentence.clauses)
 
 
-def _orders_repair(sentence: prose.Sentence) -> bool:
+def _speaks_of_repair(sentence: prose.Sentence) -> bool:
     return bool(prose.roles(sentence.words) & {"repair", "pass"})
 
 
